@@ -1,0 +1,1 @@
+"""Questions about machines: a machine goes in, a result comes out."""

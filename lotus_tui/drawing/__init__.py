@@ -1,0 +1,1 @@
+"""Models as grids of terminal cells. Nothing here knows Textual."""

@@ -1,0 +1,1 @@
+"""Plain, immutable data: machines, projects, their edits and history. No I/O."""

@@ -1,0 +1,105 @@
+"""A column of values stored as integer codes, so that millions of rows stay small."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+T = TypeVar("T", bound=Hashable)
+
+
+def indices(values: Iterable[int] = ()) -> Indices:
+    return np.fromiter(values, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Generic[T]):
+    """Row `i` holds `values[codes[i]]`. Some of `values` may be in no row."""
+
+    codes: Indices
+    values: Sequence[T]
+
+    @staticmethod
+    def of(rows: Iterable[T]) -> Column[T]:
+        """A column in which equal rows share a code."""
+        table: dict[T, int] = {}
+        codes = indices(table.setdefault(row, len(table)) for row in rows)
+        return Column(codes, tuple(table))
+
+    @staticmethod
+    def constant(value: T, length: int) -> Column[T]:
+        """A column that takes no memory, however long."""
+        return Column(np.broadcast_to(np.int32(0), length), (value,))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> T:
+        return self.values[int(self.codes[row])]
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.values.__getitem__, self.codes.tolist())
+
+    def take(self, rows: Indices) -> Column[T]:
+        if len(self.values) == 1:
+            return Column.constant(self.values[0], len(rows))
+        return Column(self.codes[rows], self.values)
+
+    def changed(self, row: int, value: T) -> Column[T]:
+        code, values = self._code_for(value)
+        codes = self.codes.astype(np.int32)
+        codes[row] = code
+        return Column(codes, values)
+
+    def appended(self, value: T) -> Column[T]:
+        code, values = self._code_for(value)
+        return Column(np.append(self.codes, np.int32(code)), values)
+
+    def where(self, test: Callable[[T], object]) -> Mask:
+        """The rows whose value passes `test`, which is asked once for each value."""
+        passes = np.fromiter((bool(test(value)) for value in self.values), np.bool_)
+        return passes[self.codes] if passes.any() else np.zeros(len(self), np.bool_)
+
+    def used(self) -> list[T]:
+        """The values that some row holds."""
+        if len(self.values) == 1:
+            return [self.values[0]] if len(self) else []
+        held = np.zeros(len(self.values), np.bool_)
+        held[self.codes] = True
+        return [self.values[code] for code in np.flatnonzero(held).tolist()]
+
+    def _code_for(self, value: T) -> tuple[int, Sequence[T]]:
+        values = tuple(self.values)
+        if value in values:
+            return values.index(value), values
+        return len(values), (*values, value)
+
+
+class OnDemand(Sequence[T]):
+    """A sequence whose items are made when asked for: the names of a generated machine."""
+
+    def __init__(self, length: int, make: Callable[[int], T]) -> None:
+        self._range = range(length)
+        self._make = make
+
+    def __len__(self) -> int:
+        return len(self._range)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self._make, self._range)
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        if isinstance(index, slice):
+            return [self._make(at) for at in self._range[index]]
+        return self._make(self._range[index])

@@ -1,0 +1,70 @@
+"""The one error family. The front ends print these; nothing else catches them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_NAMES_LISTED = 8
+
+
+class LotusError(Exception):
+    """Something the user can mend, with its place in a file when it has one.
+
+    Lines and columns count from 1.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        file: str | None = None,
+        line: int | None = None,
+        column: int | None = None,
+        source_line: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.column = column
+        self.source_line = source_line
+
+    def __str__(self) -> str:
+        place = [self.file] if self.file else []
+        if self.line is not None:
+            place += [str(self.line), str(self.column or 1)]
+        return f"{':'.join(place)}: {self.message}" if place else self.message
+
+
+class InputError(LotusError):
+    """A file or typed text that cannot be read."""
+
+
+class EditError(LotusError):
+    """An edit that the model does not allow."""
+
+
+class LimitError(LotusError):
+    """Work that would pass a stated limit."""
+
+
+class CancelledError(LotusError):
+    """The user stopped the work."""
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or a few of them."""
+    names = list(islice(known, 10_000))
+    close = [name for name in names if name.casefold() == wrong.casefold()]
+    close = close or get_close_matches(wrong, names, n=1)
+    if close:
+        return f"did you mean {close[0]!r}?"
+    return f"there is {listing(names)}" if names else "there are none"
+
+
+def listing(names: Iterable[str], most: int = _NAMES_LISTED) -> str:
+    """Names joined by commas, cut short when there are many."""
+    shown = list(islice(names, most + 1))
+    return ", ".join([*shown[:most], "..."] if len(shown) > most else shown)

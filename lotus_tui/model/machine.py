@@ -1,0 +1,306 @@
+"""The labelled transition system. One immutable type serves a sketch and a huge product."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lotus_tui.model.column import Column, Indices, OnDemand, indices
+from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.probability import short_text
+
+if TYPE_CHECKING:
+    import networkx
+
+TAU = "tau"
+"""The silent action: it is in no alphabet and never synchronises."""
+
+
+class Kind(IntEnum):
+    PLAIN = 0
+    FINAL = 1
+    ERROR = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Extras:
+    """What a file held that means nothing here. It is written back on saving."""
+
+    attributes: tuple[tuple[str, str], ...] = ()
+    children: tuple[str, ...] = ()
+
+
+NO_EXTRAS = Extras()
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """How a state is shown. No analysis reads this."""
+
+    position: tuple[float, float] | None = None
+    """Pixels in the Java tool's window."""
+    cell: tuple[int, int] | None = None
+    """Column and row in the terminal picture."""
+    colour: str | None = None
+    group: int | None = None
+    """The id of the composite state that holds this one."""
+    extras: Extras = NO_EXTRAS
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    name: str
+    kind: Kind = Kind.PLAIN
+    look: Look = Look()  # noqa: RUF009 (frozen, so sharing it is safe)
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """One transition, between states given by their numbers."""
+
+    source: int
+    action: str
+    target: int
+    guard: str = ""
+    probability: Fraction | None = None
+    extras: Extras = NO_EXTRAS
+
+    @property
+    def label(self) -> str:
+        """`[guard] action probability`, as pictures show it."""
+        guard = f"[{self.guard}]" if self.guard else ""
+        probability = "" if self.probability is None else short_text(self.probability)
+        return " ".join(filter(None, (guard, self.action, probability)))
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A composite state. Its members name it in their `Look`; analyses see only them."""
+
+    id: int
+    name: str
+    look: Look = Look()  # noqa: RUF009 (frozen, so sharing it is safe)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One component of a composed machine."""
+
+    name: str
+    alphabet: frozenset[str]
+    states: Column[str]
+    """The name of the component's own state in each composed state; "" where it has none."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Machine:
+    """States and transitions are numbered from 0 and stored as columns.
+
+    Make one with `Machine.build` or `Machine.generated`. No method changes a machine.
+    """
+
+    name: str
+    initial: int
+    """0 in a machine with no states."""
+
+    ids: Indices
+    """Numbers that outlive edits, as state numbers do not. No group has a state's id."""
+    kinds: NDArray[np.uint8]
+    names: Column[str]
+    looks: Column[Look]
+
+    source: Indices
+    target: Indices
+    actions: Column[str]
+    """Its values are distinct, so equal codes mean equal actions and the reverse."""
+    guards: Column[str]
+    probabilities: Column[Fraction | None]
+    transition_extras: Column[Extras]
+
+    blocked: frozenset[str] = frozenset()
+    """Actions that are in the alphabet even if no transition has them."""
+    groups: tuple[Group, ...] = ()
+    parts: tuple[Part, ...] = ()
+    extras: Extras = NO_EXTRAS
+
+    @staticmethod
+    def build(
+        name: str,
+        states: Iterable[State] = (),
+        transitions: Iterable[Transition] = (),
+        initial: int = 0,
+    ) -> Machine:
+        """A machine from its states and transitions, one by one."""
+        states, transitions = list(states), list(transitions)
+        ends = [end for step in transitions for end in (step.source, step.target)]
+        for end in [*ends, initial] if states else ends:
+            if not 0 <= end < len(states):
+                raise InputError(f"{name} has no state number {end}")
+        return Machine(
+            name=name,
+            initial=initial,
+            ids=indices(range(len(states))),
+            kinds=np.array([state.kind for state in states], np.uint8),
+            names=Column.of(state.name for state in states),
+            looks=Column.of(state.look for state in states),
+            source=indices(step.source for step in transitions),
+            target=indices(step.target for step in transitions),
+            actions=Column.of(step.action for step in transitions),
+            guards=Column.of(step.guard for step in transitions),
+            probabilities=Column.of(step.probability for step in transitions),
+            transition_extras=Column.of(step.extras for step in transitions),
+        )
+
+    @staticmethod
+    def generated(
+        name: str,
+        kinds: NDArray[np.uint8],
+        source: Indices,
+        actions: Column[str],
+        target: Indices,
+        *,
+        initial: int = 0,
+        state_name: Callable[[int], str] = str,
+    ) -> Machine:
+        """A machine from columns, with state names made on demand."""
+        numbers = np.arange(len(kinds), dtype=np.int32)
+        return Machine(
+            name=name,
+            initial=initial,
+            ids=numbers,
+            kinds=kinds,
+            names=Column(numbers, OnDemand(len(kinds), state_name)),
+            looks=Column.constant(Look(), len(kinds)),
+            source=source,
+            target=target,
+            actions=actions,
+            guards=Column.constant("", len(source)),
+            probabilities=Column.constant(None, len(source)),
+            transition_extras=Column.constant(NO_EXTRAS, len(source)),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Machine {self.name!r}: {self.state_count} states, {self.transition_count} steps>"
+
+    @property
+    def state_count(self) -> int:
+        return len(self.kinds)
+
+    @property
+    def transition_count(self) -> int:
+        return len(self.source)
+
+    @property
+    def states(self) -> Sequence[State]:
+        return OnDemand(self.state_count, self._state)
+
+    @property
+    def transitions(self) -> Sequence[Transition]:
+        return OnDemand(self.transition_count, self._transition)
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        return self.blocked.union(self.actions.used()) - {TAU}
+
+    @cached_property
+    def is_probabilistic(self) -> bool:
+        return any(value is not None for value in self.probabilities.used())
+
+    @cached_property
+    def has_guards(self) -> bool:
+        return any(self.guards.used())
+
+    def outgoing(self, state: int) -> list[int]:
+        """The numbers of the transitions that leave `state`, in order."""
+        return self.successors.of(state)
+
+    def incoming(self, state: int) -> list[int]:
+        return self.predecessors.of(state)
+
+    @cached_property
+    def successors(self) -> Adjacency:
+        return Adjacency(self.source, self.state_count)
+
+    @cached_property
+    def predecessors(self) -> Adjacency:
+        return Adjacency(self.target, self.state_count)
+
+    def states_named(self, name: str) -> Iterator[int]:
+        return (state for state, own in enumerate(self.names) if own == name)
+
+    def find_state(self, name: str) -> int:
+        """The number of the one state called `name`."""
+        found = list(self.states_named(name))
+        if not found:
+            raise InputError(f"{self.name} has no state {name!r}; {suggestion(name, self.names)}")
+        if len(found) > 1:
+            raise InputError(f"{len(found)} states of {self.name} are named {name!r}; rename one")
+        return found[0]
+
+    def state_with_id(self, state_id: int) -> int | None:
+        found = np.flatnonzero(self.ids == state_id)
+        return int(found[0]) if len(found) else None
+
+    def local_states(self, state: int) -> dict[str, str]:
+        """For a composed state, each component's own state."""
+        return {part.name: own for part in self.parts if (own := part.states[state])}
+
+    def to_networkx(self) -> networkx.MultiDiGraph[int]:
+        """Nodes are state numbers, with `name` and `kind`; edges are keyed by their numbers."""
+        import networkx
+
+        graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(initial=self.initial)
+        for number, state in enumerate(self.states):
+            graph.add_node(number, name=state.name, kind=state.kind)
+        for number, step in enumerate(self.transitions):
+            data = {"action": step.action, "guard": step.guard, "probability": step.probability}
+            graph.add_edge(step.source, step.target, number, **data)
+        return graph
+
+    def _state(self, number: int) -> State:
+        return State(self.names[number], Kind(self.kinds[number]), self.looks[number])
+
+    def _transition(self, number: int) -> Transition:
+        return Transition(
+            int(self.source[number]),
+            self.actions[number],
+            int(self.target[number]),
+            self.guards[number],
+            self.probabilities[number],
+            self.transition_extras[number],
+        )
+
+
+class Adjacency:
+    """Transitions gathered by one of their ends.
+
+    Those of state `s` are `order[starts[s]:starts[s + 1]]`. `order` is None when they are
+    gathered already, as a product's are, which saves sorting and storing it.
+    """
+
+    def __init__(self, ends: Indices, state_count: int) -> None:
+        gathered = bool(np.all(ends[:-1] <= ends[1:]))
+        self.order: Indices | None = None if gathered else np.argsort(ends, kind="stable")
+        in_order = ends if self.order is None else ends[self.order]
+        self.starts: Indices = np.searchsorted(
+            in_order, np.arange(state_count + 1, dtype=ends.dtype)
+        )
+
+    def of(self, state: int) -> list[int]:
+        start, stop = self.starts[state : state + 2].tolist()
+        return list(range(start, stop)) if self.order is None else self.order[start:stop].tolist()
+
+    def of_all(self, states: Indices) -> Indices:
+        """The transitions of each of `states`, one state after another."""
+        starts = self.starts[states]
+        counts = self.starts[states + 1] - starts
+        places = np.repeat(starts - np.cumsum(counts) + counts, counts)
+        places += np.arange(len(places))
+        return places if self.order is None else self.order[places]

@@ -1,0 +1,48 @@
+"""Probabilities as people type them, kept as exact fractions."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+from lotus_tui.model.errors import InputError
+
+# The digit counts keep a slip such as 1e999999999 from becoming an enormous integer.
+_DECIMAL = r"(?:\d{1,400}[.,]?\d{0,400}|[.,]\d{1,400})(?:[eE][-+]?\d{1,3})?"
+_WRITTEN = re.compile(rf"\+?({_DECIMAL})\s*(?:(%)|/\s*(0*[1-9]\d{{0,400}}))?", re.ASCII)
+_SHORT = 8
+
+
+def parse_number(text: str) -> Fraction | None:
+    """`0.25`, `0,25`, `1/4`, `25%` or `2.5E-1` as a fraction; None for anything else."""
+    match = _WRITTEN.fullmatch(text.strip())
+    if not match:
+        return None
+    number, percent, denominator = match.groups()
+    return Fraction(number.replace(",", ".")) / (100 if percent else int(denominator or 1))
+
+
+def parse_probability(text: str) -> Fraction:
+    value = parse_number(text)
+    if value is None or value > 1:
+        raise InputError(
+            f"{text.strip()!r} is not a probability; write one from 0 to 1, as 0.25, 1/4 or 25%"
+        )
+    return value
+
+
+def exact_text(value: Fraction) -> str:
+    """A decimal where one is exact, and a fraction otherwise. It reads back the same."""
+    digits = value.denominator.bit_length()
+    if 10**digits % value.denominator:
+        return str(value)
+    with localcontext(prec=digits + value.numerator.bit_length() + 1):
+        decimal = (Decimal(value.numerator) / value.denominator).normalize()
+    return f"{decimal:e}" if decimal.adjusted() < -6 else f"{decimal:f}"
+
+
+def short_text(value: Fraction) -> str:
+    """For a picture: exact when that is short, else four digits marked with `~`."""
+    exact = exact_text(value)
+    return exact if len(exact) <= _SHORT else f"~{float(value):.4g}"

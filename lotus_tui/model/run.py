@@ -1,0 +1,28 @@
+"""A run of a machine: the replayable reason behind a verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lotus_tui.model.machine import Machine
+
+
+@dataclass(frozen=True)
+class Run:
+    """Transition numbers, taken one after another from the machine's initial state."""
+
+    machine: Machine
+    steps: tuple[int, ...] = ()
+
+    @property
+    def trace(self) -> list[str]:
+        return [self.machine.actions[step] for step in self.steps]
+
+    @property
+    def states(self) -> list[int]:
+        """The states passed through: one more than there are steps."""
+        return [self.machine.initial, *self.machine.target[list(self.steps)].tolist()]
+
+    @property
+    def end(self) -> int:
+        return int(self.machine.target[self.steps[-1]]) if self.steps else self.machine.initial

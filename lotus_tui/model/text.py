@@ -1,0 +1,32 @@
+"""Users' text made safe to show, and small pieces of English."""
+
+from __future__ import annotations
+
+import unicodedata
+
+# Controls, format characters (direction overrides among them), surrogates and line separators.
+_INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+
+
+def printable(text: str, ascii_only: bool = False) -> str:
+    """`text` on one line, with nothing in it that a terminal would act on.
+
+    What cannot be shown is written as an escape (`\\x1b`). In ASCII, accents are dropped.
+    """
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(_shown(char, ascii_only) for char in unicodedata.normalize("NFC", text))
+
+
+def _shown(char: str, ascii_only: bool) -> str:
+    if unicodedata.category(char) not in _INVISIBLE:
+        if not ascii_only:
+            return char
+        if bare := unicodedata.normalize("NFD", char).encode("ascii", "ignore"):
+            return bare.decode()
+    return char.encode("unicode_escape").decode()
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 state`, `1,296 states`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Running a machine step by step."""
