@@ -58,7 +58,7 @@ class Look:
 class State:
     name: str
     kind: Kind = Kind.PLAIN
-    look: Look = Look()  # noqa: RUF009 (frozen, so sharing it is safe)
+    look: Look = Look()
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +86,7 @@ class Group:
 
     id: int
     name: str
-    look: Look = Look()  # noqa: RUF009 (frozen, so sharing it is safe)
+    look: Look = Look()
 
 
 @dataclass(frozen=True, eq=False)
