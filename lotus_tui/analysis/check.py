@@ -1,0 +1,105 @@
+"""The checks that every machine gets: deadlock, error, reachability and probabilities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from lotus_tui.analysis.search import first_batch, search
+from lotus_tui.model.column import Indices, Mask, indices
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.run import Run
+
+# A little over a millionth, so that three times 0.333333 passes.
+_ROUNDING = 1.001e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Guards are not evaluated: every transition counts as possible."""
+
+    states: int
+    """How many are reachable."""
+    transitions: int
+    """Distinct triples of source, action and target among the reachable states."""
+    actions: int
+    """The size of the alphabet."""
+    deadlock: Run | None
+    """A shortest run to a state that has no way out and is neither final nor an error."""
+    error: Run | None
+    """A shortest run to an error state."""
+    deadlocks: Indices
+    """Every reachable deadlock, by rising state number like the two below."""
+    unreachable: Indices
+    zero_probability: Indices
+    """Reachable, but only through a transition of probability 0."""
+    bad_sums: dict[int, Fraction]
+    """The sum for each state whose probabilities miss 1, or are on only some transitions."""
+
+    @property
+    def holds(self) -> bool:
+        return self.deadlock is None and self.error is None
+
+
+def check(machine: Machine, job: Job | None = None) -> Verdict:
+    job = job or Job()
+    tree = search(machine, job)
+    reached = tree.reached
+    stuck = (np.diff(machine.successors.starts) == 0) & (machine.kinds == Kind.PLAIN)
+    return Verdict(
+        states=len(tree.order),
+        transitions=_count_distinct_transitions(machine, np.flatnonzero(reached), job),
+        actions=len(machine.alphabet),
+        deadlock=tree.run_to_nearest(stuck),
+        error=tree.run_to_nearest(machine.kinds == Kind.ERROR),
+        deadlocks=np.flatnonzero(stuck & reached),
+        unreachable=np.flatnonzero(~reached),
+        zero_probability=_zero_probability(machine, reached, job),
+        bad_sums=_bad_sums(machine, job),
+    )
+
+
+def _count_distinct_transitions(machine: Machine, states: Indices, job: Job) -> int:
+    """Packs each triple into one integer, and sorts those a batch of sources at a time."""
+    starts = machine.successors.starts
+    per_source = max(1, len(machine.actions.values) * machine.state_count)
+    sources_that_fit = np.iinfo(np.int64).max // per_source
+    total = 0
+    while len(states):
+        job.tick()
+        batch = first_batch(machine, states[:sources_that_fit])
+        steps = machine.successors.of_all(batch)
+        triples = np.repeat(np.arange(len(batch)) * per_source, starts[batch + 1] - starts[batch])
+        triples += machine.actions.codes[steps].astype(np.int64) * machine.state_count
+        triples += machine.target[steps]
+        triples.sort()
+        total += len(triples) - int(np.count_nonzero(triples[1:] == triples[:-1]))
+        states = states[len(batch) :]
+    return total
+
+
+def _zero_probability(machine: Machine, reached: Mask, job: Job) -> Indices:
+    if 0 not in machine.probabilities.values:
+        return indices()
+    possible = machine.probabilities.where(lambda value: value != 0)
+    return np.flatnonzero(reached & ~search(machine, job, possible).reached)
+
+
+def _bad_sums(machine: Machine, job: Job) -> dict[int, Fraction]:
+    """Floats find the states at fault; only those are then summed exactly."""
+    if not machine.is_probabilistic:
+        return {}
+    chances = machine.probabilities
+    # A missing probability is NaN, which makes its state's sum fail the comparison.
+    floats = np.array([np.nan if value is None else float(value) for value in chances.values])
+    weights = floats[chances.codes]
+    sums = np.bincount(machine.source, weights, machine.state_count)
+    has_some = np.bincount(machine.source[~np.isnan(weights)], minlength=machine.state_count) > 0
+    exact = {}
+    for state in np.flatnonzero(has_some & ~(np.abs(sums - 1) <= _ROUNDING)).tolist():
+        job.tick()
+        exact[state] = sum((chances[step] or 0 for step in machine.outgoing(state)), Fraction(0))
+    return exact

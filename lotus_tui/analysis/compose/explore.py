@@ -1,0 +1,131 @@
+"""Breadth-first exploration of a product, within the limits on its size."""
+
+from __future__ import annotations
+
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+
+from lotus_tui.analysis.compose.moves import Moves
+from lotus_tui.analysis.compose.numbering import Numbering
+from lotus_tui.analysis.compose.packing import Keys
+from lotus_tui.analysis.compose.stepping import Stepper, step_batch
+from lotus_tui.model.column import Column, Indices
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.job import MAX_STATES, Job
+from lotus_tui.model.text import counted
+
+TRANSITIONS_PER_STATE = 10
+"""The transition limit is this many times the state limit, or its default if that is higher."""
+BATCH = 1 << 16
+"""The most steps made at once, unless one state has more: this bounds the working memory."""
+NARROW = 96
+"""Up to this many waiting steps, a plain loop beats NumPy's cost per call."""
+
+_STATES_PER_TICK = 2048
+_FIELDS_PER_BATCH = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A key for each state, and transitions by rising source. Some of those may repeat."""
+
+    keys: Keys
+    source: Indices
+    action: Indices
+    target: Indices
+    guards: Column[str]
+
+
+def explore(moves: Moves, job: Job) -> Graph:
+    explorer = _Explorer(moves, job)
+    while explorer.waiting:
+        if not explorer.expand_singly():
+            explorer.expand_batch()
+        explorer.report()
+    return explorer.graph()
+
+
+class _Explorer:
+    """The numbering is also the queue: states from `_done` on are waiting to be expanded."""
+
+    def __init__(self, moves: Moves, job: Job) -> None:
+        self._moves, self._job = moves, job
+        self._stepper = Stepper(moves)
+        self._seen = Numbering(moves.packing.words)
+        self._seen.number(moves.initial)
+        self._done = 0
+        self._most_from_one_state = max(job.max_states, MAX_STATES)
+        self._most_transitions = self._most_from_one_state * TRANSITIONS_PER_STATE
+        self._largest_batch = max(1, _FIELDS_PER_BATCH // len(moves.first_place))
+        self._batch_size = self._largest_batch
+        # These grow in place, where joining NumPy pieces would need the memory twice.
+        self._source, self._action, self._target, self._guard = (array("i") for _ in range(4))
+
+    @property
+    def waiting(self) -> int:
+        return self._seen.count - self._done
+
+    def expand_singly(self) -> bool:
+        """Expands states for as long as the frontier is narrow. False if it is not."""
+        seen, has_guards = self._seen, self._moves.has_guards
+        start = state = self._done
+        while 0 < (waiting := seen.count - state) <= NARROW and state < start + _STATES_PER_TICK:
+            steps = self._stepper.steps(seen.key(state), NARROW // waiting)
+            if steps is None:
+                break
+            for action, target, guard in steps:
+                self._source.append(state)
+                self._action.append(action)
+                self._target.append(seen.number(target))
+                if has_guards:
+                    self._guard.append(guard)
+            state += 1
+        self._done = state
+        return state > start
+
+    def expand_batch(self) -> None:
+        """Expands the next batch of states, or finds it too large and makes it smaller."""
+        keys = self._seen.keys[self._done : self._done + self._batch_size]
+        steps = step_batch(self._moves, keys, BATCH if len(keys) > 1 else self._most_from_one_state)
+        if steps is None:
+            if len(keys) == 1:
+                raise _too_many(self._most_from_one_state, "transitions out of one state")
+            self._batch_size = len(keys) // 2
+            return
+        _extend(self._source, steps.row + self._done)
+        _extend(self._action, steps.action)
+        _extend(self._target, self._seen.numbers(steps.target))
+        if self._moves.has_guards:
+            _extend(self._guard, steps.guard)
+        self._done += len(keys)
+        if len(steps.row) < BATCH // 2:
+            self._batch_size = min(self._batch_size * 9 // 8 + 1, self._largest_batch)
+
+    def report(self) -> None:
+        self._job.check_states(self._seen.count)
+        if len(self._source) > self._most_transitions:
+            raise _too_many(self._most_transitions, "transitions")
+        self._job.tick(counted(self._seen.count, "state"))
+
+    def graph(self) -> Graph:
+        source, action, target, guard = (
+            np.frombuffer(column, np.int32)
+            for column in (self._source, self._action, self._target, self._guard)
+        )
+        guards = Column.constant("", len(source))
+        if self._moves.has_guards:
+            guards = self._moves.conjunctions.column(guard)
+        return Graph(self._seen.keys.copy(), source, action, target, guards)
+
+
+def _extend(column: array[int], values: Indices) -> None:
+    column.frombytes(values.astype(np.int32, copy=False).tobytes())
+
+
+def _too_many(limit: int, what: str) -> LimitError:
+    return LimitError(
+        f"more than {limit:,} {what}, which is the limit; it rises with the state limit, "
+        "--max-states"
+    )

@@ -1,0 +1,100 @@
+"""The components' transitions, indexed for stepping their product.
+
+A *place* is a state of one component; all components' places are numbered in one series.
+A *move* is a transition of one component. An *offer* is all the moves from a place on an action.
+
+The components that share an action form a chain. The first *leads*: a step starts from its
+offer, and then asks each partner in turn for one. So the work for a state follows what is on
+offer there, and not the size of the alphabet.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.compose.guards import Conjunctions
+from lotus_tui.analysis.compose.packing import ERROR_KEY, Packing
+from lotus_tui.model.column import Indices, Mask, indices
+from lotus_tui.model.machine import TAU, Kind, Machine
+
+NOBODY = -1
+TAU_CODE = 0
+
+
+class Moves:
+    """Read-only tables, by move, by offer and by place."""
+
+    def __init__(self, machines: Sequence[Machine]) -> None:
+        self.packing = Packing([machine.state_count for machine in machines])
+        self.conjunctions = Conjunctions()
+        self.actions = (TAU, *sorted(frozenset().union(*(each.alphabet for each in machines))))
+        self._action_codes = {action: code for code, action in enumerate(self.actions)}
+        bounds = np.cumsum([0, *(machine.state_count for machine in machines)])
+        self.first_place: Indices = bounds[:-1]
+        is_error = np.concatenate([machine.kinds == Kind.ERROR for machine in machines])
+        initial = [machine.initial for machine in machines]
+        starts_in_error = is_error[self.first_place + initial].any()
+        self.initial = ERROR_KEY if starts_in_error else self.packing.pack(initial)
+
+        columns = [self._moves_of(number, machine) for number, machine in enumerate(machines)]
+        owner, source, action, target, guard = map(np.concatenate, zip(*columns, strict=True))
+        self.change: Indices = source ^ target
+        """By move: what its component's field is XORed with."""
+        self.key_change = self.packing.spread(self.change, owner)
+        self.fails: Mask = is_error[self.first_place[owner] + target]
+        self.guard: Indices = guard
+        self.can_fail, self.has_guards = bool(self.fails.any()), bool(guard.any())
+
+        place = self.first_place[owner] + source
+        lookups, first = np.unique(place * len(self.actions) + action, return_index=True)
+        self.lookups: Indices = np.append(lookups, np.iinfo(np.int64).max)
+        """By offer, rising: `place * len(actions) + action`. The extra last one ends searches."""
+        self.first_move: Indices = first
+        self.move_count: Indices = np.diff(first, append=len(place))
+        self.action: Indices = action[first]
+        leads, self.partner = self._chains(machines, owner[first])
+        """By offer: the next component to ask, or NOBODY."""
+
+        self.led: Indices = np.flatnonzero(leads)
+        """The offers that lead. A place's are the `led_count` from its `first_led` on."""
+        self.led_count: Indices = np.bincount(place[first[leads]], minlength=bounds[-1])
+        self.first_led: Indices = np.cumsum(self.led_count) - self.led_count
+        self.leaders: Indices = np.unique(owner[first[leads]])
+
+    def _moves_of(self, component: int, machine: Machine) -> list[Indices]:
+        """Owner, source, action, target and guard, without repeats, by source and action."""
+        # A value that is not in the alphabet is tau, or is on no transition.
+        codes = indices(self._action_codes.get(name, TAU_CODE) for name in machine.actions.values)
+        guards = self.conjunctions.codes(component, machine.guards)
+        columns = machine.source, codes[machine.actions.codes], machine.target, guards
+        rows = distinct_rows(*columns)
+        owner = np.full(len(rows), component, np.int32)
+        return [owner, *(column[rows].astype(np.int32, copy=False) for column in columns)]
+
+    def _chains(self, machines: Sequence[Machine], owner: Indices) -> tuple[Mask, Indices]:
+        """Whether each offer leads, and its partner.
+
+        The component that offers an action most rarely goes first, so few steps start in vain.
+        """
+        action_count = len(self.actions)
+        links = np.array(
+            [
+                component * action_count + code
+                for component, machine in enumerate(machines)
+                for code in sorted(map(self._action_codes.__getitem__, {TAU, *machine.alphabet}))
+            ]
+        )
+        component, action = np.divmod(links, action_count)
+        link_of_offer = np.searchsorted(links, owner.astype(np.int64) * action_count + self.action)
+        state_counts = np.array([machine.state_count for machine in machines])
+        frequency = np.bincount(link_of_offer, minlength=len(links)) / state_counts[component]
+        order = np.lexsort((frequency, action))
+        before, after = order[:-1], order[1:]
+        chained = (action[before] == action[after]) & (action[before] != TAU_CODE)
+        leads, partner = np.ones(len(links), np.bool_), np.full(len(links), NOBODY)
+        leads[after[chained]] = False
+        partner[before[chained]] = component[after[chained]]
+        return leads[link_of_offer], partner[link_of_offer]

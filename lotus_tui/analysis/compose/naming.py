@@ -1,0 +1,86 @@
+"""What composed states are called, and each component's own state in them. All on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from lotus_tui.analysis.compose.packing import Keys, Packing
+from lotus_tui.model.column import Column, Indices, OnDemand
+from lotus_tui.model.machine import Kind, Machine, Part
+from lotus_tui.model.project import unused_name
+
+END_NAME = "END"
+ERROR_NAME = "ERROR"
+
+_LONGEST_NAME = 14
+_NO_STATE = -1
+
+
+class Naming:
+    """Reads names from the states' keys, which are all that it stores for each state."""
+
+    def __init__(self, machines: Sequence[Machine], packing: Packing, keys: Keys) -> None:
+        self._machines, self._packing, self._keys = machines, packing, keys
+        self._merged: dict[int, tuple[str, list[int]]] = {}
+
+    def name_error(self, state: int) -> None:
+        self._merged[state] = ERROR_NAME, [_NO_STATE] * len(self._machines)
+
+    def name_end(self, state: int, tuples: Keys) -> None:
+        """A component has its own state in END only if all the merged tuples agree on it."""
+        fields = (self._packing.field(tuples, at) for at in range(len(self._machines)))
+        own = [int(field[0]) if (field == field[0]).all() else _NO_STATE for field in fields]
+        self._merged[state] = END_NAME, own
+
+    def state_name(self, state: int) -> str:
+        if state in self._merged:
+            return self._merged[state][0]
+        if not self._joins_names:
+            return str(state)
+        return ",".join(
+            self._own_name(at, machine.names, state) for at, machine in enumerate(self._machines)
+        )
+
+    def parts(self, numbers: Indices) -> tuple[Part, ...]:
+        """One for each component; a composed component gives its own parts instead."""
+        parts: dict[str, Part] = {}
+        for at, machine in enumerate(self._machines):
+            for part in machine.parts or [Part(machine.name, machine.alphabet, machine.names)]:
+                name = unused_name(part.name, parts)
+                own_names = OnDemand(len(numbers), partial(self._own_name, at, part.states))
+                parts[name] = Part(name, part.alphabet, Column(numbers, own_names))
+        return tuple(parts.values())
+
+    def _own_name(self, component: int, names: Column[str], state: int) -> str:
+        if state in self._merged:
+            own = self._merged[state][1][component]
+        else:
+            own = self._packing.field_of_one(self._keys, state, component)
+        return "" if own == _NO_STATE else names[own]
+
+    @cached_property
+    def _joins_names(self) -> bool:
+        """Whether joined names would all be short, and all different."""
+        room = _LONGEST_NAME - (len(self._machines) - 1)
+        for machine in self._machines:
+            if room <= 0:
+                return False
+            names = list(machine.names.take(np.flatnonzero(machine.kinds != Kind.ERROR)))
+            room -= max(map(_width, names))
+            if room < 0 or not self._are_unambiguous(names):
+                return False
+        return True
+
+    def _are_unambiguous(self, names: list[str]) -> bool:
+        # With a fixed number of commas from each component, a joined name splits in one way.
+        if len(set(names)) < len(names) or len({name.count(",") for name in names}) > 1:
+            return False
+        return len(self._machines) > 1 or {END_NAME, ERROR_NAME}.isdisjoint(names)
+
+
+def _width(name: str) -> int:
+    return len(name) + (0 if name.isascii() else sum(east_asian_width(c) in "WF" for c in name))

@@ -1,0 +1,119 @@
+"""The states seen so far: a hash table that takes one key, or an array of keys at once."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lotus_tui.analysis.arrays import write_first
+from lotus_tui.analysis.compose.packing import WORD_BITS, WORD_MASK, Keys
+from lotus_tui.model.column import Indices
+
+_EMPTY = -1
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
+# A batch takes as many rounds as its longest probe, so the table is kept sparse.
+_SLOTS_PER_KEY = 4
+_FIRST_CAPACITY = 256
+_REHASH_BATCH = 1 << 16
+
+
+class Numbering:
+    """Numbers keys from 0 in the order first met. Open addressing with linear probing."""
+
+    def __init__(self, words: int) -> None:
+        self.count = 0
+        self._words = words
+        self._word_shifts = range(0, words * WORD_BITS, WORD_BITS)
+        self._allocate(_FIRST_CAPACITY)
+
+    @property
+    def keys(self) -> Keys:
+        return self._keys[: self.count]
+
+    def key(self, number: int) -> int:
+        if self._words == 1:
+            return self._word_view[number]
+        at = number * self._words
+        return int.from_bytes(self._word_view[at : at + self._words], "little")
+
+    def number(self, key: int) -> int:
+        if self.count == len(self._keys):
+            self._grow(self.count + 1)
+        slots, slot = self._slot_view, self._home(key)
+        while (number := slots[slot]) != _EMPTY:
+            if self.key(number) == key:
+                return number
+            slot = (slot + 1) % len(slots)
+        slots[slot] = number = self.count
+        for at, shift in enumerate(self._word_shifts, number * self._words):
+            self._word_view[at] = key >> shift & WORD_MASK
+        self.count += 1
+        return number
+
+    def numbers(self, keys: Keys) -> Indices:
+        """As `number` for each key in turn."""
+        first, end = self.count, self.count + len(keys)
+        if end > len(self._keys):
+            self._grow(end)
+        # Each key is stored as if new. Those that prove to be are then closed up.
+        self._keys[first:end] = keys
+        tentative = np.arange(first, end, dtype=np.int32)
+        slots = self._probe(keys, tentative)
+        new = np.flatnonzero(self._slots.take(slots) == tentative)
+        self.count += len(new)
+        self._keys[first : self.count] = keys.take(new, axis=0)
+        self._slots[slots[new]] = tentative[: len(new)]
+        return self._slots.take(slots)
+
+    def _probe(self, keys: Keys, numbers: Indices) -> Indices:
+        """Each key's slot. An empty one goes to the number of the first key to come to it."""
+        slots = self._homes(keys)
+        looking = self._try_slots(slots, keys, numbers)
+        while len(looking):
+            slots[looking] = tried = (slots[looking] + 1) & (len(self._slots) - 1)
+            looking = looking[self._try_slots(tried, keys.take(looking, axis=0), numbers[looking])]
+        return slots
+
+    def _try_slots(self, slots: Indices, keys: Keys, numbers: Indices) -> Indices:
+        """Claims the empty slots, and returns the positions of those that hold another key."""
+        held = self._slots.take(slots)
+        empty = np.flatnonzero(held == _EMPTY)
+        claimed = slots[empty]
+        write_first(self._slots, claimed, numbers[empty])
+        held[empty] = self._slots.take(claimed)
+        differences = self._keys.take(held, axis=0) != keys
+        differs = differences[:, 0]
+        for word in differences.T[1:]:
+            differs = differs | word
+        return np.flatnonzero(differs)
+
+    def _home(self, key: int) -> int:
+        mixed = 0
+        for shift in self._word_shifts:
+            mixed = (mixed ^ key >> shift) * _GOLDEN_RATIO & WORD_MASK
+            mixed ^= mixed >> 32
+        return (mixed * _GOLDEN_RATIO & WORD_MASK) >> self._spare_bits
+
+    def _homes(self, keys: Keys) -> Indices:
+        """As `_home` for each key."""
+        mixed = np.zeros(len(keys), np.uint64)
+        for word in keys.T:
+            mixed ^= word
+            mixed *= np.uint64(_GOLDEN_RATIO)
+            mixed ^= mixed >> np.uint64(32)
+        mixed *= np.uint64(_GOLDEN_RATIO)
+        mixed >>= np.uint64(self._spare_bits)
+        return mixed.view(np.int64)
+
+    def _allocate(self, capacity: int) -> None:
+        self._keys: Keys = np.empty((capacity, self._words), "<u8")
+        self._slots: Indices = np.full(capacity * _SLOTS_PER_KEY, _EMPTY, np.int32)
+        self._word_view, self._slot_view = self._keys.reshape(-1).data, self._slots.data
+        self._spare_bits = WORD_BITS - (len(self._slots) - 1).bit_length()
+
+    def _grow(self, needed: int) -> None:
+        keys = self.keys
+        self._allocate(1 << (needed - 1).bit_length())
+        self._keys[: self.count] = keys
+        for start in range(0, self.count, _REHASH_BATCH):
+            batch = keys[start : start + _REHASH_BATCH]
+            self._probe(batch, np.arange(start, start + len(batch), dtype=np.int32))
