@@ -1,0 +1,3 @@
+from lotus_tui.cli.main import main
+
+main()

@@ -1,0 +1,147 @@
+"""Builds the `lotus` command from the registry."""
+
+from __future__ import annotations
+
+import codecs
+import locale
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lotus_tui.cli.printer import Printer
+from lotus_tui.model.errors import InputError, LotusError, suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.project import Project
+from lotus_tui.plugins import files, invocation
+from lotus_tui.plugins.registry import Operation, registry
+from lotus_tui.plugins.results import Context
+
+HOLDS, DOES_NOT_HOLD, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+_HELP = """A terminal workbench for behaviour models.
+
+`lotus FILE...` opens the app, and `lotus` alone offers the examples and recent files.
+Wherever a file goes, `example:NAME` is one of the examples: try `lotus example:vending`.
+
+Exit status: 0 all holds; 1 something checked does not; 2 bad input, a limit or wrong usage.
+"""
+_GROUP_FLAGS = ("-h", "--help", "--version")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    group = command_group()
+    if not words or words[0] not in (*group.commands, *_GROUP_FLAGS):
+        words.insert(0, "open")
+    try:
+        status = group.main(words, "lotus", standalone_mode=False)
+    except LotusError as error:
+        Printer(_ascii_only("--ascii" in words)).error(error)
+        status = BAD_INPUT
+    except click.ClickException as misuse:
+        misuse.show()
+        status = BAD_INPUT
+    except click.Abort:
+        status = INTERRUPTED
+    sys.exit(status)
+
+
+def command_group() -> click.Group:
+    group = click.Group(
+        "lotus", help=_HELP, context_settings={"help_option_names": _GROUP_FLAGS[:2]}
+    )
+    click.version_option(package_name="lotus-tui")(group)
+    opened = click.Argument(["files"], nargs=-1, type=click.Path(readable=False))
+    group.add_command(
+        click.Command(
+            "open",
+            callback=_open_app,
+            params=[opened, *_text_options()],
+            help="Open files in the app. The word `open` may be left out.",
+        )
+    )
+    for operation in registry().operations.values():
+        group.add_command(_subcommand(operation))
+    return group
+
+
+def _text_options() -> list[click.Parameter]:
+    return [
+        click.Option(["--encoding"], metavar="NAME", help="The files' encoding, if not UTF-8."),
+        click.Option(["--ascii"], is_flag=True, help="Use only ASCII characters."),
+    ]
+
+
+def _subcommand(operation: Operation) -> click.Command:
+    many = operation.takes != "one" and not any(each.positional for each in operation.parameters)
+    inputs = click.Argument(
+        ["files"],
+        nargs=-1 if many else 1,
+        required=True,
+        metavar="FILE..." if many else "FILE",
+        type=click.Path(readable=False),
+    )
+    as_json = click.Option(["--json"], is_flag=True, help="Print one JSON object.")
+    return click.Command(
+        operation.name,
+        callback=partial(_run, operation),
+        params=[inputs, *invocation.click_parameters(operation), as_json, *_text_options()],
+        help=operation.help,
+    )
+
+
+def _run(operation: Operation, /, **given: Any) -> int:
+    arguments = {each.name: given[each.name] for each in operation.parameters}
+    printer = Printer(_ascii_only(given["ascii"]))
+    job = Job(given["max_states"])
+    output: Path | None = given.get("output")
+    with printer.watching(job):
+        project = _load_all(given["files"], given["encoding"], job)
+        models = invocation.choose(project, given["model"], operation, job)
+        context = Context(
+            project, models, job, printer.width, printer.ascii_only, given["encoding"]
+        )
+        result = operation.function(context, **arguments)
+        if output:
+            invocation.write_result(result, context, output)
+    if given["json"]:
+        printer.json(result.data)
+    elif operation.writes and not output and not result.findings:
+        raise InputError(f"{operation.name} needs a file to write: add -o OUT")
+    else:
+        printer.result(result, output)
+    return HOLDS if result.holds else DOES_NOT_HOLD
+
+
+def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> Project:
+    """The models of all the files, as one project."""
+    names = [names] if isinstance(names, str) else names
+    first, *others = (files.load(name, encoding=encoding, job=job) for name in names)
+    return reduce(Project.adding, (model for other in others for model in other.models), first)
+
+
+def _open_app(files: Sequence[str], encoding: str | None, ascii: bool) -> int:
+    for name in files:
+        if not Path(name).suffix and not Path(name).exists() and ":" not in name:
+            hint = suggestion(name, registry().operations)
+            raise InputError(f"{name!r} is neither a file nor a command; {hint}")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("the app needs a terminal; `lotus --help` lists the commands for scripts")
+    from lotus_tui.tui.app import run_app
+
+    # Python writes UTF-8 even in the C locale, but such a terminal may not show it.
+    plain_locale = os.name == "posix" and not _is_utf8(locale.getencoding())
+    return run_app(files, encoding, _ascii_only(ascii) or plain_locale)
+
+
+def _ascii_only(asked: bool) -> bool:
+    return asked or not _is_utf8(sys.stdout.encoding)
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name == "utf-8"

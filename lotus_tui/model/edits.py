@@ -1,0 +1,193 @@
+"""Edits of a machine. Each returns a new machine and leaves the old one as it was."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from lotus_tui.model.column import Column, Indices
+from lotus_tui.model.errors import EditError
+from lotus_tui.model.machine import Group, Kind, Look, Machine, State, Transition
+
+COLOURS = ("red", "orange", "yellow", "green", "cyan", "blue", "magenta", "grey", "white")
+
+
+def next_id(machine: Machine) -> int:
+    """An id that no state or group has."""
+    return max([int(machine.ids.max(initial=-1)), *(group.id for group in machine.groups)]) + 1
+
+
+def next_state_name(machine: Machine) -> str:
+    """The lowest number that names no state."""
+    taken = {*machine.names, *(group.name for group in machine.groups)}
+    return next(name for name in map(str, count()) if name not in taken)
+
+
+def add_state(machine: Machine, state: State | None = None) -> Machine:
+    """With one more state, numbered last. The first state of a machine is its initial one."""
+    state = state or State(next_state_name(machine))
+    _check_name(machine, state.name)
+    return replace(
+        machine,
+        ids=np.append(machine.ids, next_id(machine)),
+        kinds=np.append(machine.kinds, np.uint8(state.kind)),
+        names=machine.names.appended(state.name),
+        looks=machine.looks.appended(state.look),
+        parts=tuple(replace(part, states=part.states.appended("")) for part in machine.parts),
+    )
+
+
+def rename_state(machine: Machine, state: int, name: str) -> Machine:
+    if name == machine.names[state]:
+        return machine
+    _check_name(machine, name)
+    return replace(machine, names=machine.names.changed(state, name))
+
+
+def set_kind(machine: Machine, state: int, kind: Kind) -> Machine:
+    if kind == machine.kinds[state]:
+        return machine
+    kinds = machine.kinds.copy()
+    kinds[state] = kind
+    return replace(machine, kinds=kinds)
+
+
+def set_initial(machine: Machine, state: int) -> Machine:
+    return machine if state == machine.initial else replace(machine, initial=state)
+
+
+def set_colour(machine: Machine, state: int, colour: str | None) -> Machine:
+    colour = colour.lower() if colour else None
+    if colour == machine.looks[state].colour:
+        return machine
+    if colour and colour not in COLOURS and not re.fullmatch(r"#[0-9a-f]{6}", colour):
+        raise EditError(f"{colour!r} is not a colour; use #rrggbb or {', '.join(COLOURS)}")
+    look = replace(machine.looks[state], colour=colour)
+    return replace(machine, looks=machine.looks.changed(state, look))
+
+
+def place(machine: Machine, cells: Mapping[int, tuple[int, int]], *, anew: bool = False) -> Machine:
+    """With the states and groups of these ids at these cells of the picture.
+
+    `anew` drops the Java tool's positions, so that it too will show the new arrangement.
+    """
+
+    def placed(look: Look, key: int) -> Look:
+        cell = cells.get(key, look.cell)
+        return replace(look, cell=cell, position=None if anew else look.position)
+
+    return replace(
+        machine,
+        looks=Column.of(map(placed, machine.looks, machine.ids.tolist())),
+        groups=tuple(replace(group, look=placed(group.look, group.id)) for group in machine.groups),
+    )
+
+
+def add_transition(machine: Machine, transition: Transition) -> Machine:
+    """With one more transition, numbered last."""
+    check_can_leave(machine, transition.source)
+    _check_exists(machine, transition.target)
+    return replace(
+        machine,
+        source=np.append(machine.source, np.int32(transition.source)),
+        target=np.append(machine.target, np.int32(transition.target)),
+        actions=machine.actions.appended(transition.action),
+        guards=machine.guards.appended(transition.guard),
+        probabilities=machine.probabilities.appended(transition.probability),
+        transition_extras=machine.transition_extras.appended(transition.extras),
+    )
+
+
+def change_transition(machine: Machine, number: int, transition: Transition) -> Machine:
+    old = machine.transitions[number]
+    if transition == old:
+        return machine
+    if transition.source != old.source:
+        check_can_leave(machine, transition.source)
+    _check_exists(machine, transition.target)
+    source, target = machine.source.copy(), machine.target.copy()
+    source[number], target[number] = transition.source, transition.target
+    return replace(
+        machine,
+        source=source,
+        target=target,
+        actions=machine.actions.changed(number, transition.action),
+        guards=machine.guards.changed(number, transition.guard),
+        probabilities=machine.probabilities.changed(number, transition.probability),
+    )
+
+
+def remove_transitions(machine: Machine, numbers: Collection[int]) -> Machine:
+    return _with_transitions(machine, np.delete(np.arange(machine.transition_count), list(numbers)))
+
+
+def remove_states(machine: Machine, states: Collection[int]) -> Machine:
+    """Without these states and their transitions. If the initial one goes, the first takes over."""
+    stays = np.ones(machine.state_count, np.bool_)
+    stays[list(states)] = False
+    kept = np.flatnonzero(stays)
+    renumbered = (np.cumsum(stays) - 1).astype(np.int32)
+    pruned = _with_transitions(
+        machine, np.flatnonzero(stays[machine.source] & stays[machine.target])
+    )
+    looks = machine.looks.take(kept)
+    return replace(
+        pruned,
+        initial=int(renumbered[machine.initial]) if len(kept) and stays[machine.initial] else 0,
+        ids=machine.ids[kept],
+        kinds=machine.kinds[kept],
+        names=machine.names.take(kept),
+        looks=looks,
+        source=renumbered[pruned.source],
+        target=renumbered[pruned.target],
+        groups=_inhabited(machine.groups, looks),
+        parts=tuple(replace(part, states=part.states.take(kept)) for part in machine.parts),
+    )
+
+
+def check_can_leave(machine: Machine, state: int) -> None:
+    """Refuse a new transition out of a final or error state."""
+    _check_exists(machine, state)
+    if (kind := Kind(machine.kinds[state])) is not Kind.PLAIN:
+        article = "an error" if kind is Kind.ERROR else "a final"
+        raise EditError(f"{machine.names[state]} is {article} state, so nothing can leave it")
+
+
+def _check_exists(machine: Machine, state: int) -> None:
+    if not 0 <= state < machine.state_count:
+        raise EditError(f"{machine.name} has no state number {state}")
+
+
+def _check_name(machine: Machine, name: str) -> None:
+    if not name.strip():
+        raise EditError("a state needs a name")
+    if next(machine.states_named(name), None) is not None:
+        raise EditError(f"there is already a state named {name!r}")
+
+
+def _with_transitions(machine: Machine, kept: Indices) -> Machine:
+    return replace(
+        machine,
+        source=machine.source[kept],
+        target=machine.target[kept],
+        actions=machine.actions.take(kept),
+        guards=machine.guards.take(kept),
+        probabilities=machine.probabilities.take(kept),
+        transition_extras=machine.transition_extras.take(kept),
+    )
+
+
+def _inhabited(groups: tuple[Group, ...], looks: Column[Look]) -> tuple[Group, ...]:
+    """The groups that still hold a state, at any depth."""
+    parents = {group.id: group.look.group for group in groups}
+    inhabited: set[int] = set()
+    for look in looks.used() if groups else ():
+        group = look.group
+        while group is not None and group not in inhabited:
+            inhabited.add(group)
+            group = parents[group]
+    return tuple(group for group in groups if group.id in inhabited)

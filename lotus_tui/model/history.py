@@ -1,0 +1,40 @@
+"""Unlimited undo and redo. Values are immutable, so history is a list of them."""
+
+from __future__ import annotations
+
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class History(Generic[T]):
+    def __init__(self, start: T) -> None:
+        self.present = start
+        self._past: list[tuple[str, T]] = []
+        self._future: list[tuple[str, T]] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def record(self, what: str, value: T) -> None:
+        self._past.append((what, self.present))
+        self._future.clear()
+        self.present = value
+
+    def undo(self) -> str:
+        """Go back one edit, and return its description."""
+        return self._move(self._past, self._future)
+
+    def redo(self) -> str:
+        return self._move(self._future, self._past)
+
+    def _move(self, source: list[tuple[str, T]], target: list[tuple[str, T]]) -> str:
+        what, value = source.pop()
+        target.append((what, self.present))
+        self.present = value
+        return what

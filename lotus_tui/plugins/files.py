@@ -1,0 +1,105 @@
+"""Opening and saving files in any registered format."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from lotus_tui.formats.source import Output, Source
+from lotus_tui.model.errors import InputError, LimitError, listing
+from lotus_tui.model.job import Job
+from lotus_tui.model.project import Model, Project
+from lotus_tui.plugins.registry import Format, registry
+from lotus_tui.plugins.shipped import locate
+
+MAX_BYTES = 1 << 30
+_SIGNATURE_BYTES = 8192
+
+
+def load(path: str | Path, *, encoding: str | None = None, job: Job | None = None) -> Project:
+    """The project in a file. Its format comes from its content and its extension."""
+    source = read_source(path, encoding, job or Job())
+    reader = reader_for(source).read
+    assert reader is not None
+    return reader(source)
+
+
+def save(content: Project | Model, path: str | Path) -> None:
+    """Write a project or one model, atomically, in the format of the extension."""
+    project = content if isinstance(content, Project) else Project(content.name, (content,))
+    write(project, Path(path), Output())
+
+
+def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
+    located = locate(path)
+    try:
+        with located.open("rb") as file:
+            # A pipe has no size to ask for, so the limit is also put on the reading.
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > MAX_BYTES else file.read(size + 1 if size else MAX_BYTES + 1)
+    except OSError as fault:
+        raise InputError(f"cannot read it: {fault.strerror}", file=str(path)) from None
+    if max(size, len(data)) > MAX_BYTES:
+        raise LimitError("larger than 1 GiB, which is the limit for a file", file=str(path))
+    return Source(str(located), data, encoding, job)
+
+
+def reader_for(source: Source) -> Format:
+    readable = [each for each in registry().formats.values() if each.read]
+    named = [each for each in readable if Path(source.file).suffix.lower() in each.extensions]
+    # Signatures are ASCII, so this reading suits any encoding that extends ASCII.
+    start = source.data[:_SIGNATURE_BYTES].decode("ascii", "ignore")
+    for candidate in [*named, *readable]:
+        if candidate.signature and re.search(candidate.signature, start):
+            return candidate
+    if named:
+        return named[0]
+    raise source.error(f"not a format that can be read; those are {_described(readable)}")
+
+
+def writer_for(path: Path) -> Format:
+    writable = [each for each in registry().formats.values() if each.write]
+    for candidate in writable:
+        if path.suffix.lower() in candidate.extensions:
+            return candidate
+    raise InputError(f"the extension picks the format: {_described(writable)}", file=str(path))
+
+
+def write(project: Project, path: Path, output: Output) -> None:
+    chosen = writer_for(path)
+    if chosen.one_model and len(project.models) != 1:
+        raise InputError(
+            f"{chosen.name} holds one model; pick one with -m ({listing(project.names)})",
+            file=str(path),
+        )
+    assert chosen.write is not None
+    write_atomically(path, chosen.write(project, output))
+
+
+def write_atomically(path: Path, chunks: Iterable[str]) -> None:
+    """Whatever goes wrong, `path` holds either what it did or all of the new text."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".lotus-{secrets.token_hex(6)}.tmp")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError("cannot write it: the file is read-only", file=str(path))
+        try:
+            with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as fault:
+        raise InputError(f"cannot write it: {fault.strerror}", file=str(path)) from None
+
+
+def _described(formats: Iterable[Format]) -> str:
+    return ", ".join(f"{each.extensions[0]} ({each.name})" for each in formats)

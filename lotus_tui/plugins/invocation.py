@@ -1,0 +1,82 @@
+"""Running an operation: the part that the command line, the app and scripts share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lotus_tui.formats.source import Output
+from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.job import MAX_STATES, Job
+from lotus_tui.model.project import Model, Project
+from lotus_tui.plugins import files
+from lotus_tui.plugins.registry import Operation, registry
+from lotus_tui.plugins.results import Context, Result
+
+
+def find_operation(name: str) -> Operation:
+    operations = registry().operations
+    if name not in operations:
+        raise InputError(f"there is no command {name!r}; {suggestion(name, operations)}")
+    return operations[name]
+
+
+def click_parameters(operation: Operation) -> list[click.Parameter]:
+    """The operation's own arguments and options, then those that every operation has."""
+    declared = [parameter.for_click() for parameter in operation.parameters]
+    pick = "The model to use." if operation.takes == "one" else "A model to use; may repeat."
+    declared.append(click.Option(["-m", "--model"], multiple=True, metavar="NAME", help=pick))
+    if operation.writes:
+        written = "Write the result, in the format of the extension."
+        path = click.Path(path_type=Path, readable=False)
+        declared.append(click.Option(["-o", "--output"], type=path, metavar="OUT", help=written))
+    limit = f"Refuse to build more states than this.  [default: {MAX_STATES}]"
+    declared.append(
+        click.Option(["--max-states"], type=int, default=MAX_STATES, metavar="N", help=limit)
+    )
+    return declared
+
+
+def choose(
+    project: Project, names: Sequence[str], wanted: Operation, job: Job
+) -> tuple[Model, ...]:
+    """The models named or, if none is, those that the operation takes by default."""
+    if wanted.takes != "one":
+        return tuple(project[name] for name in names) or project.models
+    if len(names) > 1:
+        raise InputError(f"{wanted.name} takes one model; give -m once")
+    if names:
+        return (project[names[0]],)
+    if not project.models:
+        raise InputError(f"{project.name} holds no model")
+    if len(project.models) > 1:
+        job.warn(f"using {project.names[-1]}, the last of {listing(project.names)}; -m picks one")
+    return project.models[-1:]
+
+
+def write_result(result: Result, context: Context, path: Path) -> None:
+    """What `-o` does."""
+    if writer := result.files.get(path.suffix.lower()):
+        files.write_atomically(path, writer())
+        return
+    if not result.made and not result.changed and result.files:
+        raise InputError(f"this result is written as {listing(result.files)}", file=str(path))
+    project = context.project
+    if result.made:
+        project = replace(project, models=tuple(result.made))
+    elif files.writer_for(path).one_model:
+        project = replace(project, models=context.models)
+    for model in result.changed:
+        project = project.with_model(model)
+    files.write(project, path, Output(context.width, context.ascii_only, context.job))
+
+
+def perform(name: str, project: Project, *models: str, **arguments: Any) -> Result:
+    """Run an operation as its subcommand would, on the models named."""
+    operation, job = find_operation(name), Job()
+    context = Context(project, choose(project, models, operation, job), job)
+    return operation.function(context, **arguments)

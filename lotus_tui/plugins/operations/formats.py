@@ -1,0 +1,39 @@
+"""The built-in formats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from lotus_tui.plugins.registry import register_format
+
+
+def _late(module: str, function: str) -> Callable[..., Any]:
+    """A format's function, imported when first called."""
+    return lambda *arguments: getattr(import_module(f"lotus_tui.formats.{module}"), function)(
+        *arguments
+    )
+
+
+NATIVE = "LoTuS project"
+
+register_format(
+    NATIVE,
+    [".xml"],
+    read=_late("lotus_xml", "read"),
+    write=_late("lotus_xml", "write"),
+    signature=r"(?s)\A\s*<(?:.*?<)??project[\s>]",
+)
+register_format(
+    "Aldebaran",
+    [".aut"],
+    read=_late("aut", "read"),
+    write=_late("aut", "write"),
+    signature=r"(?i)\A\s*des\s*\(",
+    one_model=True,
+)
+register_format("Graphviz", [".dot", ".gv"], write=_late("dot", "write"))
+register_format("Mermaid", [".mmd", ".mermaid"], write=_late("mermaid", "write"), one_model=True)
+register_format("SVG picture", [".svg"], write=_late("svg", "write"), one_model=True)
+register_format("text picture", [".txt"], write=_late("text_picture", "write"))

@@ -1,0 +1,78 @@
+"""What an operation is given and what it gives back. Results are data; front ends show them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Model, Project
+from lotus_tui.model.run import Run
+
+
+@dataclass(frozen=True)
+class Context:
+    """The models that the user chose, and the project that they are in."""
+
+    project: Project
+    models: tuple[Model, ...]
+    job: Job = field(default_factory=Job)
+    width: int = 80
+    ascii_only: bool = False
+    encoding: str | None = None
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        return self.models
+
+    @property
+    def machine(self) -> Machine:
+        return self.machines[-1]
+
+
+class Tone(Enum):
+    HEADING = "heading"
+    PLAIN = "plain"
+    GOOD = "good"
+    WARNING = "warning"
+    BAD = "bad"
+
+    def mark(self, ascii_only: bool) -> str:
+        """A sign that tells the tones apart without colour."""
+        signs = {Tone.GOOD: "✓+", Tone.WARNING: "!!", Tone.BAD: "✗x"}.get(self)
+        return signs[ascii_only] if signs else ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line for people. A `BAD` one means that something checked does not hold."""
+
+    text: str
+    tone: Tone = Tone.PLAIN
+    run: Run | None = None
+    """The reason, which the app replays."""
+    remedy: tuple[str, ...] = ()
+    """An operation's name and arguments, which the app offers to run."""
+
+
+Writer = Callable[[], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Result:
+    findings: Sequence[Finding] = ()
+    data: Mapping[str, object] = field(default_factory=dict)
+    """What `--json` prints."""
+    picture: Sequence[str] = ()
+    made: Sequence[Model] = ()
+    """New models: the app adds them to the project, and `-o` writes them."""
+    changed: Sequence[Model] = ()
+    """New versions of chosen models: the app replaces those, and `-o` writes the project."""
+    files: Mapping[str, Writer] = field(default_factory=dict)
+    """What `-o` writes for each extension, when the result is not a model."""
+
+    @property
+    def holds(self) -> bool:
+        return all(finding.tone is not Tone.BAD for finding in self.findings)

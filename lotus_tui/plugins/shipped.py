@@ -1,0 +1,31 @@
+"""The examples and themes that come with the program."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from lotus_tui.model.errors import InputError, suggestion
+
+EXAMPLE = "example:"
+
+
+def folder(name: str) -> Path:
+    """A wheel carries the folder inside the package; a checkout has it at the top."""
+    package = Path(__file__).parent.parent
+    installed = package / "shipped" / name
+    return installed if installed.is_dir() else package.parent / name
+
+
+def examples() -> dict[str, Path]:
+    found = sorted(folder("examples").iterdir())
+    return {path.stem: path for path in found if path.is_file() and path.suffix != ".md"}
+
+
+def locate(name: str | Path) -> Path:
+    """The file that a name stands for: `example:vending` is a shipped example."""
+    if not str(name).startswith(EXAMPLE):
+        return Path(name)
+    wanted, known = str(name).removeprefix(EXAMPLE), examples()
+    if wanted not in known:
+        raise InputError(f"there is no example {wanted!r}; {suggestion(wanted, known)}")
+    return known[wanted]

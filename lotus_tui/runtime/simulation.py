@@ -1,0 +1,147 @@
+"""Walking a machine by hand or at random, with a way back to any earlier point."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from enum import Enum
+
+from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.run import Run
+
+MAX_STEPS = 1_000_000
+
+
+class Stop(Enum):
+    """Why a run goes no further."""
+
+    FINAL = "final"
+    ERROR = "error"
+    DEADLOCK = "deadlock"
+
+
+class Simulation:
+    """A run and a position in it. Steps after the position are kept until another is taken."""
+
+    def __init__(self, machine: Machine, steps: Sequence[int] = (), seed: int | None = None):
+        if not machine.state_count:
+            raise InputError(f"{machine.name} has no states to simulate")
+        self.machine = machine
+        self.steps = list(steps)
+        self.position = len(self.steps)
+        self.seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
+        self._random = random.Random(self.seed)
+
+    @property
+    def run(self) -> Run:
+        """The run up to the position."""
+        return Run(self.machine, tuple(self.steps[: self.position]))
+
+    @property
+    def state(self) -> int:
+        if not self.position:
+            return self.machine.initial
+        return int(self.machine.target[self.steps[self.position - 1]])
+
+    @property
+    def enabled(self) -> list[int]:
+        """The numbers of the transitions that can be taken now."""
+        return self.machine.outgoing(self.state)
+
+    @property
+    def stop(self) -> Stop | None:
+        kind = self.machine.kinds[self.state]
+        if kind != Kind.PLAIN:
+            return Stop.FINAL if kind == Kind.FINAL else Stop.ERROR
+        return None if self.enabled else Stop.DEADLOCK
+
+    def take(self, transition: int) -> None:
+        if transition not in self.enabled:
+            raise InputError(f"transition {transition} is not enabled in {self._state_name}")
+        if self.steps[self.position : self.position + 1] != [transition]:
+            self.steps[self.position :] = [transition]
+        self.position += 1
+
+    def choose(self, action: str) -> None:
+        """Take an enabled transition by its action or, failing that, by its place from 1."""
+        enabled = self.enabled
+        actions = [self.machine.actions[step] for step in enabled]
+        places = [str(place) for place in range(1, len(enabled) + 1)]
+        for known in (actions, places):
+            if action in known:
+                return self.take(enabled[known.index(action)])
+        hint = suggestion(action, dict.fromkeys(actions)) if actions else "nothing is"
+        raise InputError(f"{action!r} is not enabled in {self._state_name}; {hint}")
+
+    def random_steps(self, count: int = 1, job: Job | None = None) -> int:
+        """Take up to `count` steps, by probability where there is one. Returns how many."""
+        if not 0 <= count <= MAX_STEPS:
+            raise InputError(f"the number of random steps must be from 0 to {MAX_STEPS:,}")
+        for taken in range(count):
+            if job and taken % 1000 == 0:
+                job.tick(f"{taken:,} steps")
+            enabled = [] if self.stop else self.enabled
+            weights = self._weights(enabled)
+            if not any(weights):
+                return taken
+            self.take(self._random.choices(enabled, weights)[0])
+        return count
+
+    def jump(self, position: int) -> None:
+        """Go to the moment after `position` steps, or as near to it as the run allows."""
+        self.position = max(0, min(position, len(self.steps)))
+
+    @property
+    def _state_name(self) -> str:
+        return f"state {self.machine.names[self.state]}"
+
+    def _weights(self, transitions: list[int]) -> list[float]:
+        """Transitions with no probability share evenly what the others leave."""
+        given = [self.machine.probabilities[step] for step in transitions]
+        left = max(0, 1 - sum(filter(None, given)))
+        share = left / max(1, sum(value is None for value in given))
+        return [float(share if value is None else value) for value in given]
+
+
+def follow(machine: Machine, trace: Sequence[str], states: Sequence[str] = ()) -> Run:
+    """A run with these actions, trying every branch of a nondeterministic machine.
+
+    `states` names the states passed through. It only decides between branches, so a trace
+    still loads after states have been renamed.
+    """
+    if not machine.state_count:
+        raise InputError(f"{machine.name} has no states to simulate")
+    # For each moment: state -> (how many names fitted on the way, the transition into it).
+    moments = [{machine.initial: (0, -1)}]
+    for place, action in enumerate(trace, 1):
+        wanted = states[place] if place < len(states) else None
+        reached = _after(machine, moments[-1], action, wanted)
+        if not reached:
+            offered = {machine.actions[t]: None for s in moments[-1] for t in machine.outgoing(s)}
+            raise InputError(
+                f"{machine.name} cannot do {action!r} at step {place} of the trace; "
+                f"it offers {listing(offered) or 'nothing'}"
+            )
+        moments.append(reached)
+    state = max(moments[-1], key=lambda end: moments[-1][end][0])
+    steps = []
+    for moment in reversed(moments[1:]):
+        steps.append(moment[state][1])
+        state = int(machine.source[steps[-1]])
+    return Run(machine, tuple(reversed(steps)))
+
+
+def _after(
+    machine: Machine, moment: dict[int, tuple[int, int]], action: str, wanted: str | None
+) -> dict[int, tuple[int, int]]:
+    reached: dict[int, tuple[int, int]] = {}
+    for state, (fitted, _) in moment.items():
+        for step in machine.outgoing(state):
+            if machine.actions[step] == action:
+                target = int(machine.target[step])
+                score = fitted + (machine.names[target] == wanted)
+                if target not in reached or score > reached[target][0]:
+                    reached[target] = (score, step)
+    return reached
