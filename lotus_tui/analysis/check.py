@@ -101,5 +101,6 @@ def _bad_sums(machine: Machine, job: Job) -> dict[int, Fraction]:
     exact = {}
     for state in np.flatnonzero(has_some & ~(np.abs(sums - 1) <= _ROUNDING)).tolist():
         job.tick()
-        exact[state] = sum((chances[step] or 0 for step in machine.outgoing(state)), Fraction(0))
+        given = filter(None, (chances[step] for step in machine.outgoing(state)))
+        exact[state] = sum(given, Fraction(0))
     return exact

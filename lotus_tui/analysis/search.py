@@ -35,7 +35,7 @@ class SearchTree:
 
     @property
     def reached(self) -> Mask:
-        return self.via != _UNSEEN
+        return self.via > _UNSEEN
 
     def run_to(self, state: int) -> Run | None:
         via, source = self.via.data, self.machine.source.data

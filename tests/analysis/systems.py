@@ -14,7 +14,7 @@ def cycle(name, actions):
 
 
 def table(guests):
-    """Dining philosophers: 6 ** guests states, and one deadlock."""
+    """Dining philosophers: about 6 ** guests states, and one deadlock."""
     meal = ["sit", "right.get", "left.get", "eat", "left.put", "right.put", "leave"]
     machines = []
     for at in range(guests):
@@ -41,6 +41,11 @@ def ring(stations, tokens):
             cycle(f"station.{at}", actions[1:] + actions[:1] if at < tokens else actions)
         )
     return machines
+
+
+def timed_ring(stations, tokens, laps):
+    """A ring whose size is in proportion to `laps`."""
+    return [*ring(stations, tokens), cycle("clock", ["tick"] * laps)]
 
 
 def many_actions(actions, laps):

@@ -53,7 +53,8 @@ class Packing:
     def field(self, keys: Keys, component: int) -> Indices:
         """One component's state in each key."""
         words: Keys = keys[:, self._word_of[component]]
-        return (words >> self._shifts_in_word[component] & self.masks[component]).astype(np.int64)
+        fields: Keys = words >> self._shifts_in_word[component] & self._masks[component]
+        return fields.view(np.int64)
 
     def field_of_one(self, keys: Keys, row: int, component: int) -> int:
         word, shift = divmod(self.shifts[component], WORD_BITS)

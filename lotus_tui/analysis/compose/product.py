@@ -70,10 +70,8 @@ def _classify(
     kinds = np.zeros(len(graph.keys), np.uint8)
     kinds[graph.keys[:, 0] == ERROR_KEY] = Kind.ERROR
     finished = _finished(machines, packing, graph.keys, np.flatnonzero(kinds == Kind.PLAIN))
-    moving = np.searchsorted(graph.source, finished, "right") > np.searchsorted(
-        graph.source, finished
-    )
-    ends = finished[~moving]
+    first_steps = np.searchsorted(graph.source, finished)
+    ends = finished[np.searchsorted(graph.source, finished, "right") == first_steps]
     kinds[finished if all(map(_can_end, machines)) else ends] = Kind.FINAL
     return kinds, ends
 
