@@ -1,0 +1,136 @@
+"""Reading a project. A new kind of element is named in a `Siblings` here, and read beside it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import TypeVar, cast
+
+from lxml import etree
+
+from lotus_tui.formats.lotus_xml import extras, parts, values
+from lotus_tui.formats.lotus_xml.component import Component
+from lotus_tui.formats.lotus_xml.document import Document, Spot
+from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
+from lotus_tui.formats.lotus_xml.rows import Rows, StateRows, TransitionRows
+from lotus_tui.formats.source import Source
+from lotus_tui.model.machine import Extras, Machine
+from lotus_tui.model.project import Project, unused_name
+
+R = TypeVar("R", bound=Rows)
+
+_LISTS: dict[str, type[Rows]] = {"states": StateRows, "transitions": TransitionRows}
+
+
+def read(source: Source) -> Project:
+    document = Document(source)
+    lists = _parse(document)
+    root = document.root
+    siblings = Siblings("component")
+    machines: dict[str, Machine] = {}
+    with document.at(root):
+        components = list(siblings.sift(root))
+        attributes = attributes_of(root)
+        name = values.pop_text(attributes, "name", source.stem)
+        attributes.pop("tui-format", None)
+        attributes.pop("version", None)
+        own = _with_surroundings(extras_of(attributes, siblings.rest(root)), root)
+    if not components:
+        _check_is_ours(document)
+    written_names = {element.get("name", "") for element, _ in components}
+    for element, comments in components:
+        with document.at(element):
+            machine = _machine(document, element, comments, lists)
+        if machine.name in machines:
+            free = unused_name(machine.name, written_names | machines.keys())
+            message = f"two components are named {machine.name!r}; this one is now {free!r}"
+            document.warn(message, Spot.of(element))
+            machine = replace(machine, name=free)
+        machines[machine.name] = machine
+    return Project(name, tuple(machines.values()), own)
+
+
+def _check_is_ours(document: Document) -> None:
+    """Ant, Maven and others call their top element `project` too."""
+    if "tui-format" not in document.root.attrib:
+        for child in document.root.iterchildren("*"):
+            raise document.error(
+                f"this <project> holds <{child.tag}> and no <component>, so it looks like "
+                "another program's file, not a LoTuS project",
+                Spot.of(child),
+            )
+
+
+def _parse(document: Document) -> dict[Element, Rows]:
+    """Parses the whole file, taking the rows out of each list as they arrive."""
+    lists: dict[Element, Rows] = {}
+    earlier: Counter[str] = Counter()
+    current: Rows | None = None
+    for begun in document.growing(*_LISTS):
+        for element in begun:
+            if [node.tag for node in element.iterancestors()] == ["component", "project"]:
+                if current:
+                    current.harvest(finished=True)
+                    earlier[current.element.tag] += current.count
+                kind = _LISTS[element.tag]
+                current = lists[element] = kind(document, element, earlier[element.tag])
+        if current:
+            current.harvest(finished=False)
+    if current:
+        current.harvest(finished=True)
+    return lists
+
+
+def _with_surroundings(own: Extras, root: Element) -> Extras:
+    above = [extras.kept(node) for node in root.itersiblings(preceding=True)][::-1]
+    below = [extras.kept(node) for node in root.itersiblings()]
+    own = extras.including(own, extras.BEFORE, extras_of({}, above))
+    return extras.including(own, extras.AFTER, extras_of({}, below))
+
+
+def _machine(
+    document: Document, element: Element, comments: list[str], lists: dict[Element, Rows]
+) -> Machine:
+    siblings = Siblings(*_LISTS, "tui-group", "tui-alphabet", "tui-part")
+    found: dict[str, list[tuple[Element, list[str]]]] = defaultdict(list)
+    for child, above in siblings.sift(element):
+        found[child.tag].append((child, above))
+    attributes = attributes_of(element)
+    name = values.pop_text(attributes, "name") or "Component"
+    own = extras_of(attributes, [*comments, *siblings.rest(element)])
+    for tag in (*_LISTS, "tui-alphabet", "tui-part"):
+        above = [comment for _, each in found[tag] for comment in each]
+        own = extras.including(own, tag if tag in _LISTS else "extensions", extras_of({}, above))
+
+    states = _only_list(document, StateRows, found["states"], lists)
+    transitions = _only_list(document, TransitionRows, found["transitions"], lists)
+    for rows in (states, transitions):
+        own = extras.including(own, rows.element.tag, rows.extras())
+    component = Component(name, states, transitions, found["tui-group"])
+    state_rows = component.state_rows.tolist()
+    return replace(
+        component.machine(),
+        extras=own,
+        blocked=frozenset(
+            action
+            for alphabet, _ in found["tui-alphabet"]
+            for action in parts.names_in(alphabet, "tui-action")
+        ),
+        parts=parts.read_parts(
+            [part for part, _ in found["tui-part"]],
+            [component.rows[row].local_states for row in state_rows],
+            lambda message, state: component.error(message, state_rows[state]),
+        ),
+    )
+
+
+def _only_list(
+    document: Document,
+    kind: type[R],
+    found: list[tuple[Element, list[str]]],
+    lists: dict[Element, Rows],
+) -> R:
+    if len(found) > 1:
+        message = f"a component has one <{kind.tag}s>; join this one to the first"
+        raise document.error(message, Spot.of(found[1][0]))
+    return cast(R, lists[found[0][0]]) if found else kind(document, etree.Element(f"{kind.tag}s"))

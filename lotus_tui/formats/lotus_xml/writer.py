@@ -1,0 +1,172 @@
+"""Writing a project, as text made straight from the columns: a tree would be far slower."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lotus_tui.formats.lotus_xml import extras, parts
+from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
+from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
+from lotus_tui.formats.lotus_xml.placement import positions
+from lotus_tui.formats.lotus_xml.values import (
+    FORMAT_VERSION,
+    Position,
+    position_attributes,
+    probability_attribute,
+    text_attribute,
+)
+from lotus_tui.formats.source import Output
+from lotus_tui.model.column import Indices, indices
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Extras, Group, Kind, Look, Machine
+from lotus_tui.model.project import Project
+
+_ROWS_AT_ONCE = 10_000
+_ROW_DEPTH = 3
+_KINDS = {Kind.PLAIN: "", Kind.FINAL: ' final="true"', Kind.ERROR: ' error="true"'}
+
+
+def write(project: Project, output: Output) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="utf-8"?>\n'
+    own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
+    yield _start("project", own, project.extras, 0)
+    for machine in project.models:
+        yield from _ComponentWriter(machine, output.job).text()
+    yield _end("project", project.extras, 0)
+    yield extras.children_text(stored_at(project.extras, extras.AFTER), 0)
+
+
+def _start(tag: str, attributes: str, kept: Extras, depth: int) -> str:
+    return f"{opening(tag, kept, depth)}{attributes}{extras.attributes_text(kept)}>\n"
+
+
+def _end(tag: str, kept: Extras, depth: int) -> str:
+    return extras.children_text(kept, depth + 1) + "\t" * depth + f"</{tag}>\n"
+
+
+class _ComponentWriter:
+    def __init__(self, machine: Machine, job: Job) -> None:
+        self._machine = machine
+        self._job = job
+        self._composites = Composites(machine)
+        self._ids = list(map(str, machine.ids.tolist()))
+        self._looks = list(machine.looks)
+        self._positions = positions(self._looks)
+        self._group_extras = {group.id: group.look.extras for group in machine.groups}
+
+    def text(self) -> Iterator[str]:
+        machine = self._machine
+        yield _start("component", text_attribute("name", machine.name), machine.extras, 1)
+        for tag, rows in (("states", self._states()), ("transitions", self._transitions())):
+            kept = stored_at(machine.extras, tag)
+            yield _start(tag, "", kept, 2)
+            yield from rows
+            yield _end(tag, kept, 2)
+        yield from self._groups(shown=False)
+        above = stored_at(stored_at(machine.extras, "extensions"), extras.BEFORE)
+        yield extras.children_text(above, 2)
+        yield from parts.alphabet_and_parts(machine)
+        yield _end("component", machine.extras, 1)
+
+    def _batches(self, rows: Indices, what: str) -> Iterator[Indices]:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            self._job.tick(f"writing the {what} of {self._machine.name}: {start / len(rows):.0%}")
+            yield rows[start : start + _ROWS_AT_ONCE]
+
+    def _states(self) -> Iterator[str]:
+        hidden = indices(self._composites.holders)
+        yield from self._state_rows(np.delete(np.arange(self._machine.state_count), hidden))
+        yield from self._groups(shown=True)
+        yield from self._state_rows(hidden)
+
+    def _state_rows(self, states: Indices) -> Iterator[str]:
+        for batch in self._batches(states, "states"):
+            local_states = parts.locals_attributes(self._machine, batch)
+            kinds = self._machine.kinds[batch].tolist()
+            yield "".join(map(self._state, batch.tolist(), kinds, local_states))
+
+    def _state(self, state: int, kind: Kind, local_states: str) -> str:
+        look, holder = self._looks[state], self._composites.holders.get(state)
+        own = (
+            f' id="{self._ids[state]}"' if holder is None else f' id="{self._ids[state]}:{holder}"'
+        )
+        own += position_attributes(self._positions[state], made_up=look.position is None)
+        own += text_attribute("label", self._machine.names[state])
+        own += ' initial="true"' if state == self._machine.initial else ""
+        own += _KINDS[kind] + _look_attributes(look, holder) + local_states
+        own += "" if holder is None else f' tui-order="{state}"'
+        return _element("state", own, look.extras, _ROW_DEPTH)
+
+    def _groups(self, shown: bool) -> Iterator[str]:
+        """Those that the Java tool is shown as states, or else the others."""
+        for order, group in enumerate(self._machine.groups):
+            if (group.id in self._composites.shown) != shown:
+                continue
+            look = group.look
+            position = look.position or (self._beside_a_member(group) if shown else None)
+            own = f' id="{group.id}"'
+            own += position_attributes(position, look.position is None) if position else ""
+            own += text_attribute("label", group.name) + _look_attributes(look, None)
+            if shown:
+                yield _element("state", f'{own} bigstate="true"', look.extras, _ROW_DEPTH)
+            else:
+                yield _element("tui-group", f'{own} tui-order="{order}"', look.extras, 2)
+
+    def _beside_a_member(self, group: Group) -> Position:
+        holders = self._composites.holders
+        return self._positions[next(state for state in holders if holders[state] == group.id)]
+
+    def _transitions(self) -> Iterator[str]:
+        machine, ids = self._machine, self._ids
+        labels = [text_attribute("label", action) for action in machine.actions.values]
+        guards = [_guard_attribute(guard) for guard in machine.guards.values]
+        chances = [probability_attribute(value) for value in machine.probabilities.values]
+        kept = machine.transition_extras.values
+        openings = [opening("transition", each, _ROW_DEPTH) for each in kept]
+        closings = [closing("transition", each, _ROW_DEPTH) for each in kept]
+        columns = (
+            machine.actions,
+            machine.guards,
+            machine.probabilities,
+            machine.transition_extras,
+        )
+        codes = (machine.source, machine.target, *(column.codes for column in columns))
+        for batch in self._batches(np.flatnonzero(~self._composites.hides), "transitions"):
+            rows = zip(*(column[batch].tolist() for column in codes), strict=True)
+            yield "".join(
+                [
+                    f'{openings[extra]} from="{ids[source]}" to="{ids[target]}"'
+                    f"{chances[chance]}{labels[action]}{guards[guard]}{closings[extra]}"
+                    for source, target, action, guard, chance, extra in rows
+                ]
+            )
+        yield from (self._link(link, marks) for link, marks in self._composites.links())
+
+    def _link(self, link: Link, marks: str) -> str:
+        own = f' from="{link.source}" to="{link.target}"'
+        label = text_attribute("label", link.label)
+        if link.number is None:
+            owner = link.source if link.source in self._group_extras else link.target
+            kept = stored_at(self._group_extras[owner], summary_place(link.source, link.target))
+            return _element("transition", own + label + marks, kept, _ROW_DEPTH)
+        step = self._machine.transitions[link.number]
+        own += probability_attribute(step.probability) + label + _guard_attribute(step.guard)
+        own += f'{marks} tui-order="{link.number}"'
+        return _element("transition", own, step.extras, _ROW_DEPTH)
+
+
+def _element(tag: str, attributes: str, kept: Extras, depth: int) -> str:
+    return opening(tag, kept, depth) + attributes + closing(tag, kept, depth)
+
+
+def _guard_attribute(guard: str) -> str:
+    return text_attribute("guard", guard) if guard else ""
+
+
+def _look_attributes(look: Look, holder: int | None) -> str:
+    written = f' tui-cell="{look.cell[0]} {look.cell[1]}"' if look.cell else ""
+    if look.colour:
+        written += text_attribute("tui-colour", look.colour)
+    return written if look.group == holder else f'{written} tui-group="{look.group}"'
