@@ -7,11 +7,14 @@ import numpy as np
 from lotus_tui.model.column import Indices
 
 
-def ranges(starts: Indices, counts: Indices) -> Indices:
-    """`range(start, start + count)` for each pair, one after another."""
-    items: Indices = np.repeat(starts - np.cumsum(counts) + counts, counts)
-    items += np.arange(len(items))
-    return items
+def spread(counts: Indices) -> tuple[Indices, Indices]:
+    """Each position `counts[position]` times, and beside it 0, 1, 2 ... for its copies."""
+    positions = np.flatnonzero(counts > 0)
+    if counts.max(initial=0) <= 1:
+        return positions, np.zeros(len(positions), np.int64)
+    counts = counts.take(positions)
+    positions = np.repeat(positions, counts)
+    return positions, np.arange(len(positions)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def distinct_rows(*columns: Indices) -> Indices:

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.check import check
-from lotus_tui.analysis.compose import compose, explore
+from lotus_tui.analysis.compose import compose
 from lotus_tui.analysis.compose.moves import Moves
 from lotus_tui.model.machine import TAU, Kind
 from tests.analysis import systems
@@ -14,9 +14,13 @@ from tests.analysis.reference import END, ERROR, distances, plain_compose, repla
 from tests.machines import GUARDS, random_machine
 
 PATHS = {
-    "singly": {"NARROW": 10**9},
-    "in batches": {"NARROW": 0},
-    "switching, in tiny batches": {"NARROW": 8, "BATCH": 16},
+    "singly": {"explore.NARROW": 10**9},
+    "in batches": {"explore.NARROW": 0},
+    "switching, tiny batches, searched offers": {
+        "explore.NARROW": 8,
+        "explore.BATCH": 16,
+        "moves._LARGEST_DIRECT_TABLE": 0,
+    },
 }
 
 
@@ -85,7 +89,7 @@ def test_every_path_gives_the_reference_product_with_the_same_numbering(first_se
         for path, settings in PATHS.items():
             with monkeypatch.context() as patch:
                 for setting, value in settings.items():
-                    patch.setattr(explore, setting, value)
+                    patch.setattr(f"lotus_tui.analysis.compose.{setting}", value)
                 other = compose(machines, "P")
             assert list(other.transitions) == list(product.transitions), (seed, path)
             assert list(other.states) == list(product.states), (seed, path)

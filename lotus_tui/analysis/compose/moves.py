@@ -23,6 +23,8 @@ from lotus_tui.model.machine import TAU, Kind, Machine
 NOBODY = -1
 TAU_CODE = 0
 
+_LARGEST_DIRECT_TABLE = 1 << 20
+
 
 class Moves:
     """Read-only tables, by move, by offer and by place."""
@@ -51,11 +53,12 @@ class Moves:
         place = self.first_place[owner] + source
         lookups, first = np.unique(place * len(self.actions) + action, return_index=True)
         self.lookups: Indices = np.append(lookups, np.iinfo(np.int64).max)
-        """By offer, rising: `place * len(actions) + action`. The extra last one ends searches."""
+        """By offer, rising: `place * len(actions) + action`. An extra last one means none."""
         self.first_move: Indices = first
-        self.move_count: Indices = np.diff(first, append=len(place))
+        self.move_count: Indices = np.append(np.diff(first, append=len(place)), 0)
         self.action: Indices = action[first]
-        leads, self.partner = self._chains(machines, owner[first])
+        leads, partner = self._chains(machines, owner[first])
+        self.partner: Indices = np.append(partner, NOBODY)
         """By offer: the next component to ask, or NOBODY."""
 
         self.led: Indices = np.flatnonzero(leads)
@@ -63,6 +66,18 @@ class Moves:
         self.led_count: Indices = np.bincount(place[first[leads]], minlength=bounds[-1])
         self.first_led: Indices = np.cumsum(self.led_count) - self.led_count
         self.leaders: Indices = np.unique(owner[first[leads]])
+
+        self._offer_by_lookup: Indices | None = None
+        if (size := bounds[-1] * len(self.actions)) <= _LARGEST_DIRECT_TABLE:
+            self._offer_by_lookup = np.full(size, len(lookups))
+            self._offer_by_lookup[lookups] = np.arange(len(lookups))
+
+    def find_offers(self, lookups: Indices) -> Indices:
+        """The offer for each of `lookups`, or else the extra one, which has no moves."""
+        if self._offer_by_lookup is not None:
+            return self._offer_by_lookup.take(lookups)
+        offers = np.searchsorted(self.lookups, lookups)
+        return np.where(self.lookups.take(offers) == lookups, offers, len(self.lookups) - 1)
 
     def _moves_of(self, component: int, machine: Machine) -> list[Indices]:
         """Owner, source, action, target and guard, without repeats, by source and action."""

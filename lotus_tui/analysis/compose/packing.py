@@ -45,8 +45,8 @@ class Packing:
 
     def unpack(self, keys: Keys) -> Indices:
         """A row for each key, with a column for each component."""
-        fields = keys.take(self._word_of, axis=1)
-        fields >>= self._shifts_in_word
+        words = keys if self.words == 1 else keys.take(self._word_of, axis=1)
+        fields: Keys = words >> self._shifts_in_word
         fields &= self._masks
         return fields.view(np.int64)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import ranges
+from lotus_tui.analysis.arrays import spread
 from lotus_tui.analysis.compose.guards import UNGUARDED
 from lotus_tui.analysis.compose.moves import NOBODY, Moves
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Keys
@@ -112,17 +112,16 @@ def step_batch(moves: Moves, keys: Keys, most: int) -> Steps | None:
     counts[keys[:, 0] == ERROR_KEY] = 0
     if counts.sum() > most:
         return None
-    busy = np.flatnonzero(counts)
-    busy_counts = counts.take(busy)
-    offers = moves.led.take(ranges(moves.first_led.take(leading.take(busy)), busy_counts))
-    rows = np.repeat(busy // max(1, len(moves.leaders)), busy_counts)
+    cells, ranks = spread(counts.ravel())
+    offers = moves.led.take(moves.first_led.take(leading.take(cells)) + ranks)
+    rows = cells // max(1, len(moves.leaders))
     rounds, ways = _ask_partners(moves, places, rows, offers, most)
     if ways.sum() > most:
         return None
-    led = np.repeat(np.arange(len(ways)), ways)
+    led, ranks = spread(ways)
     rows, actions = rows.take(led), moves.action.take(offers.take(led))
     steps = Steps(rows, actions, keys.take(rows, axis=0), np.zeros(len(led), np.int32))
-    _make_moves(moves, steps, rounds, ways)
+    _make_moves(moves, steps, rounds, ways, ranks)
     return steps
 
 
@@ -136,38 +135,36 @@ def _ask_partners(
         led, offers = led.take(asking), offers.take(asking)
         partners = places.take(rows.take(led) * places.shape[1] + moves.partner.take(offers))
         lookups = partners * len(moves.actions) + moves.action.take(offers)
-        offers = np.searchsorted(moves.lookups, lookups)
-        offered = moves.lookups.take(offers) == lookups
-        ways[led[~offered]] = 0
-        led, offers = led[offered], offers[offered]
+        offers = moves.find_offers(lookups)
         # Capped, so that many nondeterministic partners cannot overflow the count.
         ways[led] = np.minimum(ways.take(led) * moves.move_count.take(offers), most + 1)
         rounds.append(_Round(led, offers))
     return rounds, ways
 
 
-def _make_moves(moves: Moves, steps: Steps, rounds: list[_Round], ways: Indices) -> None:
-    """Applies each participant's move to `steps`, whose targets start as their sources."""
+def _make_moves(
+    moves: Moves, steps: Steps, rounds: list[_Round], ways: Indices, ranks: Indices
+) -> None:
+    """Applies each participant's move to `steps`, whose targets start as their sources.
+
+    The steps of one led offer are ranked from 0. Each round reads one digit of a step's rank as
+    its choice of move.
+    """
     first_step = np.cumsum(ways) - ways
-    branches = ways.max(initial=0) > 1
-    # The steps of one led offer count up from 0; each round reads a digit as its choice of move.
-    digits = ranges(np.zeros_like(ways), ways) if branches else ways
-    failed = np.zeros(len(steps.row), np.bool_)
+    branches = ranks.any()
+    failed = np.zeros(len(ranks), np.bool_)
     for led, offers in rounds:
-        counts = ways.take(led)
-        offers = np.repeat(offers, counts)
+        taken, offsets = spread(ways.take(led))
+        at, offers = first_step.take(led.take(taken)), offers.take(taken)
         chosen = moves.first_move.take(offers)
         if branches:
-            at = ranges(first_step.take(led), counts)
-            digits[at], choice = np.divmod(digits.take(at), moves.move_count.take(offers))
+            at += offsets
+            ranks[at], choice = np.divmod(ranks.take(at), moves.move_count.take(offers))
             chosen += choice
-        else:
-            at = np.repeat(first_step.take(led), counts)
         for word, change in zip(steps.target.T, moves.key_change.T, strict=True):
             word[at] ^= change[chosen]
         if moves.can_fail:
             failed[at] |= moves.fails.take(chosen)
         if moves.has_guards:
             steps.guard[at] = moves.conjunctions.both_of_each(steps.guard[at], moves.guard[chosen])
-    steps.target[failed] = 0
-    steps.target[failed, 0] = ERROR_KEY
+    steps.target[np.flatnonzero(failed)] = [ERROR_KEY] + [0] * (moves.packing.words - 1)
