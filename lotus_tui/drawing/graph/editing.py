@@ -1,0 +1,136 @@
+"""The next picture after an edit, as like the last one as it can be."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from lotus_tui.drawing.graph.diagram import Diagram, Edge
+from lotus_tui.drawing.graph.geometry import Box, Cell, Route
+from lotus_tui.drawing.graph.lettering import natural_width, node_widths
+from lotus_tui.drawing.graph.picture import Picture
+from lotus_tui.drawing.graph.placing import nearest_free, place_new
+from lotus_tui.drawing.graph.routing import Router, route_all, tangle
+from lotus_tui.drawing.graph.search import Budget
+
+_STEPS_PER_EDIT = 9000
+_STEPS_TO_TIDY = 1500
+_WORTH_TIDYING = 100
+"""The least gain in `tangle` for which lines that the user has seen are moved."""
+
+
+def redraw(picture: Picture, diagram: Diagram, width: int, near: int | None = None) -> Picture:
+    """`diagram`, which is any edit of `picture.diagram`, drawn with the least change.
+
+    A node whose `cell` differs from its place in `picture` moves there. A new node without one
+    goes in line with a state it is joined to, or else beside node `near`.
+    """
+    if not diagram.nodes:
+        return Picture(diagram, {}, {})
+    widths = node_widths(diagram)
+    boxes = _known_boxes(picture, diagram, widths)
+    routes = _surviving_routes(picture, diagram, boxes)
+    for key in _newcomers(diagram, boxes):
+        boxes[key] = place_new(diagram, boxes, routes, key, widths[key], width, near)
+        routes = _clear_of(diagram, routes, {key: boxes[key]})
+    budget = Budget(_STEPS_PER_EDIT)
+    router = route_all(diagram, boxes, width, budget, routes)
+    fresh = [edge for edge in diagram.edges if edge.key not in routes]
+    return _tidied(router, fresh, Budget(min(budget.steps, _STEPS_TO_TIDY))).finish()
+
+
+def _known_boxes(picture: Picture, diagram: Diagram, widths: Mapping[int, int]) -> dict[int, Box]:
+    """Boxes for the nodes that have a place. One that moved or grew gives way to the others."""
+    before = {node.key: node for node in picture.diagram.nodes}
+    boxes: dict[int, Box] = {}
+    changed = []
+    for node in diagram.nodes:
+        old, width = picture.boxes.get(node.key), widths[node.key]
+        if (cell := node.cell or picture.cells.get(node.key)) is None:
+            continue
+        if old and natural_width(before[node.key]) == natural_width(node):
+            width = max(width, old.width)  # Padding stays, and with it the lines that end there.
+        box = Box.at(cell, width)
+        if box == old:
+            boxes[node.key] = box
+        else:
+            changed.append((old is None or old.cell != cell, node, box))
+    for moved, node, box in sorted(changed, key=lambda change: change[0]):
+        if not moved and any(box.crowds(other) for other in boxes.values()):
+            # Better short of room for its lines than out of its place.
+            box = Box.at(box.cell, natural_width(node))
+        boxes[node.key] = nearest_free(box, list(boxes.values()))
+    return boxes
+
+
+def _newcomers(diagram: Diagram, boxes: Mapping[int, Box]) -> list[int]:
+    """Nodes without a place, each after a node that it is joined to where possible."""
+    waiting = [n.key for n in sorted(diagram.nodes, key=lambda n: not n.initial)]
+    waiting = [key for key in waiting if key not in boxes]
+    known, order = set(boxes), []
+    while waiting:
+        led_to = (e.target for e in diagram.edges if e.source in known and e.target not in known)
+        order.append(next(led_to, waiting[0]))
+        known.add(order[-1])
+        waiting.remove(order[-1])
+    return order
+
+
+def _surviving_routes(
+    picture: Picture, diagram: Diagram, boxes: Mapping[int, Box]
+) -> dict[int, Route]:
+    """The old routes that still join their states, under the edges' new keys."""
+    old: dict[tuple[int, int, str], list[Route]] = defaultdict(list)
+    for edge in reversed(picture.diagram.edges):
+        old[edge.source, edge.target, edge.label].append(picture.routes[edge.key])
+    routes = {}
+    for edge in diagram.edges:
+        if same := old[edge.source, edge.target, edge.label]:
+            route = same.pop()
+            source, target = boxes[edge.source], boxes[edge.target]
+            if not route.stub and source.holds(route.origin) and target.holds(route.aim):
+                routes[edge.key] = route
+    was_initial = {node.key for node in picture.diagram.nodes if node.initial}
+    marked = {node.key for node in diagram.nodes if node.initial} - was_initial
+    changed = {k: box for k, box in boxes.items() if box != picture.boxes.get(k) or k in marked}
+    routes = _clear_of(diagram, routes, changed)
+    # A ladder is drawn as a whole, so it goes when it gains or loses a rung.
+    loops, old_loops = (
+        Counter(edge.source for edge in each.edges if edge.is_loop)
+        for each in (diagram, picture.diagram)
+    )
+    kept = Counter(edge.source for edge in diagram.edges if edge.is_loop and edge.key in routes)
+    for edge in diagram.edges:
+        if edge.is_loop and not kept[edge.source] == loops[edge.source] == old_loops[edge.source]:
+            routes.pop(edge.key, None)
+    return routes
+
+
+def _clear_of(
+    diagram: Diagram, routes: Mapping[int, Route], boxes: Mapping[int, Box]
+) -> dict[int, Route]:
+    """`routes` without those that are in the way of `boxes`."""
+    initial = {node.key for node in diagram.nodes if node.initial}
+    no_line: set[Cell] = set()
+    no_text: set[Cell] = set()
+    for key, box in boxes.items():
+        no_line.update((x, box.y) for x in range(box.x - 1 - (key in initial), box.right + 2))
+        no_text.update((x, box.y) for x in range(box.x - 2 - (key in initial), box.right + 3))
+        no_text.update((x, box.y + dy) for x in range(box.x, box.right + 1) for dy in (-1, 1))
+    return {
+        key: route
+        for key, route in routes.items()
+        if no_line.isdisjoint(route.points) and no_text.isdisjoint(route.label_cells)
+    }
+
+
+def _tidied(router: Router, fresh: list[Edge], budget: Budget) -> Router:
+    """Give a new line that came out tangled the first choice of way, if that is much better."""
+    for edge in fresh:
+        route = router.routes.get(edge.key)
+        if route and len(route.corners) > (4 if edge.is_loop else 2) and not budget.spent:
+            other = router.with_priority(edge, budget)
+            gain = tangle(router.diagram, router.routes) - tangle(router.diagram, other.routes)
+            if other.routes.keys() >= router.routes.keys() and gain >= _WORTH_TIDYING:
+                router = other
+    return router

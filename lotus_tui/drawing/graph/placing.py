@@ -1,0 +1,128 @@
+"""A place for one state among those that have theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+
+from lotus_tui.drawing.graph.arrangements import ROW_PITCH
+from lotus_tui.drawing.graph.diagram import Diagram
+from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
+from lotus_tui.drawing.graph.lettering import text_width
+from lotus_tui.drawing.graph.picture import Picture
+
+_USUAL_LABEL = 8
+"""The room left for the label of a state that has no transition yet."""
+_SLACK = 3
+"""Columns beyond what the label needs, so that states can widen and labels grow."""
+_MARGIN = 3
+"""Columns kept free at the right of the pane, for lines that go around."""
+_SNAP = 7
+_PITCH = ROW_PITCH + 1
+_BLOCKED, _ON_A_LINE, _TOO_WIDE = 6, 8, 30
+
+
+def nearest_free(box: Box, others: Sequence[Box]) -> Box:
+    """`box`, shifted no further than it takes to keep it apart from `others`."""
+    for distance in count():
+        for rows in range(distance // 2 + 1):
+            columns = distance - 2 * rows
+            for dx, dy in ((columns, rows), (-columns, rows), (columns, -rows), (-columns, -rows)):
+                shifted = Box(box.x + dx, box.y + dy, box.width)
+                if not any(shifted.crowds(other) for other in others):
+                    return shifted
+    raise AssertionError
+
+
+def place_new(
+    diagram: Diagram,
+    boxes: Mapping[int, Box],
+    routes: Mapping[int, Route],
+    key: int,
+    box_width: int,
+    pane_width: int,
+    near: int | None,
+) -> Box:
+    """A box for node `key`, in line with a state that it is joined to or with `near`."""
+    if not boxes:
+        return Box(1, 0, box_width)
+    joins = [(e.source, e.label) for e in diagram.edges if e.target == key and e.source in boxes]
+    joins += [(e.target, e.label) for e in diagram.edges if e.source == key and e.target in boxes]
+    if joins:
+        anchor = next((other for other, _ in joins if other == near), joins[0][0])
+        label = max(text_width(label) for other, label in joins if other == anchor)
+    else:
+        anchor = near if near is not None and near in boxes else next(reversed(list(boxes)))
+        label = _USUAL_LABEL
+    placed = Diagram(tuple(node for node in diagram.nodes if node.key in boxes))
+    site = _Site(Picture(placed, boxes, routes), boxes[anchor], box_width, label, pane_width)
+    return min(site.options(), key=lambda option: option[0] + site.trouble(option[1]))[1]
+
+
+class _Site:
+    """The surroundings of the state, `anchor`, that a new one is to stand by."""
+
+    def __init__(
+        self, picture: Picture, anchor: Box, width: int, label: int, pane_width: int
+    ) -> None:
+        self.boxes, self.bounds = list(picture.boxes.values()), picture.bounds
+        self.anchor, self.width, self.label = anchor, width, label
+        self.last_column = max(picture.left + pane_width - 1 - _MARGIN, anchor.right)
+        self.ink: set[Cell] = set()
+        for route in picture.routes.values():
+            self.ink.update(route.points, route.label_cells)
+        self.states = {(x, box.y) for box in self.boxes for x in range(box.x, box.right + 1)}
+
+    def options(self) -> Iterator[tuple[float, Box]]:
+        """Places, each with how much less natural it is than going on to the right."""
+        x, y = self.anchor.cell
+        right, left = self._beside(1), self._beside(-1)
+        rows = [self._row(y, steps) for steps in (1, 2, 3)]
+        yield 0, Box.at((right, y), self.width)
+        # A row that was reached from its right end runs on to the left.
+        yield (1 if y > self._first_row() else 5), Box.at((left, y), self.width)
+        for steps, row in enumerate(rows):
+            yield 2 + 3 * steps, Box.at((x, row), self.width)
+            yield 3 + 3 * steps, Box.at((right, row), self.width)
+            yield 4.5 + 3 * steps, Box.at((left, row), self.width)
+        yield 6, Box.at((x, self._row(y, -1)), self.width)
+        yield 6.5, Box.at((right, self._row(y, -1)), self.width)
+        below = self.bounds.bottom + ROW_PITCH
+        yield 14, Box.at((x, below), self.width)
+        yield 15, Box(self.bounds.left + 1, below, self.width)
+
+    def trouble(self, box: Box) -> float:
+        if any(box.crowds(other, columns=4, rows=2) for other in self.boxes):
+            return float("inf")
+        around = [(x, box.y + dy) for x in range(box.x - 2, box.right + 3) for dy in (-1, 0, 1)]
+        cost = _ON_A_LINE * (not self.ink.isdisjoint(around))
+        cost += _TOO_WIDE * (box.right > self.last_column or box.x < self.bounds.left)
+        start, end = self.anchor.cell, box.cell
+        corners = ((start[0], end[1]), (end[0], start[1]))
+        return cost + min(self._obstacles([start, corner, end]) for corner in corners)
+
+    def _obstacles(self, turns: list[Cell]) -> int:
+        line = [cell for cell in route_through(turns, "", turns[0]).points]
+        line = [cell for cell in line if not self.anchor.holds(cell)]
+        # A line can leave from beside another that starts at the same state.
+        crossed = sum(cell in self.ink for cell in line[2 if turns[0][0] == turns[1][0] else 0 :])
+        return _BLOCKED * ((not self.states.isdisjoint(line)) + min(crossed, 1))
+
+    def _first_row(self) -> int:
+        return min(box.y for box in self.boxes)
+
+    def _beside(self, way: int) -> int:
+        """The column that leaves room for the label, or one just beyond it that is in use."""
+        gap = self.label + 3 + _SLACK
+        x = self.anchor.right + 1 + gap if way > 0 else self.anchor.x - gap - self.width
+        column = Box(x, 0, self.width).cell[0]
+        shifts = ((box.cell[0] - column) * way for box in self.boxes)
+        return column + way * min((s for s in shifts if -_SLACK < s <= _SNAP), default=0)
+
+    def _row(self, y: int, steps: int) -> int:
+        """The row `steps` below `y`, keeping to rows that have states already."""
+        way = 1 if steps > 0 else -1
+        for _ in range(abs(steps)):
+            distances = ((box.y - y) * way for box in self.boxes)
+            y += way * min((d for d in distances if ROW_PITCH <= d <= _PITCH + 2), default=_PITCH)
+        return y

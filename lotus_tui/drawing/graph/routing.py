@@ -1,0 +1,177 @@
+"""Lines for all the edges between states that have their places."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from lotus_tui.drawing.graph import templates
+from lotus_tui.drawing.graph.canvas import Canvas
+from lotus_tui.drawing.graph.diagram import Diagram, Edge
+from lotus_tui.drawing.graph.geometry import Bounds, Box, Route
+from lotus_tui.drawing.graph.lettering import shown, text_width
+from lotus_tui.drawing.graph.picture import Picture
+from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, find_route
+
+_SPARE_ROWS = 6
+_SPARE_COLUMNS = 12
+_STEPS_FOR_A_PLAIN_LINE = 150
+
+
+class Router:
+    """A picture in the making, whose lines keep inside `window`."""
+
+    def __init__(
+        self,
+        diagram: Diagram,
+        boxes: Mapping[int, Box],
+        window: Bounds,
+        routes: Mapping[int, Route] | None = None,
+    ) -> None:
+        self.diagram, self.boxes, self.window = diagram, boxes, window
+        self.canvas = Canvas(window)
+        self.routes: dict[int, Route] = {}
+        for node in diagram.nodes:
+            self.canvas.add_state(boxes[node.key], node.initial)
+        for edge in diagram.edges:
+            if routes and edge.key in routes:
+                self.add(edge, routes[edge.key])
+
+    @property
+    def missing(self) -> list[Edge]:
+        return [edge for edge in self.diagram.edges if edge.key not in self.routes]
+
+    def add(self, edge: Edge, route: Route) -> None:
+        self.routes[edge.key] = route
+        self.canvas.add_route(route, crossable=not edge.is_loop)
+
+    def connect(self, edges: Iterable[Edge], budget: Budget) -> None:
+        """Route what can be of `edges`: straight lines, then self-loops, then short to long."""
+        loops: dict[int, list[Edge]] = defaultdict(list)
+        bent = []
+        for edge in sorted(edges, key=self._precedence):
+            if edge.is_loop:
+                loops[edge.source].append(edge)
+            elif not self._connect_straight(edge):
+                bent.append(edge)
+        for ladder in loops.values():
+            if not self._connect_ladder(ladder):
+                bent += ladder
+        for edge in bent:
+            source, target = self.boxes[edge.source], self.boxes[edge.target]
+            if route := find_route(self.canvas, source, target, shown(edge.label), budget):
+                self.add(edge, route)
+
+    def connect_plainly(self, edges: Iterable[Edge], budget: Budget) -> None:
+        """Route those of `edges` that need no crossing and at most two bends."""
+        for edge in sorted(edges, key=self._precedence):
+            if edge.is_loop:
+                self._connect_ladder([edge])
+            elif not self._connect_straight(edge):
+                source, target = self.boxes[edge.source], self.boxes[edge.target]
+                share = Budget(allowed := min(budget.steps, _STEPS_FOR_A_PLAIN_LINE))
+                route = find_route(self.canvas, source, target, shown(edge.label), share)
+                budget.steps -= allowed - share.steps
+                if route and len(route.corners) <= 2 and templates.fits(self.canvas, route):
+                    self.add(edge, route)
+
+    def with_priority(self, edge: Edge, budget: Budget) -> Router:
+        """The picture if `edge` had been routed before the other lines at its two ends."""
+        ends = {edge.source, edge.target}
+        lifted = [other for other in self.diagram.edges if {other.source, other.target} & ends]
+        keys = {other.key for other in lifted}
+        kept = {key: route for key, route in self.routes.items() if key not in keys}
+        router = Router(self.diagram, self.boxes, self.window, kept)
+        budget.steps -= sum(len(route.points) for route in kept.values()) // 3
+        first = [o for o in lifted if o == edge or (edge.is_loop and o.source == o.target in ends)]
+        router.connect(first, budget)
+        if edge.key not in router.routes:
+            return self
+        router.connect((other for other in lifted if other.key not in router.routes), budget)
+        return router
+
+    def finish(self) -> Picture:
+        """The picture, with a stub for every edge that has no route."""
+        names = {node.key: shown(node.name) for node in self.diagram.nodes}
+        for edge in self.missing:
+            box = self.boxes[edge.source]
+            stubs = templates.stubs(box, shown(edge.label), names[edge.target])
+            if stub := next((stub for stub in stubs if templates.fits(self.canvas, stub)), None):
+                self.add(edge, stub)
+        drawn = Picture(self.diagram, self.boxes, self.routes).bounds
+        for number, edge in enumerate(self.missing, 1):
+            at = (drawn.left, drawn.bottom + 2 * number)
+            self.routes[edge.key] = templates.footnote(
+                at, names[edge.source], shown(edge.label), names[edge.target]
+            )
+        routes = {edge.key: self.routes[edge.key] for edge in self.diagram.edges}
+        return Picture(self.diagram, self.boxes, routes)
+
+    def _precedence(self, edge: Edge) -> tuple[int, bool]:
+        """Short edges first; of a pair that run both ways, the one that reads forwards."""
+        (x, y), (to_x, to_y) = self.boxes[edge.source].cell, self.boxes[edge.target].cell
+        return abs(to_x - x) + 2 * abs(to_y - y), (to_y, to_x) < (y, x)
+
+    def _connect_straight(self, edge: Edge) -> bool:
+        source, target = self.boxes[edge.source], self.boxes[edge.target]
+        route = templates.straight_line(source, target, shown(edge.label))
+        if route is None or not templates.fits(self.canvas, route):
+            return False
+        self.add(edge, route)
+        return True
+
+    def _connect_ladder(self, loops: Sequence[Edge]) -> bool:
+        key = loops[0].source
+        others = [
+            self.boxes[edge.source if edge.target == key else edge.target]
+            for edge in self.diagram.edges
+            if (edge.source == key) != (edge.target == key)
+        ]
+        for ladder in templates.ladders(self.boxes[key], [shown(e.label) for e in loops], others):
+            if all(templates.fits(self.canvas, route) for route in ladder):
+                for edge, route in zip(loops, ladder, strict=True):
+                    self.add(edge, route)
+                return True
+        return False
+
+
+def route_all(
+    diagram: Diagram,
+    boxes: Mapping[int, Box],
+    width: int,
+    budget: Budget,
+    kept: Mapping[int, Route] | None = None,
+) -> Router:
+    """Route every edge that `kept` lacks: within `width` if possible, and beyond it if not."""
+    drawn = Picture(diagram, boxes, kept or {}).bounds
+    loops = Counter(edge.source for edge in diagram.edges if edge.is_loop)
+    longest = max((text_width(edge.label) for edge in diagram.edges), default=0)
+    roomy = drawn.grown(longest + _SPARE_COLUMNS, _SPARE_ROWS + max(loops.values(), default=0))
+    spare = max(width - drawn.width, 0)
+    left = drawn.left - min(spare // 3, _SPARE_COLUMNS)
+    right = min(left + drawn.width + spare - 1, roomy.right)
+    router = Router(diagram, boxes, roomy._replace(left=left, right=right), kept)
+    router.connect(router.missing, budget)
+    for edge in router.missing:
+        if edge.key not in router.routes and not budget.spent:
+            other = router.with_priority(edge, budget)
+            router = other if len(other.routes) > len(router.routes) else router
+    if router.missing and not budget.spent:
+        router = Router(diagram, boxes, roomy, router.routes)
+        router.connect(router.missing, budget)
+    return router
+
+
+def crossing_count(diagram: Diagram, routes: Mapping[int, Route]) -> int:
+    lines = [routes[e.key].points for e in diagram.edges if not e.is_loop and e.key in routes]
+    return sum(map(len, lines)) - len(set().union(*lines))
+
+
+def tangle(diagram: Diagram, routes: Mapping[int, Route]) -> int:
+    """How hard the lines are to follow, in the search's own costs."""
+    cost = CROSSING * crossing_count(diagram, routes)
+    for route in routes.values():
+        rows = sum(before[1] != here[1] for before, here, _ in route.steps())
+        columns = max(len(route.points) - rows - len(route.label_cells), 0)
+        cost += BEND * len(route.corners) + ROW * rows + COLUMN * columns // 2
+    return cost

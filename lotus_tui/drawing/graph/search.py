@@ -1,0 +1,219 @@
+"""The cheapest route for one edge: A* over cell, heading, and whether the label is laid.
+
+Laying the label is a move of the search, so a route that is found has room for it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from rich.cells import cell_len
+
+from lotus_tui.drawing.graph.canvas import ACROSS, FREE, SIDE, UPRIGHT, Canvas
+from lotus_tui.drawing.graph.geometry import Box, Route, route_through
+
+COLUMN, ROW, BEND, CROSSING = 10, 20, 40, 170
+_UPRIGHT_LABEL = 25
+_OFF_CENTRE_PORT, _CROWDED_PORT = 4, 16
+_GREED = 1.2
+"""Overrating the distance left gives up a little length for a much shorter search."""
+_STEPS_PER_EDGE = 5000
+_FLOODED_CELLS_PER_STEP = 5
+
+# To a cell: its index, the heading, the cost, the label's first cell (0 until it is laid), and
+# whether the line must go straight on, as it must after a label or when it needs a dash.
+_Move = tuple[int, int, int, int, bool]
+# The indices passed so far, latest first, as nested pairs.
+_Trail = tuple[int, "_Trail | None"]
+
+
+@dataclass
+class Budget:
+    """Search steps left. Counting steps, not seconds, keeps pictures reproducible."""
+
+    steps: int
+
+    @property
+    def spent(self) -> bool:
+        return self.steps <= 0
+
+
+def find_route(
+    canvas: Canvas, source: Box, target: Box, label: str, budget: Budget
+) -> Route | None:
+    return None if budget.spent else _Search(canvas, source, target, label).run(budget)
+
+
+class _Search:
+    def __init__(self, canvas: Canvas, source: Box, target: Box, label: str) -> None:
+        self.canvas, self.cells, self.stride = canvas, canvas.cells, canvas.stride
+        self.label, self.length = label, cell_len(label)
+        self.starts, self.goals = _ports(canvas, source), _ports(canvas, target)
+        self.target_row, self.target_left = divmod(canvas.index(target.x, target.y), self.stride)
+        self.target_right = self.target_left + target.width - 1
+        self.distances: dict[int, int] = {}
+        self.horizon = 0
+        self.queue: list[tuple[float, int, int, _Move, _Trail, bool]] = []
+        self.pushed = 0
+
+    def run(self, budget: Budget) -> Route | None:
+        allowed = min(budget.steps, _STEPS_PER_EDGE)
+        reachable = self._flood(allowed * _FLOODED_CELLS_PER_STEP // 2)
+        budget.steps -= len(self.distances) // _FLOODED_CELLS_PER_STEP
+        if not reachable:
+            return None
+        for index, (heading, cost) in self.starts.items():
+            move = (index, heading, cost, 0, abs(heading) == 1)
+            self._push(move, 0, (index - heading, None))
+        seen = set()
+        while self.queue and len(seen) < allowed:
+            _, _, cost, move, trail, arrived = heappop(self.queue)
+            index, heading, _, label_at, _ = move
+            if arrived and (route := self._route((index, trail), label_at)):
+                budget.steps -= len(seen)
+                return route
+            state = (index, heading, label_at > 0)
+            if not arrived and state not in seen and not self._label_hits(move, trail):
+                seen.add(state)
+                trail = (index, trail)
+                for following in self._moves(move):
+                    self._push(following, cost, trail)
+        budget.steps -= len(seen)
+        return None
+
+    def _flood(self, limit: int) -> bool:
+        """Measure from the target as far as the source; False if walls part the two.
+
+        This ignores bends and the label. It tells the search of detours and crossings ahead.
+        """
+        cells, distances = self.cells, self.distances
+        ways = [(-1, COLUMN, UPRIGHT), (1, COLUMN, UPRIGHT)]
+        ways += [(-self.stride, ROW, ACROSS), (self.stride, ROW, ACROSS)]
+        distances.update(dict.fromkeys(self.goals, 0))
+        queue = sorted((0, index) for index in self.goals)
+        while queue:
+            self.horizon, index = heappop(queue)
+            if index in self.starts or len(distances) > limit:
+                return True
+            for step, cost, crossable in ways:
+                beyond = index + step
+                while cells[beyond] == crossable:
+                    beyond, cost = beyond + step, cost + CROSSING
+                if beyond not in distances and (not cells[beyond] or beyond in self.starts):
+                    distances[beyond] = self.horizon + cost
+                    heappush(queue, (self.horizon + cost, beyond))
+        return False
+
+    def _push(self, move: _Move, cost: int, trail: _Trail) -> None:
+        index, heading, price, label_at, straight_on = move
+        cost += price
+        self.pushed -= 1  # Among equals the latest goes first, which follows a line through.
+        if index in self.goals and trail[1] and (label_at or not self.length):
+            outwards, port_cost = self.goals[index]
+            if heading == -outwards and not (straight_on and abs(heading) == 1):
+                heappush(self.queue, (cost + port_cost, self.pushed, cost, move, trail, True))
+        if self.cells[index] == FREE or not trail[1]:
+            promise = cost + _GREED * self._estimate(index, heading)
+            heappush(self.queue, (promise, self.pushed, cost, move, trail, False))
+
+    def _estimate(self, index: int, heading: int) -> int:
+        row, column = divmod(index, self.stride)
+        down = self.target_row - row
+        if column < self.target_left:
+            across = self.target_left - column
+        else:
+            across = min(self.target_right - column, 0)
+        ahead, aside = (across, down) if abs(heading) == 1 else (down, across)
+        bends = 2 if ahead * heading < 0 else aside != 0
+        direct = COLUMN * abs(across) + ROW * abs(down) - ROW
+        return max(direct, self.distances.get(index, self.horizon)) + BEND * bends
+
+    def _moves(self, move: _Move) -> list[_Move]:
+        index, heading, _, label_at, straight_on = move
+        moves = [self._step(index, heading, label_at, 0)]
+        if not straight_on:
+            turn = self.stride if abs(heading) == 1 else 1
+            moves += (self._step(index, way, label_at, BEND) for way in (turn, -turn))
+        if self.length and not label_at:
+            lay = self._label_across if abs(heading) == 1 else self._label_upright
+            moves.append(lay(index, heading))
+        return [move for move in moves if move]
+
+    def _step(self, index: int, heading: int, label_at: int, bend: int) -> _Move | None:
+        cells, beyond = self.cells, index + heading
+        level = abs(heading) == 1
+        # The small charge for going unlabelled keeps a label near its source.
+        cost = bend + (COLUMN + self.canvas.toll[beyond] if level else ROW) + (not label_at)
+        crossable = UPRIGHT if level else ACROSS
+        if level and bend and cells[beyond] != FREE:
+            return None
+        while cells[beyond] == crossable:
+            beyond, cost = beyond + heading, cost + CROSSING
+        if cells[beyond] not in (FREE, SIDE) or self._in_label(beyond, label_at):
+            return None
+        return beyond, heading, cost, label_at, level and (bend > 0 or beyond != index + heading)
+
+    def _in_label(self, index: int, label_at: int) -> bool:
+        return label_at > 0 and label_at - 1 <= index <= label_at + self.length
+
+    def _label_across(self, index: int, heading: int) -> _Move | None:
+        start = index + 1 if heading > 0 else index - self.length
+        beyond = index + heading * (self.length + 1)
+        if self.canvas.takes_text(start, self.length) and self.cells[beyond] == FREE:
+            return beyond, heading, COLUMN * (self.length + 1), start, True
+        return None
+
+    def _label_upright(self, index: int, heading: int) -> _Move | None:
+        cells, through, length = self.cells, index + heading, self.length
+        if cells[through] != FREE or cells[through + heading] != FREE:
+            return None
+        middle = (length - 1) // 2
+        for offset in (middle, min(1, middle), max(length - 2, middle), 0, length - 1):
+            start = through - offset
+            if self.canvas.takes_text(start, length) and not (
+                cells[start - 1] or cells[start + length]
+            ):
+                cost = 2 * ROW + _UPRIGHT_LABEL + abs(offset - middle)
+                return through + heading, heading, cost, start, True
+        return None
+
+    def _label_hits(self, move: _Move, trail: _Trail) -> bool:
+        """Whether `move` lays the label over the route's own earlier cells."""
+        index, heading, _, label_at, straight_on = move
+        if not (straight_on and self._in_label(index - heading, label_at)):
+            return False
+        earlier = trail[1]
+        while earlier:
+            if self._in_label(earlier[0], label_at):
+                return True
+            earlier = earlier[1]
+        return False
+
+    def _route(self, trail: _Trail | None, label_at: int) -> Route | None:
+        """The route along `trail`, unless it runs into itself."""
+        turns = []
+        while trail:
+            turns.append(self.canvas.cell(trail[0]))
+            trail = trail[1]
+        turns.reverse()
+        route = route_through(
+            turns, self.label, self.canvas.cell(label_at) if label_at else turns[1]
+        )
+        return route if len(set(route.points)) == len(route.points) else None
+
+
+def _ports(canvas: Canvas, box: Box) -> dict[int, tuple[int, int]]:
+    """The free cells that touch `box`, each with the heading away from it and a cost."""
+    ports = {}
+    for x, heading in ((box.x - 1, -1), (box.right + 1, 1)):
+        if canvas.kind(x, box.y) == SIDE:
+            ports[canvas.index(x, box.y)] = (heading, 0)
+    for dy in (-1, 1):
+        for x in range(box.x, box.right + 1):
+            index = canvas.index(x, box.y + dy)
+            if canvas.cells[index] == FREE:
+                crowded = bool(canvas.cells[index - 1] or canvas.cells[index + 1])
+                cost = _OFF_CENTRE_PORT * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
+                ports[index] = (dy * canvas.stride, cost)
+    return ports
