@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from lotus_tui.model.errors import LimitError
-from lotus_tui.model.machine import Group
+from lotus_tui.model.machine import Group, Machine
 
 MAX_GROUP_DEPTH = 100
 
@@ -26,3 +27,16 @@ def _lineage(group: Group, by_id: dict[int, Group]) -> list[int]:
                 f"{MAX_GROUP_DEPTH} deep, which is the limit; ungroup some"
             )
     return lineage
+
+
+class Contents:
+    """What lies directly in each group, by its id. The key None is the machine itself."""
+
+    def __init__(self, machine: Machine) -> None:
+        known = lineages(machine.groups)
+        self.states: dict[int | None, list[int]] = defaultdict(list)
+        self.groups: dict[int | None, list[Group]] = defaultdict(list)
+        for state, look in enumerate(machine.looks):
+            self.states[look.group if look.group in known else None].append(state)
+        for group in machine.groups:
+            self.groups[group.look.group if group.look.group in known else None].append(group)

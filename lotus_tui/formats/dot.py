@@ -1,0 +1,87 @@
+"""Graphviz DOT, with each model of a project in its own frame."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lotus_tui.formats import palette
+from lotus_tui.formats.nesting import Contents
+from lotus_tui.formats.source import Output
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.project import Project
+from lotus_tui.model.text import printable
+
+_STYLE = f"""\
+  graph [rankdir=LR, fontname=Helvetica, fontcolor="{palette.INK}", labelloc=t, pad=0.2,
+         newrank=true];
+  node [fontname=Helvetica, fontsize=12, style=filled, color="{palette.LINE}", shape=ellipse,
+        width=0.45, height=0.45, margin=0.04];
+  edge [fontname=Helvetica, fontsize=11, fontcolor="{palette.INK}", color="{palette.LINE}",
+        arrowsize=0.8];
+"""
+_SHAPES = {Kind.PLAIN: "", Kind.FINAL: ", peripheries=2", Kind.ERROR: ", shape=octagon"}
+# Graphviz expands `\N` and `&lt;` even in a quoted label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_LONGEST_STRING = 2000
+_ROWS_A_TICK = 10_000
+
+
+def write(project: Project, output: Output) -> Iterator[str]:
+    yield f"digraph {_quoted(project.name)} {{\n{_STYLE}"
+    if len(project.models) == 1:
+        yield f"  label={_quoted(project.models[0].name)};\n"
+        yield from _machine(project.models[0], "s", "  ", output.job)
+    else:
+        # Graphviz stacks frames from the bottom up.
+        for number, machine in reversed(list(enumerate(project.models))):
+            yield f"  subgraph cluster_m{number} {{\n"
+            yield f"    label={_quoted(machine.name)}; labeljust=l; style=rounded;"
+            yield f' color="{palette.GROUP_LINE}";\n'
+            yield from _machine(machine, f"m{number}s", "    ", output.job)
+            yield "  }\n"
+    yield "}\n"
+
+
+def _machine(machine: Machine, prefix: str, indent: str, job: Job) -> Iterator[str]:
+    if not machine.state_count:
+        yield f'{indent}{prefix}_none [label="no states", shape=plaintext, style=""];\n'
+        return
+    yield f"{indent}{prefix}_start [shape=point, width=0.08];\n"
+    yield from _states(machine, Contents(machine), None, prefix, indent)
+    yield f"{indent}{prefix}_start -> {prefix}{machine.initial};\n"
+    for number, step in enumerate(machine.transitions):
+        if not number % _ROWS_A_TICK:
+            job.tick(f"writing {machine.name}: {number / machine.transition_count:.0%}")
+        ends = f"{prefix}{step.source} -> {prefix}{step.target}"
+        yield f"{indent}{ends} [label={_quoted(step.label)}];\n"
+
+
+def _states(
+    machine: Machine, contents: Contents, within: int | None, prefix: str, indent: str
+) -> Iterator[str]:
+    for state in contents.states[within]:
+        fill, ink = map(_colour, palette.paint_of(machine, state))
+        yield (
+            f"{indent}{prefix}{state} [label={_quoted(machine.names[state])}, "
+            f"fillcolor={fill}, fontcolor={ink}{_SHAPES[Kind(machine.kinds[state])]}];\n"
+        )
+    for group in contents.groups[within]:
+        own = palette.own_paint(group.look.colour)
+        yield f'{indent}subgraph "cluster_{prefix}_{group.id}" {{\n'
+        yield f'{indent}  label={_quoted(group.name)}; fontsize=12; style="rounded,dashed,filled";'
+        yield f" color={_colour(own.fill if own else palette.GROUP_LINE)};"
+        yield f' fillcolor="{palette.GROUP_FILL}";\n'
+        yield from _states(machine, contents, group.id, prefix, indent + "  ")
+        yield f"{indent}}}\n"
+
+
+def _colour(css: str) -> str:
+    return f'"{css}"' if css.startswith("#") else f'"/svg/{css}"'
+
+
+def _quoted(text: str) -> str:
+    """Long text goes in pieces, as Graphviz limits the length of one string."""
+    text = printable(text)
+    pieces = (text[at : at + _LONGEST_STRING] for at in range(0, len(text) or 1, _LONGEST_STRING))
+    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
