@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from lotus_tui.drawing.graph.diagram import Diagram, Edge
+from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route
 from lotus_tui.drawing.graph.lettering import natural_width, node_widths
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.placing import nearest_free, place_new
-from lotus_tui.drawing.graph.routing import Router, route_all, tangle
+from lotus_tui.drawing.graph.routing import route_all
 from lotus_tui.drawing.graph.search import Budget
 
 _STEPS_PER_EDIT = 9000
@@ -33,10 +33,12 @@ def redraw(picture: Picture, diagram: Diagram, width: int, near: int | None = No
     for key in _newcomers(diagram, boxes):
         boxes[key] = place_new(diagram, boxes, routes, key, widths[key], width, near)
         routes = _clear_of(diagram, routes, {key: boxes[key]})
+    for key in _ladders_in_the_way(diagram, boxes, routes):
+        del routes[key]
     budget = Budget(_STEPS_PER_EDIT)
     router = route_all(diagram, boxes, width, budget, routes)
     fresh = [edge for edge in diagram.edges if edge.key not in routes]
-    return _tidied(router, fresh, Budget(min(budget.steps, _STEPS_TO_TIDY))).finish()
+    return router.tidied(fresh, Budget(min(budget.steps, _STEPS_TO_TIDY)), _WORTH_TIDYING).finish()
 
 
 def _known_boxes(picture: Picture, diagram: Diagram, widths: Mapping[int, int]) -> dict[int, Box]:
@@ -124,13 +126,14 @@ def _clear_of(
     }
 
 
-def _tidied(router: Router, fresh: list[Edge], budget: Budget) -> Router:
-    """Give a new line that came out tangled the first choice of way, if that is much better."""
-    for edge in fresh:
-        route = router.routes.get(edge.key)
-        if route and len(route.corners) > (4 if edge.is_loop else 2) and not budget.spent:
-            other = router.with_priority(edge, budget)
-            gain = tangle(router.diagram, router.routes) - tangle(router.diagram, other.routes)
-            if other.routes.keys() >= router.routes.keys() and gain >= _WORTH_TIDYING:
-                router = other
-    return router
+def _ladders_in_the_way(
+    diagram: Diagram, boxes: Mapping[int, Box], routes: Mapping[int, Route]
+) -> set[int]:
+    """The self-loops that hold the side of a state where a new line could run straight."""
+    wanted = set()
+    for edge in diagram.edges:
+        left, right = sorted((boxes[edge.source], boxes[edge.target]))
+        if edge.key not in routes and not edge.is_loop and left.y == right.y:
+            wanted |= {(left.right + 1, left.y), (right.x - 1, right.y)}
+    loops = (edge.key for edge in diagram.edges if edge.is_loop and edge.key in routes)
+    return {key for key in loops if routes[key].points[-1] in wanted}

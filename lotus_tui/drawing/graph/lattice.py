@@ -21,9 +21,9 @@ from lotus_tui.model.job import Job
 
 _COLUMN, _ROW, _BEND = 1.0, 1.0, 1.2
 _CROSSING, _SHARED_LANE, _NO_WAY, _ON_A_LINE = 9.0, 0.9, 25.0, 7.0
-_NEW_ROW, _EXTRA_ROW, _EXTRA_CELL, _WALLED_IN = 1.5, 6.0, 3.0, 2.5
+_NEW_ROW, _EXTRA_ROW, _EXTRA_CELL, _WALLED_IN = 2.0, 6.0, 3.0, 2.5
 # The cost of a state lying to the right of, below, left of or above the one that leads to it.
-_MAIN_FLOW, _BRANCH_FLOW = (0.0, 2.5, 2.6, 7.0), (0.0, 0.3, 1.6, 1.8)
+_MAIN_FLOW, _BRANCH_FLOW = (0.0, 4.0, 4.1, 8.0), (0.0, 0.3, 1.6, 1.8)
 _NEARBY = [(dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if 0 < abs(dx) + abs(dy) <= 2]
 _ROWS_ABOVE = 2
 

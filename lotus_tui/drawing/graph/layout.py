@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from lotus_tui.drawing.graph.arrangements import ROW_PITCH, as_in_file, as_tree, spaced
 from lotus_tui.drawing.graph.diagram import Diagram
@@ -10,7 +11,7 @@ from lotus_tui.drawing.graph.editing import redraw
 from lotus_tui.drawing.graph.geometry import Box, Cell
 from lotus_tui.drawing.graph.lattice import arrange
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.lettering import node_widths
+from lotus_tui.drawing.graph.lettering import natural_width, node_widths
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import crossing_count, route_all, tangle
 from lotus_tui.drawing.graph.search import Budget
@@ -22,9 +23,12 @@ _MOST_STATES, _MOST_EDGES = 120, 150
 """Beyond these only layers are tried."""
 _BEAM_EFFORT, _WIDEST_BEAM = 1600, 40
 _STEPS_IN_ALL, _STEPS_PER_TRY = 22_000, 12_000
+_FEWEST_STEPS = 2000
 _ARRANGEMENTS_TRIED = 4
-_ROOMY_PITCH = 7
-_COST_OF_A_ROW = 30
+_SPACINGS = ((2, 6), (5, 8))
+"""Spare columns between states, and rows from one to the next; what is not used is squeezed out."""
+_STEPS_TO_TIDY = 2500
+_COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 120
 
 
 def lay_out(
@@ -50,8 +54,9 @@ class _Layout:
 
     def as_saved(self) -> Picture | None:
         nodes = self.diagram.nodes
-        boxes = {node.key: Box.at(node.cell, self.widths[node.key]) for node in nodes if node.cell}
-        if len(boxes) < len(nodes) or not self._usable(boxes):
+        padded = {node.key: Box.at(node.cell, self.widths[node.key]) for node in nodes if node.cell}
+        bare = {node.key: Box.at(node.cell, natural_width(node)) for node in nodes if node.cell}
+        if len(bare) < len(nodes) or not (boxes := next(filter(self._usable, (padded, bare)), {})):
             return None
         router = route_all(self.diagram, boxes, self.width, Budget(_STEPS_IN_ALL))
         if router.missing:
@@ -108,7 +113,9 @@ class _Layout:
         self.steps_left = max(self.steps_left, _STEPS_PER_TRY)
         fitted = False
         for number, places in enumerate(arrangements):
-            if self.steps_left <= 0 or number >= _ARRANGEMENTS_TRIED * (1 if fitted else 3):
+            if self.steps_left < _FEWEST_STEPS or number >= _ARRANGEMENTS_TRIED * (
+                1 if fitted else 3
+            ):
                 return
             if picture := self._drawn(places):
                 fitted = fitted or self._fits(picture)
@@ -118,12 +125,15 @@ class _Layout:
 
     def _drawn(self, places: Mapping[int, Cell]) -> Picture | None:
         """The arrangement with all its lines; None if some have no route."""
-        for slack, pitch in ((2, ROW_PITCH + 1), (5, _ROOMY_PITCH)):
+        for slack, pitch in _SPACINGS:
             self.job.tick()
             budget = Budget(allowed := min(_STEPS_PER_TRY, self.steps_left))
             router = route_all(self.diagram, self._boxes(places, slack, pitch), self.width, budget)
             self.steps_left -= allowed - budget.steps + 20 * len(self.diagram.edges)
             if not router.missing:
+                budget = Budget(allowed := min(_STEPS_TO_TIDY, self.steps_left))
+                router = router.tidied(self.structure.edges, budget)
+                self.steps_left -= allowed - budget.steps
                 return squeezed(router.finish())
         return None
 
@@ -156,4 +166,7 @@ class _Layout:
     def _demerit(self, picture: Picture) -> tuple[int, bool, int]:
         too_wide, too_tall = self._overflow(picture)
         cost = tangle(self.diagram, picture.routes) + _COST_OF_A_ROW * (picture.height + too_tall)
+        path = [picture.cells[key] for key in self.structure.main_path]
+        turns = sum(y != to_y or to_x < x for (x, y), (to_x, to_y) in pairwise(path))
+        cost += _COST_OF_A_TURN_IN_THE_MAIN_PATH * turns
         return too_wide, too_tall > 0, cost

@@ -55,7 +55,10 @@ def place_new(
         anchor = near if near is not None and near in boxes else next(reversed(list(boxes)))
         label = _USUAL_LABEL
     placed = Diagram(tuple(node for node in diagram.nodes if node.key in boxes))
-    site = _Site(Picture(placed, boxes, routes), boxes[anchor], box_width, label, pane_width)
+    # The anchor's self-loops will make way.
+    loops = {edge.key for edge in diagram.edges if edge.source == edge.target == anchor}
+    lines = {number: route for number, route in routes.items() if number not in loops}
+    site = _Site(Picture(placed, boxes, lines), boxes[anchor], box_width, label, pane_width)
     return min(site.options(), key=lambda option: option[0] + site.trouble(option[1]))[1]
 
 
@@ -80,13 +83,13 @@ class _Site:
         rows = [self._row(y, steps) for steps in (1, 2, 3)]
         yield 0, Box.at((right, y), self.width)
         # A row that was reached from its right end runs on to the left.
-        yield (1 if y > self._first_row() else 5), Box.at((left, y), self.width)
+        yield (1 if y > self._first_row() else 7), Box.at((left, y), self.width)
         for steps, row in enumerate(rows):
             yield 2 + 3 * steps, Box.at((x, row), self.width)
             yield 3 + 3 * steps, Box.at((right, row), self.width)
             yield 4.5 + 3 * steps, Box.at((left, row), self.width)
-        yield 6, Box.at((x, self._row(y, -1)), self.width)
-        yield 6.5, Box.at((right, self._row(y, -1)), self.width)
+        yield 8.5, Box.at((x, self._row(y, -1)), self.width)
+        yield 9.5, Box.at((right, self._row(y, -1)), self.width)
         below = self.bounds.bottom + ROW_PITCH
         yield 14, Box.at((x, below), self.width)
         yield 15, Box(self.bounds.left + 1, below, self.width)
@@ -102,8 +105,11 @@ class _Site:
         return cost + min(self._obstacles([start, corner, end]) for corner in corners)
 
     def _obstacles(self, turns: list[Cell]) -> int:
-        line = [cell for cell in route_through(turns, "", turns[0]).points]
-        line = [cell for cell in line if not self.anchor.holds(cell)]
+        line = [
+            cell
+            for cell in route_through(turns, "", turns[0]).points
+            if not self.anchor.holds(cell)
+        ]
         # A line can leave from beside another that starts at the same state.
         crossed = sum(cell in self.ink for cell in line[2 if turns[0][0] == turns[1][0] else 0 :])
         return _BLOCKED * ((not self.states.isdisjoint(line)) + min(crossed, 1))

@@ -11,7 +11,7 @@ from lotus_tui.drawing.graph.diagram import Diagram, Edge
 from lotus_tui.drawing.graph.geometry import Bounds, Box, Route
 from lotus_tui.drawing.graph.lettering import shown, text_width
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, find_route
+from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, End, find_route
 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12
@@ -57,8 +57,12 @@ class Router:
         for ladder in loops.values():
             if not self._connect_ladder(ladder):
                 bent += ladder
+        to_come = Counter(end for edge in bent for end in (edge.source, edge.target))
         for edge in bent:
-            source, target = self.boxes[edge.source], self.boxes[edge.target]
+            to_come.subtract((edge.source, edge.target))
+            source, target = (
+                End(self.boxes[k], to_come[k] > 0) for k in (edge.source, edge.target)
+            )
             if route := find_route(self.canvas, source, target, shown(edge.label), budget):
                 self.add(edge, route)
 
@@ -68,7 +72,7 @@ class Router:
             if edge.is_loop:
                 self._connect_ladder([edge])
             elif not self._connect_straight(edge):
-                source, target = self.boxes[edge.source], self.boxes[edge.target]
+                source, target = End(self.boxes[edge.source]), End(self.boxes[edge.target])
                 share = Budget(allowed := min(budget.steps, _STEPS_FOR_A_PLAIN_LINE))
                 route = find_route(self.canvas, source, target, shown(edge.label), share)
                 budget.steps -= allowed - share.steps
@@ -76,9 +80,20 @@ class Router:
                     self.add(edge, route)
 
     def with_priority(self, edge: Edge, budget: Budget) -> Router:
-        """The picture if `edge` had been routed before the other lines at its two ends."""
+        """The picture if `edge` had been routed before the lines it crosses or shares a state with.
+
+        Straight lines stay.
+        """
         ends = {edge.source, edge.target}
-        lifted = [other for other in self.diagram.edges if {other.source, other.target} & ends]
+        own = set(self.routes[edge.key].points if edge.key in self.routes else ())
+        lifted = [edge]
+        for other in self.diagram.edges:
+            route = self.routes.get(other.key)
+            meets = {other.source, other.target} & ends or (
+                route and own.intersection(route.points)
+            )
+            if other != edge and meets and (route is None or route.corners):
+                lifted.append(other)
         keys = {other.key for other in lifted}
         kept = {key: route for key, route in self.routes.items() if key not in keys}
         router = Router(self.diagram, self.boxes, self.window, kept)
@@ -89,6 +104,25 @@ class Router:
             return self
         router.connect((other for other in lifted if other.key not in router.routes), budget)
         return router
+
+    def tidied(self, edges: Iterable[Edge], budget: Budget, least_gain: int = 1) -> Router:
+        """Give each of `edges` that came out tangled the first choice of way, if that is better."""
+        router = self
+        for edge in edges:
+            if not budget.spent and edge.key in router.routes and router._is_tangled(edge):
+                other = router.with_priority(edge, budget)
+                gain = tangle(self.diagram, router.routes) - tangle(self.diagram, other.routes)
+                if other.routes.keys() >= router.routes.keys() and gain >= least_gain:
+                    router = other
+        return router
+
+    def _is_tangled(self, edge: Edge) -> bool:
+        route = self.routes[edge.key]
+        if edge.is_loop:
+            return len(route.corners) > 4
+        own = set(route.points)
+        others = (other.points for other in self.routes.values() if other is not route)
+        return len(route.corners) > 2 or not all(map(own.isdisjoint, others))
 
     def finish(self) -> Picture:
         """The picture, with a stub for every edge that has no route."""

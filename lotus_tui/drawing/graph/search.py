@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -15,8 +16,9 @@ from lotus_tui.drawing.graph.geometry import Box, Route, route_through
 
 COLUMN, ROW, BEND, CROSSING = 10, 20, 40, 170
 _UPRIGHT_LABEL = 25
-_OFF_CENTRE_PORT, _CROWDED_PORT = 4, 16
-_GREED = 1.2
+_LABEL_BY_A_STATE = 20
+_OFF_CENTRE_PORT, _OFF_CENTRE_SHARED_PORT, _CROWDED_PORT = 13, 4, 16
+_GREED = 1.06
 """Overrating the distance left gives up a little length for a much shorter search."""
 _STEPS_PER_EDGE = 5000
 _FLOODED_CELLS_PER_STEP = 5
@@ -26,6 +28,12 @@ _FLOODED_CELLS_PER_STEP = 5
 _Move = tuple[int, int, int, int, bool]
 # The indices passed so far, latest first, as nested pairs.
 _Trail = tuple[int, "_Trail | None"]
+
+
+class End(NamedTuple):
+    box: Box
+    shared: bool = False
+    """Whether more lines are to come. If so this one keeps to its own side; if not, the middle."""
 
 
 @dataclass
@@ -40,18 +48,19 @@ class Budget:
 
 
 def find_route(
-    canvas: Canvas, source: Box, target: Box, label: str, budget: Budget
+    canvas: Canvas, source: End, target: End, label: str, budget: Budget
 ) -> Route | None:
     return None if budget.spent else _Search(canvas, source, target, label).run(budget)
 
 
 class _Search:
-    def __init__(self, canvas: Canvas, source: Box, target: Box, label: str) -> None:
+    def __init__(self, canvas: Canvas, source: End, target: End, label: str) -> None:
         self.canvas, self.cells, self.stride = canvas, canvas.cells, canvas.stride
         self.label, self.length = label, cell_len(label)
         self.starts, self.goals = _ports(canvas, source), _ports(canvas, target)
-        self.target_row, self.target_left = divmod(canvas.index(target.x, target.y), self.stride)
-        self.target_right = self.target_left + target.width - 1
+        box = target.box
+        self.target_row, self.target_left = divmod(canvas.index(box.x, box.y), self.stride)
+        self.target_right = self.target_left + box.width - 1
         self.distances: dict[int, int] = {}
         self.horizon = 0
         self.queue: list[tuple[float, int, int, _Move, _Trail, bool]] = []
@@ -66,15 +75,17 @@ class _Search:
         for index, (heading, cost) in self.starts.items():
             move = (index, heading, cost, 0, abs(heading) == 1)
             self._push(move, 0, (index - heading, None))
-        seen = set()
+        seen: set[tuple[int, int, bool]] = set()
         while self.queue and len(seen) < allowed:
             _, _, cost, move, trail, arrived = heappop(self.queue)
             index, heading, _, label_at, _ = move
+            if self._label_hits(move, trail):
+                continue
             if arrived and (route := self._route((index, trail), label_at)):
                 budget.steps -= len(seen)
                 return route
             state = (index, heading, label_at > 0)
-            if not arrived and state not in seen and not self._label_hits(move, trail):
+            if not arrived and state not in seen:
                 seen.add(state)
                 trail = (index, trail)
                 for following in self._moves(move):
@@ -168,13 +179,14 @@ class _Search:
         cells, through, length = self.cells, index + heading, self.length
         if cells[through] != FREE or cells[through + heading] != FREE:
             return None
-        middle = (length - 1) // 2
+        middle, toll = (length - 1) // 2, self.canvas.toll
         for offset in (middle, min(1, middle), max(length - 2, middle), 0, length - 1):
             start = through - offset
             if self.canvas.takes_text(start, length) and not (
                 cells[start - 1] or cells[start + length]
             ):
                 cost = 2 * ROW + _UPRIGHT_LABEL + abs(offset - middle)
+                cost += _LABEL_BY_A_STATE * bool(toll[index] or toll[through + heading])
                 return through + heading, heading, cost, start, True
         return None
 
@@ -203,9 +215,10 @@ class _Search:
         return route if len(set(route.points)) == len(route.points) else None
 
 
-def _ports(canvas: Canvas, box: Box) -> dict[int, tuple[int, int]]:
-    """The free cells that touch `box`, each with the heading away from it and a cost."""
-    ports = {}
+def _ports(canvas: Canvas, end: End) -> dict[int, tuple[int, int]]:
+    """The free cells that touch a state, each with the heading away from it and a cost."""
+    box, ports = end.box, {}
+    off_centre = _OFF_CENTRE_SHARED_PORT if end.shared else _OFF_CENTRE_PORT
     for x, heading in ((box.x - 1, -1), (box.right + 1, 1)):
         if canvas.kind(x, box.y) == SIDE:
             ports[canvas.index(x, box.y)] = (heading, 0)
@@ -214,6 +227,6 @@ def _ports(canvas: Canvas, box: Box) -> dict[int, tuple[int, int]]:
             index = canvas.index(x, box.y + dy)
             if canvas.cells[index] == FREE:
                 crowded = bool(canvas.cells[index - 1] or canvas.cells[index + 1])
-                cost = _OFF_CENTRE_PORT * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
+                cost = off_centre * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
                 ports[index] = (dy * canvas.stride, cost)
     return ports

@@ -43,7 +43,9 @@ def straight_line(source: Box, target: Box, label: str) -> Route | None:
     if x != target.cell[0] or abs(target.y - source.y) < 4:
         return None
     turns = [(x, source.y), (x, target.y - way)]
-    return route_through(turns, label, (x - (length - 1) // 2, source.y + 2 * way))
+    # Three rows on, the label leaves room for an arrowhead beside the line.
+    y = source.y + way * min(abs(target.y - source.y) // 2, 3)
+    return route_through(turns, label, (x - (length - 1) // 2, y))
 
 
 def side_ladder(box: Box, labels: Sequence[str], dx: int, dy: int, inset: int = 1) -> list[Route]:
