@@ -29,31 +29,23 @@ class Source:
         """The content, with no byte-order mark and with every line ended by `\\n`."""
         try:
             text = self.data.decode(self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"{self.encoding!r} is not a text encoding; try cp1252") from None
         except UnicodeDecodeError as fault:
-            raise InputError(
+            above = _lines(self.data[: fault.start].decode(self.encoding or "utf-8", "replace"))
+            raise self.error(
                 f"this is not {self.encoding or 'UTF-8'} text; name its encoding, "
                 "as in --encoding cp1252 or --encoding utf-16",
-                file=self.file,
-                line=self.data.count(b"\n", 0, fault.start) + 1,
-                column=fault.start - self.data.rfind(b"\n", 0, fault.start),
+                len(above),
+                len(above[-1]) + 1,
             ) from None
-        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        except (LookupError, ValueError):
+            raise self.error(f"{self.encoding!r} is not a text encoding; try cp1252") from None
+        return _with_plain_lines(text)
 
     def error(self, message: str, line: int | None = None, column: int | None = None) -> InputError:
         """An error at a place in this file, carrying that line to show."""
-        lines = self.data.splitlines() if line else []
+        lines = _lines(self.data.decode(self.encoding or "utf-8", "replace"), line) if line else []
         shown = lines[line - 1] if line and line <= len(lines) else None
-        return InputError(
-            message,
-            file=self.file,
-            line=line,
-            column=column,
-            source_line=None
-            if shown is None
-            else shown.decode(self.encoding or "utf-8-sig", "replace"),
-        )
+        return InputError(message, file=self.file, line=line, column=column, source_line=shown)
 
     def warn(self, message: str, line: int | None = None) -> None:
         self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")
@@ -66,3 +58,11 @@ class Output:
     width: int = 80
     ascii_only: bool = False
     job: Job = field(default_factory=Job)
+
+
+def _with_plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines(text: str, most: int = -1) -> list[str]:
+    return _with_plain_lines(text).split("\n", most)

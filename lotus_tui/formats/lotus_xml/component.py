@@ -13,7 +13,8 @@ from lotus_tui.formats.lotus_xml import values
 from lotus_tui.formats.lotus_xml.composites import SEPARATOR, summary_place
 from lotus_tui.formats.lotus_xml.document import Spot
 from lotus_tui.formats.lotus_xml.extras import Element, content_of, including
-from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, TransitionRows, state_row
+from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, state_row
+from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
 from lotus_tui.formats.nesting import lineages
 from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.errors import InputError, listing
@@ -46,15 +47,14 @@ class Component:
         """The row of each of the machine's states."""
 
     def machine(self) -> Machine:
-        codes = np.asarray(self._transitions.codes, np.int32).reshape(-1, 4)
+        codes, details = self._transitions.codes, self._transitions.details
         ends = self._ends(codes[:, :2])
         state_of = np.full(len(self.rows), -1, np.int32)
         state_of[self.state_rows] = np.arange(len(self.state_rows))
         is_real = state_of[ends].min(axis=1) >= 0
-        actions = Column(codes[:, 2], tuple(self._transitions.labels))
+        actions = self._transitions.actions()
         if not is_real.all():
             self._absorb_summaries(ends, is_real, actions, codes[:, 3])
-        details = self._transitions.details
         orders = indices(_order(detail.order) for detail in details)[codes[:, 3]]
         real = _reordered(np.flatnonzero(is_real), orders[is_real])
         states = [self.rows[row] for row in self.state_rows.tolist()]
@@ -184,7 +184,7 @@ class Component:
         for group, summaries in lost.items():
             row = self._row_of[group]
             self._document.warn(
-                f"{self._name} is incomplete: the file does not say which members of the "
+                f"{self._name} may be incomplete: the file does not say which members of the "
                 f"composite state {self.rows[row].name!r} have "
                 f"{counted(len(summaries), 'transition')} ({listing(summaries)}), and may lack "
                 "inner ones too, as the Java tool loses them on saving nested groups; "

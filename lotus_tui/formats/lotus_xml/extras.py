@@ -8,6 +8,7 @@ which XML cannot contain.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 
 from lxml import etree
 
@@ -60,13 +61,14 @@ def extras_of(unread: Attributes, children: Iterable[str] = ()) -> Extras:
 def kept(node: Element) -> str:
     """An unknown element, a comment or a processing instruction as text."""
     for inner in node.iter("*"):
-        name = etree.QName(inner).localname.lower() if inner.prefix is None else ""
+        name = inner.tag.rpartition("}")[2].lower() if inner.prefix is None else ""
         if name in HOMES and inner.tag != name:
             raise MisplacedError(f"write <{name}> in small letters, with no namespace", inner)
         if name in HOMES:
             home = f"directly in {HOMES[name]}" if HOMES[name] else "only at the top"
             raise MisplacedError(f"a <{name}> belongs {home}", inner)
-    return etree.tostring(node, encoding="unicode", with_tail=False)
+    # A copy declares only the namespaces that it uses, not all those around it.
+    return etree.tostring(copy(node), encoding="unicode", with_tail=False)
 
 
 def kept_text(text: str | None) -> list[str]:

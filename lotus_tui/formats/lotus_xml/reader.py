@@ -12,7 +12,8 @@ from lotus_tui.formats.lotus_xml import extras, parts, values
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
-from lotus_tui.formats.lotus_xml.rows import Rows, StateRows, TransitionRows
+from lotus_tui.formats.lotus_xml.rows import Rows, StateRows
+from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
 from lotus_tui.formats.source import Source
 from lotus_tui.model.machine import Extras, Machine
 from lotus_tui.model.project import Project, unused_name

@@ -1,16 +1,13 @@
-"""Turning `<state>` and `<transition>` elements into columns while the file is being parsed.
+"""Taking rows out of a list while the file is being parsed, and the rows of `<states>`.
 
 Elements are dropped once read, so a large project never exists as a tree.
 """
 
 from __future__ import annotations
 
-from array import array
-from collections import defaultdict
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import count
 from typing import ClassVar
 
 from lxml import etree
@@ -30,7 +27,7 @@ from lotus_tui.model.machine import Extras, Kind, Look
 Children = tuple[str, ...]
 
 
-class Rows:
+class Rows(ABC):
     """The content of one `<states>` or `<transitions>`."""
 
     tag: ClassVar[str]
@@ -53,24 +50,19 @@ class Rows:
         """Reads and drops the children that the parser is done with."""
         ready = len(self.element) if finished else max(len(self.element) - 1, 0)
         with self.document.at(self.element):
-            rows = self._with_children(self.element[:ready])
-        try:
-            self._add(rows)
-        except InputError as fault:
-            raise self.document.error(fault.message, self.spot(self.count)) from None
-        del rows  # lxml frees an element fastest when Python no longer refers to it.
+            self._add(*self._with_children(list(self.element)[:ready]))
         del self.element[:ready]
 
-    def _with_children(self, nodes: list[Element]) -> Iterable[tuple[Element, Children]]:
+    def _with_children(self, nodes: list[Element]) -> tuple[list[Element], list[Children]]:
         only_rows = len(list(self.element.iterchildren(self.tag))) == len(self.element)
         text = etree.tostring(self.element, method="text", encoding="utf-8", with_tail=False)
         if only_rows and not (text.strip() or any(map(len, nodes)) or self._siblings.comments):
-            return zip(nodes, [()] * len(nodes), strict=True)
-        return [(row, (*above, *content_of(row))) for row, above in self._siblings.sift(nodes)]
+            return nodes, [()] * len(nodes)
+        rows = list(self._siblings.sift(nodes))
+        return [row for row, _ in rows], [(*above, *content_of(row)) for row, above in rows]
 
-    def _add(self, rows: Iterable[tuple[Element, Children]]) -> None:
-        """Keeps `count` current, as it is the row that an error is about."""
-        raise NotImplementedError
+    @abstractmethod
+    def _add(self, elements: list[Element], children: list[Children]) -> None: ...
 
 
 @dataclass(slots=True)
@@ -133,65 +125,11 @@ class StateRows(Rows):
         super().__init__(document, element, earlier)
         self.rows: list[StateRow] = []
 
-    def harvest(self, finished: bool) -> None:
-        super().harvest(finished)
-        with self.document.at(self.element):
-            self.document.source.job.check_states(self.count)
-
-    def _add(self, rows: Iterable[tuple[Element, Children]]) -> None:
-        for element, children in rows:
-            self.rows.append(state_row(element, children))
-            self.count += 1
-
-
-@dataclass(frozen=True, slots=True)
-class Details:
-    """All of a transition but its ends and label. Many transitions share one."""
-
-    guard: str
-    probability: Fraction | None
-    order: int | None
-    extras: Extras
-
-
-def _details(attributes: values.Attributes, children: Children) -> Details:
-    # These two follow from the composite states, and are made afresh on saving.
-    attributes.pop("vID", None)
-    attributes.pop("end", None)
-    return Details(
-        guard=values.pop_text(attributes, "guard"),
-        probability=values.pop_probability(attributes),
-        order=values.pop_integer(attributes, "tui-order"),
-        extras=extras_of(attributes, children),
-    )
-
-
-class TransitionRows(Rows):
-    """Each column holds codes, so a repeated value is parsed and stored once."""
-
-    tag = "transition"
-
-    def __init__(self, document: Document, element: Element, earlier: int = 0) -> None:
-        super().__init__(document, element, earlier)
-        self.ends: dict[str | None, int] = defaultdict(count().__next__)
-        self.labels: dict[str, int] = defaultdict(count().__next__)
-        self.details: list[Details] = []
-        self.codes = array("i")
-        """Four for each row: source, target, label and details."""
-        self._detail_codes: dict[object, int] = {}
-
-    def _add(self, rows: Iterable[tuple[Element, Children]]) -> None:
-        ends, labels, known, extend = self.ends, self.labels, self._detail_codes, self.codes.extend
-        for element, children in rows:
-            attributes: values.Attributes = dict(element.items())  # type: ignore[arg-type]
-            source, target = attributes.pop("from", None), attributes.pop("to", None)
-            label = attributes.pop("label", "")
-            if "tui-label" in attributes:
-                label = values.exact_text(label, attributes.pop("tui-label"))
-            key = (children, *attributes.items())
-            code = known.get(key)
-            if code is None:
-                code = known[key] = len(self.details)
-                self.details.append(_details(attributes, children))
-            extend((ends[source], ends[target], labels[label], code))
+    def _add(self, elements: list[Element], children: list[Children]) -> None:
+        self.document.source.job.check_states(self.count + len(elements))
+        for element, own in zip(elements, children, strict=True):
+            try:
+                self.rows.append(state_row(element, own))
+            except InputError as fault:
+                raise self.document.error(fault.message, self.spot(self.count)) from None
             self.count += 1

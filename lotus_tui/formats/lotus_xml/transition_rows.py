@@ -1,0 +1,157 @@
+"""Turning `<transition>` elements into columns. Nearly all of a large file's time goes here."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+from operator import add
+
+import numpy as np
+from lxml import etree
+
+from lotus_tui.formats.lotus_xml import values
+from lotus_tui.formats.lotus_xml.document import Document
+from lotus_tui.formats.lotus_xml.extras import Element, attributes_of, extras_of
+from lotus_tui.formats.lotus_xml.rows import Children, Rows
+from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Extras
+
+_Unparsed = tuple[tuple[tuple[str, str], ...], Children]
+
+_USUAL_ROW = re.compile(
+    r'<transition from="([-0-9]++)" to="([-0-9]++)"((?: prob="[^"]*+")?+(?: tui-prob="[^"]*+")?+)'
+    r' label="([^"]*+)"([^>]*+)>'
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """All of a transition but its ends and label. Many transitions share one."""
+
+    guard: str
+    probability: Fraction | None
+    order: int | None
+    extras: Extras
+
+
+def _details(attributes: values.Attributes, children: Children) -> Details:
+    # These two follow from the composite states, and are made afresh on saving.
+    attributes.pop("vID", None)
+    attributes.pop("end", None)
+    return Details(
+        guard=values.pop_text(attributes, "guard"),
+        probability=values.pop_probability(attributes),
+        order=values.pop_integer(attributes, "tui-order"),
+        extras=extras_of(attributes, children),
+    )
+
+
+class TransitionRows(Rows):
+    """Each column holds codes, so a repeated value is parsed and stored once."""
+
+    tag = "transition"
+
+    def __init__(self, document: Document, element: Element, earlier: int = 0) -> None:
+        super().__init__(document, element, earlier)
+        self.ends: dict[str | None, int] = defaultdict(count().__next__)
+        self._labels: list[str] = []
+        self._details: dict[_Unparsed, int] = defaultdict(count().__next__)
+        self._pieces = [np.empty((0, 4), np.int32)]
+
+    @cached_property
+    def codes(self) -> Indices:
+        """Four for each row: source, target, label and details."""
+        return np.vstack(self._pieces)
+
+    def actions(self) -> Column[str]:
+        # One look at all the labels is far quicker than a large table kept up while parsing.
+        if len(set(self._labels)) == len(self._labels):
+            return Column(self.codes[:, 2], tuple(self._labels))
+        return Column.of(self._labels).take(self.codes[:, 2])
+
+    @cached_property
+    def details(self) -> list[Details]:
+        parsed: list[Details] = []
+        for attributes, children in self._details:
+            try:
+                parsed.append(_details(dict(attributes), children))
+            except InputError as fault:
+                row = int(np.argmax(self.codes[:, 3] == len(parsed)))
+                raise self.document.error(fault.message, self.spot(row)) from None
+        return parsed
+
+    def _add(self, elements: list[Element], children: list[Children]) -> None:
+        if elements and (any(children) or not self._add_usual(elements)):
+            self._append(
+                [element.get("from") for element in elements],
+                [element.get("to") for element in elements],
+                list(map(_label, elements)),
+                map(self._details_code, elements, children),
+            )
+        self.count += len(elements)
+
+    def _add_usual(self, elements: list[Element]) -> bool:
+        """Takes whole columns, if every row is as the Java tool and we write it.
+
+        lxml spells parsed elements in one way only, and splitting that text is quicker than
+        asking each element for its attributes.
+        """
+        text = etree.tostring(self.element, encoding="unicode", with_tail=False)
+        rows = len(list(self.element.iterchildren(self.tag)))
+        pieces = _USUAL_ROW.split(text)
+        step = _USUAL_ROW.groups + 1
+        if (
+            not len(pieces) // step == rows == len(self.element)
+            or len(self.element[-1])
+            or " tui-label=" in text
+        ):
+            return False
+        sources, targets, before, labels, after = (
+            pieces[group : len(elements) * step : step] for group in range(1, step)
+        )
+        if "&" in "".join(labels):
+            labels = list(map(_label, elements))
+        others = list(map(add, before, after))
+        examples = dict(zip(others, elements, strict=True))
+        code_of = {other: self._details_code(element, ()) for other, element in examples.items()}
+        self._append(sources, targets, labels, map(code_of.__getitem__, others))
+        return True
+
+    def _details_code(self, element: Element, children: Children) -> int:
+        attributes = attributes_of(element)
+        for name in ("from", "to", "label", "tui-label"):
+            attributes.pop(name, None)
+        return self._details[tuple(attributes.items()), children]
+
+    def _append(
+        self,
+        sources: Iterable[str | None],
+        targets: Iterable[str | None],
+        labels: list[str],
+        details: Iterable[int],
+    ) -> None:
+        codes = np.empty((len(labels), 4), np.int32)
+        codes[:, 0] = indices(map(self.ends.__getitem__, sources))
+        codes[:, 1] = indices(map(self.ends.__getitem__, targets))
+        codes[:, 2] = self._label_codes(labels)
+        codes[:, 3] = indices(details)
+        self._pieces.append(codes)
+
+    def _label_codes(self, labels: list[str]) -> Indices:
+        first = len(self._labels)
+        if len(set(labels)) == len(labels):
+            self._labels += labels
+            return np.arange(first, len(self._labels))
+        code_of = dict(zip(dict.fromkeys(labels), count(first)))
+        self._labels += code_of
+        return indices(map(code_of.__getitem__, labels))
+
+
+def _label(element: Element) -> str:
+    return values.exact_text(element.get("label", ""), element.get("tui-label"))
