@@ -1,0 +1,94 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+from lxml import etree
+
+from lotus_tui.formats import dot, mermaid, svg, text_picture
+from lotus_tui.formats.palette import INK, PAPER, own_paint
+from lotus_tui.formats.source import Output
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.text import printable
+from tests.formats.samples import AWKWARD, chain, every_feature, written
+from tests.machines import random_machine, sketch
+
+SHOWN = [printable(text) for text in AWKWARD]
+KINDS = sketch("idle coin paid; paid tea done; paid kick broken", final="done", error="broken")
+needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+
+
+def texts(root):
+    return [element.text for element in root.iter("{*}text")]
+
+
+def through_graphviz(*models):
+    text = written(dot, *models).encode()
+    done = subprocess.run(["dot", "-Tsvg"], input=text, capture_output=True, check=True)
+    assert not done.stderr
+    return etree.fromstring(done.stdout)
+
+
+@needs_graphviz
+def test_graphviz_shows_text_as_text():
+    shown = texts(through_graphviz(chain(AWKWARD)))
+    assert sorted(shown) == sorted([*SHOWN, *SHOWN, "end", "Chain"])
+
+
+@needs_graphviz
+def test_graphviz_frames_models_and_groups():
+    clusters = through_graphviz(every_feature()).xpath("//*[@class='cluster']")
+    names = {name for cluster in clusters for name in texts(cluster)}
+    assert names == {"Shop", "Both", "Empty", "outer", "inner", "beside"}
+
+
+def test_dot_shows_kinds_by_shape():
+    text = written(dot, KINDS)
+    assert re.search('"done".*peripheries=2', text) and re.search('"broken".*octagon', text)
+
+
+def test_mermaid_has_no_markup_in_its_labels():
+    labels = re.findall(r'-->\|"(.*)"\| s\d+$', written(mermaid, chain(AWKWARD)), re.M)
+    assert [re.sub(r"#(\d+);", lambda code: chr(int(code[1])), each) for each in labels] == SHOWN
+    assert not re.search(r'["<>&`*$%\\]|direction ', "".join(labels))
+
+
+def test_mermaid_nests_groups():
+    text = written(mermaid, every_feature()["Shop"])
+    assert re.search(r'\["outer"\]\s+s0\S+\s+subgraph \w+ \["inner"\]\s+s2\S+\s+end', text)
+
+
+def test_svg_shows_text_as_text_and_an_arrowhead_for_each_transition():
+    root = etree.fromstring(written(svg, chain(AWKWARD)))
+    assert all(texts(root).count(text) >= 2 for text in SHOWN)
+    assert len(root.xpath("//*[@class='arrowhead']")) == len(AWKWARD)
+
+
+def test_svg_shows_kinds_by_shape_and_colour():
+    states = etree.fromstring(written(svg, KINDS)).xpath("//*[@class='state']")
+    assert len({tuple(part.tag for part in state) for state in states}) == 4
+    assert len({state[0].get("fill") for state in states}) == 4
+
+
+@pytest.mark.parametrize("module", [dot, mermaid, svg])
+def test_a_state_keeps_its_own_colour(module):
+    assert "#00aa55" in written(module, every_feature()["Shop"])
+
+
+def test_only_real_colours_are_used_and_text_stays_legible_on_them():
+    assert own_paint('red" onload="') is None
+    assert [own_paint(each).ink for each in ("Navy", "#101010", "ivory")] == [PAPER, PAPER, INK]
+
+
+def test_text_has_each_model_under_its_name():
+    text = written(text_picture, KINDS, Machine.build("Vazio é"), output=Output(ascii_only=True))
+    assert text.isascii() and text.startswith("M\n\n") and "((done))" in text
+    assert text.endswith("\n\nVazio e\n\nno states\n")
+
+
+@pytest.mark.parametrize("module", [mermaid, svg, text_picture])
+def test_an_empty_machine_is_drawn_and_a_huge_one_refused(module):
+    assert "Empty" in written(module, Machine.build("Empty"))
+    with pytest.raises(LimitError, match=r"\.dot"):
+        written(module, random_machine(1, 10, 2001))
