@@ -45,23 +45,28 @@ def _known_boxes(picture: Picture, diagram: Diagram, widths: Mapping[int, int]) 
     """Boxes for the nodes that have a place. One that moved or grew gives way to the others."""
     before = {node.key: node for node in picture.diagram.nodes}
     boxes: dict[int, Box] = {}
-    changed = []
+    padded, resized, moved = {}, {}, {}
     for node in diagram.nodes:
         old, width = picture.boxes.get(node.key), widths[node.key]
         if (cell := node.cell or picture.cells.get(node.key)) is None:
             continue
-        if old and natural_width(before[node.key]) == natural_width(node):
-            width = max(width, old.width)  # Padding stays, and with it the lines that end there.
-        box = Box.at(cell, width)
-        if box == old:
-            boxes[node.key] = box
+        if old is None or old.cell != cell:
+            moved[node.key] = Box.at(cell, width)
+        elif natural_width(before[node.key]) != natural_width(node):
+            resized[node.key] = Box.at(cell, natural_width(node))
         else:
-            changed.append((old is None or old.cell != cell, node, box))
-    for moved, node, box in sorted(changed, key=lambda change: change[0]):
-        if not moved and any(box.crowds(other) for other in boxes.values()):
-            # Better short of room for its lines than out of its place.
-            box = Box.at(box.cell, natural_width(node))
-        boxes[node.key] = nearest_free(box, list(boxes.values()))
+            boxes[node.key] = old  # Padding stays, and with it the lines that end there.
+        if node.key not in moved:
+            padded[node.key] = Box.at(cell, width)
+    for key, box in resized.items():
+        boxes[key] = nearest_free(box, list(boxes.values()))
+    for key, box in padded.items():
+        # Better short of room for its lines than out of its place.
+        others = (other for other_key, other in boxes.items() if other_key != key)
+        if box.width > boxes[key].width and not any(map(box.crowds, others)):
+            boxes[key] = box
+    for key, box in moved.items():
+        boxes[key] = nearest_free(box, list(boxes.values()))
     return boxes
 
 

@@ -11,7 +11,7 @@ from lotus_tui.drawing.graph.editing import redraw
 from lotus_tui.drawing.graph.geometry import Box, Cell
 from lotus_tui.drawing.graph.lattice import arrange
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.lettering import natural_width, node_widths
+from lotus_tui.drawing.graph.lettering import natural_width, node_widths, text_width
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import crossing_count, route_all, tangle
 from lotus_tui.drawing.graph.search import Budget
@@ -19,16 +19,16 @@ from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.model.job import Job
 
-_MOST_STATES, _MOST_EDGES = 120, 150
+_MOST_STATES, _MOST_EDGES, _MOST_CYCLES = 120, 150, 28
 """Beyond these only layers are tried."""
 _BEAM_EFFORT, _WIDEST_BEAM = 1600, 40
-_STEPS_IN_ALL, _STEPS_PER_TRY = 22_000, 12_000
+_STEPS_IN_ALL, _STEPS_PER_TRY = 20_000, 12_000
 _FEWEST_STEPS = 2000
 _ARRANGEMENTS_TRIED = 4
-_SPACINGS = ((2, 6), (5, 8))
+_SPACINGS = ((2, 7), (5, 9))
 """Spare columns between states, and rows from one to the next; what is not used is squeezed out."""
 _STEPS_TO_TIDY = 2500
-_COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 120
+_COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 250
 
 
 def lay_out(
@@ -49,7 +49,10 @@ class _Layout:
         self.diagram, self.width, self.height, self.job = diagram, width, height, job
         self.widths = node_widths(diagram)
         self.structure = Structure(diagram)
-        self.is_large = len(diagram.nodes) > _MOST_STATES or len(self.structure.edges) > _MOST_EDGES
+        edges, cycles = len(self.structure.edges), len(self.structure.edges) - len(diagram.nodes)
+        self.is_large = (
+            len(diagram.nodes) > _MOST_STATES or edges > _MOST_EDGES or cycles > _MOST_CYCLES
+        )
         self.steps_left = _STEPS_IN_ALL
 
     def as_saved(self) -> Picture | None:
@@ -102,17 +105,27 @@ class _Layout:
     def _natural_arrangements(self) -> Iterator[dict[int, Cell]]:
         """Those that are taken without comparison, if they fit."""
         for places in as_in_file(self.diagram), self.structure.is_tree and as_tree(self.structure):
-            if places and self._states_width(self._boxes(places, 0, ROW_PITCH)) <= self.width:
+            if places and self._narrow_enough(places):
                 yield places
 
-    def _searched(self) -> Iterator[Picture]:
+    def _narrow_enough(self, places: Mapping[int, Cell]) -> bool:
+        return self._states_width(self._boxes(places, 0, ROW_PITCH)) <= self.width
+
+    def _lattice_arrangements(self) -> list[dict[int, Cell]]:
         size = len(self.diagram.nodes) + len(self.structure.edges)
         beam = max(min(_BEAM_EFFORT // size, _WIDEST_BEAM), 6)
-        pane = (self.width, self.height)
-        arrangements = arrange(self.diagram, self.structure, self.widths, pane, beam, self.job)
+        # Wide states that come late can undo the first search, which cannot take columns back.
+        for width in (self.width, self.width * 4 // 5):
+            pane = (width, self.height)
+            found = arrange(self.diagram, self.structure, self.widths, pane, beam, self.job)
+            if narrow := list(filter(self._narrow_enough, found)):
+                return narrow
+        return found[:1]
+
+    def _searched(self) -> Iterator[Picture]:
         self.steps_left = max(self.steps_left, _STEPS_PER_TRY)
         fitted = False
-        for number, places in enumerate(arrangements):
+        for number, places in enumerate(self._lattice_arrangements()):
             if self.steps_left < _FEWEST_STEPS or number >= _ARRANGEMENTS_TRIED * (
                 1 if fitted else 3
             ):
@@ -141,7 +154,8 @@ class _Layout:
         """With as much of `slack` as leaves a margin for the lines around the outside."""
         last = max(x for x, _ in places.values())
         loops = [e for e in self.diagram.edges if e.is_loop and places[e.source][0] == last]
-        margin = max((len(edge.label) + 3 for edge in loops), default=2)
+        margin = max((text_width(edge.label) + 3 for edge in loops), default=2)
+        margin += (len(self.structure.edges) - len(self.structure.parent)) // 2
         while True:
             boxes = spaced(self.diagram, places, self.widths, slack, pitch)
             if slack == 0 or self._states_width(boxes) + margin <= self.width:
@@ -161,12 +175,15 @@ class _Layout:
     def _is_plain(self, picture: Picture) -> bool:
         """Whether another arrangement could hardly be better."""
         bends = [len(picture.routes[edge.key].corners) for edge in self.structure.edges]
-        return max(bends, default=0) <= 2 and not crossing_count(self.diagram, picture.routes)
+        allowed = 0 if self._turns_in_main_path(picture) else 2
+        return max(bends, default=0) <= allowed and not crossing_count(self.diagram, picture.routes)
 
-    def _demerit(self, picture: Picture) -> tuple[int, bool, int]:
-        too_wide, too_tall = self._overflow(picture)
-        cost = tangle(self.diagram, picture.routes) + _COST_OF_A_ROW * (picture.height + too_tall)
+    def _turns_in_main_path(self, picture: Picture) -> int:
         path = [picture.cells[key] for key in self.structure.main_path]
-        turns = sum(y != to_y or to_x < x for (x, y), (to_x, to_y) in pairwise(path))
-        cost += _COST_OF_A_TURN_IN_THE_MAIN_PATH * turns
-        return too_wide, too_tall > 0, cost
+        return sum(y != to_y or to_x < x for (x, y), (to_x, to_y) in pairwise(path))
+
+    def _demerit(self, picture: Picture) -> tuple[int, int, int]:
+        too_wide, too_tall = self._overflow(picture)
+        cost = tangle(self.diagram, picture.routes) + _COST_OF_A_ROW * picture.height
+        cost += _COST_OF_A_TURN_IN_THE_MAIN_PATH * self._turns_in_main_path(picture)
+        return too_wide, too_tall, cost

@@ -19,7 +19,7 @@ _MARGIN = 3
 """Columns kept free at the right of the pane, for lines that go around."""
 _SNAP = 7
 _PITCH = ROW_PITCH + 1
-_BLOCKED, _ON_A_LINE, _TOO_WIDE = 6, 8, 30
+_BLOCKED, _ON_A_LINE, _IN_THE_MARGIN, _TOO_WIDE = 6, 8, 3, 30
 
 
 def nearest_free(box: Box, others: Sequence[Box]) -> Box:
@@ -70,7 +70,7 @@ class _Site:
     ) -> None:
         self.boxes, self.bounds = list(picture.boxes.values()), picture.bounds
         self.anchor, self.width, self.label = anchor, width, label
-        self.last_column = max(picture.left + pane_width - 1 - _MARGIN, anchor.right)
+        self.last_column = max(picture.left + pane_width - 1, anchor.right)
         self.ink: set[Cell] = set()
         for route in picture.routes.values():
             self.ink.update(route.points, route.label_cells)
@@ -87,8 +87,8 @@ class _Site:
         for steps, row in enumerate(rows):
             yield 2 + 3 * steps, Box.at((x, row), self.width)
             yield 3 + 3 * steps, Box.at((right, row), self.width)
-            yield 4.5 + 3 * steps, Box.at((left, row), self.width)
-        yield 8.5, Box.at((x, self._row(y, -1)), self.width)
+            yield 4.5 + 4 * steps, Box.at((left, row), self.width)
+        yield 7, Box.at((x, self._row(y, -1)), self.width)
         yield 9.5, Box.at((right, self._row(y, -1)), self.width)
         below = self.bounds.bottom + ROW_PITCH
         yield 14, Box.at((x, below), self.width)
@@ -99,6 +99,7 @@ class _Site:
             return float("inf")
         around = [(x, box.y + dy) for x in range(box.x - 2, box.right + 3) for dy in (-1, 0, 1)]
         cost = _ON_A_LINE * (not self.ink.isdisjoint(around))
+        cost += _IN_THE_MARGIN * (box.right > max(self.last_column - _MARGIN, self.anchor.right))
         cost += _TOO_WIDE * (box.right > self.last_column or box.x < self.bounds.left)
         start, end = self.anchor.cell, box.cell
         corners = ((start[0], end[1]), (end[0], start[1]))

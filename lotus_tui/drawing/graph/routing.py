@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 from lotus_tui.drawing.graph import templates
 from lotus_tui.drawing.graph.canvas import Canvas
@@ -60,9 +61,7 @@ class Router:
         to_come = Counter(end for edge in bent for end in (edge.source, edge.target))
         for edge in bent:
             to_come.subtract((edge.source, edge.target))
-            source, target = (
-                End(self.boxes[k], to_come[k] > 0) for k in (edge.source, edge.target)
-            )
+            source, target = (End(self.boxes[k], to_come[k]) for k in (edge.source, edge.target))
             if route := find_route(self.canvas, source, target, shown(edge.label), budget):
                 self.add(edge, route)
 
@@ -79,10 +78,10 @@ class Router:
                 if route and len(route.corners) <= 2 and templates.fits(self.canvas, route):
                     self.add(edge, route)
 
-    def with_priority(self, edge: Edge, budget: Budget) -> Router:
+    def with_priority(self, edge: Edge, budget: Budget, bend_straight: bool = False) -> Router:
         """The picture if `edge` had been routed before the lines it crosses or shares a state with.
 
-        Straight lines stay.
+        Straight lines stay, unless `bend_straight`.
         """
         ends = {edge.source, edge.target}
         own = set(self.routes[edge.key].points if edge.key in self.routes else ())
@@ -92,7 +91,7 @@ class Router:
             meets = {other.source, other.target} & ends or (
                 route and own.intersection(route.points)
             )
-            if other != edge and meets and (route is None or route.corners):
+            if other != edge and meets and (bend_straight or route is None or route.corners):
                 lifted.append(other)
         keys = {other.key for other in lifted}
         kept = {key: route for key, route in self.routes.items() if key not in keys}
@@ -186,9 +185,9 @@ def route_all(
     right = min(left + drawn.width + spare - 1, roomy.right)
     router = Router(diagram, boxes, roomy._replace(left=left, right=right), kept)
     router.connect(router.missing, budget)
-    for edge in router.missing:
+    for bend_straight, edge in product((False, True), router.missing):
         if edge.key not in router.routes and not budget.spent:
-            other = router.with_priority(edge, budget)
+            other = router.with_priority(edge, budget, bend_straight)
             router = other if len(other.routes) > len(router.routes) else router
     if router.missing and not budget.spent:
         router = Router(diagram, boxes, roomy, router.routes)

@@ -32,8 +32,8 @@ _Trail = tuple[int, "_Trail | None"]
 
 class End(NamedTuple):
     box: Box
-    shared: bool = False
-    """Whether more lines are to come. If so this one keeps to its own side; if not, the middle."""
+    to_come: int = 0
+    """How many more lines it awaits. The last takes the middle; others keep to their own side."""
 
 
 @dataclass
@@ -218,7 +218,7 @@ class _Search:
 def _ports(canvas: Canvas, end: End) -> dict[int, tuple[int, int]]:
     """The free cells that touch a state, each with the heading away from it and a cost."""
     box, ports = end.box, {}
-    off_centre = _OFF_CENTRE_SHARED_PORT if end.shared else _OFF_CENTRE_PORT
+    off_centre = _OFF_CENTRE_SHARED_PORT if end.to_come else _OFF_CENTRE_PORT
     for x, heading in ((box.x - 1, -1), (box.right + 1, 1)):
         if canvas.kind(x, box.y) == SIDE:
             ports[canvas.index(x, box.y)] = (heading, 0)
@@ -226,7 +226,7 @@ def _ports(canvas: Canvas, end: End) -> dict[int, tuple[int, int]]:
         for x in range(box.x, box.right + 1):
             index = canvas.index(x, box.y + dy)
             if canvas.cells[index] == FREE:
-                crowded = bool(canvas.cells[index - 1] or canvas.cells[index + 1])
+                crowded = end.to_come < 2 and any(canvas.cells[index - 1 : index + 2])
                 cost = off_centre * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
                 ports[index] = (dy * canvas.stride, cost)
     return ports

@@ -58,6 +58,16 @@ class Structure:
         return path
 
     @cached_property
+    def main_path_stands_out(self) -> bool:
+        """Whether it is the only shortest way to its end, which no way through a grid is."""
+        main = set(self.main_path)
+        return all(
+            edge.source in main or self.depth[edge.source] >= self.depth[edge.target]
+            for edge in self.edges
+            if edge.target in main
+        )
+
+    @cached_property
     def is_tree(self) -> bool:
         """Whether it branches, and no two branches meet; a few edges may lead back."""
         others = [edge for edge in self.edges if self.parent.get(edge.target) != edge.source]
