@@ -17,8 +17,12 @@ def reads_whole(machine: Machine) -> bool:
     )
 
 
+def can_draw(machine: Machine) -> bool:
+    return max(machine.state_count, machine.transition_count) <= MAX_DRAWN
+
+
 def check_drawable(machine: Machine) -> None:
-    if max(machine.state_count, machine.transition_count) > MAX_DRAWN:
+    if not can_draw(machine):
         raise LimitError(
             f"{machine.name} has more than {MAX_DRAWN:,} states or transitions, which is the "
             "limit for a whole picture; look around one state, or export it as .dot"

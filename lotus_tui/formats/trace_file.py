@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import json
 import re
 
@@ -52,12 +51,20 @@ def _read_json(source: Source) -> tuple[list[str], list[str]]:
 
 
 def _read_csv(source: Source) -> list[str]:
-    reader = csv.reader(io.StringIO(source.text), skipinitialspace=True, strict=True)
+    lines = [
+        (at, line) for at, line in enumerate(source.text.split("\n"), 1) if line.strip(" ,;\t")
+    ]
+    if len(lines) > 1:
+        raise source.error("a saved trace is one line of actions; this is a second", lines[1][0])
+    if not lines:
+        return []
+    number, line = lines[0]
+    unquoted = re.sub(r'"[^"]*"', "", line)
+    separator = next((mark for mark in ",;\t" if mark in unquoted), ",")
+    # Blanks around a separator, and empty cells at the end, are not part of the trace.
+    tidy = re.sub(rf'("[^"]*")| *({separator}) *', lambda found: found[1] or found[2], line)
     try:
-        rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        cells = next(csv.reader([tidy.strip().rstrip(separator)], delimiter=separator, strict=True))
     except csv.Error as fault:
-        raise source.error(f"this is not CSV: {fault}", reader.line_num) from None
-    if len(rows) > 1:
-        raise source.error("a saved trace is one line of actions; this is a second", rows[1][0])
-    cells = rows[0][1] if rows else []
+        raise source.error(f"this is not CSV: {fault}", number) from None
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]

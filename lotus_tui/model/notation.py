@@ -11,7 +11,7 @@ from lotus_tui.model.machine import Machine, State, Transition
 from lotus_tui.model.probability import parse_number, parse_probability
 
 # A guard is followed by a blank, which tells it from an indexed action such as `[0].get`.
-_GUARDED = re.compile(r"\[(.*?)\](?:\s+|$)(.*)")
+_GUARDED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\](?:\s+|$)(.*)")
 
 
 def parse_label(text: str) -> tuple[str, str, Fraction | None]:

@@ -75,7 +75,7 @@ def write_result(result: Result, context: Context, path: Path) -> None:
     files.write(project, path, Output(context.width, context.ascii_only, context.job))
 
 
-def perform(name: str, project: Project, *models: str, **arguments: Any) -> Result:
+def perform(name: str, project: Project, /, *models: str, **arguments: Any) -> Result:
     """Run an operation as its subcommand would, on the models named."""
     operation, job = find_operation(name), Job()
     context = Context(project, choose(project, models, operation, job), job)

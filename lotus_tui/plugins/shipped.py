@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from lotus_tui.model.errors import InputError, suggestion
@@ -19,6 +20,12 @@ def folder(name: str) -> Path:
 def examples() -> dict[str, Path]:
     found = sorted(folder("examples").iterdir())
     return {path.stem: path for path in found if path.is_file() and path.suffix != ".md"}
+
+
+def descriptions() -> dict[str, str]:
+    """Each example's line in the table of the examples' README."""
+    table = (folder("examples") / "README.md").read_text("utf-8")
+    return dict(re.findall(r"^\| `(\w+)\.\w+` \| (.*?) \|", table, re.MULTILINE))
 
 
 def locate(name: str | Path) -> Path:

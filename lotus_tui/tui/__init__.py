@@ -1,0 +1,1 @@
+"""The terminal app. docs/architecture.md says how its parts fit."""

@@ -1,0 +1,93 @@
+"""The one table of commands. Keys, footer, palette, help and the key reference all read it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+    Action = Callable[[Workbench], Awaitable[None] | None]
+    Need = Callable[[Workbench], str | None]
+    """Says why a command cannot run now, or None if it can."""
+
+A = TypeVar("A", bound="Action")
+
+Place = Literal["footer", "spare", "title"]
+"""Where a hint goes: in the footer, there only if room is left, or in the title bar."""
+
+ANYWHERE = "anywhere"
+MODES = {
+    "edit": "In the graph",
+    "table": "In the table",
+    "simulate": "While simulating",
+    "project": "In the project tree",
+    "console": "In the console",
+    ANYWHERE: "Anywhere",
+}
+_KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    keys: tuple[str, ...]
+    modes: tuple[str, ...]
+    action: Action
+    needs: tuple[Need, ...] = ()
+    hint: str = ""
+    """Its word on the screen; none keeps it to the palette and the help."""
+    place: Place = "footer"
+
+    def obstacle(self, bench: Workbench) -> str | None:
+        return next(filter(None, (need(bench) for need in self.needs)), None)
+
+    @property
+    def shown_keys(self) -> str:
+        return " ".join(map(key_name, self.keys))
+
+
+TABLE: dict[str, Command] = {}
+
+
+def command(
+    name: str,
+    title: str,
+    keys: str = "",
+    *needs: Need,
+    modes: str = ANYWHERE,
+    hint: str = "",
+    place: Place = "footer",
+) -> Callable[[A], A]:
+    """Put a function in the table. `keys` and `modes` are separated by blanks."""
+
+    def register(action: A) -> A:
+        TABLE[name] = Command(
+            name, title, tuple(keys.split()), tuple(modes.split()), action, needs, hint, place
+        )
+        return action
+
+    return register
+
+
+def commands_in(mode: str) -> Iterator[Command]:
+    """The mode's own commands, then those that work anywhere."""
+    for wanted in dict.fromkeys((mode, ANYWHERE)):
+        yield from (each for each in TABLE.values() if wanted in each.modes)
+
+
+def bound_to(key: str, mode: str) -> Command | None:
+    return next((each for each in commands_in(mode) if key in each.keys), None)
+
+
+def key_name(key: str) -> str:
+    return _KEY_NAMES.get(key, key)
+
+
+def key_of(name: str) -> str:
+    """How to name a command's key in a message."""
+    keys = TABLE[name].keys
+    return key_name(keys[0]) if keys else f":{name}"

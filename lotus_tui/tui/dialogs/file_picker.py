@@ -1,0 +1,79 @@
+"""Choosing a file by typing its path, with the folder's content listed beneath."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lotus_tui.tui.dialogs.picker import Choice, pick
+from lotus_tui.tui.dialogs.prompt import confirm
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+Kinds = Mapping[str, str]
+"""Extension, and the name of that kind of file."""
+
+
+async def file_to_open(bench: Workbench, title: str, kinds: Kinds) -> Path:
+    def choices(text: str) -> list[Choice[Path]]:
+        listed = _listing(text, kinds)
+        if os.path.isfile(path := _path(text)):
+            others = [choice for choice in listed if choice.value != path]
+            return [Choice(path.name, path, kinds.get(path.suffix.lower(), "")), *others]
+        return listed
+
+    return await pick(bench, title, choices)
+
+
+async def file_to_write(bench: Workbench, title: str, kinds: Kinds, suggested: str) -> Path:
+    """A name with no known extension is offered with each one. Overwriting is confirmed."""
+
+    def choices(text: str) -> list[Choice[Path]]:
+        folder, name = os.path.split(text)
+        name = name or suggested.replace(os.sep, "_")
+        known = Path(name).suffix.lower() in kinds
+        names = [name] if known else [name + extension for extension in kinds]
+        new = [
+            Choice(each, _path(folder) / each, f"write as {kinds[Path(each).suffix.lower()]}")
+            for each in names
+        ]
+        listed = [choice for choice in _listing(text, kinds) if choice.label not in names]
+        return [*listed, *new] if name == os.pardir else [*new, *listed]
+
+    path = await pick(bench, title, choices)
+    if os.path.lexists(path):
+        await confirm(bench, f"{path} exists. Replace it?", {"y": "replace"})
+    return path
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))
+
+
+def _listing(text: str, kinds: Kinds) -> list[Choice[Path]]:
+    folder, typed = os.path.split(text)
+    try:
+        with os.scandir(_path(folder)) as entries:
+            found = [(entry.name, os.path.isdir(entry.path)) for entry in entries]
+    except (OSError, ValueError):
+        return []
+    shown = [
+        (name, is_folder)
+        for name, is_folder in [*found, (os.pardir, True)]
+        if typed.casefold() in name.casefold()
+        if typed.startswith(".") or not name.startswith(".") or name == os.pardir
+        if is_folder or Path(name).suffix.lower() in kinds
+    ]
+    shown.sort(key=lambda each: (not each[0].startswith(typed), each[1], each[0].casefold()))
+    return [_choice(folder, name, is_folder, kinds) for name, is_folder in shown]
+
+
+def _choice(folder: str, name: str, is_folder: bool, kinds: Kinds) -> Choice[Path]:
+    typed = os.path.normpath(os.path.join(folder, name))
+    if is_folder:
+        completion = os.path.join(typed, "")
+        return Choice(name + os.sep, _path(typed), "folder", completion=completion, opens=True)
+    return Choice(name, _path(typed), kinds[Path(name).suffix.lower()], completion=typed)

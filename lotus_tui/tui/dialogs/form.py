@@ -1,0 +1,65 @@
+"""Filling in fields, in the property panel or in a form of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from lotus_tui.model.errors import LotusError
+from lotus_tui.plugins.results import Tone
+from lotus_tui.tui.panes.bars import hints
+from lotus_tui.tui.panes.fields import Field, FieldsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+T = TypeVar("T")
+_KEYS = [("↑↓", "field"), ("space", "next choice"), ("enter", "apply"), ("esc", "cancel")]
+_MOVES = {"down": 1, "tab": 1, "up": -1, "shift+tab": -1}
+_TURNS = {"space": 1, "right": 1, "left": -1}
+
+
+async def form(bench: Workbench, title: str, fields: Sequence[Field], accept: Callable[[], T]) -> T:
+    pane = FieldsPane(bench, title)
+    pane.fields = fields
+    async with bench.dialog(pane, len(fields), _KEYS):
+        return await fill(bench, pane, accept)
+
+
+async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], T]) -> T:
+    """Edit the pane's fields in place until `accept` takes them without an error."""
+    field = None
+    with bench.footer_showing(lambda _: hints(_KEYS)):
+        while True:
+            field = _enter_field(bench, pane, field)
+            if field.help and not bench.console.notice:
+                bench.notify(field.help)
+            press = await bench.next_press()
+            if press.key == "enter":
+                try:
+                    return accept()
+                except LotusError as error:
+                    bench.notify(str(error), Tone.BAD)
+            elif press.key in _MOVES:
+                pane.cursor = (pane.cursor + _MOVES[press.key]) % pane.count
+            elif field.choices:
+                field.value = _turned(field, press.key)
+            else:
+                await bench.entry.take(press)
+                field.value = bench.entry.text
+
+
+def _enter_field(bench: Workbench, pane: FieldsPane, last: Field | None) -> Field:
+    field = pane.fields[pane.cursor]
+    if field is not last:
+        bench.entry.start(field.value, selected=True)
+    return field
+
+
+def _turned(field: Field, key: str) -> str:
+    """The next choice, or the one that starts with the letter typed."""
+    choices = list(field.choices)
+    if key in _TURNS:
+        at = choices.index(field.value) if field.value in choices else -1
+        return choices[(at + _TURNS[key]) % len(choices)]
+    return next((choice for choice in choices if choice[:1] == key), field.value)

@@ -1,0 +1,100 @@
+"""Choosing one of many by typing part of it: the palette, files, examples and the like."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from lotus_tui.tui.lines import Line, spread
+from lotus_tui.tui.panes.rows import RowsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+T = TypeVar("T")
+_KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]
+_ROWS = 16
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    label: str
+    value: T
+    detail: str = ""
+    obstacle: str | None = None
+    """Why it cannot be taken now."""
+    completion: str | None = None
+    """What Tab turns the typed text into."""
+    opens: bool = False
+    """Enter completes it too, as for a folder."""
+
+
+def narrowing(choices: Sequence[Choice[T]]) -> Callable[[str], list[Choice[T]]]:
+    """Keeps the choices that hold every typed word, those that begin with the first ahead."""
+
+    def matching(text: str) -> list[Choice[T]]:
+        words = text.casefold().split()
+        found = [
+            choice
+            for choice in choices
+            if all(word in f"{choice.label} {choice.detail}".casefold() for word in words)
+        ]
+        start = text.casefold().strip()
+        return sorted(found, key=lambda each: not each.label.casefold().startswith(start))
+
+    return matching
+
+
+class PickerPane(RowsPane, Generic[T]):
+    mode = "choose"
+    header_rows = 1
+
+    def __init__(self, bench: Workbench, title: str) -> None:
+        super().__init__(bench)
+        self.caption = title
+        self.choices: Sequence[Choice[T]] = []
+
+    @property
+    def count(self) -> int:
+        return len(self.choices)
+
+    def row(self, index: int, width: int) -> Line:
+        choice = self.choices[index]
+        label = [(f" {choice.label}", "unreachable" if choice.obstacle else "")]
+        return spread(label, [(f"  {choice.detail} ", "muted")], width)
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        yield [(" > ", "field key"), *self.bench.entry.line(width - 3)]
+        yield from super().body(width, height - 1)
+        if not self.choices:
+            yield [(" nothing matches", "muted")]
+
+    def heading(self) -> tuple[Line, Line]:
+        return [(self.caption, "title")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        obstacle = self.choices[self.cursor].obstacle if self.choices else None
+        return [(obstacle, "warning")] if obstacle else [], super().footing()[1]
+
+
+async def pick(
+    bench: Workbench, title: str, choices_for: Callable[[str], Sequence[Choice[T]]], text: str = ""
+) -> T:
+    pane: PickerPane[T] = PickerPane(bench, title)
+    entry, listed_for = bench.entry, None
+    entry.start(text)
+    async with bench.dialog(pane, _ROWS, _KEYS):
+        while True:
+            if entry.text != listed_for:
+                pane.choices, pane.cursor, listed_for = choices_for(entry.text), 0, entry.text
+            press = await bench.next_press()
+            choice = pane.choices[pane.cursor] if pane.choices else None
+            if press.key in ("up", "down", "pageup", "pagedown"):
+                pane.navigate(press.key)
+            elif press.key not in ("enter", "tab"):
+                await entry.take(press)
+            elif choice and choice.completion and (choice.opens or press.key == "tab"):
+                entry.start(choice.completion)
+            elif choice and press.key == "enter" and not choice.obstacle:
+                return choice.value

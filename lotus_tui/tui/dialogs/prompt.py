@@ -1,0 +1,97 @@
+"""Questions asked on the bottom line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from os.path import commonprefix
+from typing import TYPE_CHECKING, TypeVar
+
+from lotus_tui.model.errors import LotusError
+from lotus_tui.plugins.results import Tone
+from lotus_tui.tui.lines import Line, clipped, length
+from lotus_tui.tui.panes.bars import hints
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+T = TypeVar("T")
+Completer = Callable[[str], Iterable[str]]
+"""Given the text so far, the whole texts that it could become."""
+
+_COMPLETIONS = 200
+
+
+def among(names: Iterable[str]) -> Completer:
+    return lambda text: (name for name in names if name.startswith(text))
+
+
+async def ask(
+    bench: Workbench,
+    question: str,
+    accept: Callable[[str], T],
+    *,
+    text: str = "",
+    typed: str = "",
+    advice: str = "",
+    complete: Completer | None = None,
+    history: list[str] | None = None,
+) -> T:
+    """Ask for a line until `accept` takes it without an error. Esc cancels the command.
+
+    `text` is offered for replacing; `typed` is for continuing.
+    """
+    entry, earlier = bench.entry, [*(history or []), ""]
+    recalled = len(earlier) - 1
+
+    def content(width: int) -> Line:
+        label = clipped([(f" {question} ", "key")], width // 2)
+        return [*label, *entry.line(width - length(label))]
+
+    entry.start(text or typed, selected=bool(text))
+    with bench.footer_showing(content):
+        while True:
+            if advice and not bench.console.notice:
+                bench.notify(advice)
+            press = await bench.next_press()
+            if press.key == "enter":
+                if history is not None and entry.text.strip() not in ("", *history[-1:]):
+                    history.append(entry.text.strip())
+                try:
+                    return accept(entry.text.strip())
+                except LotusError as error:
+                    bench.notify(str(error), Tone.BAD)
+            elif press.key == "tab" and complete:
+                _complete(bench, complete)
+            elif press.key in ("up", "down") and history:
+                recalled = (recalled + (1 if press.key == "down" else -1)) % len(earlier)
+                entry.start(earlier[recalled])
+            else:
+                await entry.take(press)
+
+
+def _complete(bench: Workbench, complete: Completer) -> None:
+    typed = bench.entry.text
+    found = list(dict.fromkeys(islice(complete(typed), _COMPLETIONS)))
+    if 0 < len(found) < _COMPLETIONS:
+        bench.entry.start(commonprefix(found))  # noqa: RUF071 (these are words, not paths)
+    if len(found) != 1:
+        word_start = typed.rfind(" ") + 1
+        bench.notify("  ".join(each[word_start:] for each in found) or "nothing starts like that")
+
+
+async def confirm(bench: Workbench, question: str, answers: Mapping[str, str]) -> str:
+    """The key of one of `answers`. Esc cancels the command."""
+    keys = hints([*answers.items(), ("esc", "cancel")])
+    with bench.footer_showing(lambda _: keys):
+        while True:
+            bench.notify(question, Tone.WARNING)
+            if (key := (await bench.next_press()).key.lower()) in answers:
+                return key
+
+
+def whole_number(text: str) -> int:
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or len(digits) > 4000:
+        raise LotusError(f"{text!r} is not a whole number")
+    return int(digits)

@@ -1,0 +1,17 @@
+"""The app's commands, a module for each feature. Importing one puts its commands in the table."""
+
+# The order is that of the help screen and the footer.
+# isort: off
+from lotus_tui.tui.features import editing, navigating, simulating, operations
+from lotus_tui.tui.features import components, project_files, findings, general
+
+__all__ = [
+    "components",
+    "editing",
+    "findings",
+    "general",
+    "navigating",
+    "operations",
+    "project_files",
+    "simulating",
+]

@@ -1,0 +1,75 @@
+"""Acting on what the console shows: replaying a run, or taking an offered remedy."""
+
+from __future__ import annotations
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.run import Run
+from lotus_tui.runtime.simulation import follow
+from lotus_tui.tui.commands import command
+from lotus_tui.tui.features.operations import perform_words
+from lotus_tui.tui.features.simulating import replay
+from lotus_tui.tui.workbench import Workbench
+
+
+@command("console", "Open the console", "o")
+def open_console(bench: Workbench) -> None:
+    if bench.focus is bench.console:
+        bench.focus = None
+    else:
+        bench.focus = bench.console
+
+
+def _has_run(bench: Workbench) -> str | None:
+    finding = bench.console.finding
+    return None if finding and finding.run else "this line has no trace"
+
+
+def _has_remedy(bench: Workbench) -> str | None:
+    finding = bench.console.finding
+    return None if finding and finding.remedy else "this line offers no remedy"
+
+
+@command(
+    "replay", "Replay the trace in the graph", "enter", _has_run, modes="console", hint="replay"
+)
+async def replay_finding(bench: Workbench) -> None:
+    finding = bench.console.finding
+    assert finding is not None and finding.run is not None
+    run = _in_open_model(bench, finding.run)
+    await bench.view.prepare()
+    replay(bench, run)
+
+
+def _in_open_model(bench: Workbench, run: Run) -> Run:
+    """Show the run's machine. If it has been edited since, the run is found again in it."""
+    name = run.machine.name
+    for document in bench.documents:
+        if run.machine in document.project.models:
+            bench.show(document, name)
+            return run
+    if name not in bench.document.project.names:
+        raise InputError(f"{name} is no longer in this project")
+    states = [run.machine.names[state] for state in run.states]
+    again = follow(bench.document.project[name], run.trace, states)
+    bench.show(bench.document, name)
+    return again
+
+
+@command(
+    "remedy",
+    "Remove the states that the line names",
+    "d",
+    _has_remedy,
+    modes="console",
+    hint="remove them",
+)
+async def apply_remedy(bench: Workbench) -> None:
+    finding = bench.console.finding
+    assert finding is not None
+    bench.focus = None
+    await perform_words(bench, finding.remedy)
+
+
+@command("leave", "Back to the model", "escape", modes="console project", hint="back")
+def leave(bench: Workbench) -> None:
+    bench.focus = None

@@ -1,0 +1,181 @@
+"""Moving the selection about a machine, and choosing how it is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Machine
+from lotus_tui.tui import needs
+from lotus_tui.tui.commands import command, key_of
+from lotus_tui.tui.dialogs.prompt import ask
+from lotus_tui.tui.workbench import Workbench
+
+DIRECTIONS = {
+    "left": ("h", (-1, 0)),
+    "down": ("j", (0, 1)),
+    "up": ("k", (0, -1)),
+    "right": ("l", (1, 0)),
+}
+
+
+def _go(step: tuple[int, int], bench: Workbench) -> None:
+    view = bench.machines
+    assert view.picture is not None and view.state_id is not None
+    nearest = view.picture.nearest(view.state_id, *step)
+    if nearest is not None:
+        view.select_id(nearest)
+    elif not view.is_whole:
+        view.recentre()
+
+
+for _word, (_letter, _step) in DIRECTIONS.items():
+    command(
+        f"go-{_word}",
+        f"Select the nearest state {_word}wards",
+        f"{_word} {_letter}",
+        needs.state,
+        modes="edit",
+    )(partial(_go, _step))
+
+
+def _cycle(step: int, bench: Workbench) -> None:
+    view, machine = bench.machines, bench.machines.machine
+    ring = list(dict.fromkeys([None, *machine.outgoing(view.state), *machine.incoming(view.state)]))
+    view.select(view.state, ring[(ring.index(view.transition) + step) % len(ring)])
+
+
+command(
+    "next-transition",
+    "Select the state's next transition: ways out, then ways in",
+    "tab",
+    needs.state,
+    modes="edit",
+)(partial(_cycle, 1))
+command(
+    "previous-transition", "Select its previous transition", "shift+tab", needs.state, modes="edit"
+)(partial(_cycle, -1))
+
+
+@command("follow", "Follow the selected transition", "enter", needs.state, modes="edit table")
+def follow(bench: Workbench) -> None:
+    view, machine = bench.machines, bench.machines.machine
+    chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
+    if len(chosen) == 1:
+        step = machine.transitions[chosen[0]]
+        view.trail.append(int(machine.ids[view.state]))
+        view.select(step.target if step.source == view.state else step.source)
+        view.recentre()
+    elif chosen:
+        view.select(view.state, chosen[0])
+        bench.notify(
+            f"{key_of('next-transition')} picks the next one; {key_of('follow')} follows it"
+        )
+    else:
+        bench.notify(f"nothing leaves {machine.names[view.state]}")
+
+
+@command(
+    "back", "Go back along the transitions followed", "backspace", needs.state, modes="edit table"
+)
+def go_back(bench: Workbench) -> None:
+    view = bench.machines
+    if view.trail:
+        view.select_id(view.trail.pop())
+        view.recentre()
+
+
+@command("deselect", "Select the state again, not its transition", "escape", modes="edit")
+def deselect(bench: Workbench) -> None:
+    bench.machines.select(bench.machines.state)
+
+
+@command("start", "Go to the initial state", "g", needs.state, modes="edit table")
+def go_to_start(bench: Workbench) -> None:
+    bench.machines.select(bench.machines.machine.initial)
+    bench.machines.recentre()
+
+
+@command(
+    "find",
+    "Find a state or an action; again for the next",
+    "/",
+    needs.state,
+    modes="edit table",
+    hint="find",
+    place="spare",
+)
+async def find(bench: Workbench) -> None:
+    view = bench.machines
+
+    def accept(text: str) -> None:
+        view.sought = text
+        state, transition = _next_match(view.machine, text, view.state, view.transition)
+        view.select(state, transition)
+        view.recentre()
+
+    await ask(
+        bench, "find", accept, text=view.sought, advice="Part of a state's name or of an action."
+    )
+
+
+def _next_match(
+    machine: Machine, text: str, state: int, transition: int | None
+) -> tuple[int, int | None]:
+    """The match after the selection. States come before transitions, and whole names first."""
+    count = machine.state_count
+    here = state if transition is None else count + transition
+    for matches in _matches(machine, text):
+        if len(matches):
+            found = int(matches[np.searchsorted(matches, here, side="right") % len(matches)])
+            return (
+                (found, None)
+                if found < count
+                else (int(machine.source[found - count]), found - count)
+            )
+    raise InputError(f"no state or action of {machine.name} has {text!r} in it")
+
+
+def _matches(machine: Machine, text: str) -> Iterator[np.ndarray]:
+    folded = text.casefold()
+    for test in (text.__eq__, lambda name: folded in name.casefold()):
+        yield np.flatnonzero(
+            np.concatenate([machine.names.where(test), machine.actions.where(test)])
+        )
+
+
+@command(
+    "table",
+    "Switch between the graph and the table",
+    "v",
+    needs.machine,
+    modes="edit table",
+    hint="table",
+    place="spare",
+)
+def toggle_table(bench: Workbench) -> None:
+    view = bench.machines
+    view.as_table = not view.as_table
+    view.recentre()
+
+
+command("graph", "Back to the graph", "escape", modes="table", hint="graph")(toggle_table)
+
+
+@command(
+    "whole", "Draw every state, or only those around the selection", "w", needs.state, modes="edit"
+)
+async def toggle_whole(bench: Workbench) -> None:
+    await bench.machines.toggle_whole()
+
+
+def _page(direction: int, bench: Workbench) -> None:
+    pane = bench.machines.graph
+    pane.pan(0, direction * (pane.inner_height // 2))
+
+
+command("scroll-down", "Scroll the picture down", "pagedown", modes="edit")(partial(_page, 1))
+command("scroll-up", "Scroll the picture up", "pageup", modes="edit")(partial(_page, -1))

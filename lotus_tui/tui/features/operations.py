@@ -1,0 +1,168 @@
+"""Registered operations in the app: a command, a form and a `:` line for each."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Model
+from lotus_tui.plugins import invocation
+from lotus_tui.plugins.parameters import Parameter
+from lotus_tui.plugins.registry import Operation, registry
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.tui import needs
+from lotus_tui.tui.commands import TABLE, command
+from lotus_tui.tui.dialogs.form import form
+from lotus_tui.tui.dialogs.prompt import confirm
+from lotus_tui.tui.dialogs.reader import read
+from lotus_tui.tui.panes.console import is_actionable
+from lotus_tui.tui.panes.fields import NO_YES, Field
+from lotus_tui.tui.workbench import Workbench
+
+Given = dict[str, Any]
+_IN_FOOTER = ("check", "compose")
+
+
+def add_commands() -> None:
+    """Give each operation a command, unless the app has its own way to do that."""
+    for each in registry().operations.values():
+        if each.name not in TABLE:
+            hint = each.name if each.name in _IN_FOOTER else ""
+            declare = command(each.name, each.summary, each.key or "", needs.model, hint=hint)
+            declare(partial(_ask_and_perform, each))
+
+
+async def perform_words(bench: Workbench, words: Sequence[str]) -> None:
+    """Run an operation as typed after the colon: `compose -m A -m B --name All`."""
+    operation = invocation.find_operation(words[0])
+    await _perform(bench, operation, _parse(operation, words[1:]))
+
+
+def split_words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise InputError("a quotation is not closed") from None
+
+
+def _parse(operation: Operation, words: Sequence[str]) -> Given:
+    parser = click.Command(
+        operation.name, params=invocation.click_parameters(operation), add_help_option=False
+    )
+    try:
+        return parser.make_context(operation.name, list(words)).params
+    except click.ClickException as misuse:
+        raise InputError(f"{operation.name}: {misuse.format_message()}") from None
+
+
+async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
+    models = bench.document.project.models if operation.takes == "several" else ()
+    ticks = [
+        Field(each.name, NO_YES[_is_basic(each)], NO_YES, "Space ticks or unticks it.")
+        for each in models
+    ]
+    fields = [_field(parameter) for parameter in operation.parameters]
+    output = Field("write to", help="A file for the result; its extension picks the format.")
+    outputs = [output] if operation.writes and not operation.key else []
+
+    def accept() -> Given:
+        picked = [f"--model={tick.name}" for tick in ticks if tick.value == "yes"]
+        if ticks and not picked:
+            raise InputError("tick the models to use")
+        written = [f"--output={output.value.strip()}"] if output.value.strip() else []
+        return _parse(operation, [*picked, *written, *_words(operation.parameters, fields)])
+
+    asked = [*ticks, *fields, *outputs]
+    given = await form(bench, operation.summary, asked, accept) if asked else accept()
+    await _perform(bench, operation, given)
+
+
+def _is_basic(model: Model) -> bool:
+    return isinstance(model, Machine) and bool(model.state_count) and not model.parts
+
+
+def _field(parameter: Parameter) -> Field:
+    name = parameter.flag.lstrip("-")
+    if parameter.type is bool:
+        return Field(name, "no", NO_YES, parameter.help)
+    default = "" if parameter.default in (None, ()) else str(parameter.default)
+    choices = () if parameter.repeats else parameter.choices
+    if choices and not default:
+        choices = choices if parameter.required else ("", *choices)
+        default = choices[0]
+    advice = " Separate several with a semicolon." if parameter.repeats else ""
+    return Field(name, default, choices, parameter.help + advice)
+
+
+def _words(parameters: Sequence[Parameter], fields: Sequence[Field]) -> list[str]:
+    options, arguments = [], []
+    for parameter, field in zip(parameters, fields, strict=True):
+        for value in _values(parameter, field):
+            if parameter.positional:
+                arguments.append(value)
+            else:
+                options.append(
+                    parameter.flag if parameter.type is bool else f"{parameter.flag}={value}"
+                )
+    return [*options, "--", *arguments]
+
+
+def _values(parameter: Parameter, field: Field) -> Iterator[str]:
+    if parameter.type is not bool or field.value == "yes":
+        values = field.value.split(";") if parameter.repeats else [field.value]
+        yield from filter(None, map(str.strip, values))
+
+
+async def _perform(bench: Workbench, operation: Operation, given: Given) -> None:
+    project, job = bench.document.project, Job(given["max_states"])
+    shown = bench.document.model
+    names = given["model"] or ([shown.name] if shown and operation.takes != "several" else [])
+    models = invocation.choose(project, names, operation, job)
+    context = Context(
+        project, models, job, bench.stage_size[0], bench.theme.ascii_only, bench.encoding
+    )
+    arguments = {each.name: given[each.name] for each in operation.parameters}
+    output: Path | None = given.get("output")
+    if output and (output := output.expanduser()).exists():
+        await confirm(bench, f"{output} exists. Replace it?", {"y": "replace"})
+
+    def task(_: Job) -> Result:
+        result = operation.function(context, **arguments)
+        if output:
+            invocation.write_result(result, context, output)
+        return result
+
+    result = await bench.work(operation.name, task, job)
+    await _take_in(bench, operation, result)
+    written = [Finding(f"wrote {output}", Tone.GOOD)] if output else []
+    bench.log(*result.findings, *written)
+    if any(map(is_actionable, result.findings)):
+        bench.focus = bench.console
+    if result.picture:
+        await read(bench, models[-1].name, [[(f" {line}", "")] for line in result.picture])
+
+
+async def _take_in(bench: Workbench, operation: Operation, result: Result) -> None:
+    """Put the models that an operation changed or made into the project."""
+    document = bench.document
+    for model in result.changed:
+        bench.show(document, model.name)
+        await bench.view.prepare()
+        bench.machines.edit(operation.name, partial(_replaced_by, model))
+    for model in result.made:
+        if model not in document.project.models:
+            project = document.project.adding(model)
+            bench.show(document, project.names[-1])
+            bench.record(operation.name, project)
+
+
+def _replaced_by(new: Machine, _: Machine) -> Machine:
+    return new

@@ -1,0 +1,162 @@
+"""Simulating the machine on show, and replaying runs in it."""
+
+from __future__ import annotations
+
+import copy
+from functools import partial
+
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import counted
+from lotus_tui.plugins import files
+from lotus_tui.plugins.operations.simulating import load_run, run_writers
+from lotus_tui.plugins.results import Tone
+from lotus_tui.runtime.simulation import Simulation
+from lotus_tui.tui import needs
+from lotus_tui.tui.commands import command, key_of
+from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write
+from lotus_tui.tui.dialogs.prompt import among, ask, whole_number
+from lotus_tui.tui.workbench import Workbench
+
+MODE = "simulate"
+_TRACE_FILES = {".json": "trace with its states", ".csv": "one line of actions"}
+
+
+def replay(bench: Workbench, run: Run) -> None:
+    """Show a run at its end, from where the user can step back through it."""
+    view = bench.machines
+    view.simulation = Simulation(run.machine, run.steps)
+    view.transition, bench.focus = None, None
+    view.choices.point_ahead()
+    view.recentre()
+
+
+@command(
+    "simulate", "Simulate, step by step", "s", needs.state, modes="edit table", hint="simulate"
+)
+def simulate(bench: Workbench) -> None:
+    replay(bench, Run(bench.machines.machine))
+
+
+def _simulation(bench: Workbench) -> Simulation:
+    return bench.machines.choices.simulation
+
+
+def _something_enabled(bench: Workbench) -> str | None:
+    if _simulation(bench).enabled:
+        return None
+    return f"the run has stopped; {key_of('step-back')} steps back, {key_of('restart')} restarts"
+
+
+@command(
+    "take",
+    "Take the transition under the cursor",
+    "enter",
+    _something_enabled,
+    modes=MODE,
+    hint="take",
+)
+def take(bench: Workbench) -> None:
+    choices = bench.machines.choices
+    assert choices.transition is not None
+    _simulation(bench).take(choices.transition)
+    choices.point_ahead()
+
+
+@command(
+    "take-number",
+    "Take the transition with that number",
+    "1 2 3 4 5 6 7 8 9",
+    _something_enabled,
+    modes=MODE,
+)
+def take_number(bench: Workbench) -> None:
+    place, enabled = (
+        int(bench.last_key) if bench.last_key.isdecimal() else 1,
+        _simulation(bench).enabled,
+    )
+    if not 1 <= place <= len(enabled):
+        return bench.notify(f"only {counted(len(enabled), 'transition')} enabled", Tone.WARNING)
+    bench.machines.choices.cursor = place - 1
+    return take(bench)
+
+
+@command("take-name", "Take a transition by name or number", "/", _something_enabled, modes=MODE)
+async def take_name(bench: Workbench) -> None:
+    simulation = _simulation(bench)
+    actions = [simulation.machine.actions[step] for step in simulation.enabled]
+    await ask(bench, "take", simulation.choose, complete=among(actions))
+    bench.machines.choices.point_ahead()
+
+
+@command(
+    "random-step", "Take a random step", "r space", _something_enabled, modes=MODE, hint="random"
+)
+def random_step(bench: Workbench) -> None:
+    _after_random(bench, _simulation(bench).random_steps(1), 1)
+
+
+@command("random-steps", "Take many random steps", "R", _something_enabled, modes=MODE, hint="many")
+async def random_steps(bench: Workbench) -> None:
+    count = await ask(bench, "how many steps", whole_number, text="20")
+    # The walk is made on a copy, so that the screen never reads a run that is changing.
+    walker = copy.deepcopy(_simulation(bench), {id(bench.machines.machine): bench.machines.machine})
+    taken = await bench.work("walking", partial(walker.random_steps, count))
+    bench.machines.simulation = walker
+    _after_random(bench, taken, count)
+
+
+def _after_random(bench: Workbench, taken: int, wanted: int) -> None:
+    simulation = _simulation(bench)
+    bench.machines.choices.point_ahead()
+    if taken < wanted and not simulation.stop:
+        bench.notify("every way out of here has probability 0", Tone.WARNING)
+
+
+def _shift(steps: int, bench: Workbench) -> None:
+    bench.machines.trace.go_to(_simulation(bench).position + steps)
+
+
+command("step-back", "Step back", "left h backspace", modes=MODE, hint="back")(partial(_shift, -1))
+command("step-forward", "Step forward again", "right l", modes=MODE)(partial(_shift, 1))
+
+
+@command(
+    "restart",
+    "Restart; the trace stays until another step is taken",
+    "0 home",
+    modes=MODE,
+    hint="restart",
+)
+def restart(bench: Workbench) -> None:
+    bench.machines.trace.go_to(0)
+
+
+@command("to-end", "Jump to the end of the trace", "end G", modes=MODE)
+def to_end(bench: Workbench) -> None:
+    bench.machines.trace.go_to(len(_simulation(bench).steps))
+
+
+@command("jump", "Jump to a step of the trace", "g", modes=MODE)
+async def jump(bench: Workbench) -> None:
+    last = len(_simulation(bench).steps)
+    bench.machines.trace.go_to(await ask(bench, f"step (0 to {last:,})", whole_number))
+
+
+@command("save-trace", "Save the trace", "w", modes=MODE, hint="save")
+async def save_trace(bench: Workbench) -> None:
+    run = _simulation(bench).run
+    path = await file_to_write(bench, "Save the trace", _TRACE_FILES, f"{run.machine.name}-trace")
+    files.write_atomically(path, run_writers(run)[path.suffix.lower()]())
+    bench.notify(f"wrote {path}", Tone.GOOD)
+
+
+@command("load-trace", "Load a trace", "L", modes=MODE, hint="load", place="spare")
+async def load_trace(bench: Workbench) -> None:
+    path = await file_to_open(bench, "Load a trace", _TRACE_FILES)
+    machine = bench.machines.machine
+    replay(bench, await bench.work("loading", lambda _: load_run(machine, path, bench.encoding)))
+
+
+@command("stop-simulating", "Stop simulating", "escape s", modes=MODE, hint="stop")
+def stop(bench: Workbench) -> None:
+    bench.machines.simulation = None

@@ -1,0 +1,241 @@
+"""The machine on show: its picture, its selection, its live check and any simulation of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from textual.geometry import Region
+
+from lotus_tui.analysis.check import Verdict, check
+from lotus_tui.drawing import graph, sizes
+from lotus_tui.model import edits
+from lotus_tui.model.errors import CancelledError
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Model
+from lotus_tui.runtime.simulation import Simulation
+from lotus_tui.tui import properties
+from lotus_tui.tui.panes.fields import Field
+from lotus_tui.tui.panes.graph import GraphPane
+from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.simulator import ChoicesPane, TracePane
+from lotus_tui.tui.panes.table import TablePane
+from lotus_tui.tui.views import View
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+_LIVE_CHECK_SIZE = 20_000
+_NOTHING = Machine.build("")
+
+
+class MachineView(View):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.machine = _NOTHING
+        self.state = 0
+        self.transition: int | None = None
+        self.trail: list[int] = []
+        """The ids of the states walked away from."""
+        self.simulation: Simulation | None = None
+        self.as_table = False
+        self.sought = ""
+        self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
+        self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
+        # Keyed by version of the machine, so undo brings back the very picture that was seen.
+        # None stands for a machine that is shown one neighbourhood at a time.
+        self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
+        self._neighbourhood: graph.Picture | None = None
+        self._verdict: Verdict | None = None
+
+    @property
+    def panes(self) -> Sequence[Pane]:
+        return self.graph, self.table, self.choices, self.trace
+
+    @property
+    def visible(self) -> Sequence[Pane]:
+        if self.simulation:
+            return self.choices, self.trace, self.graph
+        return (self.table,) if self.as_table else (self.graph,)
+
+    @property
+    def hides_console(self) -> bool:
+        return self.simulation is not None
+
+    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        if self.simulation is None:
+            yield from super().regions(stage)
+        else:
+            picture, lists = stage.split_horizontal(-max(4, stage.height // 3))
+            yield self.graph, picture
+            yield from zip(self.visible, lists.split_vertical(lists.width * 5 // 9), strict=False)
+
+    @property
+    def exists(self) -> bool:
+        return self.machine is not _NOTHING
+
+    @property
+    def is_whole(self) -> bool:
+        return self._pictures.get(self.machine) is not None
+
+    @property
+    def picture(self) -> graph.Picture | None:
+        return self._pictures.get(self.machine) or self._neighbourhood
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None for a machine too large to check after every edit."""
+        size = self.machine.state_count + self.machine.transition_count
+        if self._verdict is None and size <= _LIVE_CHECK_SIZE:
+            self._verdict = check(self.machine)
+        return self._verdict
+
+    @property
+    def state_id(self) -> int | None:
+        return int(self.machine.ids[self.state]) if self.machine.state_count else None
+
+    def select(self, state: int, transition: int | None = None) -> None:
+        self.state, self.transition = state, transition
+        if self.state_id is not None:
+            self.bench.document.selections[self.machine.name] = self.state_id
+
+    def select_id(self, state_id: int | None) -> None:
+        found = None if state_id is None else self.machine.state_with_id(state_id)
+        self.select(self.machine.initial if found is None else found)
+
+    def recentre(self) -> None:
+        """Have a large machine drawn again, around the selected state."""
+        self._neighbourhood = None
+
+    async def prepare(self) -> None:
+        model = self.bench.document.model
+        machine = model if isinstance(model, Machine) else _NOTHING
+        if machine is not self.machine:
+            if machine.name != self.machine.name:
+                self.trail.clear()
+                self.graph.reset()
+            self._adopt(machine)
+            self.select_id(self.bench.document.selections.get(machine.name))
+        if machine not in self._pictures:
+            self._pictures[machine] = None
+            if _is_drawn_whole(machine):
+                await self._draw_first_picture()
+        if self.simulation and self.simulation.state != self.state:
+            self.select(self.simulation.state)
+            self.recentre()
+        if self.table in self.visible:
+            self.table.follow_selection()
+        elif not self.is_whole and machine.state_count:
+            self._draw_neighbourhood()
+
+    def edit(
+        self,
+        what: str,
+        change: Callable[[Machine], Machine],
+        *,
+        moves: Mapping[int, tuple[int, int]] | None = None,
+        amend: bool = False,
+    ) -> None:
+        """Make one undoable edit, leaving every other state where it is in the picture."""
+        machine, picture = change(self.machine), self._pictures.get(self.machine)
+        if machine is self.machine and not moves:
+            return
+        if picture and sizes.can_draw(machine):
+            machine = edits.place(machine, {**picture.cells, **(moves or {})}, anew=bool(moves))
+            diagram = graph.diagram_of(machine, self.bench.theme.ascii_only)
+            picture = graph.redraw(picture, diagram, self.bench.stage_size[0], self.state_id)
+            self._commit(what, edits.place(machine, picture.cells), picture, amend)
+        else:
+            self._commit(what, machine, None, amend)
+
+    async def lay_out_afresh(self) -> None:
+        sizes.check_drawable(self.machine)
+        diagram = graph.diagram_of(self.machine, self.bench.theme.ascii_only)
+        free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
+        picture = await self._lay_out(replace(diagram, nodes=free))
+        self._commit("lay out", edits.place(self.machine, picture.cells, anew=True), picture, False)
+        self.graph.reset()
+
+    async def toggle_whole(self) -> None:
+        self.graph.reset()
+        if self.is_whole:
+            self._pictures[self.machine] = self._neighbourhood = None
+        else:
+            sizes.check_drawable(self.machine)
+            await self._draw_first_picture()
+
+    def inherit(self, copy: Model) -> None:
+        if isinstance(copy, Machine):
+            self._pictures[copy] = self._pictures.get(self.machine)
+
+    def as_seen(self) -> Model | None:
+        picture = self._pictures.get(self.machine)
+        return edits.place(self.machine, picture.cells) if picture else None
+
+    def properties(self) -> tuple[str, list[Field]]:
+        if self.transition is not None:
+            return "Transition", properties.transition_fields(self.machine, self.transition)
+        if self.machine.state_count:
+            return "State", properties.state_fields(self.machine, self.state)
+        return super().properties()
+
+    def notes(self) -> list[str]:
+        if not self.machine.state_count:
+            return []
+        return [f"{name}: {own}" for name, own in self.machine.local_states(self.state).items()]
+
+    def _adopt(self, machine: Machine) -> None:
+        self.machine, self._neighbourhood, self._verdict = machine, None, None
+        if self.simulation and self.simulation.machine is not machine:
+            self.simulation = None
+
+    def _commit(
+        self, what: str, machine: Machine, picture: graph.Picture | None, amend: bool
+    ) -> None:
+        state_id, transition = self.state_id, self.transition
+        same_transitions = machine.transition_count == self.machine.transition_count
+        self._pictures[machine] = picture
+        self.bench.record(what, self.bench.document.project.with_model(machine), amend=amend)
+        self._adopt(machine)
+        self.select_id(state_id)
+        if transition is not None and same_transitions:
+            self.select(self._end_of(transition), transition)
+
+    def _end_of(self, transition: int) -> int:
+        """The selected state if the transition still touches it, else its source."""
+        step = self.machine.transitions[transition]
+        return self.state if self.state == step.target else step.source
+
+    async def _draw_first_picture(self) -> None:
+        diagram = graph.diagram_of(self.machine, self.bench.theme.ascii_only)
+        # If the user stops this, the machine is shown a neighbourhood at a time.
+        with suppress(CancelledError):
+            self._pictures[self.machine] = await self._lay_out(diagram)
+
+    async def _lay_out(self, diagram: graph.Diagram) -> graph.Picture:
+        width, height = self.bench.stage_size
+        return await self.bench.work(
+            "drawing", lambda job: graph.lay_out(diagram, width, height, job)
+        )
+
+    def _draw_neighbourhood(self) -> None:
+        old, transition = self._neighbourhood, self.transition
+        if old and self.state_id in old.boxes and transition in (None, *old.routes):
+            return
+        width, height = self.bench.stage_size
+        height -= height // 5 if self.simulation else 0
+        ascii_only = self.bench.theme.ascii_only
+        self._neighbourhood = graph.around(
+            self.machine, self.state, width, height, ascii_only, showing=transition
+        )
+        self.graph.reset()
+
+
+def _is_drawn_whole(machine: Machine) -> bool:
+    """Small machines are, and larger ones that someone has arranged."""
+    if sizes.reads_whole(machine):
+        return True
+    return sizes.can_draw(machine) and all(look.cell for look in machine.looks.used())

@@ -1,0 +1,43 @@
+"""What commands need before they can run. Each returns the reason when it is lacking."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.machine import Kind
+from lotus_tui.tui.commands import key_of
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+
+def model(bench: Workbench) -> str | None:
+    return (
+        None
+        if bench.document.model
+        else f"the project is empty; {key_of('add-component')} adds a component"
+    )
+
+
+def machine(bench: Workbench) -> str | None:
+    return model(bench)
+
+
+def state(bench: Workbench) -> str | None:
+    if bench.machines.machine.state_count:
+        return machine(bench)
+    return machine(bench) or f"there is no state yet; {key_of('new-state')} makes one"
+
+
+def way_out(bench: Workbench) -> str | None:
+    view = bench.machines
+    if not view.machine.state_count or (kind := Kind(view.machine.kinds[view.state])) is Kind.PLAIN:
+        return None
+    word = kind.name.lower()
+    return f"nothing can leave the {word} state; {key_of(word)} makes it plain again"
+
+
+def whole_picture(bench: Workbench) -> str | None:
+    if bench.machines.is_whole:
+        return None
+    return f"only part of the machine is drawn; {key_of('whole')} draws all of it"

@@ -1,0 +1,1 @@
+"""The panes of the screen: each turns some state into lines of styled text."""

@@ -1,0 +1,69 @@
+"""What the frame around a machine says: its name, its health and the selection."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.text import counted
+from lotus_tui.tui.commands import key_of
+from lotus_tui.tui.lines import Line
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.machine_view import MachineView
+
+
+def machine_heading(view: MachineView) -> Line:
+    if not view.exists:
+        return []
+    size = counted(view.machine.state_count, "state")
+    if view.picture and not view.is_whole and not view.as_table:
+        size = f"{len(view.picture.boxes)} of {size}"
+    return [(view.machine.name, "title"), (f" · {size}", "muted")]
+
+
+def health(view: MachineView) -> Line:
+    machine, verdict = view.machine, view.verdict
+    if not machine.state_count:
+        return []
+    if verdict is None:
+        return [(f"{key_of('check')} checks it", "muted")]
+    stuck, cut_off = len(verdict.deadlocks), len(verdict.unreachable)
+    where = f"deadlock in {machine.names[verdict.deadlocks[0]]}" if stuck == 1 else ""
+    found = [
+        (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
+        (verdict.error, "✗ error reachable", "bad"),
+        (cut_off, f"! {cut_off:,} unreachable", "warning"),
+        (verdict.bad_sums, f"! {counted(len(verdict.bad_sums), 'sum')} not 1", "warning"),
+    ]
+    line = [piece for is_so, text, role in found if is_so for piece in (("  ", ""), (text, role))]
+    return line[1:] or [("✓ no deadlock", "good")]
+
+
+def selection(view: MachineView) -> Line:
+    machine, state = view.machine, view.state
+    if not machine.state_count:
+        return []
+    if view.transition is not None:
+        return [
+            (machine.names[int(machine.source[view.transition])], ""),
+            (" ", ""),
+            *arrow(machine, view.transition),
+        ]
+    kind = Kind(machine.kinds[state])
+    facts = [
+        "initial" if state == machine.initial else "",
+        kind.name.lower() if kind is not Kind.PLAIN else "",
+        "  ".join(f"{name}:{own}" for name, own in machine.local_states(state).items()),
+    ]
+    return [(machine.names[state], "title"), *((f" · {fact}", "muted") for fact in facts if fact)]
+
+
+def arrow(machine: Machine, transition: int) -> Line:
+    step = machine.transitions[transition]
+    return [
+        ("─", "line"),
+        (step.label, "outgoing"),
+        ("─► ", "line"),
+        (machine.names[step.target], ""),
+    ]

@@ -1,0 +1,87 @@
+"""The console: results, errors and passing notices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lotus_tui.plugins.results import Finding, Tone
+from lotus_tui.tui.commands import key_of
+from lotus_tui.tui.lines import Line, wrapped
+from lotus_tui.tui.panes.rows import RowsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+RESTING_ROWS = 2
+_KEPT = 2000
+
+
+class ConsolePane(RowsPane):
+    mode = "console"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.findings: list[Finding] = []
+        self.notice: Finding | None = None
+        """Shown until the next key."""
+        self._rows: list[tuple[Finding, Line]] = []
+        self._wrapped_at = 0
+
+    def add(self, findings: Sequence[Finding]) -> int:
+        """Put the cursor on the first that can be acted on. Returns how many rows they take."""
+        self.findings = [*self.findings, *findings][-_KEPT:]
+        self._rewrap()
+        new = {id(finding) for finding in findings}
+        rows = [index for index, (finding, _) in enumerate(self._rows) if id(finding) in new]
+        useful = [index for index in rows if is_actionable(self._rows[index][0])]
+        self.cursor = (useful or rows or [self.cursor])[0]
+        self.top = rows[0] if rows else self.top
+        return len(rows)
+
+    @property
+    def finding(self) -> Finding | None:
+        return self._rows[self.cursor][0] if self.cursor < len(self._rows) else None
+
+    @property
+    def count(self) -> int:
+        return len(self._rows)
+
+    def row(self, index: int, width: int) -> Line:
+        return self._rows[index][1]
+
+    def heading(self) -> tuple[Line, Line]:
+        hidden = not self.is_active and self.count > self.inner_height
+        return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []
+
+    def footing(self) -> tuple[Line, Line]:
+        return super().footing() if self.is_active else ([], [])
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        if self._wrapped_at != self.app.size.width:
+            self._rewrap()
+        notice = list(self._lines_of(self.notice))[:height] if self.notice else []
+        room = height - len(notice)
+        if self.is_active and room:
+            yield from super().body(width, room)
+        elif room:
+            self.top = max(0, self.count - room)
+            yield from (line for _, line in self._rows[self.top :])
+        yield from notice
+
+    def _rewrap(self) -> None:
+        self._wrapped_at = self.app.size.width
+        self._rows = [(each, line) for each in self.findings for line in self._lines_of(each)]
+
+    def _lines_of(self, finding: Finding) -> Iterator[Line]:
+        role = "" if finding.tone is Tone.PLAIN else finding.tone.value
+        mark = finding.tone.mark(ascii_only=False)
+        margin = f" {mark} " if mark else " "
+        width = self.app.size.width - 3 - len(margin)
+        for text in wrapped(finding.text, width):
+            yield [(margin + text, role)]
+            margin = " " * len(margin)
+
+
+def is_actionable(finding: Finding) -> bool:
+    return bool(finding.run or finding.remedy)

@@ -1,0 +1,69 @@
+"""Named values in rows: the property panel, and the form of an operation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lotus_tui.tui.lines import Line, fitted, length, wrapped
+from lotus_tui.tui.panes.rows import RowsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+NO_YES = ("no", "yes")
+
+
+@dataclass
+class Field:
+    name: str
+    value: str = ""
+    choices: Sequence[str] = ()
+    help: str = ""
+
+
+class FieldsPane(RowsPane):
+    mode = "form"
+
+    def __init__(self, bench: Workbench, title: str = "") -> None:
+        super().__init__(bench)
+        self.caption = title
+        self.fields: Sequence[Field] = []
+
+    @property
+    def count(self) -> int:
+        return len(self.fields)
+
+    @property
+    def shows_cursor(self) -> bool:
+        return False
+
+    def row(self, index: int, width: int) -> Line:
+        field, current = self.fields[index], self.is_active and index == self.cursor
+        names = min(width // 2, max(length([(each.name, "")]) for each in self.fields) + 2)
+        name = [*fitted([(f" {field.name}", "key" if current else "muted")], names - 1), (" ", "")]
+        if current and not field.choices:
+            return [*name, *self.bench.entry.line(width - names)]
+        if tuple(field.choices) == NO_YES:
+            return [*name, ("[x]" if field.value == "yes" else "[ ]", "cursor" if current else "")]
+        return [*name, (f"← {field.value} →", "cursor") if current else (field.value, "")]
+
+    def heading(self) -> tuple[Line, Line]:
+        return [(self.caption, "title")], []
+
+
+class PropertiesPane(FieldsPane):
+    """Follows the selection, except while it is being filled in."""
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        view = self.bench.view
+        if not self.is_active:
+            self.caption, self.fields = view.properties()
+            self.cursor = 0
+        yield from super().body(width, height)
+        for note in view.notes():
+            yield from ([(f" {text}", "muted")] for text in wrapped(note, width - 1))
+
+    def footing(self) -> tuple[Line, Line]:
+        return [], []

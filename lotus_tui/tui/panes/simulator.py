@@ -1,0 +1,104 @@
+"""The two lists of a simulation: what can happen next, and what has happened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.text import counted
+from lotus_tui.runtime.simulation import Simulation, Stop
+from lotus_tui.tui.lines import Line, spread, wrapped
+from lotus_tui.tui.panes.rows import RowsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.machine_view import MachineView
+    from lotus_tui.tui.workbench import Workbench
+
+_REASONS = {
+    Stop.FINAL: ("✓ Finished: {} is a final state.", "good"),
+    Stop.ERROR: ("✗ Error: {} is an error state.", "bad"),
+    Stop.DEADLOCK: ("✗ Deadlock: nothing can happen in {}.", "bad"),
+}
+
+
+class _SimulatorPane(RowsPane):
+    mode = "simulate"
+
+    def __init__(self, bench: Workbench, view: MachineView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    @property
+    def simulation(self) -> Simulation:
+        assert self.view.simulation is not None
+        return self.view.simulation
+
+
+class ChoicesPane(_SimulatorPane):
+    @property
+    def count(self) -> int:
+        return len(self.simulation.enabled)
+
+    @property
+    def transition(self) -> int | None:
+        """The one under the cursor."""
+        enabled = self.simulation.enabled
+        return enabled[min(self.cursor, len(enabled) - 1)] if enabled else None
+
+    def point_ahead(self) -> None:
+        """Put the cursor on the step that was taken from here before, if one was."""
+        ahead = self.simulation.steps[self.simulation.position :][:1]
+        enabled = self.simulation.enabled
+        self.cursor = enabled.index(ahead[0]) if ahead and ahead[0] in enabled else 0
+
+    def heading(self) -> tuple[Line, Line]:
+        return [("Enabled", "title")], []
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        simulation = self.simulation
+        if simulation.stop:
+            words, role = _REASONS[simulation.stop]
+            for text in wrapped(
+                words.format(simulation.machine.names[simulation.state]), width - 2
+            ):
+                yield [(f" {text}", role)]
+        yield from super().body(width, height)
+
+    def row(self, index: int, width: int) -> Line:
+        machine = self.simulation.machine
+        step = machine.transitions[self.simulation.enabled[index]]
+        target = [(f" → {machine.names[step.target]} ", "muted")]
+        return spread([(f"{index + 1:>2} ", "key"), (step.label, "")], target, width)
+
+
+class TracePane(_SimulatorPane):
+    """Row 0 is the start, and row n the moment after n steps."""
+
+    @property
+    def count(self) -> int:
+        return len(self.simulation.steps) + 1
+
+    def go_to(self, index: int) -> None:
+        self.simulation.jump(index)
+        self.view.choices.point_ahead()
+
+    def heading(self) -> tuple[Line, Line]:
+        return [("Trace", "title")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        position, total = self.simulation.position, self.count - 1
+        text = counted(total, "step") if position == total else f"step {position:,} of {total:,}"
+        return [], [(text, "muted")]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        self.cursor = self.simulation.position
+        return super().body(width, height)
+
+    def row(self, index: int, width: int) -> Line:
+        machine, position = self.simulation.machine, self.simulation.position
+        step = machine.transitions[self.simulation.steps[index - 1]] if index else None
+        role = "muted" if index > position else "path" if index == position else ""
+        number = f"{'►' if index == position else ' '}{index:>{len(str(self.count)) + 1}} "
+        target = machine.names[step.target if step else machine.initial]
+        left = [(number, "muted"), (step.action if step else "(start)", role)]
+        return spread(left, [(f" → {target} ", "muted")], width)

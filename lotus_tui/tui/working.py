@@ -1,0 +1,81 @@
+"""Long work in a thread, while the app shows progress and listens for Esc."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lotus_tui.model.errors import CancelledError
+from lotus_tui.model.job import Job
+from lotus_tui.tui.keyboard import Gesture, Press
+from lotus_tui.tui.lines import spread
+from lotus_tui.tui.panes.bars import hints
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+T = TypeVar("T")
+
+_TICK_SECONDS = 0.25
+# Keys pressed this soon were typed ahead. Later ones were not meant for what follows the work.
+_TYPE_AHEAD_SECONDS = 2.0
+_STOP_KEYS = (Press("escape"), Press("ctrl+c"))
+
+
+async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) -> T:
+    progress = [""]
+    job.on_progress = lambda text: progress.__setitem__(0, text)
+    outcome = asyncio.wrap_future(_in_thread(lambda: task(job)))
+    await asyncio.wait([outcome], timeout=_TICK_SECONDS)
+    if outcome.done():
+        return outcome.result()
+    listener = asyncio.create_task(_until_stopped(bench))
+    keys = hints([("esc", "stop")])
+    try:
+        with bench.footer_showing(
+            lambda width: spread([(f" {title}… {progress[0]}", "")], keys, width)
+        ):
+            while not outcome.done() and not listener.done():
+                bench.sync()
+                either: list[asyncio.Future[Any]] = [outcome, listener]
+                await asyncio.wait(either, timeout=_TICK_SECONDS, return_when="FIRST_COMPLETED")
+    finally:
+        if not outcome.done():
+            job.cancel()
+        listener.cancel()
+        await asyncio.wait([listener])
+    if not outcome.done():
+        outcome.cancel()
+        raise CancelledError(f"{title}: stopped")
+    return outcome.result()
+
+
+def _in_thread(task: Callable[[], T]) -> Future[T]:
+    """A daemon thread, unlike a pool's, cannot keep the program from exiting."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(task())
+        except Exception as failure:
+            future.set_exception(failure)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future
+
+
+async def _until_stopped(bench: Workbench) -> None:
+    """Return on Esc. If the work ends first, keys typed ahead go back in the queue."""
+    ahead: list[Press | Gesture] = []
+    deadline = time.monotonic() + _TYPE_AHEAD_SECONDS
+    try:
+        while (event := await bench.keyboard.get(busy=True)) not in _STOP_KEYS:
+            if time.monotonic() < deadline:
+                ahead.append(event)
+    except asyncio.CancelledError:
+        bench.keyboard.put_all(ahead, first=True)

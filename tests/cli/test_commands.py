@@ -1,0 +1,111 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lotus_tui import load
+from lotus_tui.plugins.registry import registry
+
+
+def test_info_lists_every_model(lotus):
+    models = lotus("info", "example:messages", "--json").json["models"]
+    assert models == {
+        "System": {"states": 8, "transitions": 9},
+        "User": {"states": 4, "transitions": 5},
+    }
+
+
+def test_compose_then_check_finds_the_philosophers_deadlock(lotus):
+    assert lotus("check", "example:dining").status == 0
+    made = lotus("compose", "example:dining", "--name", "Table", "-o", "table.xml", "--json")
+    assert (made.json["states"], made.json["transitions"]) == (14, 27)
+    checked = lotus("check", "table.xml", "--json")
+    assert checked.status == 1
+    assert sorted(checked.json["models"]["Table"]["deadlock"]) == ["ada.left", "bo.left", "cy.left"]
+    assert "Ada is in hungry" in lotus("check", "table.xml").out
+
+
+def test_compose_takes_several_files(lotus):
+    for name in ("Machine", "Customer"):
+        assert lotus("convert", "example:vending", "-m", name, "-o", f"{name}.aut").status == 0
+    together = lotus("compose", "Machine.aut", "Customer.aut", "--json").json
+    assert together == lotus("compose", "example:vending", "--json").json
+
+
+def test_show_prints_only_the_picture_and_says_which_model(lotus):
+    shown = lotus("show", "example:vending", "--ascii", "--width", "70")
+    assert shown.out.isascii() and "thirsty" in shown.out and "Customer" not in shown.out
+    assert max(map(len, shown.out.splitlines())) <= 70
+    assert "using Customer" in shown.err
+
+
+def test_show_draws_a_large_machine_around_a_state(lotus):
+    lines = [f'({n}, "a{n}", {n + 1})' for n in range(99)]
+    Path("long.aut").write_text("\n".join(["des (0, 99, 100)", *lines]))
+    assert "a98" not in lotus("show", "long.aut").out
+    assert "a98" in lotus("show", "long.aut", "--around", "98").out
+    assert "a98" in lotus("show", "long.aut", "--whole").out
+
+
+def test_prune_writes_the_project_without_the_unreachable_states(lotus):
+    Path("m.aut").write_text('des (0, 2, 3)\n(0, "a", 0)\n(2, "b", 1)\n')
+    checked = lotus("check", "m.aut", "--json")
+    assert (checked.status, checked.json["models"]["m"]["unreachable"]) == (0, ["1", "2"])
+    lotus("prune", "m.aut", "-o", "m.xml")
+    assert load("m.xml")["m"].state_count == 1
+
+
+def test_simulate_repeats_with_its_seed_and_resumes_a_trace(lotus):
+    first = lotus("simulate", "example:channel", "--random", "50", "-o", "run.csv", "--json").json
+    again = lotus(
+        "simulate", "example:channel", "--random", "50", "--seed", first["seed"], "--json"
+    )
+    assert again.json == first
+    assert (
+        lotus("simulate", "example:channel", "--trace", "run.csv", "--json").json["state"]
+        == first["state"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("check missing.xml", "missing.xml: cannot read it"),
+        ("check example:vending -m machine", "did you mean 'Machine'"),
+        ("chek example:vending", "did you mean 'check'"),
+        ("convert example:vending", "add -o OUT"),
+        ("convert example:vending -o x.aut", "pick one with -m"),
+        ("convert example:vending -o x.doc", "the extension picks the format"),
+        ("compose example:channel example:vending", "it has probabilities"),
+        ("compose example:dining --max-states 5", "state limit"),
+        ("show example:vending --width wide", "not a valid integer"),
+        ("example:vending", "needs a terminal"),
+    ],
+)
+def test_refusals(lotus, words, said):
+    outcome = lotus(*words.split())
+    assert (outcome.status, outcome.out) == (2, "")
+    assert said in outcome.err
+    assert not os.listdir()
+
+
+def test_an_input_error_shows_its_line_harmlessly(lotus):
+    Path("bad.aut").write_text('des (0, 1, 2)\n(0, "\x1b[2J", 9)\n')
+    outcome = lotus("info", "bad.aut")
+    assert outcome.err.startswith("bad.aut:2:")
+    assert '(0, "\\x1b[2J", 9)' in outcome.err
+
+
+@pytest.mark.parametrize("name", registry().operations)
+def test_every_subcommand_has_help(lotus, name):
+    outcome = lotus(name, "--help")
+    assert outcome.status == 0 and "--json" in outcome.out
+
+
+def test_checking_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "lotus_tui", "check", "example:dining"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imported
+    assert not [name for name in ("textual", "networkx", "scipy", "lark") if name in imported]

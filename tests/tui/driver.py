@@ -1,0 +1,74 @@
+"""Drives the app by keys, and reads its screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from lotus_tui.tui.app import LotusApp
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.bench = app, pilot, app.bench
+        self.key_count = 0
+
+    @property
+    def project(self):
+        return self.bench.document.project
+
+    @property
+    def view(self):
+        return self.bench.machines
+
+    @property
+    def machine(self):
+        return self.view.machine
+
+    @property
+    def selected(self):
+        return self.machine.names[self.view.state]
+
+    async def press(self, keys):
+        """Keys by name, separated by blanks. All are sent at once, as a fast typist would."""
+        for key in keys.split():
+            self.key_count += 1
+            await self._send(key)
+        await self.settle()
+
+    async def type(self, text):
+        for char in text:
+            await self._send("space" if char == " " else char)
+        await self.settle()
+
+    async def answer(self, key, text):
+        """Press a key that asks something, and answer it."""
+        await self.press(key)
+        await self.type(text)
+        await self.press("enter")
+
+    async def settle(self):
+        await asyncio.wait_for(self.bench.keyboard.idle.wait(), 60)
+        assert not self.bench.faults, self.bench.faults[0]
+
+    async def screen(self):
+        await self.pilot.pause()
+        await self.settle()
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def _send(self, key):
+        await self.app.on_event(events.Key(key, " " if key == "space" else None))
+
+
+@asynccontextmanager
+async def running(*files, size=(80, 24), **options):
+    app = LotusApp([str(file) for file in files], **options)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot)
+        await driver.settle()
+        yield driver
+
+
+def steps(machine):
+    names = machine.names
+    return sorted((names[t.source], t.action, names[t.target]) for t in machine.transitions)

@@ -1,0 +1,91 @@
+from pathlib import Path
+
+from lotus_tui import load, save
+from lotus_tui.plugins import shipped
+from tests.tui.driver import running, steps
+
+
+async def test_with_no_file_the_app_offers_examples_and_then_recent_files():
+    async with running() as app:
+        assert "Example: vending" in await app.screen()
+        await app.answer("", "vending")
+        assert app.project.names == ["Machine", "Customer"]
+        assert len(app.bench.documents) == 1
+        await app.answer("ctrl+s", "mine")
+    async with running() as app:
+        assert "mine.xml" in await app.screen()
+        await app.answer("", "mine")
+        assert app.bench.document.path.name == "mine.xml"
+
+
+async def test_components_are_added_renamed_duplicated_and_deleted():
+    async with running("example:vending") as app:
+        await app.answer("b down r", "Machine")
+        assert "already a model named 'Machine'" in await app.screen()
+        await app.answer("", "ry")
+        await app.press("y up up d")
+        assert app.project.names == ["Machinery", "Machinery_2"]
+        await app.press("u")
+        assert app.machine.name == "Machine"
+
+
+async def test_several_projects_are_open_at_once_each_with_its_own_undo():
+    async with running("example:vending", "example:channel") as app:
+        await app.press("d ] ]")
+        assert app.machine.name == "Channel"
+        await app.press("u")
+        assert "nothing to undo" in await app.screen()
+        await app.press("X")
+        assert app.bench.document.is_modified
+
+
+async def test_export_then_import_through_the_file_picker():
+    Path("out").mkdir()
+    async with running("example:vending") as app:
+        await app.answer("E", "out/drinks.aut")
+        await app.answer("I", "ou")
+        await app.press("enter")
+        assert app.machine.name == "drinks"
+        assert app.machine.transition_count == app.project["Machine"].transition_count
+        await app.answer("E", "out/drinks.aut")
+        assert "exists. Replace it?" in await app.screen()
+
+
+async def test_another_tools_file_is_never_saved_over():
+    save(load("example:vending")["Customer"], "customer.aut")
+    before = Path("customer.aut").read_text()
+    async with running("customer.aut") as app:
+        await app.press("d ctrl+s enter")
+        assert steps(load("customer.xml").models[0]) == steps(app.machine)
+    assert Path("customer.aut").read_text() == before
+
+
+async def test_quitting_asks_about_unsaved_work():
+    async with running("new.xml") as app:
+        await app.answer("n", "go")
+        await app.press("q")
+        assert "new.xml has unsaved work" in await app.screen()
+        await app.press("escape")
+        assert app.app.return_value is None
+        exits = []
+        app.app.exit = exits.append
+        await app.press("q y")
+        assert exits == [0]
+    assert steps(load("new.xml").models[0]) == [("0", "go", "1")]
+
+
+async def test_a_bad_file_or_a_failed_save_loses_nothing():
+    Path("bad.aut").write_text('des (0, 1, 2)\n(0, "a", 7)\n')
+    async with running("bad.aut", "missing/new.xml") as app:
+        assert "bad.aut:2:" in await app.screen()
+        await app.answer("n", "go")
+        await app.press("ctrl+s")
+        assert "cannot write it" in await app.screen()
+        assert app.bench.document.is_modified
+
+
+async def test_every_example_opens_and_is_described():
+    assert set(shipped.descriptions()) == set(shipped.examples())
+    async with running(*(f"example:{name}" for name in shipped.examples())) as app:
+        assert len(app.bench.documents) == len(shipped.examples())
+        await app.press("] " * len(app.bench.tree.entries))

@@ -1,0 +1,89 @@
+import random
+from collections import Counter
+
+import pytest
+
+from lotus_tui.plugins import shipped
+from lotus_tui.tui.commands import MODES, TABLE, commands_in
+from lotus_tui.tui.lines import clipped, length, window, wrapped
+from tests.tui.driver import running
+
+
+async def test_side_panes_fold_at_80_columns_and_come_back_on_one_key():
+    async with running("example:vending") as app:
+        assert "Customer" not in await app.screen()
+        await app.press("z")
+        assert "Customer" in await app.screen()
+    async with running("example:vending", size=(120, 40)) as app:
+        assert "Customer" in await app.screen()
+
+
+async def test_a_selection_key_repaints_only_what_changed(monkeypatch):
+    async with running("example:vending") as app:
+        await app.screen()
+        asked = []
+        for pane in app.bench.layout.panes:
+            monkeypatch.setattr(pane, "refresh", lambda *regions, **_: asked.append(regions))
+        await app.press("tab")
+        assert asked and all(asked)
+        assert sum(region.area for regions in asked for region in regions) < 80 * 24 // 10
+
+
+async def test_ascii_mode_leaves_no_other_character_on_any_screen():
+    async with running("example:vending", ascii_only=True) as app:
+        await app.answer("n", "café 支払う")
+        for keys in (
+            "z",
+            "?",
+            "escape ctrl+p",
+            "escape c",
+            "enter",
+            "escape v",
+            "v tab e",
+            "escape p",
+        ):
+            await app.press(keys)
+            assert (await app.screen()).isascii(), keys
+
+
+async def test_the_palette_runs_a_command_and_says_why_another_cannot():
+    async with running("example:vending") as app:
+        await app.answer("ctrl+p", "redo")
+        assert "there is nothing to redo" in await app.screen()
+        await app.answer("escape ctrl+p", "simulate")
+        assert app.bench.mode == "simulate"
+
+
+async def test_no_two_commands_of_a_mode_share_a_key():
+    async with running("new.xml"):
+        for mode in MODES:
+            keys = Counter(
+                key for each in commands_in(mode) if mode in each.modes for key in each.keys
+            )
+            assert not [key for key, count in keys.items() if count > 1], mode
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_random_keys_and_sizes_never_fail_and_undo_restores_the_start(seed):
+    chance = random.Random(seed)
+    names = sorted(shipped.examples())
+    async with running(f"example:{names[seed % len(names)]}", "example:vending") as app:
+        app.app.exit = lambda *_: None
+        documents = {document: document.project for document in app.bench.documents}
+        keys = sorted({key for each in TABLE.values() for key in each.keys} - {"/"})
+        keys += ["enter"] * 25 + ["escape"] * 12 + ["n", "t", "tab"] * 3
+        for _ in range(8):
+            await app.press(" ".join(chance.choices(keys, k=40)))
+            await app.pilot.resize_terminal(chance.randint(40, 130), chance.randint(12, 45))
+        for document, start in documents.items():
+            while document.history.can_undo:
+                document.history.undo()
+            assert document.project is start
+
+
+def test_lines_are_measured_in_cells():
+    assert length(clipped([("支払う支払う", "")], 6)) == 6
+    assert wrapped("one two three", 7) == ["one two", "three"]
+    assert (
+        "".join(text for text, _ in window([(0, "支払う", ""), (8, "ab", "")], 1, 8)) == " 払う  a"
+    )
