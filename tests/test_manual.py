@@ -1,0 +1,62 @@
+"""The manual says what the program does."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lotus_tui
+from tests.tui.driver import running
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def test_generated_pages_are_current(tmp_path):
+    # In a process of its own, since other tests register operations.
+    script = tmp_path / "generate.py"
+    script.write_bytes((ROOT / "docs" / "generate.py").read_bytes())
+    subprocess.run([sys.executable, script], check=True)
+    for name in ("keys.md", "commands.md"):
+        assert (tmp_path / name).read_bytes() == (ROOT / "docs" / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
+def test_the_commands_shown_run(page, lotus):
+    for line in re.findall(r"^\$ lotus (.*)", "".join(blocks(page, "console")), re.M):
+        outcome = lotus(*shlex.split(line))
+        assert outcome.status in (0, 1), (line, outcome.err)
+
+
+def test_the_python_page_runs_and_names_the_whole_api():
+    page = ROOT / "docs" / "python.md"
+    subprocess.run([sys.executable, "-c", "\n".join(blocks(page, "python"))], check=True)
+    text = page.read_text("utf-8")
+    assert not [name for name in lotus_tui.__all__ if not re.search(rf"`@?{name}\b", text)]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = [line for line in blocks(PAGES[0], "sh")[0].splitlines() if "pytest" in line]
+    assert command in (ROOT / ".ci" / "run").read_text()
+
+
+async def test_the_readmes_screen_is_real():
+    async with running("example:vending", size=(80, 18)) as app:
+        await app.press("c")
+        screen = [row.rstrip() for row in (await app.screen()).splitlines()]
+    assert blocks(PAGES[0], "text")[0].splitlines() == screen
