@@ -1,0 +1,208 @@
+"""Message sequence charts, process terms, and single traces of either."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal, TypeAlias
+
+from lotus_tui.model.errors import InputError
+
+Delivery: TypeAlias = Literal["async", "fifo", "sync"]
+Notation: TypeAlias = Literal["z120", "algebra"]
+
+ENVIRONMENT = "env"
+
+
+class Act(Enum):
+    OUT = "out"
+    IN = "in"
+    ACTION = "action"
+    START_TIMER = "starttimer"
+    STOP_TIMER = "stoptimer"
+    TIMEOUT = "timeout"
+    CREATE = "create"
+    STOP = "stop"
+
+
+@dataclass(frozen=True)
+class Event:
+    act: Act
+    instance: str
+    """The axis that it is on."""
+    name: str = ""
+    """Of the message, action or timer, or of the instance created."""
+    partner: str = ""
+    """A message's other end: an instance, `ENVIRONMENT`, or "" if it is stray and unaddressed."""
+    stray: bool = False
+    """A lost output or a found input. Like a message of the environment, it has no other half."""
+    id: str = ""
+    arguments: str = ""
+    tag: str = ""
+    """Its name for general ordering."""
+    before: tuple[str, ...] = ()
+    """Tags of the events that must wait for it."""
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def is_message(self) -> bool:
+        return self.act in (Act.OUT, Act.IN)
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether it is half of a message between two instances."""
+        return self.is_message and not self.stray and self.partner != ENVIRONMENT
+
+    @property
+    def sender(self) -> str:
+        return self.instance if self.act is Act.OUT else "found" if self.stray else self.partner
+
+    @property
+    def receiver(self) -> str:
+        return self.instance if self.act is Act.IN else "lost" if self.stray else self.partner
+
+    @property
+    def label(self) -> str:
+        """As in a trace: `out(i,j,k)`, `in(i,j,k)`, `action(i,think)`, `stop(i)`."""
+        ends = (self.sender, self.receiver) if self.is_message else (self.instance,)
+        parts = ends if self.act is Act.STOP else (*ends, self.name)
+        return f"{self.act.value}({','.join(parts)})"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Drawn across its instances. It is no event, and holds nobody back."""
+
+    name: str
+    instances: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Coregion:
+    """Events of one instance, in any order that their `before` allows."""
+
+    instance: str
+    events: tuple[Event, ...]
+
+
+@dataclass(frozen=True)
+class Operand:
+    items: tuple[Item, ...]
+    guard: str = ""
+    """Shown, but not evaluated."""
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """An inline expression. `opt` and `loop` have one operand."""
+
+    operator: Literal["alt", "opt", "par", "loop"]
+    instances: tuple[str, ...]
+    operands: tuple[Operand, ...]
+    least: int = 1
+    most: int | None = 1
+    """The rounds of a loop; None for no bound."""
+    line: int | None = field(default=None, compare=False)
+
+
+Item: TypeAlias = Event | Condition | Coregion | Fragment
+"""In a sequence of items, only the order along each instance means anything."""
+
+
+@dataclass(frozen=True)
+class Compound:
+    """Terms joined by one operator. A sequence of none is the empty process."""
+
+    operator: Literal[".", "+", "||"]
+    terms: tuple[Term, ...]
+
+
+Term: TypeAlias = Event | Compound
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A scenario: either drawn, as `items` along instances, or written as a `term`."""
+
+    name: str
+    instances: tuple[str, ...] = ()
+    items: tuple[Item, ...] = ()
+    term: Term | None = None
+    delivery: Delivery | None = None
+    """The delivery that its text asks for, in a comment such as `/* delivery: sync */`."""
+    text: str = ""
+    """Its source, comments and all, in `notation`. Empty for a chart that was never text."""
+    notation: Notation = "z120"
+    fault: InputError | None = None
+    """Set when `text` cannot be read. Work in progress is kept and saved all the same."""
+
+    @property
+    def events(self) -> Iterator[Event]:
+        """As written: loops are not unrolled."""
+        return events_of(self.items if self.term is None else [self.term])
+
+    @property
+    def messages(self) -> list[tuple[str, str, str]]:
+        """Sender, receiver and name of each arrow; for a term, the distinct ones."""
+        if self.term is not None:
+            events = (event for event in self.events if event.is_message)
+            return list(dict.fromkeys((e.sender, e.receiver, e.name) for e in events))
+        return [
+            (event.sender, event.receiver, event.name)
+            for event in self.events
+            if event.act is Act.OUT or (event.act is Act.IN and not event.is_paired)
+        ]
+
+
+def events_of(parts: Iterable[Item | Term]) -> Iterator[Event]:
+    for part in parts:
+        match part:
+            case Event():
+                yield part
+            case Coregion():
+                yield from part.events
+            case Compound():
+                yield from events_of(part.terms)
+            case Fragment():
+                yield from events_of(item for operand in part.operands for item in operand.items)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One step of a trace.
+
+    It holds one event; or an output and its input, under sync delivery; or, in the run of a
+    composed machine, the same action on each instance that shares it.
+    """
+
+    label: str
+    events: tuple[Event, ...]
+    sent_at: int | None = None
+    """For an input, the index of the moment of its output."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One way for a scenario to happen."""
+
+    instances: tuple[str, ...]
+    moments: tuple[Moment, ...]
+    deadlocks: bool = False
+    blocked: tuple[Event, ...] = ()
+    """At a deadlock, the events that instances are waiting to do."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [moment.label for moment in self.moments]
+
+    @property
+    def in_transit(self) -> list[int]:
+        """The moments whose message has not arrived when the trace ends."""
+        arrived = {moment.sent_at for moment in self.moments}
+        return [
+            index
+            for index, moment in enumerate(self.moments)
+            if len(moment.events) == 1 and index not in arrived
+            if moment.events[0].act is Act.OUT and moment.events[0].is_paired
+        ]

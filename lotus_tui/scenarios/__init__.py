@@ -1,0 +1,1 @@
+"""What charts and process terms mean: their traces, deadlocks and races."""
