@@ -9,7 +9,6 @@ from itertools import product
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import values
 from lotus_tui.formats.lotus_xml.composites import SEPARATOR, summary_place
 from lotus_tui.formats.lotus_xml.document import Spot
 from lotus_tui.formats.lotus_xml.extras import Element, content_of, including
@@ -140,30 +139,22 @@ class Component:
             )
         return marked[-1]
 
-    def _ends(self, codes: Indices) -> Indices:
+    def _ends(self, ids: Indices) -> Indices:
         """The rows that each transition leaves and enters."""
-        rows = []
-        for text, code in self._transitions.ends.items():
-            try:
-                rows.append(self._row_named(text, "from"))
-            except InputError:
-                transition, end = np.argwhere(codes == code)[0].tolist()
-                try:
-                    self._row_named(text, ("from", "to")[end])
-                except InputError as fault:
-                    spot = self._transitions.spot(transition)
-                    raise self._document.error(fault.message, spot) from None
-        return indices(rows)[codes]
-
-    def _row_named(self, text: str | None, attribute: str) -> int:
-        state_id = values.integer(attribute, text)
-        if state_id not in self._row_of:
-            ids = listing(map(str, self._row_of))
-            raise InputError(
-                f'{attribute}="{state_id}" names no state of {self._name}; '
-                + (f"its ids are {ids}" if ids else "it has no <state>")
+        declared = indices(self._row_of)
+        is_declared = np.isin(ids, declared)
+        if not is_declared.all():
+            transition, end = np.argwhere(~is_declared)[0].tolist()
+            known = listing(map(str, self._row_of))
+            raise self._document.error(
+                f'{("from", "to")[end]}="{ids[transition, end]}" names no state of {self._name}; '
+                + (f"its ids are {known}" if known else "it has no <state>"),
+                self._transitions.spot(transition),
             )
-        return self._row_of[state_id]
+        if np.array_equal(declared, np.arange(len(declared))):
+            return ids
+        order = np.argsort(declared)
+        return order[np.searchsorted(declared[order], ids)]
 
     def _absorb_summaries(
         self, ends: Indices, is_real: Mask, actions: Column[str], details: Indices

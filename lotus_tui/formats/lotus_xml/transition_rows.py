@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -25,8 +24,8 @@ from lotus_tui.model.machine import Extras
 _Unparsed = tuple[tuple[tuple[str, str], ...], Children]
 
 _USUAL_ROW = re.compile(
-    r'<transition from="([-0-9]++)" to="([-0-9]++)"((?: prob="[^"]*+")?+(?: tui-prob="[^"]*+")?+)'
-    r' label="([^"]*+)"([^>]*+)>'
+    r'<transition from="([0-9]{1,9}+)" to="([0-9]{1,9}+)"'
+    r'( prob="[^"]*+"(?: tui-prob="[^"]*+")?+|) label="([^"]*+)"([^>]*+)>'
 )
 
 
@@ -59,14 +58,13 @@ class TransitionRows(Rows):
 
     def __init__(self, document: Document, element: Element, earlier: int = 0) -> None:
         super().__init__(document, element, earlier)
-        self.ends: dict[str | None, int] = defaultdict(count().__next__)
         self._labels: list[str] = []
         self._details: dict[_Unparsed, int] = defaultdict(count().__next__)
         self._pieces = [np.empty((0, 4), np.int32)]
 
     @cached_property
     def codes(self) -> Indices:
-        """Four for each row: source, target, label and details."""
+        """Four for each row: the ids of source and target, and codes of label and details."""
         return np.vstack(self._pieces)
 
     def actions(self) -> Column[str]:
@@ -89,10 +87,10 @@ class TransitionRows(Rows):
     def _add(self, elements: list[Element], children: list[Children]) -> None:
         if elements and (any(children) or not self._add_usual(elements)):
             self._append(
-                [element.get("from") for element in elements],
-                [element.get("to") for element in elements],
+                self._ids(elements, "from"),
+                self._ids(elements, "to"),
                 list(map(_label, elements)),
-                map(self._details_code, elements, children),
+                indices(map(self._details_code, elements, children)),
             )
         self.count += len(elements)
 
@@ -117,11 +115,26 @@ class TransitionRows(Rows):
         )
         if "&" in "".join(labels):
             labels = list(map(_label, elements))
-        others = list(map(add, before, after))
-        examples = dict(zip(others, elements, strict=True))
-        code_of = {other: self._details_code(element, ()) for other, element in examples.items()}
-        self._append(sources, targets, labels, map(code_of.__getitem__, others))
+        details = self._details_codes(elements, list(map(add, before, after)))
+        self._append(_numbers(sources), _numbers(targets), labels, details)
         return True
+
+    def _ids(self, elements: list[Element], attribute: str) -> Indices:
+        ids: list[int] = []
+        try:
+            for element in elements:
+                ids.append(values.integer(attribute, element.get(attribute)))
+        except InputError as fault:
+            raise self.document.error(fault.message, self.spot(self.count + len(ids))) from None
+        return indices(ids)
+
+    def _details_codes(self, elements: list[Element], spellings: list[str]) -> Indices:
+        """Asks only one of the elements that spell their details alike."""
+        if spellings.count(spellings[0]) == len(spellings):
+            return np.full(len(elements), self._details_code(elements[0], ()))
+        examples = dict(zip(spellings, elements, strict=True))
+        code_of = {text: self._details_code(element, ()) for text, element in examples.items()}
+        return indices(map(code_of.__getitem__, spellings))
 
     def _details_code(self, element: Element, children: Children) -> int:
         attributes = attributes_of(element)
@@ -130,18 +143,10 @@ class TransitionRows(Rows):
         return self._details[tuple(attributes.items()), children]
 
     def _append(
-        self,
-        sources: Iterable[str | None],
-        targets: Iterable[str | None],
-        labels: list[str],
-        details: Iterable[int],
+        self, sources: Indices, targets: Indices, labels: list[str], details: Indices
     ) -> None:
-        codes = np.empty((len(labels), 4), np.int32)
-        codes[:, 0] = indices(map(self.ends.__getitem__, sources))
-        codes[:, 1] = indices(map(self.ends.__getitem__, targets))
-        codes[:, 2] = self._label_codes(labels)
-        codes[:, 3] = indices(details)
-        self._pieces.append(codes)
+        columns = [sources, targets, self._label_codes(labels), details]
+        self._pieces.append(np.array(columns, np.int32).T)
 
     def _label_codes(self, labels: list[str]) -> Indices:
         first = len(self._labels)
@@ -151,6 +156,10 @@ class TransitionRows(Rows):
         code_of = dict(zip(dict.fromkeys(labels), count(first)))
         self._labels += code_of
         return indices(map(code_of.__getitem__, labels))
+
+
+def _numbers(digits: list[str]) -> Indices:
+    return np.fromstring(" ".join(digits), np.int32, sep=" ")
 
 
 def _label(element: Element) -> str:
