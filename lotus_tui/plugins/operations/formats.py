@@ -18,6 +18,9 @@ def _late(module: str, function: str) -> Callable[..., Any]:
 
 NATIVE = "LoTuS project"
 
+_GAP = r"(?:\s|/\*(?s:.*?)\*/)*+"
+_EVENTS = "out|in|action|starttimer|stoptimer|timeout|create|stop"
+
 register_format(
     NATIVE,
     [".xml"],
@@ -32,6 +35,18 @@ register_format(
     write=_late("aut", "write"),
     signature=r"(?i)\A\s*des\s*\(",
     one_model=True,
+)
+register_format(
+    "Z.120 chart",
+    [".msc", ".mpr", ".z120"],
+    read=_late("z120", "read"),
+    signature=rf"(?i)\A{_GAP}(?:mscdocument\s|msc\s*\{{|msc\s[^;]*;)",
+)
+register_format(
+    "process algebra",
+    [".pa"],
+    read=_late("algebra", "read"),
+    signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
 )
 register_format("Graphviz", [".dot", ".gv"], write=_late("dot", "write"))
 register_format("Mermaid", [".mmd", ".mermaid"], write=_late("mermaid", "write"), one_model=True)

@@ -1,0 +1,5 @@
+"""Scenarios as process-algebra terms, in the notation of PA2MSC. See docs/formats.md."""
+
+from lotus_tui.formats.algebra.reader import read
+
+__all__ = ["read"]

@@ -1,0 +1,87 @@
+"""What the two notations for charts share: limits, comments, and the delivery comment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import cast, get_args
+
+from lotus_tui.formats.grammars import error_at, limit_at
+from lotus_tui.formats.source import Source
+from lotus_tui.model.chart import Delivery, Notation
+from lotus_tui.model.errors import suggestion
+
+MAX_CHARACTERS = 1_000_000
+MAX_INSTANCES = 200
+MAX_DEPTH = 50
+
+COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
+STRING = r"""'(?:[^']|'')*+'|"(?:[^"\\\n]|\\.)*+\""""
+
+_COMMENTS = {
+    "z120": re.compile(f"({COMMENT})|{STRING}"),
+    "algebra": re.compile(f"({COMMENT})"),
+}
+_DELIVERY = re.compile(r"(?im)(?:/\*|^|[.;,(])[ \t*]*+delivery[ \t]*:[ \t]*(\w+)")
+_DELIVERIES = get_args(Delivery)
+
+
+def source_of(name: str, text: str) -> Source:
+    """Text that is not in a file, to be read as if it were."""
+    return Source(name, text.encode(errors="replace"))
+
+
+def check_size(source: Source) -> None:
+    if len(source.text) > MAX_CHARACTERS:
+        raise limit_at(source, 0, f"the text has more than {MAX_CHARACTERS:,} characters")
+
+
+def comments(text: str, notation: Notation) -> Iterator[re.Match[str]]:
+    return (found for found in _COMMENTS[notation].finditer(text) if found[1])
+
+
+def without_comments(text: str, notation: Notation) -> str:
+    """With blanks for comments, so that everything else keeps its line and column."""
+    return _COMMENTS[notation].sub(
+        lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text
+    )
+
+
+def delivery_in(source: Source, notation: Notation, start: int, end: int) -> Delivery | None:
+    """What the comments in that part of the text ask for."""
+    asked: str | None = None
+    for found in _delivery_comments(source.text[start:end], notation):
+        word, offset = found[1].lower(), start + found.start(1)
+        if word not in _DELIVERIES:
+            hint = suggestion(word, _DELIVERIES)
+            raise error_at(source, offset, f"there is no delivery {found[1]!r}; {hint}")
+        if asked not in (None, word):
+            raise error_at(source, offset, f"an earlier comment asks for {asked}; keep one")
+        asked = word
+    return cast("Delivery | None", asked)
+
+
+def asking_for(delivery: Delivery | None, text: str, notation: Notation) -> str:
+    """`text` with a comment that asks for `delivery`, or for None with no such comment."""
+    asked = list(_delivery_comments(text, notation))
+    if not asked:
+        return f"/* delivery: {delivery} */\n{text}" if delivery else text
+    for found in reversed(asked):
+        above, below = text[: found.start(1)], text[found.end(1) :]
+        if delivery is None:
+            text = _without_request(above, below)
+        elif found[1].lower() != delivery:
+            text = above + delivery + below
+    return text
+
+
+def _without_request(above: str, below: str) -> str:
+    above = above[: above.rindex(":")].rstrip()[: -len("delivery")].rstrip(" \t")
+    if above.endswith("/*") and (closing := re.match(r"\s*\*/\n?", below)):
+        return above.removesuffix("/*") + below[closing.end() :]
+    return above + below
+
+
+def _delivery_comments(text: str, notation: Notation) -> Iterator[re.Match[str]]:
+    for comment in comments(text, notation):
+        yield from _DELIVERY.finditer(text, comment.start(), comment.end())
