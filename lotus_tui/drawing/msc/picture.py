@@ -1,0 +1,50 @@
+"""A finished picture, and the ways into it from a trace or a source text."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from rich.cells import cell_len
+
+Role: TypeAlias = Literal["instance", "axis", "line", "label", "box", "note", "warning", "bad"]
+Row: TypeAlias = list[tuple[int, str, Role]]
+"""Pieces of text from left to right, each with the cell where it starts."""
+
+
+@dataclass(frozen=True)
+class ChartPicture:
+    width: int
+    header: Sequence[Row]
+    """The instances' names."""
+    rows: Sequence[Row]
+    moment_rows: Mapping[int, int]
+    line_rows: Mapping[int, int]
+
+    def lines(self) -> list[str]:
+        return [_as_text(row) for row in (*self.header, *self.rows)]
+
+    def row_of_moment(self, index: int) -> int:
+        """Where in `rows` a moment is drawn. Any other index gives the nearer end."""
+        return self.moment_rows.get(index, 0 if index < 0 else max(len(self.rows) - 1, 0))
+
+    def row_of_line(self, source_line: int) -> int | None:
+        """Where in `rows` the event or fragment on that line, or nearest before it, is drawn."""
+        lines = sorted(self.line_rows)
+        reached = bisect_right(lines, source_line)
+        return self.line_rows[lines[reached - 1]] if reached else None
+
+
+def end_of(row: Row) -> int:
+    """The first cell after everything in `row`."""
+    return row[-1][0] + cell_len(row[-1][1]) if row else 0
+
+
+def _as_text(row: Row) -> str:
+    pieces, reached = [], 0
+    for x, text, _ in row:
+        pieces.append(" " * (x - reached) + text)
+        reached = x + cell_len(text)
+    return "".join(pieces).rstrip()

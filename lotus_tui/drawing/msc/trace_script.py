@@ -1,0 +1,89 @@
+"""A trace as steps: one moment after another, then how it ends."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from lotus_tui.drawing.msc.script import Kind, Script, Step, number_axes
+from lotus_tui.model.chart import Act, Event, Moment, Trace
+
+
+def script_of_trace(trace: Trace, ascii_only: bool) -> Script:
+    events = [event for moment in trace.moments for event in moment.events]
+    script = Script(number_axes(trace.instances, [*events, *trace.blocked]), ascii_only, timed=True)
+    in_transit = trace.in_transit
+    waiting = set(in_transit)
+    for index, moment in enumerate(trace.moments):
+        for step in _steps(script, moment, index):
+            _append(script.steps, step._replace(moments=(index,), warns=index in waiting))
+    if trace.deadlocks:
+        script.captions.append(("Deadlock", "bad"))
+    _tell_blocked(script, trace.blocked)
+    _tell_in_transit(script, [trace.moments[index].events[0] for index in in_transit])
+    return script
+
+
+def _steps(script: Script, moment: Moment, index: int) -> Iterator[Step]:
+    events = moment.events
+    if len(events) > 1 and all(event.act is Act.ACTION for event in events):
+        axes = sorted({script.axes[event.instance] for event in events})
+        step = script.alone(events[0])
+        yield step._replace(kind=Kind.BAR, axes=tuple(axes)) if len(axes) > 1 else step
+        return
+    sent_at = index if len(events) > 1 else moment.sent_at
+    for event in sorted(events, key=lambda event: event.act is Act.IN):
+        if event.is_paired and event.act is Act.OUT:
+            yield script.message(Kind.SEND, event, flight=index)
+        elif event.is_paired and sent_at is not None:
+            yield script.message(Kind.RECEIVE, event, flight=sent_at)
+        else:
+            yield script.alone(event, unmatched=event.is_paired)
+
+
+def _append(steps: list[Step], step: Step) -> None:
+    """An input that directly follows its output shares its row."""
+    if step.kind is Kind.RECEIVE and steps and step.axes[0] != step.axes[1]:
+        last = steps[-1]
+        if last.kind is Kind.SEND and last.flight == step.flight:
+            lines, moments = last.lines + step.lines, last.moments + step.moments
+            steps[-1] = last._replace(kind=Kind.ARROW, lines=lines, moments=moments)
+            return
+    steps.append(step)
+
+
+def _tell_blocked(script: Script, blocked: tuple[Event, ...]) -> None:
+    wishes: dict[str, dict[str, None]] = defaultdict(dict)
+    for event in blocked:
+        wishes[event.instance].setdefault(_wish(script, event))
+    for instance, axis in script.axes.items():
+        if instance in wishes:
+            script.blocked.add(axis)
+            sentence = f"{script.shown(instance)} waits {' or '.join(wishes[instance])}"
+            script.captions.append((sentence, "bad"))
+
+
+def _wish(script: Script, event: Event) -> str:
+    if event.act is Act.IN:
+        return f"for {script.label(event)} from {script.shown(event.sender)}"
+    if event.act is Act.OUT:
+        return f"to send {script.label(event)} to {script.shown(event.receiver)}"
+    verb = {
+        Act.ACTION: "to do",
+        Act.START_TIMER: "to start",
+        Act.STOP_TIMER: "to stop",
+        Act.TIMEOUT: "for timeout",
+        Act.CREATE: "to create",
+        Act.STOP: "to stop",
+    }[event.act]
+    return f"{verb} {script.label(event)}".rstrip()
+
+
+def _tell_in_transit(script: Script, outputs: list[Event]) -> None:
+    copies = Counter(
+        f"{script.label(event)} from {script.shown(event.sender)} to {script.shown(event.receiver)}"
+        for event in outputs
+    )
+    for message, count in copies.items():
+        times = f" ({count:,} times)" if count > 1 else ""
+        script.captions.append((f"In transit: {message}{times}", "warning"))
