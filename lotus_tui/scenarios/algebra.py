@@ -1,0 +1,184 @@
+"""A chart as process terms: one for each instance, or one for the whole."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from lotus_tui.model.chart import Act, Chart, Delivery, Event, Term
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.scenarios.limits import MOST_EVENTS
+from lotus_tui.scenarios.orders import Order
+from lotus_tui.scenarios.space import TraceSpace, explore
+from lotus_tui.scenarios.terms import EMPTY, joined
+from lotus_tui.scenarios.unfolding import (
+    Atom,
+    Block,
+    Node,
+    atoms_of,
+    independent_parts,
+    nodes_of,
+    unfold,
+)
+
+MOST_NESTED_ROUNDS = 40
+"""Each round that may be left out is a bracket within the last."""
+
+_DELIVERIES: tuple[Delivery, ...] = ("async", "fifo", "sync")
+
+
+def terms(chart: Chart, loops: int | None = None) -> list[tuple[str, Term]]:
+    """What each instance does, seen by itself."""
+    root = unfold(chart, loops)
+    instances = dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms_of(root))])
+    return [(name, _axis_term(root, name)) for name in instances]
+
+
+def whole_term(chart: Chart, loops: int | None = None) -> Term:
+    """A term with the chart's traces and deadlocks, under every delivery."""
+    if chart.term is not None and chart.fault is None:
+        return chart.term
+    root = unfold(chart, loops)
+    term = joined("||", map(_part_term, independent_parts(root)))
+    if _pairing_is_plain(root):
+        return term
+    for delivery in _DELIVERIES:
+        spaces = (explore(each, delivery, loops) for each in (chart, Chart(chart.name, term=term)))
+        if not _same_traces(*spaces):
+            raise InputError(
+                f"{chart.name} has no term: it tells apart messages that have the same sender, "
+                "receiver and name, and a term cannot"
+            )
+    return term
+
+
+def _bare(event: Event) -> Event:
+    return replace(event, id="", arguments="", tag="", before=())
+
+
+def _axis_term(node: Node, instance: str) -> Term:
+    """General ordering counts here only within a coregion."""
+    if isinstance(node, Atom):
+        return _bare(node.event) if node.event.instance == instance else EMPTY
+    if _is_coregion(node):
+        own = [atom for atom in atoms_of(node) if atom.event.instance == instance]
+        if any(atom.waits for atom in own):
+            return Order.of(Block("par", [*own])).expanded(_bare)
+    inner = [_axis_term(child, instance) for child in node.children]
+    if node.operator == "alt":
+        return joined("+", inner)
+    if node.operator != "rounds":
+        return joined("." if node.operator == "seq" else "||", inner)
+    if len(inner) > MOST_NESTED_ROUNDS:
+        raise LimitError(
+            f"a loop has more than {MOST_NESTED_ROUNDS} optional rounds, which is the limit for "
+            "a term; ask for fewer with --loops"
+        )
+    term: Term = EMPTY
+    for body in reversed(inner):
+        term = joined("+", [joined(".", [body, term]), EMPTY])
+    return term
+
+
+def _is_coregion(block: Block) -> bool:
+    return block.operator == "par" and all(isinstance(child, Atom) for child in block.children)
+
+
+def _part_term(part: Block) -> Term:
+    """A choice that several instances share is taken outside them, so that it stays one."""
+    ordered = any(atom.waits for atom in atoms_of(part))
+    summands = []
+    events = 0
+    for variant in _variants(part, every_choice=ordered):
+        atoms = atoms_of(variant)
+        events += len(atoms)
+        _check_size(events)
+        if ordered:
+            summands.append(_ordered_term(variant))
+        else:
+            instances = dict.fromkeys(a.event.instance for a in sorted(atoms, key=lambda a: a.lane))
+            summands.append(joined("||", [_axis_term(variant, name) for name in instances]))
+    return joined("+", summands)
+
+
+def _check_size(events: int) -> None:
+    if events > MOST_EVENTS:
+        raise LimitError(f"more than {MOST_EVENTS:,} events, which is the limit for a term")
+
+
+def _variants(node: Node, every_choice: bool) -> Iterator[Node]:
+    """`node` with its shared choices made in each way."""
+    if isinstance(node, Atom) or (len(node.lanes) == 1 and not every_choice):
+        yield node
+    elif node.operator == "alt":
+        for child in node.children:
+            yield from _variants(child, every_choice)
+    elif node.operator == "rounds":
+        for count in range(len(node.children), -1, -1):
+            yield from _variants(Block("seq", node.children[:count]), every_choice)
+    else:
+        options = [_limited(_variants(child, every_choice)) for child in node.children]
+        for children in product(*options):
+            yield Block(node.operator, list(children))
+
+
+def _limited(variants: Iterator[Node]) -> list[Node]:
+    kept, events = [], 0
+    for variant in variants:
+        events += len(atoms_of(variant)) or 1
+        _check_size(events)
+        kept.append(variant)
+    return kept
+
+
+def _ordered_term(variant: Node) -> Term:
+    """Lambda orders an input after its output, so the term may say that too, or not."""
+    for with_messages in (False, True):
+        term = Order.of(variant, with_messages).series_parallel(_bare)
+        if term is not None:
+            return term
+    line = next((atom.event.line for atom in atoms_of(variant) if atom.waits), None)
+    raise InputError(
+        "this chart has no term: its general ordering and creation cannot be written with "
+        "`.` and `||`; save it as Z.120 text",
+        line=line,
+    )
+
+
+def _pairing_is_plain(root: Block) -> bool:
+    """Whether pairing by label alone is sure to pair as the chart does."""
+    halves = [atom for atom in atoms_of(root) if atom.message is not None]
+    if max(Counter(atom.event.label for atom in halves).values(), default=1) == 1:
+        return len({atom.message for atom in halves}) == len({_triple(a) for a in halves})
+    if any(isinstance(node, Block) and node.operator == "par" for node in nodes_of(root)):
+        return False
+    if any(count != 2 for count in Counter(atom.message for atom in halves).values()):
+        return False
+    return _in_label_order(halves, Act.OUT) == _in_label_order(halves, Act.IN)
+
+
+def _triple(atom: Atom) -> tuple[str, str, str]:
+    return atom.event.sender, atom.event.receiver, atom.event.name
+
+
+def _in_label_order(halves: Sequence[Atom], act: Act) -> list[int | None]:
+    return [atom.message for atom in sorted(halves, key=_triple) if atom.event.act is act]
+
+
+def _same_traces(first: TraceSpace, second: TraceSpace) -> bool:
+    """Graphs are minimal, so those of the same traces differ only in their numbering."""
+    futures: dict[object, int] = {}
+
+    def signature(space: TraceSpace) -> list[int]:
+        roots = []
+        for graph in space.graphs:
+            numbers: list[int] = []
+            for edges, tag in zip(graph.edges, graph.ends, strict=True):
+                future = frozenset((space.labels[step], numbers[to]) for step, to in edges)
+                numbers.append(futures.setdefault((tag, future), len(futures)))
+            roots.append(numbers[-1])
+        return sorted(roots)
+
+    return signature(first) == signature(second)

@@ -1,0 +1,187 @@
+"""The rules of delivery: how one independent part of a chart moves."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from lotus_tui.model.chart import Act, Delivery
+from lotus_tui.scenarios.lanes import Lanes
+from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.steps import Steps
+from lotus_tui.scenarios.unfolding import Atom, Block, atoms_of, nodes_of
+
+Queue: TypeAlias = tuple[tuple[int, int], ...]
+"""Channel and slot of messages in transit, by channel and then by age."""
+Situation: TypeAlias = tuple[tuple[int, ...], int, int, Queue]
+"""Each lane's place, the branches ruled out, a counter in each slot in transit, the queue."""
+Move: TypeAlias = tuple[Atom, ...]
+State: TypeAlias = tuple[Situation, ...]
+"""Every situation that one sequence of steps can lead to: choice is delayed."""
+
+
+class Slot:
+    """Where a message is counted while in transit."""
+
+    __slots__ = ("channel", "full", "shift")
+
+    def __init__(self, shift: int, width: int, channel: int) -> None:
+        self.shift = shift
+        self.full = (1 << width) - 1
+        self.channel = channel
+
+
+class Rules:
+    def __init__(self, part: Block, steps: Steps, delivery: Delivery, is_term: bool) -> None:
+        self.part = part
+        self.steps = steps
+        self.delivery = delivery
+        self.lanes = Lanes(part)
+        self.atoms = atoms_of(part)
+        self.start: Situation = (self.lanes.starts, 0, 0, ())
+        self.slots = _slots(self.atoms)
+        self._channel_bits: dict[int, int] = defaultdict(int)
+        self._queued: set[int] = set()
+        """Channels on which the order of the slots does not tell the order of sending."""
+        if delivery == "fifo":
+            for slot in self.slots.values():
+                self._channel_bits[slot.channel] |= 1 << slot.shift
+            unordered = self.atoms if is_term else _sent_side_by_side(part)
+            self._queued = {
+                self.slots[a.message].channel for a in unordered if a.message is not None
+            }
+
+    def moves(self, situation: Situation, budget: Budget) -> list[tuple[Move, Situation]]:
+        singles = self._singles(situation, budget)
+        if self.delivery != "sync":
+            return singles
+        moves: list[tuple[Move, Situation]] = []
+        for (atom,), between in singles:
+            if atom.message is None:
+                moves.append(((atom,), between))
+                continue
+            for (other,), after in self._singles(between, budget, atom):
+                moves.append(((atom, other), after))
+        return moves
+
+    def _singles(
+        self, situation: Situation, budget: Budget, sent: Atom | None = None
+    ) -> list[tuple[Move, Situation]]:
+        """The events that can happen; given `sent`, only its inputs."""
+        places, ruled_out, transit, queue = situation
+        lanes = self.lanes
+        moves: list[tuple[Move, Situation]] = []
+        for index, place in enumerate(places):
+            for atom, then, own in lanes.options(place, ruled_out, budget)[0]:
+                if sent and (atom.message != sent.message or atom.event.act is Act.OUT):
+                    continue
+                carried = self._carried(atom, transit, queue)
+                if carried is None:
+                    continue
+                after, chosen = (*places[:index], then, *places[index + 1 :]), ruled_out | own
+                if chosen or atom.waits:
+                    for way in lanes.permissions(atom, after, chosen):
+                        moves.append(((atom,), lanes.settled(after, way) + carried))
+                else:
+                    moves.append(((atom,), (after, 0, carried[0], carried[1])))
+        budget.spend(len(moves) * (1 + (len(queue) + len(places)) // 64))
+        return moves
+
+    def _carried(self, atom: Atom, transit: int, queue: Queue) -> tuple[int, Queue] | None:
+        """What is in transit after `atom`; None for an input that cannot happen."""
+        if atom.message is None:
+            return transit, queue
+        slot = self.slots[atom.message]
+        if atom.event.act is Act.OUT:
+            if slot.channel in self._queued:
+                at = sum(channel <= slot.channel for channel, _ in queue)
+                queue = (*queue[:at], (slot.channel, slot.shift), *queue[at:])
+            return transit + (1 << slot.shift), queue
+        if not transit >> slot.shift & slot.full:
+            return None
+        if self.delivery == "fifo" and self._oldest(slot.channel, transit, queue) != slot.shift:
+            return None
+        if slot.channel in self._queued:
+            at = queue.index((slot.channel, slot.shift))
+            queue = queue[:at] + queue[at + 1 :]
+        return transit - (1 << slot.shift), queue
+
+    def _oldest(self, channel: int, transit: int, queue: Queue) -> int:
+        """Under fifo delivery, the slot at the head of a channel that is not empty."""
+        if channel in self._queued:
+            return next(shift for own, shift in queue if own == channel)
+        bits = transit & self._channel_bits[channel]
+        return (bits & -bits).bit_length() - 1
+
+    def behind(self, slot: Slot, transit: int, queue: Queue) -> int:
+        """Under fifo delivery, bits for the later messages on the channel of one in transit."""
+        if not transit >> slot.shift & slot.full:
+            return 0
+        if slot.channel not in self._queued:
+            return self._channel_bits[slot.channel] & -(2 << slot.shift)
+        later = queue[queue.index((slot.channel, slot.shift)) + 1 :]
+        return sum({1 << shift for channel, shift in later if channel == slot.channel})
+
+    def is_complete(self, situation: Situation, budget: Budget) -> bool:
+        places, ruled_out, transit, _ = situation
+        return not transit and bool(self.lanes.endings(places, ruled_out, budget))
+
+    def successors(self, state: State, budget: Budget) -> list[tuple[int, State]]:
+        """Each step that can happen, in reading order, with the state after it."""
+        rank, number = self.steps.rank, self.steps.number
+        moves = [move for situation in state for move in self.moves(situation, budget)]
+        moves.sort(key=lambda move: rank[move[0][0].position])
+        reached: dict[int, list[Situation]] = {}
+        for move, after in moves:
+            reached.setdefault(number[move[0].position], []).append(after)
+        return [
+            (step, (after[0],) if len(after) == 1 else tuple(sorted(set(after))))
+            for step, after in reached.items()
+        ]
+
+    def replay(self, word: Sequence[int]) -> tuple[list[Move], Situation]:
+        """Events that spell `word`, and where they end: at a complete end, if any do."""
+        budget = Budget.unlimited()
+        number = self.steps.number
+        layers: list[dict[Situation, tuple[Situation, Move]]] = []
+        current = [self.start]
+        for step in word:
+            layers.append({})
+            for situation in current:
+                for move, after in self.moves(situation, budget):
+                    if number[move[0].position] == step:
+                        layers[-1].setdefault(after, (situation, move))
+            current = list(layers[-1])
+        end = at = next((each for each in current if self.is_complete(each, budget)), current[0])
+        moves = []
+        for layer in reversed(layers):
+            at, move = layer[at]
+            moves.append(move)
+        return moves[::-1], end
+
+    def next_events(self, situation: Situation, budget: Budget) -> Iterator[Atom]:
+        """What the lanes would do if nothing held them back."""
+        for place in situation[0]:
+            for atom, _, _ in self.lanes.options(place, situation[1], budget)[0]:
+                yield atom
+
+
+def _slots(atoms: Sequence[Atom]) -> dict[int, Slot]:
+    """In the order of the outputs, so that along one axis the lowest slot is the oldest."""
+    outputs = Counter(atom.message for atom in atoms if atom.event.act is Act.OUT)
+    channels: dict[tuple[str, str], int] = {}
+    slots: dict[int, Slot] = {}
+    shift = 0
+    for atom in sorted(atoms, key=lambda atom: atom.event.act is not Act.OUT):
+        if atom.message is not None and atom.message not in slots:
+            channel = channels.setdefault((atom.event.sender, atom.event.receiver), len(channels))
+            width = max(1, outputs[atom.message].bit_length())
+            slots[atom.message] = Slot(shift, width, channel)
+            shift += width
+    return slots
+
+
+def _sent_side_by_side(part: Block) -> list[Atom]:
+    blocks = [node for node in nodes_of(part) if isinstance(node, Block) and node.operator == "par"]
+    return [atom for block in blocks for atom in atoms_of(block) if atom.event.act is Act.OUT]

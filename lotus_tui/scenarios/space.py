@@ -1,0 +1,163 @@
+"""Every trace of a chart: counted, filtered, grouped and indexed without being listed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lotus_tui.model.chart import Chart, Delivery, Trace
+from lotus_tui.model.job import Job
+from lotus_tui.scenarios.counting import Combinations, merge_order
+from lotus_tui.scenarios.exploring import graph_of
+from lotus_tui.scenarios.filters import Filter, Watch
+from lotus_tui.scenarios.graph import COMPLETE, DEAD, Graph, of_kind, product
+from lotus_tui.scenarios.groups import representatives, same_chart
+from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.rules import Move, Rules, Situation
+from lotus_tui.scenarios.steps import Steps
+from lotus_tui.scenarios.traces import deadlock, moments_of
+from lotus_tui.scenarios.unfolding import atoms_of, independent_parts, linked, unfold
+
+_EVERYTHING = Filter()
+
+
+def explore(
+    chart: Chart, delivery: Delivery, loops: int | None = None, job: Job | None = None
+) -> TraceSpace:
+    """`loops` caps the rounds of every loop, though never below its least."""
+    return TraceSpace(chart, delivery, loops, job)
+
+
+@dataclass(frozen=True)
+class _Section:
+    """The traces of one kind that pass a filter."""
+
+    graphs: list[Graph]
+    wanted: int
+    traces: int
+    entries: Combinations
+    """The traces themselves, or one for each group."""
+
+
+class TraceSpace:
+    def __init__(
+        self, chart: Chart, delivery: Delivery, loops: int | None, job: Job | None
+    ) -> None:
+        root = unfold(chart, loops)
+        atoms = atoms_of(root)
+        budget = Budget(job)
+        self.delivery = delivery
+        self.instances = tuple(
+            dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms)])
+        )
+        self.steps = Steps(atoms, delivery)
+        self.labels = [step.label for step in self.steps.all]
+        is_term = chart.term is not None
+        self.parts = [
+            Rules(part, self.steps, delivery, is_term) for part in independent_parts(root)
+        ]
+        self.graphs = [graph_of(part, budget) for part in self.parts]
+        self._part_of = {
+            self.steps.number[atom.position]: number
+            for number, part in enumerate(self.parts)
+            for atom in part.atoms
+        }
+        watch = Watch(_EVERYTHING, self.steps.all)
+        self._whole = {kind: self._section(kind, watch, Budget(job)) for kind in (True, False)}
+        self.traces = self._whole[False].traces
+        self.deadlocks = self._whole[True].traces
+
+    def select(self, wanted: Filter = _EVERYTHING, job: Job | None = None) -> Listing:
+        return Listing(self, self._sections(wanted, Budget(job)), grouped=False)
+
+    def charts(self, wanted: Filter = _EVERYTHING, job: Job | None = None) -> Listing:
+        """One trace for each group of the selected traces that are the same chart."""
+        sections = []
+        for section in self._sections(wanted, Budget(job)):
+            budget = Budget(job)
+            firsts = [representatives(graph, self.steps.all, budget) for graph in section.graphs]
+            entries = Combinations(firsts, section.wanted, False, budget)
+            sections.append(replace(section, entries=entries))
+        return Listing(self, sections, grouped=True)
+
+    def _sections(self, wanted: Filter, budget: Budget) -> list[_Section]:
+        watch = Watch(wanted, self.steps.all)
+        kinds = [kind for kind in (True, False) if wanted.deadlocks in (None, kind)]
+        sections = [
+            self._section(kind, watch, budget) if watch.wanted else self._whole[kind]
+            for kind in kinds
+            if self._whole[kind].traces
+        ]
+        return [section for section in sections if section.traces]
+
+    def _section(self, deadlocks: bool, watch: Watch, budget: Budget) -> _Section:
+        graphs = []
+        if not deadlocks or any(DEAD in graph.ends for graph in self.graphs):
+            ties = [[self._part_of[step] for step in order] for order in watch.orders]
+            for parts in linked(len(self.parts), ties):
+                own = [of_kind(self.graphs[part], deadlocks, budget) for part in parts]
+                graphs.append(watch.over(product(own, self.rank_of, budget), budget))
+        wanted = watch.wanted | (DEAD if deadlocks else COMPLETE)
+        entries = Combinations(graphs, wanted, True, budget)
+        return _Section(graphs, wanted, entries.count, entries)
+
+    def rank_of(self, step: int) -> int:
+        return self.steps.all[step].rank
+
+    def trace(self, words: Sequence[Sequence[int]], merge: int, deadlocks: bool) -> Trace:
+        """The `merge`-th way to interleave sequences of steps from different parts."""
+        own_words: list[list[int]] = [[] for _ in self.parts]
+        for word in words:
+            for step in word:
+                own_words[self._part_of[step]].append(step)
+        moves: list[Iterator[Move]] = []
+        ends: list[tuple[Rules, Situation]] = []
+        for part, word in zip(self.parts, own_words, strict=True):
+            own, end = part.replay(word)
+            moves.append(iter(own))
+            ends.append((part, end))
+        runs = [[next(moves[self._part_of[step]]) for step in word] for word in words]
+        ranks = [[self.steps.rank[move[0].position] for move in run] for run in runs]
+        turns = [iter(run) for run in runs]
+        moments = moments_of([next(turns[run]) for run in merge_order(ranks, merge)], self.steps)
+        return (
+            deadlock(self.instances, moments, ends) if deadlocks else Trace(self.instances, moments)
+        )
+
+
+class Listing:
+    """Traces by number. `count` may pass what `len` can return."""
+
+    def __init__(self, space: TraceSpace, sections: list[_Section], grouped: bool) -> None:
+        self._space = space
+        self._sections = sections
+        self._grouped = grouped
+        self.count = sum(section.entries.count for section in sections)
+
+    def at(self, index: int) -> Trace:
+        section, index = self._find(index)
+        words, merge = section.entries.at(index)
+        return self._space.trace(words, merge, bool(section.wanted & DEAD))
+
+    def size(self, index: int) -> int:
+        """How many of the selected traces this entry stands for."""
+        section, index = self._find(index)
+        if not self._grouped:
+            return 1
+        if section.entries.count == 1:
+            return section.traces
+        budget = Budget.unlimited()
+        words, _ = section.entries.at(index)
+        graphs = [
+            same_chart(graph, word, self._space.steps.all, budget)
+            for graph, word in zip(section.graphs, words, strict=True)
+        ]
+        return Combinations(graphs, section.wanted, True, budget).count
+
+    def _find(self, index: int) -> tuple[_Section, int]:
+        within = index
+        for section in self._sections:
+            if 0 <= within < section.entries.count:
+                return section, within
+            within -= section.entries.count
+        raise IndexError(index)

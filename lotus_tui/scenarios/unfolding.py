@@ -1,0 +1,278 @@
+"""A chart with its loops unrolled, its messages paired and its general ordering resolved."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from lotus_tui.model.chart import Act, Chart, Compound, Coregion, Event, Fragment, Item, Term
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.scenarios.limits import MOST_CHOICES, MOST_EVENTS
+
+
+@dataclass(eq=False, slots=True)
+class Atom:
+    """One occurrence of an event."""
+
+    event: Event
+    lane: int
+    """Its thread of control: the instance, or in a term the outermost parallel operand."""
+    position: int
+    message: int | None = None
+    """Shared by an output and the inputs that may take it."""
+    waits: list[Atom] = field(default_factory=list)
+    """What must happen first, if it happens at all: by general ordering, or creation."""
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """`rounds` does its first so many children, from none to all."""
+
+    operator: Literal["seq", "par", "alt", "rounds"]
+    children: list[Node]
+    lanes: frozenset[int] = frozenset()
+    """Those of its children. In a term, a block with no events has a lane all the same."""
+
+    def __post_init__(self) -> None:
+        self.lanes = self.lanes.union(*map(lanes_of, self.children))
+
+
+Node: TypeAlias = Atom | Block
+
+
+def lanes_of(node: Node) -> Iterable[int]:
+    return (node.lane,) if isinstance(node, Atom) else node.lanes
+
+
+def nodes_of(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, Block):
+            pending += reversed(node.children)
+
+
+def atoms_of(root: Node) -> list[Atom]:
+    return [node for node in nodes_of(root) if isinstance(node, Atom)]
+
+
+def is_choice(node: Node) -> bool:
+    return isinstance(node, Block) and node.operator in ("alt", "rounds")
+
+
+def unfold(chart: Chart, loops: int | None) -> Block:
+    if chart.fault is not None:
+        raise chart.fault
+    if chart.term is not None:
+        return _unfold_term(chart.term)
+    return _Unroller(chart, loops).operand(chart.items, _Loose())
+
+
+def _unfold_term(whole: Term) -> Block:
+    """A term has no arrows: an input takes any output with its sender, receiver and name."""
+    messages: dict[tuple[str, str, str], int] = {}
+    positions = iter(range(MOST_EVENTS))
+
+    def node(term: Term, lane: int) -> Node:
+        if isinstance(term, Compound):
+            children = [node(inner, lane) for inner in term.terms]
+            if term.operator == "+":
+                return Block("alt", children, frozenset([lane]))
+            return Block("seq" if term.operator == "." else "par", children)
+        position = next(positions, None)
+        if position is None:
+            raise LimitError(f"more than {MOST_EVENTS:,} events, which is the limit for a term")
+        key = (term.sender, term.receiver, term.name)
+        message = messages.setdefault(key, len(messages)) if term.is_paired else None
+        return Atom(term, lane, position, message)
+
+    return Block("par", [node(term, lane) for lane, term in enumerate(_side_by_side(whole))])
+
+
+def _side_by_side(term: Term) -> Iterator[Term]:
+    if isinstance(term, Compound) and (term.operator == "||" or len(term.terms) == 1):
+        for inner in term.terms:
+            yield from _side_by_side(inner)
+    else:
+        yield term
+
+
+@dataclass
+class _Loose:
+    """What an operand leaves for those around it to resolve."""
+
+    atoms: list[Atom] = field(default_factory=list)
+    orderings: list[tuple[Atom, str]] = field(default_factory=list)
+    creations: list[Atom] = field(default_factory=list)
+
+
+class _Unroller:
+    def __init__(self, chart: Chart, loops: int | None) -> None:
+        self.loops = loops
+        self.lanes = {name: lane for lane, name in enumerate(chart.instances)}
+        self.positions = 0
+        self.messages = 0
+        events, choices = self._size(chart.items)
+        for count, most, what in (
+            (events, MOST_EVENTS, "events"),
+            (choices, MOST_CHOICES, "choices"),
+        ):
+            if count > most:
+                raise LimitError(
+                    f"more than {most:,} {what} with loops unrolled, which is the limit for a "
+                    "chart; ask for fewer rounds with --loops, or in the loop's bounds"
+                )
+
+    def _size(self, items: Sequence[Item]) -> tuple[int, int]:
+        """The events and choices that unrolling would make."""
+        events = choices = 0
+        for item in items:
+            if isinstance(item, Fragment):
+                least, most = self._rounds(item)
+                sizes = [self._size(operand.items) for operand in item.operands]
+                if inner_events := sum(size[0] for size in sizes):
+                    events += most * inner_events
+                    choices += most * sum(size[1] for size in sizes)
+                    choices += most - least + (item.operator == "alt")
+            else:
+                events += (
+                    len(item.events) if isinstance(item, Coregion) else isinstance(item, Event)
+                )
+        return events, choices
+
+    def _rounds(self, fragment: Fragment) -> tuple[int, int]:
+        if fragment.operator != "loop":
+            return (0 if fragment.operator == "opt" else 1), 1
+        bounds = [bound for bound in (fragment.most, self.loops) if bound is not None]
+        if not bounds:
+            raise InputError(
+                "this loop has no bound, so there are infinitely many traces; "
+                "give the most rounds with --loops",
+                line=fragment.line,
+            )
+        return fragment.least, max(fragment.least, min(bounds))
+
+    def operand(self, items: Sequence[Item], outer: _Loose) -> Block:
+        loose = _Loose()
+        own: list[Atom] = []
+        children: list[Node] = []
+        for item in items:
+            if isinstance(item, Event):
+                own.append(self._atom(item, loose))
+                children.append(own[-1])
+            elif isinstance(item, Coregion):
+                atoms = [self._atom(event, loose) for event in item.events]
+                own += atoms
+                children.append(Block("par", [*atoms]))
+            elif isinstance(item, Fragment):
+                children += self._fragment(item, loose)
+        self._pair(own)
+        _resolve(loose, outer)
+        return Block("seq", children)
+
+    def _atom(self, event: Event, loose: _Loose) -> Atom:
+        atom = Atom(event, self.lanes.setdefault(event.instance, len(self.lanes)), self.positions)
+        self.positions += 1
+        loose.atoms.append(atom)
+        loose.orderings += [(atom, tag) for tag in event.before]
+        if event.act is Act.CREATE:
+            loose.creations.append(atom)
+        return atom
+
+    def _fragment(self, fragment: Fragment, loose: _Loose) -> list[Node]:
+        if not any(self._size(operand.items)[0] for operand in fragment.operands):
+            return []
+        if fragment.operator == "alt" or fragment.operator == "par":
+            operands: list[Node] = [self.operand(each.items, loose) for each in fragment.operands]
+            return [Block(fragment.operator, operands)]
+        least, most = self._rounds(fragment)
+        # What lies outside the loop waits for the first round's creations only.
+        later = _Loose(loose.atoms, loose.orderings)
+        items = fragment.operands[0].items
+        rounds: list[Node] = [self.operand(items, later if n else loose) for n in range(most)]
+        return rounds if least == most else [*rounds[:least], Block("rounds", rounds[least:])]
+
+    def _pair(self, atoms: list[Atom]) -> None:
+        """The k-th output of a message goes with its k-th input."""
+        seen: dict[object, int] = defaultdict(int)
+        numbers: dict[object, int] = {}
+        for atom in atoms:
+            event = atom.event
+            if event.is_paired:
+                key = (event.sender, event.receiver, event.name, event.id)
+                seen[key, event.act] += 1
+                fresh = self.messages + len(numbers)
+                atom.message = numbers.setdefault((key, seen[key, event.act]), fresh)
+        self.messages += len(numbers)
+
+
+def _resolve(loose: _Loose, outer: _Loose) -> None:
+    """A tag means the events of the innermost operand that has it, so rounds keep apart."""
+    tagged: dict[str, list[Atom]] = defaultdict(list)
+    on_axis: dict[str, list[Atom]] = defaultdict(list)
+    if loose.orderings or loose.creations:
+        for atom in loose.atoms:
+            tagged[atom.event.tag].append(atom)
+            on_axis[atom.event.instance].append(atom)
+    for earlier, tag in loose.orderings:
+        for later in tagged[tag]:
+            later.waits.append(earlier)
+        if not tagged[tag]:
+            outer.orderings.append((earlier, tag))
+    for creation in loose.creations:
+        for later in on_axis[creation.event.name]:
+            if creation not in later.waits:
+                later.waits.append(creation)
+    outer.atoms += loose.atoms
+    outer.creations += loose.creations
+
+
+def linked(count: int, links: Iterable[Iterable[int]]) -> list[list[int]]:
+    """The numbers below `count`, gathered so that those of any one link are together."""
+    leaders = list(range(count))
+
+    def leader(member: int) -> int:
+        while leaders[member] != member:
+            leaders[member] = leaders[leaders[member]]
+            member = leaders[member]
+        return member
+
+    for link in links:
+        members = list(link)
+        for member in members[1:]:
+            leaders[leader(member)] = leader(members[0])
+    gathered: dict[int, list[int]] = defaultdict(list)
+    for member in range(count):
+        gathered[leader(member)].append(member)
+    return list(gathered.values())
+
+
+def independent_parts(root: Block) -> list[Block]:
+    """Pieces that share no instance, message, choice or ordering."""
+    atoms = atoms_of(root)
+    sharing: dict[str | int, set[int]] = defaultdict(set)
+    for atom in atoms:
+        sharing[atom.event.instance].add(atom.lane)
+        if atom.message is not None:
+            sharing[atom.message].add(atom.lane)
+    links: list[Iterable[int]] = [*sharing.values()]
+    links += [(atom.lane, earlier.lane) for atom in atoms for earlier in atom.waits]
+    links += [lanes_of(node) for node in nodes_of(root) if is_choice(node)]
+    groups = linked(max(root.lanes, default=-1) + 1, links)
+    part_of = {lane: number for number, lanes in enumerate(groups) for lane in lanes}
+    pieces = _split(root, part_of)
+    return [Block("seq", [pieces[number]]) for number in sorted(pieces)]
+
+
+def _split(node: Node, part_of: dict[int, int]) -> dict[int, Node]:
+    numbers = {part_of[lane] for lane in lanes_of(node)}
+    if isinstance(node, Atom) or len(numbers) <= 1:
+        return dict.fromkeys(numbers, node)
+    children: dict[int, list[Node]] = defaultdict(list)
+    for child in node.children:
+        for number, piece in _split(child, part_of).items():
+            children[number].append(piece)
+    return {number: Block(node.operator, own) for number, own in children.items()}
