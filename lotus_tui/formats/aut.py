@@ -10,6 +10,7 @@ from itertools import count, islice
 
 import numpy as np
 
+from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError
@@ -151,7 +152,7 @@ def _error(source: Source, offset: int, message: str) -> InputError:
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    (machine,) = project.models
+    (machine,) = machines_of(project, output, ".aut")
     used = machine.actions.used()
     if unwritable := next(filter(_UNWRITABLE.search, used), None):
         raise InputError(

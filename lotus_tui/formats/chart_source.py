@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast, get_args
 
 from lotus_tui.formats.grammars import error_at, limit_at
@@ -29,6 +29,13 @@ _DELIVERIES = get_args(Delivery)
 def source_of(name: str, text: str) -> Source:
     """Text that is not in a file, to be read as if it were."""
     return Source(name, text.encode(errors="replace"))
+
+
+def spliced(text: str, splices: Iterable[tuple[int, int, str]]) -> str:
+    """With each start and end replaced by its text. Those at one place keep their order."""
+    for start, end, new in sorted(splices, key=lambda splice: splice[0])[::-1]:
+        text = text[:start] + new + text[end:]
+    return text
 
 
 def check_size(source: Source) -> None:

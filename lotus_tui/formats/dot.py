@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lotus_tui.formats import palette
+from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.nesting import Contents
 from lotus_tui.formats.source import Output
 from lotus_tui.model.job import Job
@@ -28,13 +29,14 @@ _ROWS_A_TICK = 10_000
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
+    machines = machines_of(project, output, ".dot")
     yield f"digraph {_quoted(project.name)} {{\n{_STYLE}"
-    if len(project.models) == 1:
-        yield f"  label={_quoted(project.models[0].name)};\n"
-        yield from _machine(project.models[0], "s", "  ", output.job)
+    if len(machines) == 1:
+        yield f"  label={_quoted(machines[0].name)};\n"
+        yield from _machine(machines[0], "s", "  ", output.job)
     else:
         # Graphviz stacks frames from the bottom up.
-        for number, machine in reversed(list(enumerate(project.models))):
+        for number, machine in reversed(list(enumerate(machines))):
             yield f"  subgraph cluster_m{number} {{\n"
             yield f"    label={_quoted(machine.name)}; labeljust=l; style=rounded;"
             yield f' color="{palette.GROUP_LINE}";\n'

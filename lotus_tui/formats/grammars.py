@@ -68,8 +68,8 @@ class Grammar:
         return error_at(source, offset, f"expected {wanted}, not {word[0][:40]!r}{guess}")
 
     def _expected(self, fault: UnexpectedInput) -> list[str]:
-        names = fault.interactive_parser.accepts() - {"$END"}
-        return sorted({self._in_words(name) for name in names} - {""})
+        names = fault.interactive_parser.accepts()  # type: ignore[no-untyped-call]
+        return sorted({self._in_words(name) for name in names - {"$END"}} - {""})
 
     def _in_words(self, name: str) -> str:
         if name in self._described:

@@ -1,4 +1,4 @@
-"""Mermaid, as a flowchart: unlike its state diagram, that can quote any text."""
+"""Mermaid, a machine as a flowchart: unlike its state diagram, that can quote any text."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats import palette
+from lotus_tui.formats.chart_export import mermaid as sequence_diagram
 from lotus_tui.formats.nesting import Contents
 from lotus_tui.formats.source import Output
 from lotus_tui.model.machine import Kind, Machine
@@ -30,6 +31,9 @@ _NOT_PLAIN = re.compile(
 
 def write(project: Project, output: Output) -> Iterator[str]:
     (machine,) = project.models
+    if not isinstance(machine, Machine):
+        yield from sequence_diagram.write(project, output)
+        return
     check_drawable(machine)
     if machine.transition_count >= _DEFAULT_MAX_EDGES:
         output.job.warn(

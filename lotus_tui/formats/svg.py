@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from lotus_tui.drawing.graph import Box, Node, Picture, Route, Shape, diagram_of, lay_out
 from lotus_tui.drawing.graph.geometry import Cell, sign
 from lotus_tui.drawing.sizes import check_drawable
+from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.lotus_xml.values import holdable
 from lotus_tui.formats.palette import INK, LINE, PAPER, Paint, paint_of
 from lotus_tui.formats.source import Output
@@ -30,7 +31,7 @@ _FEWEST_COLUMNS = 120
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    (machine,) = project.models
+    (machine,) = machines_of(project, output, ".svg")
     check_drawable(machine)
     picture = lay_out(diagram_of(machine), max(output.width, _FEWEST_COLUMNS), job=output.job)
     yield from _page(picture, printable(machine.name))

@@ -1,21 +1,45 @@
-"""The terminal's picture of each model, under its name, as plain text."""
+"""The terminal's picture of each model or trace, under its name, as plain text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lotus_tui.drawing.graph import diagram_of, lay_out
+from lotus_tui.drawing.msc import draw_chart, draw_trace
 from lotus_tui.drawing.sizes import check_drawable
+from lotus_tui.formats.kinds import check_readable
 from lotus_tui.formats.source import Output
-from lotus_tui.model.project import Project
+from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.model.project import Model, Project
 from lotus_tui.model.text import printable
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    for machine in project.models:
-        check_drawable(machine)
-    for number, machine in enumerate(project.models):
-        picture = lay_out(diagram_of(machine, output.ascii_only), output.width, job=output.job)
-        lines = picture.lines(output.ascii_only) or ["no states"]
-        yield "\n" if number else ""
-        yield "\n".join([printable(machine.name, output.ascii_only), "", *lines, ""])
+    for model in project.models:
+        if isinstance(model, Chart):
+            check_readable(model)
+        else:
+            check_drawable(model)
+    return _titled(((model.name, _lines(model, output)) for model in project.models), output)
+
+
+def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
+    pictures = (
+        (title, draw_trace(trace, output.width, output.ascii_only).lines())
+        for title, trace in traces
+    )
+    return _titled(pictures, output)
+
+
+def _lines(model: Model, output: Output) -> list[str]:
+    if isinstance(model, Chart):
+        return draw_chart(model, output.width, output.ascii_only).lines()
+    picture = lay_out(diagram_of(model, output.ascii_only), output.width, job=output.job)
+    return picture.lines(output.ascii_only) or ["no states"]
+
+
+def _titled(pictures: Iterable[tuple[str, list[str]]], output: Output) -> Iterator[str]:
+    for number, (title, lines) in enumerate(pictures):
+        output.job.tick(f"writing {title}")
+        gap = "\n" if number else ""
+        yield gap + "\n".join([printable(title, output.ascii_only), "", *lines, ""])

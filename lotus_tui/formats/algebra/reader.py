@@ -43,10 +43,7 @@ _NEVER_CLOSED = "this bracket is never closed"
 
 
 def read(source: Source) -> Project:
-    check_size(source)
-    _check_brackets(source)
-    (top,) = _subtrees(_GRAMMAR.parse(source))
-    term = _term(source, top, is_outermost=True)
+    term = term_of(source, tree_of(source), is_outermost=True)
     chart = Chart(
         source.stem,
         _instances(source, term),
@@ -56,6 +53,12 @@ def read(source: Source) -> Project:
         notation="algebra",
     )
     return Project(source.stem, (chart,))
+
+
+def tree_of(source: Source) -> Node:
+    check_size(source)
+    _check_brackets(source)
+    return subtrees(_GRAMMAR.parse(source))[0]
 
 
 def _check_brackets(source: Source) -> None:
@@ -82,18 +85,18 @@ def _check_brackets(source: Source) -> None:
         raise error_at(source, opened[-1], f"{_NEVER_CLOSED}; {lack} missing")
 
 
-def _subtrees(node: Node) -> list[Node]:
+def subtrees(node: Node) -> list[Node]:
     return [child for child in node.children if isinstance(child, Tree)]
 
 
-def _term(source: Source, node: Node, is_outermost: bool = False) -> Term:
+def term_of(source: Source, node: Node, is_outermost: bool = False) -> Term:
     if node.data == "event":
         return _event(source, node)
     if node.data == "group":
         if not is_outermost and (inner := tokens_of(node, "LAMBDA")):
             source.warn("lambda applies to the whole term, not to this part", inner[0].line)
-        return _term(source, _subtrees(node)[0], is_outermost)
-    parts = [_term(source, part) for part in _subtrees(node)]
+        return term_of(source, subtrees(node)[0], is_outermost)
+    parts = [term_of(source, part) for part in subtrees(node)]
     return Compound(_OPERATORS.get(node.data, "."), tuple(parts))
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml import extras, parts, values
+from lotus_tui.formats.lotus_xml import charts, extras, parts, values
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
@@ -16,7 +16,7 @@ from lotus_tui.formats.lotus_xml.rows import Rows, StateRows
 from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
 from lotus_tui.formats.source import Source
 from lotus_tui.model.machine import Extras, Machine
-from lotus_tui.model.project import Project, unused_name
+from lotus_tui.model.project import Model, Project, unused_name
 
 R = TypeVar("R", bound=Rows)
 
@@ -27,28 +27,34 @@ def read(source: Source) -> Project:
     document = Document(source)
     lists = _parse(document)
     root = document.root
-    siblings = Siblings("component")
-    machines: dict[str, Machine] = {}
+    siblings = Siblings("component", charts.TAG)
+    models: dict[str, Model] = {}
     with document.at(root):
         components = list(siblings.sift(root))
         attributes = attributes_of(root)
         name = values.pop_text(attributes, "name", source.stem)
         attributes.pop("tui-format", None)
         attributes.pop("version", None)
-        own = _with_surroundings(extras_of(attributes, siblings.rest(root)), root)
+        above_charts = [c for each, above in components if each.tag == charts.TAG for c in above]
+        loose = [*charts.loosened(above_charts), *siblings.rest(root)]
+        own = _with_surroundings(extras_of(attributes, loose), root)
     if not components:
         _check_is_ours(document)
     written_names = {element.get("name", "") for element, _ in components}
     for element, comments in components:
         with document.at(element):
-            machine = _machine(document, element, comments, lists)
-        if machine.name in machines:
-            free = unused_name(machine.name, written_names | machines.keys())
-            message = f"two components are named {machine.name!r}; this one is now {free!r}"
+            model: Model = (
+                charts.read_chart(document, element)
+                if element.tag == charts.TAG
+                else _machine(document, element, comments, lists)
+            )
+        if model.name in models:
+            free = unused_name(model.name, written_names | models.keys())
+            message = f"two components are named {model.name!r}; this one is now {free!r}"
             document.warn(message, Spot.of(element))
-            machine = replace(machine, name=free)
-        machines[machine.name] = machine
-    return Project(name, tuple(machines.values()), own)
+            model = replace(model, name=free)
+        models[model.name] = model
+    return Project(name, tuple(models.values()), own)
 
 
 def _check_is_ours(document: Document) -> None:

@@ -44,11 +44,15 @@ def escaped(text: str) -> str:
 def text_attribute(name: str, text: str) -> str:
     if not _SPECIAL.search(text):
         return f' {name}="{text}"'
-    written = f' {name}="{escaped(text)}"'
+    return f' {name}="{escaped(text)}"{exact_attribute(name, text)}'
+
+
+def exact_attribute(name: str, text: str) -> str:
+    """The extension that `text` needs, if it needs one."""
     if not _UNHOLDABLE.search(text):
-        return written
+        return ""
     exact = _TO_SPELL_OUT.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
-    return f'{written} tui-{name}="{escaped(exact)}"'
+    return f' tui-{name}="{escaped(exact)}"'
 
 
 def pop_text(attributes: Attributes, name: str, default: str = "") -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import extras, parts
+from lotus_tui.formats.lotus_xml import charts, extras, parts
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.placement import positions
@@ -32,8 +32,11 @@ def write(project: Project, output: Output) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="utf-8"?>\n'
     own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
     yield _start("project", own, project.extras, 0)
-    for machine in project.models:
-        yield from _ComponentWriter(machine, output.job).text()
+    for model in project.models:
+        if isinstance(model, Machine):
+            yield from _ComponentWriter(model, output.job).text()
+        else:
+            yield charts.chart_element(model)
     yield _end("project", project.extras, 0)
     yield extras.children_text(stored_at(project.extras, extras.AFTER), 0)
 

@@ -62,6 +62,8 @@ class Axes:
         self.instances = _declared(source, statements)
         self.events = Events(source, self.instances)
         self.entries: dict[str, list[Entry]] = {name: [] for name in self.instances}
+        self.ends: dict[str, Statement] = {}
+        """The `endinstance` or `stop` at the foot of each instance that has one."""
         self._current: tuple[str, ...] = ()
         self._boxes: list[_Box] = []
         self._coregions: dict[str, Step] = {}
@@ -148,11 +150,17 @@ class Axes:
     def _on_endinstance(self, statement: Statement) -> None:
         self._check_closed(self._several(statement))
         self._ended.update(self._current)
+        self.ends = dict.fromkeys(self._current, statement) | self.ends
         self._current = ()
 
     def _on_stop(self, statement: Statement) -> None:
         event = Event(Act.STOP, self._one(statement), line=statement.line)
         self._add(event.instance, Step(statement, [(event, statement)]))
+        if self._box_on(event.instance) is None:
+            self.ends[event.instance] = statement
+        else:
+            message = "a stop inside a box does not hold back what is written below the box"
+            self._source.warn(message, statement.line)
 
     def _on_label(self, statement: Statement) -> None:
         self.events.label(self._one(statement), names_in(statement.body)[0])

@@ -20,7 +20,7 @@ _GRAMMAR = Grammar(
     described={
         **dict.fromkeys(["NAME", "STRING", "AXIS"], "a name"),
         **dict.fromkeys(["TAG", "HIGH_LEVEL", "DURATION", "DATA", "REST", "EXPRESSION"], ""),
-        **dict.fromkeys(["COMMENT", "__ANON_0", "VIA", "AFTER"], ""),
+        **dict.fromkeys(["VIA", "AFTER"], ""),
     },
     hints={
         r"/\*": "this comment is never closed; end it with */",

@@ -40,15 +40,20 @@ register_format(
     "Z.120 chart",
     [".msc", ".mpr", ".z120"],
     read=_late("z120", "read"),
+    write=_late("z120", "write"),
     signature=rf"(?i)\A{_GAP}(?:mscdocument\s|msc\s*\{{|msc\s[^;]*;)",
 )
 register_format(
     "process algebra",
     [".pa"],
     read=_late("algebra", "read"),
+    write=_late("algebra", "write"),
+    one_model=True,
     signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
 )
 register_format("Graphviz", [".dot", ".gv"], write=_late("dot", "write"))
 register_format("Mermaid", [".mmd", ".mermaid"], write=_late("mermaid", "write"), one_model=True)
+register_format("LaTeX", [".tex"], write=_late("chart_export.latex", "write"))
+register_format("PlantUML", [".puml", ".plantuml"], write=_late("chart_export.plantuml", "write"))
 register_format("SVG picture", [".svg"], write=_late("svg", "write"), one_model=True)
 register_format("text picture", [".txt"], write=_late("text_picture", "write"))

@@ -1,0 +1,1 @@
+"""Charts and traces for other programs to draw: `latex`, `mermaid` and `plantuml`."""

@@ -1,0 +1,169 @@
+"""One document for the LaTeX `msc` package, with a page for each chart or trace."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from lotus_tui.formats.chart_export.latex_text import label, wrapped
+from lotus_tui.formats.chart_export.pages import pages_of, room
+from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheet, trace_sheet
+from lotus_tui.formats.kinds import charts_of
+from lotus_tui.formats.source import Output
+from lotus_tui.model.chart import ENVIRONMENT, Trace
+from lotus_tui.model.job import Job
+from lotus_tui.model.project import Project
+
+_PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2cm]{geometry}
+\usepackage{adjustbox}
+\usepackage{msc}
+\usetikzlibrary{arrows.meta}
+\setlength{\parindent}{0pt}
+\begin{document}
+"""
+_FITTED = r"\begin{adjustbox}{max totalsize={\textwidth}{0.97\textheight},center}"
+_CM_A_LETTER = 0.2
+_CM_A_LEVEL = 0.4
+_WIDEST_CM = 500
+"""TeX cannot measure more than 575 cm."""
+_ON_ONE_INSTANCE = {
+    Mark.ACTION: r"\action*{%s}{%s}",
+    Mark.BLOCKED: r"\action*[dashed]{%s}{%s}",
+    Mark.LOST: r"\lost[r]{%s}{}{%s}",
+    Mark.FOUND: r"\found{%s}{}{%s}",
+    Mark.START_TIMER: r"\settimer{%s}{%s}",
+    Mark.STOP_TIMER: r"\stoptimer{%s}{%s}",
+    Mark.TIMEOUT: r"\timeout{%s}{%s}",
+}
+
+
+def write(project: Project, output: Output) -> Iterator[str]:
+    return _document(map(chart_sheet, charts_of(project, output, ".tex")), output.job)
+
+
+def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
+    return _document((trace_sheet(title, trace) for title, trace in traces), output.job)
+
+
+def _document(sheets: Iterable[Sheet], job: Job) -> Iterator[str]:
+    yield _PREAMBLE
+    nothing = "There is nothing to draw.\n"
+    for page in (page for sheet in sheets for page in pages_of(sheet)):
+        job.tick(f"writing {page.title}")
+        nothing = ""
+        yield "\n".join(_Page(page, job).lines()) + "\n\\clearpage\n"
+    yield f"{nothing}\\end{{document}}\n"
+
+
+class _Page:
+    def __init__(self, page: Sheet, job: Job) -> None:
+        self._page = page
+        self._job = job
+        self._nicks = {name: f"i{number}" for number, name in enumerate(page.instances)}
+        self._levels: list[int] = []
+        level = 0
+        for above, below in map(room, page.rows):
+            self._levels.append(level + above)
+            level += above + below
+        self._height = level
+        rows = zip(page.rows, self._levels, strict=True)
+        self._arrivals = {row.message: at for row, at in rows if row.mark is Mark.ARRIVAL}
+        self._boxes: list[int] = []
+        self._depth = _deepest(page.rows)
+
+    def lines(self) -> Iterator[str]:
+        page = self._page
+        yield f"\\textbf{{msc}} {label(page.title, self._job, columns=70)}\\par\\smallskip"
+        if not page.instances:
+            return
+        yield _FITTED
+        yield f"\\begin{{msc}}[{self._options()}]{{}}"
+        for name, nick in self._nicks.items():
+            yield f"\\declinst{{{nick}}}{{}}{{{label(name, self._job)}}}"
+        reached = 0
+        for number, level in enumerate(self._levels):
+            if level > reached:
+                yield f"\\nextlevel[{level - reached}]"
+            reached = level
+            yield from self._row(number)
+        yield f"\\nextlevel[{max(self._height - reached - 1, 1)}]"
+        yield "\\end{msc}\n\\end{adjustbox}"
+
+    def _options(self) -> str:
+        texts = [*self._page.instances, *(row.text for row in self._page.rows)]
+        longest = max(len(line) for text in texts for line in wrapped(text))
+        text_cm = max(1.6, longest * _CM_A_LETTER)
+        distance = min(text_cm, _WIDEST_CM / len(self._nicks) - 1.7)
+        margin = text_cm + 0.8 + 0.15 * self._depth
+        return (
+            f"msc keyword={{}}, head top distance=0.6cm, level height={_CM_A_LEVEL}cm, "
+            f"instance distance={distance:.1f}cm, environment distance={margin:.1f}cm, "
+            f"self message width={text_cm / 2 + 0.2:.1f}cm"
+        )
+
+    def _row(self, number: int) -> Iterator[str]:
+        row = self._page.rows[number]
+        text, nicks = label(row.text, self._job), [self._nicks.get(name, "") for name in row.on]
+        if row.mark in _ON_ONE_INSTANCE:
+            yield _ON_ONE_INSTANCE[row.mark] % (text, nicks[0])
+        elif row.mark in (Mark.MESSAGE, Mark.SEND, Mark.CREATE):
+            yield self._arrow(row, text, self._levels[number])
+        elif row.mark is Mark.SHARED_ACTION:
+            for left, right in pairwise(nicks):
+                yield f"\\mess[{{Circle}}-{{Circle}}]{{{text}}}{{{left}}}{{{right}}}"
+        elif row.mark in (Mark.CONDITION, Mark.DEADLOCK):
+            text = label(across(row.on, self._page.instances, row.text), self._job)
+            yield f"\\condition*{{{text}}}{{{','.join(nicks)}}}"
+        elif row.mark is Mark.STOP:
+            is_last = all(row.on[0] not in later.on for later in self._page.rows[number + 1 :])
+            yield f"\\stop{{{nicks[0]}}}" if is_last else f"\\action*{{stop}}{{{nicks[0]}}}"
+        elif row.mark is not Mark.ARRIVAL:
+            yield from self._frame(number, text, nicks)
+
+    def _arrow(self, row: Row, text: str, level: int) -> str:
+        sender, receiver = row.on
+        start = self._nicks.get(sender) or self._nearer_edge(receiver)
+        end = self._nicks.get(receiver) or self._nearer_edge(sender)
+        command = "\\mess*" if row.mark is Mark.CREATE else "\\mess"
+        if row.mark is Mark.SEND:
+            drop = self._arrivals[row.message] - level
+            # Near its start, where crossing arrows have not met yet.
+            place = "" if start == end or abs(drop) <= 2 else "[0.25]"
+            return f"{command}{{{text}}}{{{start}}}{place}{{{end}}}[{drop}]"
+        return f"{command}{{{text}}}{{{start}}}{{{end}}}" + ("[1]" if start == end else "")
+
+    def _nearer_edge(self, instance: str) -> str:
+        instances = self._page.instances
+        side = "left" if instances.index(instance) < len(instances) / 2 else "right"
+        return ENVIRONMENT + side
+
+    def _frame(self, number: int, text: str, nicks: list[str]) -> Iterator[str]:
+        row = self._page.rows[number]
+        if row.mark is Mark.COREGION:
+            yield f"\\regionstart{{coregion}}{{{nicks[0]}}}"
+        elif row.mark is Mark.COREGION_END:
+            yield f"\\regionend{{{nicks[0]}}}"
+        elif row.mark is Mark.BOX_END:
+            yield f"\\inlineend{{b{self._boxes.pop()}}}"
+        elif row.mark is Mark.OPERAND:
+            yield f"\\inlineseparator{{b{self._boxes[-1]}}}"
+            if text:
+                yield f"\\action*[draw=none, fill=white]{{{text}}}{{{nicks[0]}}}"
+        else:
+            overlap = f"[{1.0 + 0.15 * (self._depth - len(self._boxes)):.2f}cm]"
+            self._boxes.append(number)
+            title = f"{row.operator} {text}".strip()
+            yield (
+                f"\\inlinestart{overlap}{overlap}{{b{number}}}{{{title}}}"
+                f"{{{nicks[0]}}}{{{nicks[-1]}}}"
+            )
+
+
+def _deepest(rows: Iterable[Row]) -> int:
+    depth = deepest = 0
+    for row in rows:
+        depth += (row.mark is Mark.BOX) - (row.mark is Mark.BOX_END)
+        deepest = max(deepest, depth)
+    return deepest

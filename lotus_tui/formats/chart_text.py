@@ -1,0 +1,110 @@
+"""A chart as text that is being edited."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from lotus_tui.formats import algebra, z120
+from lotus_tui.formats.algebra import editing as algebra_editing
+from lotus_tui.formats.algebra.writer import algebra_text
+from lotus_tui.formats.chart_source import COMMENT, STRING, asking_for, source_of
+from lotus_tui.formats.z120 import editing as z120_editing
+from lotus_tui.formats.z120.generating import generated
+from lotus_tui.formats.z120.names import BARE, KEYWORDS
+from lotus_tui.formats.z120.writer import z120_text
+from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Delivery, Event, Notation
+from lotus_tui.model.errors import EditError, InputError, LimitError, LotusError
+from lotus_tui.model.job import Job
+
+_COMMENT_END = r"^(?:(?!/\*).)*?\*/"
+_EVENTS = "|".join(act.value for act in Act)
+_HIGHLIGHTED = {
+    "z120": re.compile(
+        rf"(?P<comment>{_COMMENT_END}|{COMMENT})|(?P<string>{STRING}|['\"].*)|(?P<word>{BARE})"
+    ),
+    "algebra": re.compile(
+        rf"(?i)(?P<comment>{_COMMENT_END}|{COMMENT})|(?P<keyword>(?:λ|\b(?:lambda|{_EVENTS}))(?=\s*\())"
+    ),
+}
+
+
+def parse_chart(name: str, text: str, notation: Notation, job: Job | None = None) -> Chart:
+    """Never raises: unreadable text gives a chart with a `fault`. Warnings go to `job`."""
+    source = replace(source_of(name, text), job=job or Job())
+    try:
+        chart, *others = (z120 if notation == "z120" else algebra).read(source).models
+        if others:
+            message = f"this text holds a second chart, {others[0].name!r}; keep one here"
+            raise source.error(message, 1, 1)
+    except (InputError, LimitError) as fault:
+        return Chart(name, text=text, notation=notation, fault=_as_input_error(fault))
+    assert isinstance(chart, Chart)
+    return replace(chart, name=name, text=text)
+
+
+def _as_input_error(fault: LotusError) -> InputError:
+    return InputError(
+        fault.message,
+        file=fault.file,
+        line=fault.line,
+        column=fault.column,
+        source_line=fault.source_line,
+    )
+
+
+def notation_of(chart: Chart) -> Notation:
+    return chart.notation if chart.term is None else "algebra"
+
+
+def text_of(chart: Chart) -> str:
+    """Its own text, under its present name; or text made for it, if it has none."""
+    return z120_text(chart) if notation_of(chart) == "z120" else algebra_text(chart)
+
+
+def blank_chart(name: str) -> Chart:
+    return parse_chart(name, generated(Chart(name)), "z120")
+
+
+def with_message(chart: Chart, sender: str, receiver: str, name: str) -> Chart:
+    """With one more message at the end. Instances that it lacks are declared."""
+    if chart.fault:
+        raise EditError(f"mend the chart first: {chart.fault.message}")
+    if not (sender.strip() and receiver.strip() and name.strip()):
+        raise EditError("a message needs a sender, a receiver and a name")
+    sender, receiver = (_as_end(chart, each) for each in (sender, receiver))
+    halves = [Event(Act.OUT, sender, name, receiver), Event(Act.IN, receiver, name, sender)]
+    events = [event for event in halves if event.instance != ENVIRONMENT]
+    if not events:
+        raise EditError("one end of a message must be an instance, not env")
+    notation = notation_of(chart)
+    editing = z120_editing if notation == "z120" else algebra_editing
+    try:
+        text = editing.with_events(chart.name, text_of(chart), events)
+    except (InputError, LimitError) as fault:
+        raise EditError(fault.message) from None
+    edited = parse_chart(chart.name, text, notation)
+    if edited.fault:
+        raise EditError(edited.fault.message)
+    return edited
+
+
+def _as_end(chart: Chart, name: str) -> str:
+    return ENVIRONMENT if name.lower() == ENVIRONMENT and name not in chart.instances else name
+
+
+def with_delivery(chart: Chart, delivery: Delivery | None) -> Chart:
+    """With the comment that asks for `delivery` changed or added; None removes it."""
+    notation = notation_of(chart)
+    return parse_chart(chart.name, asking_for(delivery, text_of(chart), notation), notation)
+
+
+def highlights(line: str, notation: Notation) -> list[tuple[int, int, str]]:
+    """Start, stop and one of "keyword", "comment" and "string", judged from this line alone."""
+    spans = []
+    for found in _HIGHLIGHTED[notation].finditer(line):
+        if found.lastgroup != "word":
+            spans.append((*found.span(), str(found.lastgroup)))
+        elif found[0].lower() in KEYWORDS:
+            spans.append((*found.span(), "keyword"))
+    return spans

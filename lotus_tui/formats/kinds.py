@@ -1,0 +1,47 @@
+"""Picking the models that a format can hold."""
+
+from __future__ import annotations
+
+from lotus_tui.formats.source import Output
+from lotus_tui.model.chart import Chart
+from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Project
+
+
+def machines_of(project: Project, output: Output, extension: str) -> list[Machine]:
+    machines = [model for model in project.models if isinstance(model, Machine)]
+    if charts := listing(model.name for model in project.models if isinstance(model, Chart)):
+        problem = f"{extension} holds machines, not charts"
+        if not machines:
+            raise InputError(f"{problem} ({charts}); `lotus machine` turns a chart into one")
+        output.job.warn(f"{problem}; skipped {charts}")
+    return machines
+
+
+def charts_of(project: Project, output: Output, extension: str) -> list[Chart]:
+    charts = [model for model in project.models if isinstance(model, Chart)]
+    machines = listing(model.name for model in project.models if isinstance(model, Machine))
+    problem = f"{extension} holds charts, not machines"
+    if not charts:
+        found = f"({machines}); .xml holds both" if machines else "and there is no chart here"
+        raise InputError(f"{problem} {found}")
+    if machines:
+        output.job.warn(f"{problem}; skipped {machines}")
+    return charts
+
+
+def check_readable(chart: Chart) -> None:
+    if fault := chart.fault:
+        raise InputError(
+            f"{fault.message} (mend the chart before exporting it)",
+            file=chart.name,
+            line=fault.line,
+            column=fault.column,
+            source_line=fault.source_line,
+        )
+
+
+def warn_if_unreadable(chart: Chart, output: Output) -> None:
+    if chart.fault:
+        output.job.warn(f"{chart.name} is written as it stands, with a mistake: {chart.fault}")
