@@ -23,7 +23,8 @@ class Box:
         """Returns the x of its walls."""
         left, right = self.left - pitch, self.right + pitch
         edges = [(self.top, "╔═╗"), *((y, "╟╌╢") for y in self.dividers), (bottom, "╚═╝")]
-        for y, (opening, line, closing) in edges:
+        for y, edge in edges:
+            opening, line, closing = tuple(edge)
             sheet.put(left, y, opening, "box")
             sheet.put(right, y, closing, "box")
             sheet.across(left, right, y, line, "box")

@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from lotus_tui.drawing.msc.picture import Role, Row
 
 _TO_ASCII = str.maketrans(
-    "─│┌┐└┘├┤┼►◄▼┆┴┬╌●◇╳■░═║╔╗╚╝╟╢╪",
-    "-|..''++|><v:==.*oX!~=#######|",
+    "─│┌┐└┘├┤┼►◄▼┆┊┴┬╌●◇╳■░═║╔╗╚╝╟╢╪",
+    "-|..''++|><v::==.*oX!~=#######|",
 )
 
 
@@ -53,7 +53,8 @@ class Canvas:
                 self._texts[y][x] = crossing
 
     def rows(self, ascii_only: bool) -> list[Row]:
-        return [_row(*cells, ascii_only) for cells in zip(self._texts, self._roles, strict=True)]
+        rows = [_row(*cells, ascii_only) for cells in zip(self._texts, self._roles, strict=True)]
+        return rows if rows[-1] else rows[:-1]
 
 
 def _row(texts: list[str], roles: list[Role | None], ascii_only: bool) -> Row:

@@ -24,6 +24,9 @@ def script_of_chart(chart: Chart, ascii_only: bool) -> Script:
         assert chart.term is not None
         items, script.timed = items_in_order(chart.term, tuple(axes)), True
     script.steps += _Writer(chart, script).operand(items)
+    if chart.term is not None and not script.timed and any(isinstance(i, Fragment) for i in items):
+        # Stubs in a box point right. When all do, each instance has a column of its own.
+        script.steps = [step._replace(side=1, may_turn=False) for step in script.steps]
     return script
 
 
@@ -37,6 +40,7 @@ class _Writer:
         self._is_term = chart.term is not None
         self._halves = Counter((_channel(e), e.act) for e in chart.events if e.is_paired)
         self._tagged = {event.tag: event for event in chart.events if event.tag}
+        self._ambiguous: set[_Channel] = set()
         self._flights: dict[Node, int] = {}
         self._flight_numbers = count()
 
@@ -56,19 +60,18 @@ class _Writer:
         for channel in {channel for channel, _ in halves}:
             outputs, inputs = halves[channel, Act.OUT], halves[channel, Act.IN]
             if self._is_ambiguous(channel, len(outputs), len(inputs)):
-                continue
+                self._ambiguous.add(channel)
+                if not self._script.timed:
+                    continue
             for arrival in inputs:
                 if outputs and not (self._script.timed and arrival.position < outputs[0].position):
                     departure = outputs.popleft()
                     departure.other_half, arrival.other_half = arrival, departure
 
     def _is_ambiguous(self, channel: _Channel, outputs: int, inputs: int) -> bool:
-        """In a term, an input may take the message of any output like it, in any operand."""
-        if not self._is_term or self._script.timed:
-            return False
-        return (
-            len({outputs, inputs, *(self._halves[channel, act] for act in (Act.OUT, Act.IN))}) > 1
-        )
+        """In a term, an input may take the message of an output in any other operand."""
+        everywhere = self._halves[channel, Act.OUT], self._halves[channel, Act.IN]
+        return self._is_term and all(everywhere) and (outputs, inputs) != everywhere
 
     def _steps(self, chosen: tuple[Node, ...]) -> Iterator[Step]:
         item = chosen[0].item
@@ -77,17 +80,12 @@ class _Writer:
         elif isinstance(item, Condition):
             yield Step(Kind.CONDITION, self._axes(chosen[0]), self._script.shown(item.name))
         elif chosen[0].other_half is None:
-            yield self._script.alone(item, self._is_unmatched(item))
+            unmatched = item.is_paired and _channel(item) not in self._ambiguous
+            yield self._script.alone(item, unmatched)
         elif len(chosen) == 2 and item.sender != item.receiver:
             yield self._script.message(Kind.ARROW, *map(_event, chosen))
         else:
             yield from map(self._half, chosen)
-
-    def _is_unmatched(self, event: Event) -> bool:
-        if not event.is_paired or not self._is_term:
-            return event.is_paired
-        channel = _channel(event)
-        return not (self._halves[channel, Act.OUT] and self._halves[channel, Act.IN])
 
     def _half(self, node: Node) -> Step:
         assert node.other_half is not None

@@ -43,8 +43,10 @@ def _draw(script: Script, width: int) -> ChartPicture:
     survey, spacer, squeeze = _plan(script, names, width)
     xs = spacer.positions(squeeze, width)
     painter = Painter(script, survey, xs)
-    rows = painter.paint().rows(script.ascii_only) + captions
+    rows = painter.paint().rows(script.ascii_only)
     header = header_rows(names, [squeeze.room_for(name) for name in names], xs)
+    header, rows = _flush_left(header, rows)
+    rows += captions
     extent = max(map(end_of, (*header, *rows)))
     return ChartPicture(extent, header, rows, painter.moment_rows, painter.line_rows)
 
@@ -67,6 +69,14 @@ def _plan(script: Script, names: Sequence[str], width: int) -> tuple[Survey, Spa
         if squeeze := spacer.first_fitting(squeezes, width):
             return survey, spacer, squeeze
     return *surveyed(1, _MOST_LANES), spacing.SCROLLING
+
+
+def _flush_left(*parts: list[Row]) -> list[list[Row]]:
+    """Without whatever part of the left margin the text did not use after all."""
+    unused = min(row[0][0] for rows in parts for row in rows if row)
+    if not unused:
+        return list(parts)
+    return [[[(x - unused, text, role) for x, text, role in row] for row in rows] for rows in parts]
 
 
 def _caption_rows(script: Script, width: int) -> list[Row]:

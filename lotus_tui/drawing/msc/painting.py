@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from rich.cells import cell_len
 
@@ -10,11 +11,11 @@ from lotus_tui.drawing.msc.boxes import Box
 from lotus_tui.drawing.msc.labels import Label, best_label
 from lotus_tui.drawing.msc.picture import Role
 from lotus_tui.drawing.msc.script import Kind, Script, Step
-from lotus_tui.drawing.msc.sheet import Sheet
+from lotus_tui.drawing.msc.sheet import CROSSINGS, Sheet
 from lotus_tui.drawing.msc.spacing import trim_of
 from lotus_tui.drawing.msc.spots import Spot, Survey
+from lotus_tui.drawing.msc.stubs import stub_at
 
-_LANE_CROSSINGS = {"─": "┼", "╌": "┼", "═": "╪", "░": "│"}
 _TEE = {1: "├", -1: "┤"}
 _HEAD = {1: "►", -1: "◄"}
 _NO_LABEL = Label(Spot(0, 0, 0, 0), 0, 0, ("",))
@@ -43,8 +44,9 @@ class Painter:
         self.line_rows: dict[int, int] = {}
 
     def paint(self) -> Sheet:
+        choose = cache(partial(best_label, xs=self._xs))
         for step, spots in zip(self._survey.steps, self._survey.spots, strict=True):
-            label = best_label(step.wording, trim_of(step), spots, self._xs) if spots else _NO_LABEL
+            label = choose(step.wording, trim_of(step), spots) if spots else _NO_LABEL
             self._record(step, _METHODS[step.kind](self, step, label))
         self._finish()
         return self._sheet
@@ -72,8 +74,10 @@ class Painter:
         for x, top, role in self._take_offs.values():
             self._lanes.append((x, range(top + 1, foot), role))
             sheet.put(x, foot, "▼", role)
+        # A trace can have more lanes than axes. Dots tell the two apart without colour.
+        upright = "┊" if self._script.timed else "│"
         for x, rows, role in self._lanes:
-            sheet.down(x, rows, "│", role, _LANE_CROSSINGS)
+            sheet.down(x, rows, upright, role, CROSSINGS)
         sheet.draw_axes(self._script.blocked)
 
     def _claim(self, step: Step, label: Label, side: int = 0) -> int:
@@ -140,30 +144,19 @@ class Painter:
 
     def _stub(self, step: Step, label: Label) -> int:
         side, x, role = label.spot.side, self._xs[step.axes[0]], _line_role(step)
-        near = label.start if side > 0 else label.start + label.room - 1
-        names_end = cell_len(step.text) + cell_len(step.sign) + 4 <= label.room
-        if names_end:
-            label = label._replace(lines=(step.text,))
-        y, spare = self._claim(step, label), label.room - label.width - 1
-        if names_end:
-            spare -= cell_len(step.sign) + 1
-        is_input = step.kind is Kind.STUB_IN
-        lead = (is_input and abs(near - x) == 1) + (spare > 0)
-        first = cell_len(label.lines[0])
-        tip = near + side * (lead + first - 1 + (spare > 1) + (not is_input))
-        for offset, line in enumerate(label.lines):
-            start = near + lead if side > 0 else near - lead - cell_len(line) + 1
+        lines, tip, far_end = stub_at(x, step, label)
+        y = self._sheet.claim(step.axes, len(lines), side)
+        for offset, (start, line) in enumerate(lines):
             self._text(start, y + offset, line, _text_role(step))
-        if is_input:
+        if step.kind is Kind.STUB_IN:
             self._sheet.put(x + side, y, _HEAD[-side], role)
         else:
             self._sheet.put(x, y, _TEE[side], role)
             self._sheet.put(tip, y, _HEAD[side], role)
         self._sheet.across(x + side, tip, y, "─", role)
         self._hold(tip, tip)
-        if names_end:
-            start = tip + 2 if side > 0 else tip - 1 - cell_len(step.sign)
-            self._text(start, y, step.sign, "warning" if step.warns else "note")
+        if far_end is not None:
+            self._text(far_end, y, step.sign, "warning" if step.warns else "note")
         return y
 
     def _mark(self, step: Step, label: Label) -> int:
@@ -198,7 +191,7 @@ class Painter:
         for y in range(top, top + len(label.lines)):
             self._sheet.put(left, y, "<", "note")
             self._sheet.put(right, y, ">", "note")
-            self._sheet.across(left, right, y, " " if label.spot.side else "░", "note")
+            self._sheet.across(left, right, y, "░", "note")
             for axis in step.axes:
                 self._sheet.hidden[axis].add(y)
         return top

@@ -122,13 +122,19 @@ def _awaited(node: Node, heads: _Heads) -> list[str]:
 
 def _first_ready(heads: _Heads) -> tuple[Node, ...]:
     ready = (node for nodes in heads.values() for node in nodes if not _awaited(node, heads))
-    node = min(ready, key=lambda node: node.position, default=None)
+    node = min(ready, key=_urgency, default=None)
     if node is None:
         return ()
     half = node.other_half
     if half is None or half.drawn:
         return (node,)
     return (node, half) if node.does(Act.OUT) else (half, node)
+
+
+def _urgency(node: Node) -> tuple[bool, int]:
+    """What keeps to one axis goes first, before an arrow across that axis can push it down."""
+    half = node.other_half
+    return len(node.instances) > 1 or (half is not None and not half.drawn), node.position
 
 
 def _untangling(heads: _Heads) -> Node:

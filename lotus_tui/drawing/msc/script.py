@@ -43,6 +43,8 @@ class Step(NamedTuple):
     """A mark's character, or the name at a stub's far end."""
     side: int = 1
     """Where a stub points if it can: -1 for left, 1 for right."""
+    may_turn: bool = True
+    """Whether a stub may point the other way to save room."""
     flight: int = 0
     lane: int = 0
     """Cells from the receiver's axis to where a flight runs down; negative on the left."""
@@ -90,7 +92,7 @@ class Script:
         if event.act is Act.CREATE and event.name != event.instance:
             return Step(Kind.CREATE, (axis, self.axes[event.name]), "create", lines=lines)
         sign, verb = _MARKS[event.act]
-        return Step(Kind.MARK, (axis,), verb + self.label(event), sign, lines=lines)
+        return Step(Kind.MARK, (axis,), (verb + self.label(event)).rstrip(), sign, lines=lines)
 
     def _stub(self, event: Event, unmatched: bool) -> Step:
         axis, is_output = self.axes[event.instance], event.act is Act.OUT

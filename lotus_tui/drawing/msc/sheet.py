@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from lotus_tui.drawing.msc.canvas import Canvas
 
-_SOLID = {"─": "┼", "╌": "┼", "═": "╪", "░": "│"}
+CROSSINGS = {"─": "┼", "╌": "┼", "═": "╪", "░": "│"}
 _DASHED = dict.fromkeys("─╌░├┤", "┆")
 
 
@@ -42,7 +42,7 @@ class Sheet(Canvas):
             for rows in self.coregions[axis]:
                 self.down(x, rows, "┆", "axis", _DASHED)
             alive = range(self.born.get(axis, 0), self.stopped.get(axis, foot))
-            self.down(x, (y for y in alive if y not in self.hidden[axis]), "│", "axis", _SOLID)
+            self.down(x, (y for y in alive if y not in self.hidden[axis]), "│", "axis", CROSSINGS)
             if axis in blocked:
                 self.put(x, foot, "■", "bad")
             elif axis not in self.stopped:

@@ -29,11 +29,10 @@ class Squeeze(NamedTuple):
         return max(self.line, min(longest_word(text), self.word))
 
 
-AIRY = Squeeze(40, 40, 4, Rank.PLAIN)
 SCROLLING = Squeeze(14, 20, 2, Rank.SECOND)
-ROOMY = (AIRY, Squeeze(40, 40, 2, Rank.PLAIN))
+ROOMY = (Squeeze(72, 72, 4, Rank.PLAIN), Squeeze(72, 72, 2, Rank.PLAIN))
 WRAPPED = (
-    *(Squeeze(line, 40, 2, Rank.SECOND) for line in (40, 24, 16, 12, 9, 7)),
+    *(Squeeze(line, 72, 2, Rank.SECOND) for line in (72, 40, 24, 16, 12, 9, 7)),
     Squeeze(7, 40, 0, Rank.SECOND),
     Squeeze(4, 40, 0, Rank.SECOND),
     Squeeze(4, 40, 0, Rank.LAST),
@@ -120,7 +119,9 @@ def _make_room(gaps: list[int], demand: Demand, squeeze: Squeeze) -> None:
     for spot in demand.spots:
         if spot.rank > squeeze.rank:
             continue
-        padding = min(squeeze.padding, 2 * demand.trim) if spot.side else squeeze.padding
+        padding = squeeze.padding
+        if spot.side:
+            padding = min(padding, 2) if demand.trim else padding // 4
         cells = sum(gaps[spot.left : spot.right]) + spot.right - spot.left - 1
         missing = text_width + demand.trim + padding + spot.left_inset + spot.right_inset - cells
         if missing <= 0:

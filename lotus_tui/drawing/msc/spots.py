@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from lotus_tui.drawing.msc.lanes import Kerb, is_half, kerb_of
@@ -101,7 +101,7 @@ class Survey:
     def _spots(self, step: Step) -> Iterator[Spot]:
         first, last = step.axes[0], step.axes[-1]
         if step.kind in (Kind.STUB_OUT, Kind.STUB_IN):
-            yield from self._either_side(first, step.side, blank=0)
+            yield from islice(self._either_side(first, step.side, blank=0), 1 + step.may_turn)
         elif step.kind in (Kind.CONDITION, Kind.OPEN_BOX, Kind.DIVIDE_BOX):
             yield from self._on_band(step)
         elif first == last:
