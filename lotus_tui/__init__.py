@@ -1,6 +1,7 @@
 """lotus-tui's public Python API. Only these names are promised to stay; see docs/python.md."""
 
 from lotus_tui.formats.source import Output, Source
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine, State, Transition
@@ -14,6 +15,7 @@ from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.runtime.simulation import Simulation
 
 __all__ = [
+    "Chart",
     "Context",
     "Finding",
     "Job",

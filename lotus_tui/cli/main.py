@@ -34,6 +34,8 @@ _GROUP_FLAGS = ("-h", "--help", "--version")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Exact counts of traces can be far longer than Python prints by default.
+    sys.set_int_max_str_digits(0)
     words = list(sys.argv[1:] if arguments is None else arguments)
     group = command_group()
     if not words or words[0] not in (*group.commands, *_GROUP_FLAGS):

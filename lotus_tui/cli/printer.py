@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -34,8 +33,6 @@ class Printer:
         return self._out.width
 
     def json(self, data: Mapping[str, object]) -> None:
-        # Exact counts can be far longer than Python prints by default.
-        sys.set_int_max_str_digits(0)
         print(json.dumps(data))
 
     def result(self, result: Result, written: Path | None) -> None:

@@ -138,9 +138,23 @@ class Chart:
     """Set when `text` cannot be read. Work in progress is kept and saved all the same."""
 
     @property
+    def own_delivery(self) -> Delivery:
+        return self.delivery or "async"
+
+    @property
     def events(self) -> Iterator[Event]:
         """As written: loops are not unrolled."""
         return events_of(self.items if self.term is None else [self.term])
+
+    @property
+    def has_endless_loop(self) -> bool:
+        waiting = list(self.items)
+        while waiting:
+            if isinstance(item := waiting.pop(), Fragment):
+                if item.most is None:
+                    return True
+                waiting += [inner for operand in item.operands for inner in operand.items]
+        return False
 
     @property
     def messages(self) -> list[tuple[str, str, str]]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import count
 from typing import TypeAlias
 
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import EditError, InputError, suggestion
 from lotus_tui.model.machine import NO_EXTRAS, Extras, Machine
 
-Model: TypeAlias = Machine
+Model: TypeAlias = Machine | Chart
+Value: TypeAlias = bool | Fraction | str
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Project:
     name: str
     models: tuple[Model, ...] = ()
     extras: Extras = NO_EXTRAS
+    variables: tuple[tuple[str, Value], ...] = ()
+    """The variables that guards and actions use, with their first values."""
 
     @property
     def names(self) -> list[str]:

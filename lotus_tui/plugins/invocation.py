@@ -78,5 +78,8 @@ def write_result(result: Result, context: Context, path: Path) -> None:
 def perform(name: str, project: Project, /, *models: str, **arguments: Any) -> Result:
     """Run an operation as its subcommand would, on the models named."""
     operation, job = find_operation(name), Job()
+    # `list=3` may stand for a parameter that the function has to call `list_`.
+    spelt = {each.name.rstrip("_"): each.name for each in operation.parameters}
+    arguments = {spelt.get(key, key): value for key, value in arguments.items()}
     context = Context(project, choose(project, models, operation, job), job)
     return operation.function(context, **arguments)

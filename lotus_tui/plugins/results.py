@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 
+from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
@@ -23,13 +26,30 @@ class Context:
     ascii_only: bool = False
     encoding: str | None = None
 
-    @property
+    @cached_property
     def machines(self) -> tuple[Machine, ...]:
-        return self.models
+        """The models, each chart turned into a machine so that every analysis applies to it."""
+        return tuple(self._as_machine(model) for model in self.models)
+
+    @property
+    def chart(self) -> Chart:
+        model = self.models[-1]
+        if not isinstance(model, Chart):
+            raise InputError(f"{model.name} is a machine, and this takes a chart or a term")
+        if model.fault:
+            raise model.fault
+        return model
 
     @property
     def machine(self) -> Machine:
         return self.machines[-1]
+
+    def _as_machine(self, model: Model) -> Machine:
+        if isinstance(model, Machine):
+            return model
+        from lotus_tui.scenarios import to_machine
+
+        return to_machine(model, model.own_delivery, job=self.job)
 
 
 class Tone(Enum):
@@ -55,6 +75,8 @@ class Finding:
     """The reason, which the app replays."""
     remedy: tuple[str, ...] = ()
     """An operation's name and arguments, which the app offers to run."""
+    trace: Trace | None = None
+    """The reason in a scenario, which the app draws."""
 
 
 Writer = Callable[[], Iterable[str]]

@@ -23,6 +23,8 @@ MODES = {
     "edit": "In the graph",
     "table": "In the table",
     "simulate": "While simulating",
+    "chart": "In a chart",
+    "traces": "In the trace browser",
     "project": "In the project tree",
     "console": "In the console",
     ANYWHERE: "Anywhere",

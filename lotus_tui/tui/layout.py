@@ -35,7 +35,7 @@ class Layout:
         bench = self._bench
         # Later ones cover earlier ones.
         fixed = [self._title, bench.tree, bench.properties, bench.console, bench.footer]
-        return [*bench.machines.panes, *fixed]
+        return [*bench.machines.panes, *bench.charts.panes, *fixed]
 
     @property
     def has_sides(self) -> bool:

@@ -21,7 +21,7 @@ from lotus_tui.tui import properties
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.graph import GraphPane
 from lotus_tui.tui.panes.pane import Pane
-from lotus_tui.tui.panes.simulator import ChoicesPane, TracePane
+from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane
 from lotus_tui.tui.panes.table import TablePane
 from lotus_tui.tui.views import View
 
@@ -41,10 +41,11 @@ class MachineView(View):
         self.trail: list[int] = []
         """The ids of the states walked away from."""
         self.simulation: Simulation | None = None
-        self.as_table = False
+        self.as_table = self.as_chart = False
         self.sought = ""
         self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
+        self.run_chart = RunChartPane(bench, self)
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
         # None stands for a machine that is shown one neighbourhood at a time.
         self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
@@ -53,12 +54,12 @@ class MachineView(View):
 
     @property
     def panes(self) -> Sequence[Pane]:
-        return self.graph, self.table, self.choices, self.trace
+        return self.graph, self.table, self.choices, self.trace, self.run_chart
 
     @property
     def visible(self) -> Sequence[Pane]:
         if self.simulation:
-            return self.choices, self.trace, self.graph
+            return self.choices, self.trace, self.run_chart if self.as_chart else self.graph
         return (self.table,) if self.as_table else (self.graph,)
 
     @property
@@ -70,7 +71,7 @@ class MachineView(View):
             yield from super().regions(stage)
         else:
             picture, lists = stage.split_horizontal(-max(4, stage.height // 3))
-            yield self.graph, picture
+            yield self.visible[-1], picture
             yield from zip(self.visible, lists.split_vertical(lists.width * 5 // 9), strict=False)
 
     @property

@@ -20,7 +20,12 @@ def model(bench: Workbench) -> str | None:
 
 
 def machine(bench: Workbench) -> str | None:
-    return model(bench)
+    return model(bench) or (None if bench.machines.exists else "this is a chart, not a machine")
+
+
+def readable_chart(bench: Workbench) -> str | None:
+    chart = bench.charts.chart
+    return f"its text has an error; {key_of('edit-text')} opens it" if chart.fault else None
 
 
 def state(bench: Workbench) -> str | None:

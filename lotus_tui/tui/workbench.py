@@ -17,6 +17,7 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui import working
+from lotus_tui.tui.chart_view import ChartView
 from lotus_tui.tui.commands import TABLE, Command, bound_to, key_name, key_of
 from lotus_tui.tui.document import Document, Version
 from lotus_tui.tui.entry import Entry
@@ -43,7 +44,7 @@ class Workbench:
         self.keyboard, self.entry = Keyboard(), Entry()
         self.document = Document.of(Project("untitled"))
         self.documents = [self.document]
-        self.machines = MachineView(self)
+        self.machines, self.charts = MachineView(self), ChartView(self)
         self.tree, self.properties = TreePane(self), PropertiesPane(self)
         self.console, self.footer = ConsolePane(self), Footer(self)
         self.layout = Layout(self)
@@ -57,7 +58,7 @@ class Workbench:
 
     @property
     def view(self) -> View:
-        return self.machines
+        return self.charts if self.charts.exists else self.machines
 
     @property
     def active(self) -> Pane:
@@ -92,6 +93,11 @@ class Workbench:
         if self.console.add(findings) > RESTING_ROWS:
             self.focus = self.console
 
+    async def prepare(self) -> None:
+        """Have the views catch up with the model on show."""
+        await self.charts.prepare()
+        await self.machines.prepare()
+
     def sync(self) -> None:
         """Bring the screen up to date."""
         self.layout.arrange()
@@ -112,9 +118,9 @@ class Workbench:
     async def serve(self) -> None:
         """Take keys and run their commands, one at a time, for as long as the app lives."""
         while True:
-            await self._attempt(self._catch_up)
+            await self.attempt(self._catch_up)
             event = await self.keyboard.get()
-            await self._attempt(partial(self._press, event) if isinstance(event, Press) else event)
+            await self.attempt(partial(self._press, event) if isinstance(event, Press) else event)
 
     async def run(self, command: Command) -> None:
         if obstacle := command.obstacle(self):
@@ -172,7 +178,7 @@ class Workbench:
                 yield
 
     async def _catch_up(self) -> None:
-        await self.view.prepare()
+        await self.prepare()
         self.sync()
         # Lets Textual paint between the keys of a burst.
         await asyncio.sleep(0)
@@ -193,7 +199,7 @@ class Workbench:
     def _navigates(self, pane: RowsPane, key: str) -> bool:
         return not bound_to(key, self.mode) and pane.navigate(key)
 
-    async def _attempt(self, gesture: Gesture) -> None:
+    async def attempt(self, gesture: Gesture) -> None:
         """The app outlives any command that fails."""
         try:
             await gesture()

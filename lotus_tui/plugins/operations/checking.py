@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import listing
+from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.probability import short_text
 from lotus_tui.model.run import Run
@@ -15,6 +15,7 @@ from lotus_tui.model.text import counted
 from lotus_tui.plugins.operations.viewing import size_data
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.runtime.run_chart import trace_of
 
 if TYPE_CHECKING:
     from lotus_tui.analysis.check import Verdict
@@ -24,7 +25,9 @@ _SUMS_LISTED = 5
 
 
 @operation("check", takes="every", key="c")
-def check(context: Context) -> Result:
+def check(
+    context: Context, *, chart: Annotated[bool, "Draw each trace as a sequence chart."] = False
+) -> Result:
     """Look for deadlocks, errors and unreachable states.
 
     Each deadlock or error comes with a shortest trace. The exit status is 1 if there is one.
@@ -46,7 +49,15 @@ def check(context: Context) -> Result:
             "zero_probability": list(machine.names.take(verdict.zero_probability)),
             "guards_ignored": machine.has_guards,
         }
-    return Result(findings, {"models": data})
+    runs = [finding.run for finding in findings if finding.run and chart]
+    picture = [line for run in runs for line in ("", *chart_lines(context, run))]
+    return Result(findings, {"models": data}, picture)
+
+
+def chart_lines(context: Context, run: Run) -> list[str]:
+    from lotus_tui.drawing.msc import draw_trace
+
+    return draw_trace(trace_of(run), context.width, context.ascii_only).lines()
 
 
 def _findings(machine: Machine, verdict: Verdict) -> Iterator[Finding]:
@@ -90,7 +101,9 @@ def prune(context: Context) -> Result:
     """Remove the unreachable states."""
     from lotus_tui.analysis.check import check as check_machine
 
-    machine = context.machine
+    machine = context.models[-1]
+    if not isinstance(machine, Machine):
+        raise InputError(f"{machine.name} is a chart, which has no states to remove")
     gone = check_machine(machine, context.job).unreachable
     pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
     text = f"removed {counted(len(gone), 'unreachable state')} from {machine.name}"

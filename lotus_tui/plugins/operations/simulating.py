@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Annotated
 
 from lotus_tui.formats import trace_file
+from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
 from lotus_tui.plugins import files
-from lotus_tui.plugins.operations.checking import place_of
+from lotus_tui.plugins.operations.checking import chart_lines, place_of
+from lotus_tui.plugins.operations.tracing import trace_writers
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
+from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.runtime.simulation import Simulation, Stop, follow
 
 
@@ -26,8 +29,13 @@ def load_run(machine: Machine, path: Path, encoding: str | None = None) -> Run:
         raise InputError(misfit.message, file=str(path)) from None
 
 
-def run_writers(run: Run) -> dict[str, Writer]:
-    return {".json": lambda: [trace_file.as_json(run)], ".csv": lambda: [trace_file.as_csv(run)]}
+def run_writers(run: Run, output: Output | None = None) -> dict[str, Writer]:
+    """A run is saved to be loaded again, or as a chart."""
+    return {
+        ".json": lambda: [trace_file.as_json(run)],
+        ".csv": lambda: [trace_file.as_csv(run)],
+        **trace_writers(lambda: [(run.machine.name, trace_of(run))], output or Output()),
+    }
 
 
 @operation("simulate", writes=True)
@@ -38,11 +46,12 @@ def simulate(
     choose: Annotated[Sequence[str], "Take this action; may repeat."] = (),
     random: Annotated[int, "Then take this many random steps."] = 0,
     seed: Annotated[int | None, "Seed of the random steps."] = None,
+    chart: Annotated[bool, "Draw the walk as a sequence chart."] = False,
 ) -> Result:
     """Walk a model and say where it ends.
 
-    Guards are ignored. -o saves the trace as .json or .csv. The exit status is 1 if the walk
-    ends in a deadlock or an error.
+    Guards are ignored. -o saves the trace as .json or .csv, or its chart as .tex, .txt, .mmd or
+    .puml. The exit status is 1 if the walk ends in a deadlock or an error.
     """
     machine = context.machine
     steps = load_run(machine, trace, context.encoding).steps if trace else ()
@@ -67,4 +76,6 @@ def simulate(
     }
     if random:
         findings.append(Finding(f"seed {simulation.seed}"))
-    return Result(findings, data, files=run_writers(run))
+    picture = chart_lines(context, run) if chart else []
+    output = Output(context.width, context.ascii_only, context.job)
+    return Result(findings, data, picture, files=run_writers(run, output))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Model
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
@@ -25,11 +27,24 @@ def size_data(machine: Machine) -> dict[str, object]:
 @operation("info", takes="every")
 def info(context: Context) -> Result:
     """List the models and their sizes."""
-    findings = [Finding(f"{model.name}: {_description(model)}") for model in context.models]
-    return Result(findings, {"models": {model.name: size_data(model) for model in context.models}})
+    findings = [Finding(f"{model.name}: {description(model)}") for model in context.models]
+    return Result(findings, {"models": {model.name: _facts(model) for model in context.models}})
 
 
-def _description(machine: Machine) -> str:
+def _facts(model: Model) -> dict[str, object]:
+    if isinstance(model, Machine):
+        return size_data(model)
+    messages = [dict(zip(("from", "to", "name"), each, strict=True)) for each in model.messages]
+    return {"instances": list(model.instances), "messages": messages}
+
+
+def description(model: Model) -> str:
+    if isinstance(model, Machine):
+        return _machine_description(model)
+    return f"{counted(len(model.instances), 'instance')}, {counted(len(model.messages), 'message')}"
+
+
+def _machine_description(machine: Machine) -> str:
     notes = [
         size_of(machine),
         "guards" if machine.has_guards else "",
@@ -52,11 +67,22 @@ def show(
 
     A large machine is drawn around its initial state, unless --whole is given.
     """
-    from lotus_tui.drawing import graph, sizes
-
     if width is not None and width < 1:
         raise InputError("--width must be at least 1")
-    machine, width = context.machine, width or context.width
+    model, width = context.models[-1], width or context.width
+    if isinstance(model, Chart) and around is None:
+        from lotus_tui.drawing.msc import draw_chart
+
+        lines = draw_chart(context.chart, width, context.ascii_only).lines()
+    else:
+        lines = _machine_picture(context, width, around, whole)
+    return Result(picture=lines, data={"model": model.name, "picture": lines})
+
+
+def _machine_picture(context: Context, width: int, around: str | None, whole: bool) -> list[str]:
+    from lotus_tui.drawing import graph, sizes
+
+    machine = context.machine
     if around is None and (whole or sizes.reads_whole(machine)):
         sizes.check_drawable(machine)
         diagram = graph.diagram_of(machine, context.ascii_only)
@@ -68,8 +94,7 @@ def show(
             f"{len(picture.boxes)} of {counted(machine.state_count, 'state')}, "
             f"around {machine.names[state]}; --whole draws all"
         )
-    lines = picture.lines(context.ascii_only)
-    return Result(picture=lines, data={"model": machine.name, "picture": lines})
+    return picture.lines(context.ascii_only)
 
 
 @operation("convert", takes="every", writes=True)

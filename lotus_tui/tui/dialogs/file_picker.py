@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lotus_tui.formats.source import Output
+from lotus_tui.model.job import Job
+from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.results import Tone, Writer
 from lotus_tui.tui.dialogs.picker import Choice, pick
 from lotus_tui.tui.dialogs.prompt import confirm
 
@@ -47,6 +51,19 @@ async def file_to_write(bench: Workbench, title: str, kinds: Kinds, suggested: s
     if os.path.lexists(path):
         await confirm(bench, f"{path} exists. Replace it?", {"y": "replace"})
     return path
+
+
+async def write_with(
+    bench: Workbench, path: Path, writers: Callable[[Output], Mapping[str, Writer]]
+) -> None:
+    """Write a file with the writer for its extension."""
+
+    def task(job: Job) -> None:
+        output = Output(ascii_only=bench.theme.ascii_only, job=job)
+        write_atomically(path, writers(output)[path.suffix.lower()]())
+
+    await bench.work("writing", task)
+    bench.notify(f"wrote {path}", Tone.GOOD)
 
 
 def _path(text: str) -> Path:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from lotus_tui.model.chart import Trace
 from lotus_tui.tui.commands import ANYWHERE, MODES, TABLE
 from lotus_tui.tui.lines import Line, fitted
+from lotus_tui.tui.panes.msc import MscPane
 from lotus_tui.tui.panes.rows import RowsPane
 
 if TYPE_CHECKING:
@@ -45,6 +47,14 @@ async def read(bench: Workbench, title: str, lines: Sequence[Line]) -> None:
             pane.navigate("pagedown" if key == "space" else key)
 
 
+async def show_trace(bench: Workbench, title: str, trace: Trace) -> None:
+    pane = MscPane(bench, title)
+    pane.show(trace)
+    async with bench.dialog(pane, bench.app.size.height, _KEYS, wide=True):
+        while (key := (await bench.next_press()).key) not in ("q", "m", "enter"):
+            pane.scroll_by("pagedown" if key == "space" else key)
+
+
 def help_lines(mode: str) -> list[Line]:
     """Every key, with those of `mode` first."""
     lines: list[Line] = []
@@ -53,6 +63,6 @@ def help_lines(mode: str) -> list[Line]:
         for each in TABLE.values():
             if section in each.modes:
                 keys = each.shown_keys or f":{each.name}"
-                lines.append([*fitted([(f"   {keys}", "key")], 22), (each.title, "")])
+                lines.append([*fitted([(f"   {keys}", "key")], 21), (" " + each.title, "")])
         lines.append([])
     return lines[:-1]

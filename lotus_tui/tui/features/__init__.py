@@ -2,10 +2,13 @@
 
 # The order is that of the help screen and the footer.
 # isort: off
-from lotus_tui.tui.features import editing, navigating, simulating, operations
+from lotus_tui.tui.features import editing, navigating, simulating, charting, browsing
+from lotus_tui.tui.features import operations
 from lotus_tui.tui.features import components, project_files, findings, general
 
 __all__ = [
+    "browsing",
+    "charting",
     "components",
     "editing",
     "findings",

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
 from lotus_tui.runtime.simulation import follow
 from lotus_tui.tui.commands import command
+from lotus_tui.tui.dialogs.reader import show_trace
 from lotus_tui.tui.features.operations import perform_words
 from lotus_tui.tui.features.simulating import replay
 from lotus_tui.tui.workbench import Workbench
@@ -21,7 +26,7 @@ def open_console(bench: Workbench) -> None:
 
 def _has_run(bench: Workbench) -> str | None:
     finding = bench.console.finding
-    return None if finding and finding.run else "this line has no trace"
+    return None if finding and (finding.run or finding.trace) else "this line has no trace"
 
 
 def _has_remedy(bench: Workbench) -> str | None:
@@ -32,12 +37,25 @@ def _has_remedy(bench: Workbench) -> str | None:
 @command(
     "replay", "Replay the trace in the graph", "enter", _has_run, modes="console", hint="replay"
 )
-async def replay_finding(bench: Workbench) -> None:
+async def replay_finding(bench: Workbench, *, as_chart: bool = False) -> None:
     finding = bench.console.finding
-    assert finding is not None and finding.run is not None
-    run = _in_open_model(bench, finding.run)
-    await bench.view.prepare()
-    replay(bench, run)
+    assert finding is not None
+    if finding.run:
+        run = _in_open_model(bench, finding.run)
+        await bench.prepare()
+        replay(bench, run, as_chart=as_chart)
+    elif finding.trace:
+        await show_trace(bench, finding.text.strip(), finding.trace)
+
+
+command(
+    "replay-chart",
+    "Show the trace as a sequence chart",
+    "m",
+    _has_run,
+    modes="console",
+    hint="as a chart",
+)(partial(replay_finding, as_chart=True))
 
 
 def _in_open_model(bench: Workbench, run: Run) -> Run:
@@ -49,9 +67,17 @@ def _in_open_model(bench: Workbench, run: Run) -> Run:
             return run
     if name not in bench.document.project.names:
         raise InputError(f"{name} is no longer in this project")
+    model = bench.document.project[name]
+    if not isinstance(model, Machine):
+        # The run is one of the machine that a chart was turned into.
+        project = bench.document.project.adding(replace(run.machine, name=f"{name}_machine"))
+        model = project.models[-1]
+        assert isinstance(model, Machine)
+        bench.show(bench.document, model.name)
+        bench.record("machine", project)
     states = [run.machine.names[state] for state in run.states]
-    again = follow(bench.document.project[name], run.trace, states)
-    bench.show(bench.document, name)
+    again = follow(model, run.trace, states)
+    bench.show(bench.document, model.name)
     return again
 
 

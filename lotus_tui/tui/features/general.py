@@ -14,6 +14,7 @@ from lotus_tui.tui.commands import TABLE, Command, command, commands_in
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import among, ask
 from lotus_tui.tui.dialogs.reader import help_lines, read
+from lotus_tui.tui.features.charting import MESSAGE, add_typed_message
 from lotus_tui.tui.features.editing import draw_typed, known_actions
 from lotus_tui.tui.features.operations import perform_words, split_words
 from lotus_tui.tui.keyboard import Gesture
@@ -73,9 +74,8 @@ async def palette(bench: Workbench) -> None:
 
 @command("command", "Type transitions, or a command by name", ":", hint="command", place="title")
 async def command_line(bench: Workbench) -> None:
-    advice = (
-        "idle -coin-> paid, or a command such as  compose --name All.  Tab completes; ↑ recalls."
-    )
+    example = "A -> B: message" if bench.charts.exists else "idle -coin-> paid"
+    advice = f"{example}, or a command such as  compose --name All.  Tab completes; ↑ recalls."
     gesture = await ask(
         bench,
         ":",
@@ -94,7 +94,9 @@ def _interpret(bench: Workbench, text: str) -> Gesture | None:
     name, available = _ALIASES.get(name, name), _available(bench)
     if name in registry().operations and rest.strip() and not re.match(r"\s*-[^>]*->", rest):
         return partial(perform_words, bench, split_words(text))
-    if "->" in text:
+    if "->" in text and (MESSAGE.fullmatch(text) or bench.charts.exists):
+        add_typed_message(bench, text)
+    elif "->" in text:
         if obstacle := needs.machine(bench):
             raise EditError(obstacle)
         draw_typed(bench, text)
@@ -121,7 +123,8 @@ def _completions(bench: Workbench, text: str) -> Iterator[str]:
         options = (f"-{action}-> " for action in known_actions(bench)(word[1:]))
     else:
         commands = [] if start else list(_available(bench))
-        options = chain(among(commands)(word), among(bench.machines.machine.names)(word))
+        names = chain(bench.machines.machine.names, bench.charts.chart.instances)
+        options = chain(among(commands)(word), among(names)(word))
     return (start + option for option in options)
 
 

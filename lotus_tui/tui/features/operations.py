@@ -29,6 +29,8 @@ from lotus_tui.tui.workbench import Workbench
 
 Given = dict[str, Any]
 _IN_FOOTER = ("check", "compose")
+# These run at once with their defaults; their options are for the `:` line.
+_ASKS_NOTHING = ("check",)
 
 
 def add_commands() -> None:
@@ -36,7 +38,8 @@ def add_commands() -> None:
     for each in registry().operations.values():
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
-            declare = command(each.name, each.summary, each.key or "", needs.model, hint=hint)
+            need = needs.machine if hint else needs.model
+            declare = command(each.name, each.summary, each.key or "", need, hint=hint)
             declare(partial(_ask_and_perform, each))
 
 
@@ -64,6 +67,9 @@ def _parse(operation: Operation, words: Sequence[str]) -> Given:
 
 
 async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
+    if operation.name in _ASKS_NOTHING:
+        await perform_words(bench, [operation.name])
+        return
     models = bench.document.project.models if operation.takes == "several" else ()
     ticks = [
         Field(each.name, NO_YES[_is_basic(each)], NO_YES, "Space ticks or unticks it.")
@@ -155,8 +161,11 @@ async def _take_in(bench: Workbench, operation: Operation, result: Result) -> No
     document = bench.document
     for model in result.changed:
         bench.show(document, model.name)
-        await bench.view.prepare()
-        bench.machines.edit(operation.name, partial(_replaced_by, model))
+        await bench.prepare()
+        if isinstance(model, Machine) and bench.machines.exists:
+            bench.machines.edit(operation.name, partial(_replaced_by, model))
+        else:
+            bench.record(operation.name, document.project.with_model(model))
     for model in result.made:
         if model not in document.project.models:
             project = document.project.adding(model)

@@ -174,7 +174,7 @@ async def quit_app(bench: Workbench) -> None:
 async def _offer_to_save(bench: Workbench, document: Document) -> None:
     if document.is_modified:
         bench.show(document, document.showing)
-        await bench.view.prepare()
+        await bench.prepare()
         question = f"{document.title.rstrip('*')} has unsaved work. Save it?"
         if await confirm(bench, question, {"y": "save", "n": "discard"}) == "y":
             await save(bench)

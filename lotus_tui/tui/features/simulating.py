@@ -7,13 +7,13 @@ from functools import partial
 
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
-from lotus_tui.plugins import files
 from lotus_tui.plugins.operations.simulating import load_run, run_writers
+from lotus_tui.plugins.operations.tracing import TRACE_FILES
 from lotus_tui.plugins.results import Tone
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command, key_of
-from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write
+from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write, write_with
 from lotus_tui.tui.dialogs.prompt import among, ask, whole_number
 from lotus_tui.tui.workbench import Workbench
 
@@ -21,11 +21,11 @@ MODE = "simulate"
 _TRACE_FILES = {".json": "trace with its states", ".csv": "one line of actions"}
 
 
-def replay(bench: Workbench, run: Run) -> None:
+def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
     """Show a run at its end, from where the user can step back through it."""
     view = bench.machines
     view.simulation = Simulation(run.machine, run.steps)
-    view.transition, bench.focus = None, None
+    view.transition, view.as_chart, bench.focus = None, as_chart, None
     view.choices.point_ahead()
     view.recentre()
 
@@ -95,7 +95,15 @@ def random_step(bench: Workbench) -> None:
     _after_random(bench, _simulation(bench).random_steps(1), 1)
 
 
-@command("random-steps", "Take many random steps", "R", _something_enabled, modes=MODE, hint="many")
+@command(
+    "random-steps",
+    "Take many random steps",
+    "R",
+    _something_enabled,
+    modes=MODE,
+    hint="many",
+    place="spare",
+)
 async def random_steps(bench: Workbench) -> None:
     count = await ask(bench, "how many steps", whole_number, text="20")
     # The walk is made on a copy, so that the screen never reads a run that is changing.
@@ -142,12 +150,37 @@ async def jump(bench: Workbench) -> None:
     bench.machines.trace.go_to(await ask(bench, f"step (0 to {last:,})", whole_number))
 
 
+@command(
+    "run-chart",
+    "Show the run as a sequence chart, or the graph again",
+    "m",
+    modes=MODE,
+    hint="chart",
+)
+def toggle_chart(bench: Workbench) -> None:
+    bench.machines.as_chart = not bench.machines.as_chart
+
+
+def _scroll(key: str, bench: Workbench) -> None:
+    view = bench.machines
+    if view.as_chart:
+        view.run_chart.scroll_by(key)
+    else:
+        view.graph.pan(0, (1 if key == "pagedown" else -1) * (view.graph.inner_height // 2))
+
+
+command("scroll-run-down", "Scroll the picture down", "pagedown", modes=MODE)(
+    partial(_scroll, "pagedown")
+)
+command("scroll-run-up", "Scroll the picture up", "pageup", modes=MODE)(partial(_scroll, "pageup"))
+
+
 @command("save-trace", "Save the trace", "w", modes=MODE, hint="save")
 async def save_trace(bench: Workbench) -> None:
     run = _simulation(bench).run
-    path = await file_to_write(bench, "Save the trace", _TRACE_FILES, f"{run.machine.name}-trace")
-    files.write_atomically(path, run_writers(run)[path.suffix.lower()]())
-    bench.notify(f"wrote {path}", Tone.GOOD)
+    kinds = _TRACE_FILES | {extension: name for extension, (name, _) in TRACE_FILES.items()}
+    path = await file_to_write(bench, "Save the trace", kinds, f"{run.machine.name}-trace")
+    await write_with(bench, path, partial(run_writers, run))
 
 
 @command("load-trace", "Load a trace", "L", modes=MODE, hint="load", place="spare")

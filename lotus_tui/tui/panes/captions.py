@@ -1,13 +1,15 @@
-"""What the frame around a machine says: its name, its health and the selection."""
+"""The words around a picture: its name, its health, the selection, and what to press."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.text import counted
 from lotus_tui.tui.commands import key_of
-from lotus_tui.tui.lines import Line
+from lotus_tui.tui.lines import Line, length
 
 if TYPE_CHECKING:
     from lotus_tui.tui.machine_view import MachineView
@@ -67,3 +69,17 @@ def arrow(machine: Machine, transition: int) -> Line:
         ("─► ", "line"),
         (machine.names[step.target], ""),
     ]
+
+
+def more(left: bool, above: bool, below: bool, right: bool) -> Line:
+    """Which ways a picture goes on beyond its pane."""
+    arrows = "".join(compress("←↑↓→", (left, above, below, right)))
+    return [(f"more {arrows}", "key")] if arrows else []
+
+
+def offered(offers: Sequence[tuple[str, str]], width: int, height: int) -> Iterator[Line]:
+    """For the middle of an empty pane: commands by name, and what each does."""
+    lines = [[(key_of(name), "key"), (f"  {text}", "muted")] for name, text in offers]
+    margin = " " * max(0, (width - max(map(length, lines))) // 2)
+    yield from [[]] * ((height - len(lines)) // 2)
+    yield from ([(margin, ""), *line] for line in lines)

@@ -51,7 +51,8 @@ class ConsolePane(RowsPane):
         return self._rows[index][1]
 
     def heading(self) -> tuple[Line, Line]:
-        hidden = not self.is_active and self.count > self.inner_height
+        is_resting = not self.is_active and not self.bench.footer.content
+        hidden = is_resting and self.count > self.inner_height
         return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []
 
     def footing(self) -> tuple[Line, Line]:
@@ -76,12 +77,13 @@ class ConsolePane(RowsPane):
     def _lines_of(self, finding: Finding) -> Iterator[Line]:
         role = "" if finding.tone is Tone.PLAIN else finding.tone.value
         mark = finding.tone.mark(ascii_only=False)
-        margin = f" {mark} " if mark else " "
+        text = finding.text.lstrip(" ")
+        margin = (f" {mark} " if mark else " ") + " " * min(4, len(finding.text) - len(text))
         width = self.app.size.width - 3 - len(margin)
-        for text in wrapped(finding.text, width):
-            yield [(margin + text, role)]
+        for row in wrapped(text, width):
+            yield [(margin + row, role)]
             margin = " " * len(margin)
 
 
 def is_actionable(finding: Finding) -> bool:
-    return bool(finding.run or finding.remedy)
+    return bool(finding.run or finding.trace or finding.remedy)

@@ -12,7 +12,7 @@ from textual import events
 from lotus_tui.drawing.graph import Picture, Role, Span
 from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.keyboard import Press
-from lotus_tui.tui.lines import Line, length, window
+from lotus_tui.tui.lines import Line, window
 from lotus_tui.tui.panes import captions
 from lotus_tui.tui.panes.highlights import Highlights
 from lotus_tui.tui.panes.pane import Pane
@@ -82,10 +82,7 @@ class GraphPane(Pane):
                 ("command", "takes whole chains:  idle -coin-> paid -tea-> idle"),
                 ("help", "lists every key"),
             ]
-        lines = [[(key_of(name), "key"), (f"  {text}", "muted")] for name, text in offers]
-        margin = " " * max(0, (width - max(map(length, lines))) // 2)
-        yield from [[]] * ((height - len(lines)) // 2)
-        yield from ([(margin, ""), *line] for line in lines)
+        yield from captions.offered(offers, width, height)
 
     def _frame(self, picture: Picture, width: int, height: int) -> Point:
         """Keep the window where it is, unless what the user is looking at has left it."""
@@ -124,14 +121,9 @@ class GraphPane(Pane):
             return []
         (left, right), (top, bottom) = _extent(picture)
         x, y = self._origin
-        hidden = {
-            "←": left < x,
-            "↑": top < y,
-            "↓": bottom > y + self.inner_height,
-            "→": right > x + self.area.width - 2,
-        }
-        arrows = "".join(arrow for arrow, is_hidden in hidden.items() if is_hidden)
-        return [(f"more {arrows}", "key")] if arrows else []
+        return captions.more(
+            left < x, top < y, bottom > y + self.inner_height, right > x + self.area.width - 2
+        )
 
     def _next_key(self) -> Line:
         view = self.view

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -15,10 +16,6 @@ from lotus_tui.tui.lines import Line, fitted, spread
 
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
-
-
-# Repainting this many unchanged cells costs about as much as moving the cursor past them.
-_BRIDGED = 12
 
 
 class Pane(Widget):
@@ -65,23 +62,27 @@ class Pane(Widget):
 
     def repaint(self) -> None:
         """Send the terminal only the cells that differ, which matters on a thin link."""
-        style = self.bench.theme.style
-        old, self._strips = (
-            self._strips,
-            [
-                Strip(Segment(text, style(roles)) for text, roles in line if text).simplify()
-                for line in self._lines(*self.area.size)
-            ],
-        )
+        old, self._strips = self._strips, list(map(self._strip, self._lines(*self.area.size)))
         if len(old) != len(self._strips):
             self.refresh()
         elif changes := [
-            Region(start, y, stop - start, 1)
+            # Textual sends a row from the pane's left edge, so only where a change ends matters.
+            Region(0, y, _end_of_change(before, after), 1)
             for y, (before, after) in enumerate(zip(old, self._strips, strict=True))
             if before != after
-            for start, stop in _changed_stretches(before, after)
         ]:
             self.refresh(*changes)
+
+    def _strip(self, line: Line) -> Strip:
+        """A blank borrows the style before it where that looks the same, to save a colour code."""
+        segments: list[Segment] = []
+        last = None
+        for text, roles in filter(itemgetter(0), line):
+            style = self.bench.theme.style(roles)
+            if not (last and text.isspace() and _blank_look(style) == _blank_look(last)):
+                last = style
+            segments.append(Segment(text, last))
+        return Strip(segments).simplify()
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.area.width)
@@ -108,24 +109,17 @@ def _rule(left: Line, right: Line, width: int, frame: str) -> Line:
     return spread(left, right, width, ("─", frame))
 
 
-def _changed_stretches(before: Strip, after: Strip) -> list[tuple[int, int]]:
-    """Runs of columns that cover every difference between two versions of a row."""
-    old, new = _cells(before), _cells(after)
-    if len(old) != len(new):
-        return [(0, max(before.cell_length, after.cell_length))]
-    stretches: list[tuple[int, int]] = []
-    for x, (was, now) in enumerate(zip(old, new, strict=True)):
-        if was != now:
-            start = stretches.pop()[0] if stretches and x - stretches[-1][1] < _BRIDGED else x
-            stretches.append((start, x + 1))
-    return stretches
+def _blank_look(style: Style) -> object:
+    return style if style.reverse or style.underline else style.bgcolor
 
 
-def _cells(strip: Strip) -> list[object]:
-    """One comparable value for each column. Text that is not one cell a character stays whole."""
-    cells: list[object] = []
-    for text, style, _ in strip:
-        width = cell_len(text)
-        simple = width == len(text)
-        cells += [(char, style) for char in text] if simple else [(text, style, len(cells))] * width
-    return cells
+def _end_of_change(before: Strip, after: Strip) -> int:
+    """The column from which two versions of a row are the same."""
+    end = after.cell_length
+    for old, new in zip(reversed(list(before)), reversed(list(after)), strict=False):
+        if old != new:
+            blanks = min(len(each.text) - len(each.text.rstrip()) for each in (old, new))
+            alike = old.style and new.style and _blank_look(old.style) == _blank_look(new.style)
+            return end - (blanks if alike else 0)
+        end -= new.cell_length
+    return end

@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
+from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.runtime.simulation import Simulation, Stop
 from lotus_tui.tui.lines import Line, spread, wrapped
+from lotus_tui.tui.panes import captions
+from lotus_tui.tui.panes.msc import MscPane
 from lotus_tui.tui.panes.rows import RowsPane
 
 if TYPE_CHECKING:
     from lotus_tui.tui.machine_view import MachineView
     from lotus_tui.tui.workbench import Workbench
 
+_CHARTED_STEPS = 1000
 _REASONS = {
     Stop.FINAL: ("✓ Finished: {} is a final state.", "good"),
     Stop.ERROR: ("✗ Error: {} is an error state.", "bad"),
@@ -102,3 +107,25 @@ class TracePane(_SimulatorPane):
         target = machine.names[step.target if step else machine.initial]
         left = [(number, "muted"), (step.action if step else "(start)", role)]
         return spread(left, [(f" → {target} ", "muted")], width)
+
+
+class RunChartPane(MscPane):
+    """The run so far as a sequence chart, with its latest step in view."""
+
+    def __init__(self, bench: Workbench, view: MachineView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    def heading(self) -> tuple[Line, Line]:
+        is_cut = self.view.choices.simulation.position > _CHARTED_STEPS
+        note = f"the last {_CHARTED_STEPS:,} steps" if is_cut else "the run as a chart"
+        return [(self.view.machine.name, "title"), (f" · {note}", "muted")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        return captions.selection(self.view), super().footing()[1]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        simulation = self.view.choices.simulation
+        steps = simulation.steps[max(0, simulation.position - _CHARTED_STEPS) : simulation.position]
+        self.show(trace_of(Run(simulation.machine, tuple(steps))), at_end=True)
+        return super().body(width, height)

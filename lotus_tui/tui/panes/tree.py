@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.project import Model
 from lotus_tui.tui.document import Document
 from lotus_tui.tui.lines import Line, spread
@@ -49,7 +50,10 @@ class TreePane(RowsPane):
         if model is None:
             return [("▾ ", "muted"), (document.title, "heading")]
         mark = (" ► ", "key") if index == self.cursor else ("   ", "")
-        size = f" {'‖ ' if model.parts else ''}{model.state_count:,} "
+        if isinstance(model, Chart):
+            size = " chart " if model.notation == "z120" else " term "
+        else:
+            size = f" {'‖ ' if model.parts else ''}{model.state_count:,} "
         return spread([mark, (model.name, "")], [(size, "muted")], width)
 
     def heading(self) -> tuple[Line, Line]:

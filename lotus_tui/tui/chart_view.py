@@ -1,0 +1,114 @@
+"""The chart on show: its picture, its text while it is edited, and its trace browser."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from textual.geometry import Region
+
+from lotus_tui.model.chart import Chart
+from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.tui.browser import Browser
+from lotus_tui.tui.panes.chart import ChartPane, TraceListPane, TracePicturePane
+from lotus_tui.tui.panes.fields import Field
+from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.source import SourcePane
+from lotus_tui.tui.views import View
+
+if TYPE_CHECKING:
+    from lotus_tui.scenarios import TraceSpace
+    from lotus_tui.tui.text_editor import TextEditor
+    from lotus_tui.tui.workbench import Workbench
+
+_LIVE_STATES = 5_000
+_LIST_WIDTH = 26
+_NOTHING = Chart("")
+
+
+class ChartView(View):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.chart = _NOTHING
+        self.drawn = _NOTHING
+        """The chart or, while its text has an error, the last version that had none."""
+        self.editor: TextEditor | None = None
+        self.browser: Browser | None = None
+        self.loops: int | None = None
+        """The bound that the user gave to loops that have none."""
+        self.picture, self.source = ChartPane(bench, self), SourcePane(bench, self)
+        self.traces, self.trace_picture = TraceListPane(bench, self), TracePicturePane(bench, self)
+        self._spaces: WeakKeyDictionary[Chart, TraceSpace | None] = WeakKeyDictionary()
+
+    @property
+    def exists(self) -> bool:
+        return self.chart is not _NOTHING
+
+    @property
+    def is_editing(self) -> bool:
+        return self.editor is not None
+
+    @property
+    def space(self) -> TraceSpace | None:
+        """Its traces, if they have been worked out."""
+        return self._spaces.get(self.chart)
+
+    @property
+    def panes(self) -> Sequence[Pane]:
+        return self.picture, self.source, self.traces, self.trace_picture
+
+    @property
+    def visible(self) -> Sequence[Pane]:
+        if self.browser:
+            return self.traces, self.trace_picture
+        return (self.source, self.picture) if self.is_editing else (self.picture,)
+
+    @property
+    def hides_console(self) -> bool:
+        return self.browser is not None
+
+    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        if len(self.visible) == 1:
+            return super().regions(stage)
+        left = min(_LIST_WIDTH, stage.width // 3) if self.browser else stage.width // 2
+        return zip(self.visible, stage.split_vertical(left), strict=True)
+
+    async def prepare(self) -> None:
+        model = self.bench.document.model
+        chart = model if isinstance(model, Chart) else _NOTHING
+        if chart is not self.chart:
+            if chart.name != self.chart.name:
+                self.drawn, self.loops, self.picture.top = chart, None, 0
+            self.chart, self.browser = chart, None
+            self.drawn = self.drawn if chart.fault else chart
+        if self.exists and not self.is_editing and chart not in self._spaces:
+            self._spaces[chart] = None
+            # A chart that is large, endless or unreadable waits until its traces are asked for.
+            with suppress(LotusError):
+                await self.explore(Job(_LIVE_STATES))
+
+    async def explore(self, job: Job | None = None) -> TraceSpace:
+        chart, loops = self.chart, self.loops
+
+        def task(job: Job) -> TraceSpace:
+            from lotus_tui.scenarios import explore
+
+            return explore(chart, chart.own_delivery, loops, job)
+
+        space = self._spaces[chart] = self.space or await self.bench.work("counting", task, job)
+        return space
+
+    def bound_loops(self, loops: int) -> None:
+        self.loops, self._spaces[self.chart] = loops, None
+
+    def edit(self, what: str, chart: Chart, *, amend: bool = False) -> None:
+        self.bench.record(what, self.bench.document.project.with_model(chart), amend=amend)
+
+    def properties(self) -> tuple[str, list[Field]]:
+        return "Instances", []
+
+    def notes(self) -> list[str]:
+        return list(self.drawn.instances)

@@ -1,0 +1,87 @@
+"""A chart's text while it is edited, highlighted and with its error marked in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from textual import events
+
+from lotus_tui.model.text import printable
+from lotus_tui.tui.keyboard import Press
+from lotus_tui.tui.lines import Line, window
+from lotus_tui.tui.panes.pane import Pane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.chart_view import ChartView
+    from lotus_tui.tui.text_editor import TextEditor
+    from lotus_tui.tui.workbench import Workbench
+
+
+class SourcePane(Pane):
+    mode = "text"
+
+    def __init__(self, bench: Workbench, view: ChartView) -> None:
+        super().__init__(bench)
+        self.view = view
+        self._top = self._left = self._gutter = 0
+
+    @property
+    def editor(self) -> TextEditor:
+        assert self.view.editor is not None
+        return self.view.editor
+
+    def heading(self) -> tuple[Line, Line]:
+        chart = self.view.chart
+        verdict = (f"✗ line {chart.fault.line}", "bad") if chart.fault else ("✓", "good")
+        return [("Z.120" if chart.notation == "z120" else "Process algebra", "title")], [verdict]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        lines, (row, column) = self.editor.lines, self.editor.cursor
+        self._gutter = len(str(len(lines))) + 2
+        room, x = width - self._gutter, cell_len(printable(lines[row][:column]))
+        if not self._top <= row < self._top + height:
+            self._top = max(0, min(row - height // 2, len(lines) - height))
+        if not self._left <= x < self._left + room:
+            self._left = 0 if x < room else x - room // 2
+        fault = self.view.chart.fault
+        for at in range(self._top, min(len(lines), self._top + height)):
+            wrong = bool(fault and fault.line == at + 1)
+            number = f"{'✗' if wrong else ' '}{at + 1:>{self._gutter - 2}} "
+            yield [
+                (number, "bad" if wrong else "muted"),
+                *window(self._pieces(at), self._left, room),
+            ]
+
+    def _pieces(self, row: int) -> Iterator[tuple[int, str, str]]:
+        text, x = self.editor.lines[row].replace("\t", " ") + " ", 0
+        for roles, run in groupby(
+            zip(text, self._roles(row, text), strict=True), lambda pair: pair[1]
+        ):
+            shown = printable("".join(char for char, _ in run))
+            yield x, shown, roles
+            x += cell_len(shown)
+
+    def _roles(self, row: int, text: str) -> list[str]:
+        """The roles of each character of a line."""
+        from lotus_tui.formats.chart_text import highlights
+
+        chart, roles = self.view.chart, [""] * len(text)
+        for start, stop, role in highlights(text, chart.notation):
+            roles[start:stop] = [role] * len(roles[start:stop])
+        if chart.fault and chart.fault.line == row + 1:
+            start = min((chart.fault.column or 1), len(text)) - 1
+            stop = max(start + 1, text.find(" ", start))
+            roles[start:stop] = ["fault"] * (stop - start)
+        first, last = self.editor.selection
+        for column in range(len(text)):
+            if first <= (row, column) < last or (row, column) == self.editor.cursor:
+                roles[column] += " caret"
+        return roles
+
+    def on_click(self, event: events.Click) -> None:
+        if self.is_active:
+            self.editor.go_to(self._top + event.y - 1, self._left + event.x - 1 - self._gutter)
+            self.bench.keyboard.put(Press(""))
