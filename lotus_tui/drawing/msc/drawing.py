@@ -82,7 +82,7 @@ def _flush_left(*parts: list[Row]) -> list[list[Row]]:
 def _caption_rows(script: Script, width: int) -> list[Row]:
     rows: list[Row] = []
     for text, role in script.captions:
-        lines = wrapped(text, width)
+        lines = wrapped(text.strip(), width)
         if len(lines) > 1:
             lines = wrapped(text, width - 2)
         rows += [[(2 if index else 0, line, role)] for index, line in enumerate(lines)]
