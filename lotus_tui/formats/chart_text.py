@@ -30,7 +30,7 @@ _HIGHLIGHTED = {
 
 
 def parse_chart(name: str, text: str, notation: Notation, job: Job | None = None) -> Chart:
-    """Never raises: unreadable text gives a chart with a `fault`. Warnings go to `job`."""
+    """Unreadable text gives a chart with a `fault`, never an error. Warnings go to `job`."""
     source = replace(source_of(name, text), job=job or Job())
     try:
         chart, *others = (z120 if notation == "z120" else algebra).read(source).models

@@ -16,6 +16,8 @@ from lotus_tui.model.errors import InputError, LimitError
 
 Node = Tree[Token]
 
+MISSING_SEMICOLON = "a ';' is missing at the end of this statement"
+
 _MOST_LISTED = 7
 _WORD = re.compile(r"\w+|\S")
 _TRAILING_GAP = re.compile(r"(?s)/\*.*?\*/|(\S)")
@@ -63,7 +65,7 @@ class Grammar:
         keywords = [each.strip("'") for each in expected if each.startswith("'")]
         close = get_close_matches(word[0].lower(), keywords, n=1, cutoff=0.65)
         if "';'" in expected and not close and "\n" in text[previous_end:offset]:
-            return error_at(source, previous_end, "a ';' is missing at the end of this statement")
+            return error_at(source, previous_end, MISSING_SEMICOLON)
         guess = f"; did you mean {close[0]!r}?" if close and close[0] != word[0].lower() else ""
         return error_at(source, offset, f"expected {wanted}, not {word[0][:40]!r}{guess}")
 

@@ -84,16 +84,14 @@ class _Weave:
                 self._awaited[tag] -= 1
 
     def arrival(self, number: int) -> int | None:
-        """The input of this output, if that is the next thing on its instance."""
-        sent = self._items[number]
-        if not (isinstance(sent, Event) and sent.is_paired and sent.act is Act.OUT):
-            return None
-        if not (lane := self._lanes.get(sent.partner)):
-            return None
-        head = self._items[lane[0]]
-        matches = isinstance(head, Event) and head.is_paired and head.act is Act.IN
-        if matches and isinstance(head, Event) and channel_of(head) == channel_of(sent):
-            return None if self._is_held(head) else lane[0]
+        """An input of this item's output, if that is the next thing on its instance."""
+        for sent in _events(self._items[number]):
+            lane = self._lanes.get(sent.partner) if sent.act is Act.OUT else None
+            head = self._items[lane[0]] if lane and sent.is_paired else None
+            if not (isinstance(head, Event) and head.is_paired and head.act is Act.IN):
+                continue
+            if channel_of(head) == channel_of(sent) and not self._is_held(head):
+                return self._lanes[sent.partner][0]
         return None
 
     def _cost(self, number: int) -> int:

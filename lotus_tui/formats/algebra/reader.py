@@ -25,11 +25,24 @@ MAX_BRACKETS = 60
 
 _GRAMMAR = Grammar(
     Path(__file__).with_name("algebra.lark"),
-    described={"NAME": "a name", "BARS": "'||'", "DOT": "'.'", "LAMBDA": "'lambda'", "EMPTY": ""},
+    described={
+        "NAME": "a name",
+        "BARS": "'||'",
+        "DOT": "'.'",
+        "LAMBDA": "'lambda'",
+        "EMPTY": "",
+        "DEADLOCK": "",
+    },
     hints={r"\|(?!\|)": "a parallel is written with two bars: ||"},
     opening="an event such as out(i,j,m) or in(i,j,m)",
 )
-_OPERATORS: dict[str, Literal[".", "+", "||"]] = {"sequence": ".", "choice": "+", "parallel": "||"}
+_OPERATORS: dict[str, Literal[".", "+", "||"]] = {
+    "sequence": ".",
+    "choice": "+",
+    "parallel": "||",
+    "empty": ".",
+    "deadlock": "+",
+}
 _FORMS = {
     Act.OUT: "sender,receiver,message",
     Act.IN: "sender,receiver,message",
@@ -97,7 +110,7 @@ def term_of(source: Source, node: Node, is_outermost: bool = False) -> Term:
             source.warn("lambda applies to the whole term, not to this part", inner[0].line)
         return term_of(source, subtrees(node)[0], is_outermost)
     parts = [term_of(source, part) for part in subtrees(node)]
-    return Compound(_OPERATORS.get(node.data, "."), tuple(parts))
+    return Compound(_OPERATORS[node.data], tuple(parts))
 
 
 def _event(source: Source, node: Node) -> Event:

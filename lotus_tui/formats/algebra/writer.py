@@ -30,6 +30,7 @@ def algebra_text(chart: Chart) -> str:
         for event in dict.fromkeys(events_of([term])):
             check_spellable(event)
         text = f"lambda({scenarios.term_text(term)})\n"
+        read(source_of(chart.name, text))  # An unrolled loop can pass the limits on reading.
     return asking_for(chart.delivery, text, "algebra") if chart.delivery else text
 
 

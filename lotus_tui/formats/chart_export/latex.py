@@ -20,10 +20,11 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage{adjustbox}
 \usepackage{msc}
 \usetikzlibrary{arrows.meta}
-\setlength{\parindent}{0pt}
 \begin{document}
+\centering
 """
 _FITTED = r"\begin{adjustbox}{max totalsize={\textwidth}{0.97\textheight},center}"
+_DIGITS_AS_LETTERS = str.maketrans("0123456789", "ABCDEFGHIJ")
 _CM_A_LETTER = 0.2
 _CM_A_LEVEL = 0.4
 _WIDEST_CM = 500
@@ -31,8 +32,6 @@ _WIDEST_CM = 500
 _ON_ONE_INSTANCE = {
     Mark.ACTION: r"\action*{%s}{%s}",
     Mark.BLOCKED: r"\action*[dashed]{%s}{%s}",
-    Mark.LOST: r"\lost[r]{%s}{}{%s}",
-    Mark.FOUND: r"\found{%s}{}{%s}",
     Mark.START_TIMER: r"\settimer{%s}{%s}",
     Mark.STOP_TIMER: r"\stoptimer{%s}{%s}",
     Mark.TIMEOUT: r"\timeout{%s}{%s}",
@@ -71,6 +70,7 @@ class _Page:
         rows = zip(page.rows, self._levels, strict=True)
         self._arrivals = {row.message: at for row, at in rows if row.mark is Mark.ARRIVAL}
         self._boxes: list[int] = []
+        self._macros: dict[str, str] = {}
         self._depth = _deepest(page.rows)
 
     def lines(self) -> Iterator[str]:
@@ -78,10 +78,23 @@ class _Page:
         yield f"\\textbf{{msc}} {label(page.title, self._job, columns=70)}\\par\\smallskip"
         if not page.instances:
             return
+        chart = list(self._chart())
+        yield from (f"\\protected\\def{macro}{{{text}}}" for text, macro in self._macros.items())
+        yield from chart
+
+    def _label(self, text: str) -> str:
+        """The msc package expands its labels, so any with commands go in a protected macro."""
+        written = label(text, self._job)
+        if "\\" not in written and written.isascii():
+            return written
+        letters = str(len(self._macros)).translate(_DIGITS_AS_LETTERS)
+        return "{" + self._macros.setdefault(written, f"\\chartText{letters}") + "}"
+
+    def _chart(self) -> Iterator[str]:
         yield _FITTED
         yield f"\\begin{{msc}}[{self._options()}]{{}}"
         for name, nick in self._nicks.items():
-            yield f"\\declinst{{{nick}}}{{}}{{{label(name, self._job)}}}"
+            yield f"\\declinst{{{nick}}}{{}}{{{self._label(name)}}}"
         reached = 0
         for number, level in enumerate(self._levels):
             if level > reached:
@@ -93,28 +106,32 @@ class _Page:
 
     def _options(self) -> str:
         texts = [*self._page.instances, *(row.text for row in self._page.rows)]
-        longest = max(len(line) for text in texts for line in wrapped(text))
-        text_cm = max(1.6, longest * _CM_A_LETTER)
+        text_cm = max(map(_width_cm, texts))
+        head_lines = max(len(wrapped(name)) for name in self._page.instances)
         distance = min(text_cm, _WIDEST_CM / len(self._nicks) - 1.7)
         margin = text_cm + 0.8 + 0.15 * self._depth
         return (
             f"msc keyword={{}}, head top distance=0.6cm, level height={_CM_A_LEVEL}cm, "
             f"instance distance={distance:.1f}cm, environment distance={margin:.1f}cm, "
-            f"self message width={text_cm / 2 + 0.2:.1f}cm"
+            f"head height={0.15 + _CM_A_LEVEL * head_lines:.2f}cm"
         )
 
     def _row(self, number: int) -> Iterator[str]:
         row = self._page.rows[number]
-        text, nicks = label(row.text, self._job), [self._nicks.get(name, "") for name in row.on]
+        text, nicks = self._label(row.text), [self._nicks.get(name, "") for name in row.on]
         if row.mark in _ON_ONE_INSTANCE:
             yield _ON_ONE_INSTANCE[row.mark] % (text, nicks[0])
+        elif row.mark in (Mark.LOST, Mark.FOUND):
+            command, side = ("lost", "right") if row.mark is Mark.LOST else ("found", "left")
+            options = f"side={side}, self message width={_width_cm(row.text):.1f}cm"
+            yield f"\\{command}[{options}]{{{text}}}{{}}{{{nicks[0]}}}"
         elif row.mark in (Mark.MESSAGE, Mark.SEND, Mark.CREATE):
             yield self._arrow(row, text, self._levels[number])
         elif row.mark is Mark.SHARED_ACTION:
             for left, right in pairwise(nicks):
                 yield f"\\mess[{{Circle}}-{{Circle}}]{{{text}}}{{{left}}}{{{right}}}"
         elif row.mark in (Mark.CONDITION, Mark.DEADLOCK):
-            text = label(across(row.on, self._page.instances, row.text), self._job)
+            text = self._label(across(row.on, self._page.instances, row.text))
             yield f"\\condition*{{{text}}}{{{','.join(nicks)}}}"
         elif row.mark is Mark.STOP:
             is_last = all(row.on[0] not in later.on for later in self._page.rows[number + 1 :])
@@ -129,9 +146,13 @@ class _Page:
         command = "\\mess*" if row.mark is Mark.CREATE else "\\mess"
         if row.mark is Mark.SEND:
             drop = self._arrivals[row.message] - level
-            # Near its start, where crossing arrows have not met yet.
-            place = "" if start == end or abs(drop) <= 2 else "[0.25]"
-            return f"{command}{{{text}}}{{{start}}}{place}{{{end}}}[{drop}]"
+            if start == end:
+                return f"\\mess{{{text}}}{{{start}}}{{{end}}}[{drop}]"
+            # The label goes near the start, where arrows have not crossed yet, clear of the line.
+            goes_right = self._page.instances.index(sender) < self._page.instances.index(receiver)
+            side = "right" if goes_right == (drop > 0) else "left"
+            options = f"label position=above {side}, pos=0.15"
+            return f"\\mess[{options}]{{{text}}}{{{start}}}{{{end}}}[{drop}]"
         return f"{command}{{{text}}}{{{start}}}{{{end}}}" + ("[1]" if start == end else "")
 
     def _nearer_edge(self, instance: str) -> str:
@@ -159,6 +180,10 @@ class _Page:
                 f"\\inlinestart{overlap}{overlap}{{b{number}}}{{{title}}}"
                 f"{{{nicks[0]}}}{{{nicks[-1]}}}"
             )
+
+
+def _width_cm(text: str) -> float:
+    return max(1.6, max(map(len, wrapped(text))) * _CM_A_LETTER)
 
 
 def _deepest(rows: Iterable[Row]) -> int:

@@ -47,7 +47,9 @@ def label(text: str, job: Job, columns: int = _COLUMNS) -> str:
     lines = ["".join(_SPELLED.get(char, char) for char in line) for line in wrapped(text, columns)]
     if lines[-1].endswith("...") and not text.rstrip().endswith("..."):
         job.warn(f"labels of more than {_MOST_LINES} lines are cut short")
-    return lines[0] if len(lines) == 1 else "{\\shortstack{" + "\\\\".join(lines) + "}}"
+    if len(lines) == 1:
+        return lines[0]
+    return r"\adjustbox{valign=m}{\shortstack{" + r"\\".join(lines) + "}}"
 
 
 def _can_set(char: str) -> bool:

@@ -66,7 +66,6 @@ def _row(row: Row, aliases: dict[str, str]) -> str:
     plain = {
         Mark.LOST: f"{first} ->x] : {text} (lost)",
         Mark.FOUND: f"[o-> {first} : {text} (found)",
-        Mark.STOP: f"rnote over {first} : stop\ndestroy {first}",
         Mark.BOX: f"{row.operator} {text}",
         Mark.OPERAND: f"else {text}",
         Mark.BOX_END: "end",

@@ -173,8 +173,8 @@ def levelled(rows: Sequence[Row], keep_moments: bool) -> list[Row]:
     for row in rows:
         sent = sends.get(row.message) if row.mark is Mark.ARRIVAL else None
         send = None if sent is None else kept[sent]
-        if sent is not None and send and send.text == row.text:
-            whole = Row(Mark.MESSAGE, row.on, row.text)
+        if sent is not None and send and send.text.startswith(row.text):
+            whole = Row(Mark.MESSAGE, row.on, send.text)
             sender, receiver = row.on
             if sent == len(kept) - 1 or (not keep_moments and latest[receiver] < sent):
                 kept[sent], latest[receiver] = whole, sent

@@ -69,6 +69,7 @@ class Axes:
         self._coregions: dict[str, Step] = {}
         self._ended: set[str] = set()
         for statement in statements:
+            source.job.tick()
             self._follow_prefix(statement)
             getattr(self, f"_on_{statement.kind}")(statement)
         self._check_closed(self.instances)

@@ -32,11 +32,13 @@ def as_drawn(chart: Chart) -> Chart:
 
 
 def _joined_by(operator: str, term: Term) -> Iterator[Term]:
+    if isinstance(term, Compound) and term.operator == "+" and len(term.terms) != 1:
+        if not term.terms:
+            raise InputError("a chart has no symbol for delta")
+        raise InputError("it has a choice (+), which in a chart all instances make together")
     if isinstance(term, Compound) and (term.operator == operator or len(term.terms) < 2):
         for part in term.terms:
             yield from _joined_by(operator, part)
-    elif isinstance(term, Compound) and term.operator == "+":
-        raise InputError("it has a choice (+), which in a chart all instances make together")
     else:
         yield term
 

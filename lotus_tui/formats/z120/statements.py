@@ -9,11 +9,17 @@ from pathlib import Path
 from lark import Token, Tree
 
 from lotus_tui.formats.chart_source import COMMENT, check_size, without_comments
-from lotus_tui.formats.grammars import Grammar, Node, end_of, error_at, part_of, tokens_of
+from lotus_tui.formats.grammars import (
+    MISSING_SEMICOLON,
+    Grammar,
+    Node,
+    end_of,
+    error_at,
+    part_of,
+    tokens_of,
+)
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
-
-MISSING_SEMICOLON = "a ';' is missing at the end of this statement"
 
 _GRAMMAR = Grammar(
     Path(__file__).with_name("z120.lark"),
