@@ -92,13 +92,13 @@ def test_unknown_content_stays_where_it_was():
     text = PLAIN.replace("<project", '<!--top--><project xmlns:o="urn:o" o:k="1"')
     text = text.replace("<states>", '<!--list--><states k="2"><!--first-->')
     text = text.replace("</transitions>", "<extra a='&amp;'/>words<!--last--></transitions>")
-    text = text.replace("</project>", "<tui-chart/></project><?end?>")
+    text = text.replace("</project>", "<tui-future/></project><?end?>")
     saved = written(lotus_xml, load(text))
     assert facts(load(saved)) == facts(load(text))
     root = etree.fromstring(saved.encode())
     assert root.get("{urn:o}k") == "1"
     for path in (
-        "/comment()[.='top']/following-sibling::project/tui-chart",
+        "/comment()[.='top']/following-sibling::project/tui-future",
         "/processing-instruction('end')",
         "//comment()[.='list']/following-sibling::states[@k=2]",
         "//comment()[.='first']/following-sibling::*[1][@id=0]",
