@@ -3,7 +3,11 @@ from dataclasses import dataclass
 
 import pytest
 
+import lotus_tui.tui.features  # noqa: F401 (fills the table of commands)
+from lotus_tui import load_plugins
 from lotus_tui.cli.main import main
+from lotus_tui.plugins.registry import registry
+from lotus_tui.tui.commands import TABLE
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +19,19 @@ def private_folders(tmp_path, tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def own_registry():
+    """What a test registers or rebinds is gone after it."""
+    registered, commands = registry().copy(), dict(TABLE)
+    load_plugins.cache_clear()
+    yield
+    registry().restore(registered)
+    TABLE.clear()
+    TABLE.update(commands)
 
 
 @dataclass

@@ -17,7 +17,7 @@ from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
-from lotus_tui.plugins import files, invocation
+from lotus_tui.plugins import discovery, files, invocation
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context
 
@@ -30,6 +30,7 @@ Wherever a file goes, `example:NAME` is one of the examples: try `lotus example:
 
 Exit status: 0 all holds; 1 something checked does not; 2 bad input, a limit or wrong usage.
 """
+_JSON = click.Option(["--json"], is_flag=True, help="Print one JSON object.")
 _GROUP_FLAGS = ("-h", "--help", "--version")
 
 
@@ -37,19 +38,26 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Exact counts of traces can be far longer than Python prints by default.
     sys.set_int_max_str_digits(0)
     words = list(sys.argv[1:] if arguments is None else arguments)
+    plugins = discovery.load_plugins()
     group = command_group()
     if not words or words[0] not in (*group.commands, *_GROUP_FLAGS):
         words.insert(0, "open")
+    printer = Printer(_ascii_only("--ascii" in words))
+    if words[0] not in ("open", "plugins"):
+        printer.notes(plugin.complaint for plugin in plugins if plugin.fault)
     try:
         status = group.main(words, "lotus", standalone_mode=False)
     except LotusError as error:
-        Printer(_ascii_only("--ascii" in words)).error(error)
+        printer.error(error)
         status = BAD_INPUT
     except click.ClickException as misuse:
         misuse.show()
         status = BAD_INPUT
     except click.Abort:
         status = INTERRUPTED
+    except Exception as failure:
+        printer.error(LotusError(f"{words[0]} failed: {discovery.described(failure)}"))
+        status = BAD_INPUT
     sys.exit(status)
 
 
@@ -65,6 +73,14 @@ def command_group() -> click.Group:
             callback=_open_app,
             params=[opened, *_text_options()],
             help="Open files in the app. The word `open` may be left out.",
+        )
+    )
+    group.add_command(
+        click.Command(
+            "plugins",
+            callback=_list_plugins,
+            params=[_JSON, *_text_options()[1:]],
+            help="List the plugins, and the folder that they go in.",
         )
     )
     for operation in registry().operations.values():
@@ -88,11 +104,10 @@ def _subcommand(operation: Operation) -> click.Command:
         metavar="FILE..." if many else "FILE",
         type=click.Path(readable=False),
     )
-    as_json = click.Option(["--json"], is_flag=True, help="Print one JSON object.")
     return click.Command(
         operation.name,
         callback=partial(_run, operation),
-        params=[inputs, *invocation.click_parameters(operation), as_json, *_text_options()],
+        params=[inputs, *invocation.click_parameters(operation), _JSON, *_text_options()],
         help=operation.help,
     )
 
@@ -125,6 +140,15 @@ def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> Pro
     names = [names] if isinstance(names, str) else names
     first, *others = (files.load(name, encoding=encoding, job=job) for name in names)
     return reduce(Project.adding, (model for other in others for model in other.models), first)
+
+
+def _list_plugins(json: bool, ascii: bool) -> int:
+    printer, result = Printer(_ascii_only(ascii)), discovery.report()
+    if json:
+        printer.json(result.data)
+    else:
+        printer.result(result, None)
+    return HOLDS if result.holds else DOES_NOT_HOLD
 
 
 def _open_app(files: Sequence[str], encoding: str | None, ascii: bool) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -61,8 +61,11 @@ class Printer:
                     job.on_progress = _ProgressBar(self._err, stack).show
                 yield
         finally:
-            for warning in job.warnings:
-                self._err.print(Text(f"note: {self._safe(warning)}", "yellow"))
+            self.notes(job.warnings)
+
+    def notes(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self._err.print(Text(f"note: {self._safe(note)}", "yellow"))
 
     def _finding(self, finding: Finding) -> None:
         mark = finding.tone.mark(self.ascii_only)

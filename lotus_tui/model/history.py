@@ -14,6 +14,10 @@ class History(Generic[T]):
         self._future: list[tuple[str, T]] = []
 
     @property
+    def first(self) -> T:
+        return self._past[0][1] if self._past else self.present
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._past)
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from lotus_tui.formats.source import Output, Source
+from lotus_tui.model.changes import Change, Subject
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.project import Project
 from lotus_tui.plugins.parameters import Parameter, parameters_of
 from lotus_tui.plugins.results import Result
 
+_COMMANDS_OF_THEIR_OWN = ("open", "plugins")
+Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
 Takes = Literal["one", "every", "several"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
@@ -46,10 +50,30 @@ class Format:
     one_model: bool
 
 
+@dataclass(frozen=True)
+class Listener:
+    name: str
+    subjects: tuple[Subject, ...]
+    function: Callable[[Change], str | None]
+
+
 @dataclass
 class Registry:
     operations: dict[str, Operation] = field(default_factory=dict)
     formats: dict[str, Format] = field(default_factory=dict)
+    listeners: list[Listener] = field(default_factory=list)
+
+    def copy(self) -> Registry:
+        return Registry(dict(self.operations), dict(self.formats), list(self.listeners))
+
+    def restore(self, earlier: Registry) -> None:
+        self.operations, self.formats = dict(earlier.operations), dict(earlier.formats)
+        self.listeners = list(earlier.listeners)
+
+    def added_since(self, earlier: Registry) -> Iterator[str]:
+        yield from (f"operation {name}" for name in self.operations if name not in earlier.operations)
+        yield from (f"format {name}" for name in self.formats if name not in earlier.formats)
+        yield from (f"listener {each.name}" for each in self.listeners[len(earlier.listeners) :])
 
 
 _REGISTRY = Registry()
@@ -67,7 +91,9 @@ def _load_built_ins() -> None:
 
 
 def operation(
-    name: str, *, takes: Takes = "one", writes: bool = False, key: str | None = None
+    name: str, *, takes: _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
+Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
+Takes = "one", writes: bool = False, key: str | None = None
 ) -> Callable[[Function], Function]:
     """Register `function(context, ...) -> Result`. Its docstring is the help.
 
@@ -77,6 +103,8 @@ def operation(
     """
 
     def register(function: Function) -> Function:
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in _COMMANDS_OF_THEIR_OWN:
+            raise LotusError(f"{name!r} cannot name an operation; use a word such as my-check")
         help_text = inspect.getdoc(function) or name
         declared = Operation(name, help_text, function, parameters_of(function), takes, writes, key)
         if registry().operations.setdefault(name, declared) is not declared:
@@ -104,3 +132,19 @@ def register_format(
     declared = Format(name, lowered, read, write, signature, one_model)
     if registry().formats.setdefault(name, declared) is not declared:
         raise LotusError(f"there is already a format named {name!r}")
+
+
+def listener(*subjects: Subject) -> Callable[[Hears], Hears]:
+    """Register `function(change)`, which the app calls after each change to these subjects.
+
+    With none named, it hears of all. Text that it returns is shown in the console.
+    """
+    if odd := [subject for subject in subjects if subject not in get_args(Subject)]:
+        raise LotusError(f"cannot listen to {odd[0]!r}; there is {', '.join(get_args(Subject))}")
+
+    def register(function: Hears) -> Hears:
+        name = f"{function.__module__.removeprefix('lotus_extension_')}.{function.__name__}"
+        registry().listeners.append(Listener(name, subjects or get_args(Subject), function))
+        return function
+
+    return register

@@ -11,9 +11,8 @@ from textual.app import App, ComposeResult
 from textual.filter import LineFilter
 
 from lotus_tui.tui.ascii_filter import AsciiFilter
-from lotus_tui.tui.features import operations, project_files
+from lotus_tui.tui.features import customising, operations, project_files
 from lotus_tui.tui.keyboard import Press
-from lotus_tui.tui.theme import load_theme
 from lotus_tui.tui.workbench import Workbench
 
 
@@ -28,10 +27,9 @@ class LotusApp(App[int]):
     ) -> None:
         # Themes name their own colours, so Textual must pass them through unchanged.
         super().__init__(ansi_color=True)
-        theme = load_theme()
-        theme.ascii_only = ascii_only
         operations.add_commands()
-        self.bench = Workbench(self, theme, encoding)
+        self.bench = Workbench(self, encoding, ascii_only)
+        customising.apply_settings(self.bench)
         self.bench.keyboard.put(partial(project_files.start, self.bench, files))
         self._ascii_filter = AsciiFilter()
 
@@ -61,7 +59,7 @@ class LotusApp(App[int]):
 
 def run_app(files: Sequence[str], encoding: str | None, ascii_only: bool) -> int:
     app = LotusApp(files, encoding, ascii_only)
-    app.run()
+    app.run(mouse=app.bench.settings.mouse)
     for fault in app.bench.faults[:3]:
         print(f"An internal error, for a bug report:\n{fault}", file=sys.stderr)
     return app.return_code or 0

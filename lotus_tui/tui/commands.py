@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeVar
+
+from lotus_tui.model.errors import suggestion
 
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
@@ -29,6 +32,10 @@ MODES = {
     "console": "In the console",
     ANYWHERE: "Anywhere",
 }
+_KEY = re.compile(
+    r"\S|((ctrl|alt|shift)\+)*([a-z0-9]|f\d\d?|up|down|left|right|home|end|pageup|pagedown"
+    r"|insert|delete|backspace|tab|enter|space|escape)"
+)
 _KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
 
 
@@ -73,6 +80,24 @@ def command(
         return action
 
     return register
+
+
+def rebind(wanted: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """Give commands the user's keys, taking each from any rival. Returns what was wrong."""
+    problems = []
+    for name, keys in wanted.items():
+        if name not in TABLE:
+            problems.append(f"config.toml: there is no command {name!r}; {suggestion(name, TABLE)}")
+        elif odd := [key for key in keys if not _KEY.fullmatch(key)]:
+            problems.append(f"config.toml: {odd[0]!r} is not a key; write x, X, f5 or ctrl+x")
+        else:
+            modes = set(TABLE[name].modes)
+            for rival in list(TABLE.values()):
+                if ANYWHERE in modes or modes & set(rival.modes):
+                    kept = tuple(key for key in rival.keys if key not in keys)
+                    TABLE[rival.name] = replace(rival, keys=kept)
+            TABLE[name] = replace(TABLE[name], keys=keys)
+    return problems
 
 
 def commands_in(mode: str) -> Iterator[Command]:

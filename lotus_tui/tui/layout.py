@@ -53,6 +53,11 @@ class Layout:
     def _resting_rows(self) -> int:
         return RESTING_ROWS * (2 if self._bench.app.size.height >= _TALL else 1)
 
+    def invalidate(self) -> None:
+        """Have every pane sent whole, as after a change of theme."""
+        for pane, region in self._placed.items():
+            pane.place(region)
+
     def arrange(self) -> None:
         regions = dict(self._regions())
         for pane in [*self.panes, *self._dialogs]:

@@ -7,6 +7,7 @@ import inspect
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from textual.app import App
 from lotus_tui.model.errors import CancelledError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
+from lotus_tui.plugins.discovery import described
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui import working
 from lotus_tui.tui.chart_view import ChartView
@@ -24,6 +26,7 @@ from lotus_tui.tui.entry import Entry
 from lotus_tui.tui.keyboard import Gesture, Keyboard, Press
 from lotus_tui.tui.layout import Layout
 from lotus_tui.tui.lines import Line
+from lotus_tui.tui.listening import Herald
 from lotus_tui.tui.machine_view import MachineView
 from lotus_tui.tui.panes.bars import Footer, hints
 from lotus_tui.tui.panes.console import RESTING_ROWS, ConsolePane
@@ -31,7 +34,8 @@ from lotus_tui.tui.panes.fields import PropertiesPane
 from lotus_tui.tui.panes.pane import Pane
 from lotus_tui.tui.panes.rows import RowsPane
 from lotus_tui.tui.panes.tree import TreePane
-from lotus_tui.tui.theme import Theme
+from lotus_tui.tui.settings import Settings
+from lotus_tui.tui.theme import DEFAULT, shipped_theme
 from lotus_tui.tui.views import View
 
 T = TypeVar("T")
@@ -39,8 +43,11 @@ _CANCEL_KEYS = ("escape", "ctrl+c")
 
 
 class Workbench:
-    def __init__(self, app: App[int], theme: Theme, encoding: str | None) -> None:
-        self.app, self.theme, self.encoding = app, theme, encoding
+    def __init__(self, app: App[int], encoding: str | None, needs_ascii: bool) -> None:
+        self.app, self.encoding, self.needs_ascii = app, encoding, needs_ascii
+        self.theme = replace(shipped_theme(DEFAULT), ascii_only=needs_ascii)
+        self.settings = Settings()
+        self._herald = Herald()
         self.keyboard, self.entry = Keyboard(), Entry()
         self.document = Document.of(Project("untitled"))
         self.documents = [self.document]
@@ -178,6 +185,8 @@ class Workbench:
                 yield
 
     async def _catch_up(self) -> None:
+        if said := list(self._herald.announce(self.documents)):
+            self.console.add(said)
         await self.prepare()
         self.sync()
         # Lets Textual paint between the keys of a burst.
@@ -210,7 +219,7 @@ class Workbench:
             self.report(error)
         except Exception as fault:
             self.faults.append(traceback.format_exc())
-            text = f"internal error, your work is unharmed: {type(fault).__name__}: {fault}"
+            text = f"the command failed, but your work is unharmed: {described(fault)}"
             self.log(Finding(text, Tone.BAD))
 
     def report(self, error: LotusError) -> None:

@@ -8,13 +8,6 @@ import pytest
 import lotus_tui
 from lotus_tui import Finding, LotusError, Machine, Project, Result, draw, load, operation, save
 from lotus_tui.plugins.files import write_atomically
-from lotus_tui.plugins.registry import registry
-
-
-@pytest.fixture(autouse=True)
-def own_registry(monkeypatch):
-    monkeypatch.setattr(registry(), "operations", dict(registry().operations))
-    monkeypatch.setattr(registry(), "formats", dict(registry().formats))
 
 
 def test_an_operation_becomes_a_subcommand_with_typed_parameters(lotus):

@@ -4,7 +4,6 @@ import threading
 from pathlib import Path
 
 from lotus_tui import Result, operation
-from lotus_tui.plugins.registry import registry
 from tests.tui.driver import running
 
 
@@ -60,9 +59,7 @@ async def test_a_finding_is_replayed_after_the_machine_was_edited():
         assert app.selected == "stuck"
 
 
-async def test_escape_stops_long_work(monkeypatch):
-    monkeypatch.setattr(registry(), "operations", dict(registry().operations))
-    monkeypatch.setattr("lotus_tui.tui.features.operations.add_commands", lambda: None)
+async def test_escape_stops_long_work():
     stopped = threading.Event()
 
     @operation("endless")

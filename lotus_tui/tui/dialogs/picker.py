@@ -79,8 +79,13 @@ class PickerPane(RowsPane, Generic[T]):
 
 
 async def pick(
-    bench: Workbench, title: str, choices_for: Callable[[str], Sequence[Choice[T]]], text: str = ""
+    bench: Workbench,
+    title: str,
+    choices_for: Callable[[str], Sequence[Choice[T]]],
+    text: str = "",
+    preview: Callable[[T], None] | None = None,
 ) -> T:
+    """`preview` is told of the choice under the cursor."""
     pane: PickerPane[T] = PickerPane(bench, title)
     entry, listed_for = bench.entry, None
     entry.start(text)
@@ -88,6 +93,8 @@ async def pick(
         while True:
             if entry.text != listed_for:
                 pane.choices, pane.cursor, listed_for = choices_for(entry.text), 0, entry.text
+            if preview and pane.choices:
+                preview(pane.choices[pane.cursor].value)
             press = await bench.next_press()
             choice = pane.choices[pane.cursor] if pane.choices else None
             if press.key in ("up", "down", "pageup", "pagedown"):

@@ -4,12 +4,15 @@
 # isort: off
 from lotus_tui.tui.features import editing, navigating, simulating, charting, browsing
 from lotus_tui.tui.features import operations
-from lotus_tui.tui.features import components, project_files, findings, general
+from lotus_tui.tui.features import components, project_files, findings, copying
+from lotus_tui.tui.features import customising, general
 
 __all__ = [
     "browsing",
     "charting",
     "components",
+    "copying",
+    "customising",
     "editing",
     "findings",
     "general",

@@ -15,6 +15,7 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model
 from lotus_tui.plugins import invocation
+from lotus_tui.plugins.discovery import load_plugins
 from lotus_tui.plugins.parameters import Parameter
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
@@ -35,6 +36,7 @@ _ASKS_NOTHING = ("check",)
 
 def add_commands() -> None:
     """Give each operation a command, unless the app has its own way to do that."""
+    load_plugins()
     for each in registry().operations.values():
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""

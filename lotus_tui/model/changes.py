@@ -1,0 +1,88 @@
+"""What differs between two versions of a project, for those who listen to edits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.project import Model, Project
+
+Subject: TypeAlias = Literal["project", "component", "state", "transition"]
+Verb: TypeAlias = Literal["opened", "saved", "closed", "added", "changed", "removed"]
+Thing: TypeAlias = Project | Model | State | Transition
+
+
+@dataclass(frozen=True)
+class Change:
+    """`old` is None for what was added, and `new` for what was removed."""
+
+    subject: Subject
+    verb: Verb
+    project: Project
+    component: str | None = None
+    old: Thing | None = None
+    new: Thing | None = None
+
+
+_Difference: TypeAlias = tuple[Subject, Thing | None, Thing | None]
+
+
+def changes(before: Project, after: Project) -> Iterator[Change]:
+    """Details first, then the component that they are in, then the project."""
+    old_models = {model.name: model for model in before.models}
+    new_models = {model.name: model for model in after.models}
+    for name in old_models | new_models:
+        old, new = old_models.get(name), new_models.get(name)
+        if old is not new:
+            found: list[_Difference] = []
+            if isinstance(old, Machine) and isinstance(new, Machine):
+                found = [*_state_differences(old, new), *_transition_differences(old, new)]
+            for subject, was, now in [*found, ("component", old, new)]:
+                verb: Verb = "added" if was is None else "removed" if now is None else "changed"
+                yield Change(subject, verb, after, name, was, now)
+    yield Change("project", "changed", after, None, before, after)
+
+
+def _state_differences(old: Machine, new: Machine) -> Iterator[_Difference]:
+    was, now = (dict(zip(each.ids.tolist(), each.states, strict=True)) for each in (old, new))
+    starts = [int(each.ids[each.initial]) if each.state_count else None for each in (old, new)]
+    for key in was | now:
+        before, after = was.get(key), now.get(key)
+        if not (before and after and _alike(before, after) and starts.count(key) != 1):
+            yield "state", before, after
+
+
+def _alike(before: State, after: State) -> bool:
+    """Recording where a state was already drawn is no change."""
+    return (
+        replace(
+            before,
+            look=replace(
+                before.look, cell=before.look.cell or after.look.cell, position=after.look.position
+            ),
+        )
+        == after
+    )
+
+
+def _transition_differences(old: Machine, new: Machine) -> Iterator[_Difference]:
+    was, now = _by_meaning(old), _by_meaning(new)
+    gone = [old.transitions[was.index(key)] for key in (Counter(was) - Counter(now)).elements()]
+    come = [new.transitions[now.index(key)] for key in (Counter(now) - Counter(was)).elements()]
+    if len(gone) == len(come) == 1:
+        yield "transition", gone[0], come[0]
+    else:
+        yield from (("transition", step, None) for step in gone)
+        yield from (("transition", None, step) for step in come)
+
+
+def _by_meaning(machine: Machine) -> list[Transition]:
+    """Transitions between state ids, which unlike state numbers outlive an edit."""
+    ids = machine.ids.tolist()
+    return [
+        replace(step, source=ids[step.source], target=ids[step.target])
+        for step in machine.transitions
+    ]

@@ -1,0 +1,1 @@
+"""Copying what is on the screen."""
