@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from lotus_tui.formats.chart_export.latex_text import label, wrapped
+from lotus_tui.formats.chart_export.latex_text import COLUMNS, label, wrapped
 from lotus_tui.formats.chart_export.pages import pages_of, room
 from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheet, trace_sheet
 from lotus_tui.formats.kinds import charts_of
@@ -25,6 +25,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 """
 _FITTED = r"\begin{adjustbox}{max totalsize={\textwidth}{0.97\textheight},center}"
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ABCDEFGHIJ")
+_ONE_LINE = 70
+"""Columns for a title or an instance's name: the head of an instance fits one line."""
 _CM_A_LETTER = 0.2
 _CM_A_LEVEL = 0.4
 _WIDEST_CM = 500
@@ -75,16 +77,16 @@ class _Page:
 
     def lines(self) -> Iterator[str]:
         page = self._page
-        yield f"\\textbf{{msc}} {label(page.title, self._job, columns=70)}\\par\\smallskip"
+        yield f"\\textbf{{msc}} {label(page.title, self._job, _ONE_LINE)}\\par\\smallskip"
         if not page.instances:
             return
         chart = list(self._chart())
         yield from (f"\\protected\\def{macro}{{{text}}}" for text, macro in self._macros.items())
         yield from chart
 
-    def _label(self, text: str) -> str:
+    def _label(self, text: str, columns: int = COLUMNS) -> str:
         """The msc package expands its labels, so any with commands go in a protected macro."""
-        written = label(text, self._job)
+        written = label(text, self._job, columns)
         if "\\" not in written and written.isascii():
             return written
         letters = str(len(self._macros)).translate(_DIGITS_AS_LETTERS)
@@ -94,7 +96,7 @@ class _Page:
         yield _FITTED
         yield f"\\begin{{msc}}[{self._options()}]{{}}"
         for name, nick in self._nicks.items():
-            yield f"\\declinst{{{nick}}}{{}}{{{self._label(name)}}}"
+            yield f"\\declinst{{{nick}}}{{}}{{{self._label(name, _ONE_LINE)}}}"
         reached = 0
         for number, level in enumerate(self._levels):
             if level > reached:
@@ -107,13 +109,11 @@ class _Page:
     def _options(self) -> str:
         texts = [*self._page.instances, *(row.text for row in self._page.rows)]
         text_cm = max(map(_width_cm, texts))
-        head_lines = max(len(wrapped(name)) for name in self._page.instances)
         distance = min(text_cm, _WIDEST_CM / len(self._nicks) - 1.7)
         margin = text_cm + 0.8 + 0.15 * self._depth
         return (
             f"msc keyword={{}}, head top distance=0.6cm, level height={_CM_A_LEVEL}cm, "
-            f"instance distance={distance:.1f}cm, environment distance={margin:.1f}cm, "
-            f"head height={0.15 + _CM_A_LEVEL * head_lines:.2f}cm"
+            f"instance distance={distance:.1f}cm, environment distance={margin:.1f}cm"
         )
 
     def _row(self, number: int) -> Iterator[str]:

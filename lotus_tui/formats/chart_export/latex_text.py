@@ -9,7 +9,7 @@ import unicodedata
 from lotus_tui.model.job import Job
 from lotus_tui.model.text import printable
 
-_COLUMNS = 22
+COLUMNS = 22
 _MOST_LINES = 5
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
 _IN_T1 = re.compile("(?![×÷ĦħĸĿŀŉŦŧ])[ -~À-ž¡¿ªº°§–—‘’“”]")
@@ -35,13 +35,13 @@ _SPELLED = {
 }
 
 
-def wrapped(text: str, columns: int = _COLUMNS) -> list[str]:
+def wrapped(text: str, columns: int = COLUMNS) -> list[str]:
     """Short lines of characters that can be set. Any other is written as its code point."""
     shown = "".join(char if _can_set(char) else f"[U+{ord(char):04X}]" for char in printable(text))
     return textwrap.wrap(shown, columns, max_lines=_MOST_LINES, placeholder="...") or [""]
 
 
-def label(text: str, job: Job, columns: int = _COLUMNS) -> str:
+def label(text: str, job: Job, columns: int = COLUMNS) -> str:
     if not all(map(_can_set, printable(text))):
         job.warn("letters that pdflatex cannot set are written as code points, like [U+0416]")
     lines = ["".join(_SPELLED.get(char, char) for char in line) for line in wrapped(text, columns)]
@@ -49,7 +49,7 @@ def label(text: str, job: Job, columns: int = _COLUMNS) -> str:
         job.warn(f"labels of more than {_MOST_LINES} lines are cut short")
     if len(lines) == 1:
         return lines[0]
-    return r"\adjustbox{valign=m}{\shortstack{" + r"\\".join(lines) + "}}"
+    return r"{\shortstack{" + r"\\".join(lines) + "}}"
 
 
 def _can_set(char: str) -> bool:
