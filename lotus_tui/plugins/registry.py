@@ -71,7 +71,9 @@ class Registry:
         self.listeners = list(earlier.listeners)
 
     def added_since(self, earlier: Registry) -> Iterator[str]:
-        yield from (f"operation {name}" for name in self.operations if name not in earlier.operations)
+        yield from (
+            f"operation {name}" for name in self.operations if name not in earlier.operations
+        )
         yield from (f"format {name}" for name in self.formats if name not in earlier.formats)
         yield from (f"listener {each.name}" for each in self.listeners[len(earlier.listeners) :])
 
@@ -91,9 +93,7 @@ def _load_built_ins() -> None:
 
 
 def operation(
-    name: str, *, takes: _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
-Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
-Takes = "one", writes: bool = False, key: str | None = None
+    name: str, *, takes: Takes = "one", writes: bool = False, key: str | None = None
 ) -> Callable[[Function], Function]:
     """Register `function(context, ...) -> Result`. Its docstring is the help.
 
