@@ -30,7 +30,7 @@ def next_state_name(machine: Machine) -> str:
 def add_state(machine: Machine, state: State | None = None) -> Machine:
     """With one more state, numbered last. The first state of a machine is its initial one."""
     state = state or State(next_state_name(machine))
-    _check_name(machine, state.name)
+    check_name(machine, state.name)
     return replace(
         machine,
         ids=np.append(machine.ids, next_id(machine)),
@@ -44,7 +44,7 @@ def add_state(machine: Machine, state: State | None = None) -> Machine:
 def rename_state(machine: Machine, state: int, name: str) -> Machine:
     if name == machine.names[state]:
         return machine
-    _check_name(machine, name)
+    check_name(machine, name)
     return replace(machine, names=machine.names.changed(state, name))
 
 
@@ -162,10 +162,10 @@ def _check_exists(machine: Machine, state: int) -> None:
         raise EditError(f"{machine.name} has no state number {state}")
 
 
-def _check_name(machine: Machine, name: str) -> None:
+def check_name(machine: Machine, name: str) -> None:
     if not name.strip():
         raise EditError("a state needs a name")
-    if next(machine.states_named(name), None) is not None:
+    if name in machine.names or any(group.name == name for group in machine.groups):
         raise EditError(f"there is already a state named {name!r}")
 
 

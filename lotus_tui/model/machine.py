@@ -87,6 +87,8 @@ class Group:
     id: int
     name: str
     look: Look = Look()
+    is_open: bool = False
+    """Whether pictures show its members. A group is closed again when its file is opened."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,13 @@ class Context:
     def machine(self) -> Machine:
         return self.machines[-1]
 
+    @property
+    def drawn_machine(self) -> Machine:
+        """For an operation that changes the model, and so cannot take a chart."""
+        if not isinstance(model := self.models[-1], Machine):
+            raise InputError(f"{model.name} is a chart, and this takes a machine")
+        return model
+
     def _as_machine(self, model: Model) -> Machine:
         if isinstance(model, Machine):
             return model

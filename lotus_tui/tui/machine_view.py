@@ -12,9 +12,10 @@ from textual.geometry import Region
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
-from lotus_tui.model import edits
-from lotus_tui.model.errors import CancelledError
-from lotus_tui.model.machine import Machine
+from lotus_tui.drawing.composites import outline_of
+from lotus_tui.model import edits, grouping
+from lotus_tui.model.errors import CancelledError, listing
+from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.project import Model
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import properties
@@ -38,6 +39,7 @@ class MachineView(View):
         self.machine = _NOTHING
         self.state = 0
         self.transition: int | None = None
+        self.marked: set[int] = set()
         self.trail: list[int] = []
         """The ids of the states walked away from."""
         self.simulation: Simulation | None = None
@@ -98,13 +100,38 @@ class MachineView(View):
     def state_id(self) -> int | None:
         return int(self.machine.ids[self.state]) if self.machine.state_count else None
 
+    @property
+    def group(self) -> Group | None:
+        """The closed group that stands for the selected state in the picture, if one does."""
+        return self._cover(self.state) if self.machine.groups else None
+
+    @property
+    def key(self) -> int | None:
+        """The id of what is selected in the picture: a state or a closed group."""
+        return self.key_of(self.state) if self.machine.state_count else None
+
+    def key_of(self, state: int) -> int:
+        group = self._cover(state) if self.machine.groups else None
+        return group.id if group else int(self.machine.ids[state])
+
+    def state_at(self, key: int | None) -> int | None:
+        """The state of an id; for a group, its first."""
+        for group in self.machine.groups:
+            if group.id == key:
+                return grouping.states_in(self.machine, group)[0]
+        return None if key is None else self.machine.state_with_id(key)
+
+    def _cover(self, state: int) -> Group | None:
+        is_outlined = self.is_whole and self.table not in self.visible
+        return grouping.cover(self.machine, self.machine.looks[state]) if is_outlined else None
+
     def select(self, state: int, transition: int | None = None) -> None:
         self.state, self.transition = state, transition
         if self.state_id is not None:
             self.bench.document.selections[self.machine.name] = self.state_id
 
     def select_id(self, state_id: int | None) -> None:
-        found = None if state_id is None else self.machine.state_with_id(state_id)
+        found = self.state_at(state_id)
         self.select(self.machine.initial if found is None else found)
 
     def recentre(self) -> None:
@@ -141,20 +168,22 @@ class MachineView(View):
         amend: bool = False,
     ) -> None:
         """Make one undoable edit, leaving every other state where it is in the picture."""
-        machine, picture = change(self.machine), self._pictures.get(self.machine)
-        if machine is self.machine and not moves:
+        picture = self._pictures.get(self.machine)
+        seen = edits.place(self.machine, picture.cells) if picture else self.machine
+        machine = change(seen)
+        if machine is seen and not moves:
             return
         if picture and sizes.can_draw(machine):
-            machine = edits.place(machine, {**picture.cells, **(moves or {})}, anew=bool(moves))
-            diagram = graph.diagram_of(machine, self.bench.theme.ascii_only)
-            picture = graph.redraw(picture, diagram, self.bench.stage_size[0], self.state_id)
+            machine = edits.place(machine, moves, anew=True) if moves else machine
+            diagram = outline_of(machine, self.bench.theme.ascii_only)
+            picture = graph.redraw(picture, diagram, self.bench.stage_size[0], self.key)
             self._commit(what, edits.place(machine, picture.cells), picture, amend)
         else:
             self._commit(what, machine, None, amend)
 
     async def lay_out_afresh(self) -> None:
         sizes.check_drawable(self.machine)
-        diagram = graph.diagram_of(self.machine, self.bench.theme.ascii_only)
+        diagram = outline_of(self.machine, self.bench.theme.ascii_only)
         free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
         picture = await self._lay_out(replace(diagram, nodes=free))
         self._commit("lay out", edits.place(self.machine, picture.cells, anew=True), picture, False)
@@ -179,17 +208,31 @@ class MachineView(View):
     def properties(self) -> tuple[str, list[Field]]:
         if self.transition is not None:
             return "Transition", properties.transition_fields(self.machine, self.transition)
+        if self.group:
+            return "Composite state", [Field("name", self.group.name)]
         if self.machine.state_count:
             return "State", properties.state_fields(self.machine, self.state)
         return super().properties()
 
+    def with_properties(self, fields: Sequence[Field], machine: Machine) -> Machine:
+        """The edit that gives the selection these values."""
+        if self.transition is not None:
+            return properties.with_transition_fields(machine, self.transition, fields)
+        if self.group and (group := grouping.cover(machine, machine.looks[self.state])):
+            return grouping.rename(machine, group, fields[0].value.strip())
+        return properties.with_state_fields(machine, self.state, fields)
+
     def notes(self) -> list[str]:
         if not self.machine.state_count:
             return []
+        if self.group:
+            members = grouping.states_in(self.machine, self.group)
+            return [f"holds {listing((self.machine.names[state] for state in members), 30)}"]
         return [f"{name}: {own}" for name, own in self.machine.local_states(self.state).items()]
 
     def _adopt(self, machine: Machine) -> None:
         self.machine, self._neighbourhood, self._verdict = machine, None, None
+        self.marked = set()
         if self.simulation and self.simulation.machine is not machine:
             self.simulation = None
 
@@ -211,7 +254,7 @@ class MachineView(View):
         return self.state if self.state == step.target else step.source
 
     async def _draw_first_picture(self) -> None:
-        diagram = graph.diagram_of(self.machine, self.bench.theme.ascii_only)
+        diagram = outline_of(self.machine, self.bench.theme.ascii_only)
         # If the user stops this, the machine is shown a neighbourhood at a time.
         with suppress(CancelledError):
             self._pictures[self.machine] = await self._lay_out(diagram)
@@ -239,4 +282,4 @@ def _is_drawn_whole(machine: Machine) -> bool:
     """Small machines are, and larger ones that someone has arranged."""
     if sizes.reads_whole(machine):
         return True
-    return sizes.can_draw(machine) and all(look.cell for look in machine.looks.used())
+    return sizes.can_draw(machine) and any(look.cell for look in machine.looks.used())

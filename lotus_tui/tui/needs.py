@@ -34,6 +34,12 @@ def state(bench: Workbench) -> str | None:
     return machine(bench) or f"there is no state yet; {key_of('new-state')} makes one"
 
 
+def simple_state(bench: Workbench) -> str | None:
+    if bench.machines.group is None:
+        return None
+    return f"this is a composite state; {key_of('open-group')} opens it"
+
+
 def way_out(bench: Workbench) -> str | None:
     view = bench.machines
     if not view.machine.state_count or (kind := Kind(view.machine.kinds[view.state])) is Kind.PLAIN:

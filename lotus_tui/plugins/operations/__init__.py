@@ -3,6 +3,14 @@
 These load at every start, so each imports its heavy machinery only when it runs.
 """
 
-from lotus_tui.plugins.operations import checking, composing, formats, simulating, tracing, viewing
+from lotus_tui.plugins.operations import (
+    checking,
+    composing,
+    formats,
+    grouping,
+    simulating,
+    tracing,
+    viewing,
+)
 
-__all__ = ["checking", "composing", "formats", "simulating", "tracing", "viewing"]
+__all__ = ["checking", "composing", "formats", "grouping", "simulating", "tracing", "viewing"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.errors import listing
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.probability import short_text
 from lotus_tui.model.run import Run
@@ -101,9 +101,7 @@ def prune(context: Context) -> Result:
     """Remove the unreachable states."""
     from lotus_tui.analysis.check import check as check_machine
 
-    machine = context.models[-1]
-    if not isinstance(machine, Machine):
-        raise InputError(f"{machine.name} is a chart, which has no states to remove")
+    machine = context.drawn_machine
     gone = check_machine(machine, context.job).unreachable
     pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
     text = f"removed {counted(len(gone), 'unreachable state')} from {machine.name}"

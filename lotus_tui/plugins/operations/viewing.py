@@ -62,6 +62,7 @@ def show(
     width: Annotated[int | None, "Columns to fit; the terminal's by default."] = None,
     around: Annotated[str | None, "Draw only the neighbourhood of this state."] = None,
     whole: Annotated[bool, "Draw every state of a large machine."] = False,
+    closed: Annotated[bool, "Draw each composite state as one."] = False,
 ) -> Result:
     """Draw a model as text.
 
@@ -75,17 +76,21 @@ def show(
 
         lines = draw_chart(context.chart, width, context.ascii_only).lines()
     else:
-        lines = _machine_picture(context, width, around, whole)
+        lines = _machine_picture(context, width, around, whole, closed)
     return Result(picture=lines, data={"model": model.name, "picture": lines})
 
 
-def _machine_picture(context: Context, width: int, around: str | None, whole: bool) -> list[str]:
-    from lotus_tui.drawing import graph, sizes
+def _machine_picture(
+    context: Context, width: int, around: str | None, whole: bool, closed: bool
+) -> list[str]:
+    from lotus_tui.drawing import composites, graph, sizes
 
     machine = context.machine
     if around is None and (whole or sizes.reads_whole(machine)):
         sizes.check_drawable(machine)
-        diagram = graph.diagram_of(machine, context.ascii_only)
+        diagram = (composites.outline_of if closed else graph.diagram_of)(
+            machine, context.ascii_only
+        )
         picture = graph.lay_out(diagram, width, job=context.job)
     else:
         state = machine.initial if around is None else machine.find_state(around)

@@ -2,7 +2,7 @@
 
 # The order is that of the help screen and the footer.
 # isort: off
-from lotus_tui.tui.features import editing, navigating, simulating, charting, browsing
+from lotus_tui.tui.features import editing, navigating, grouping, simulating, charting, browsing
 from lotus_tui.tui.features import operations
 from lotus_tui.tui.features import components, project_files, findings, copying
 from lotus_tui.tui.features import customising, general
@@ -16,6 +16,7 @@ __all__ = [
     "editing",
     "findings",
     "general",
+    "grouping",
     "navigating",
     "operations",
     "project_files",

@@ -111,11 +111,11 @@ async def filter_traces(bench: Workbench) -> None:
 
 
 @command(
-    "group",
+    "group-traces",
     "Group the traces that are the same chart, or list them all",
     "G",
     modes=MODE,
-    hint="group",
+    hint="group-traces",
 )
 async def toggle_groups(bench: Workbench) -> None:
     await _browse(bench, _browser(bench).wanted, not _browser(bench).grouped)

@@ -6,10 +6,11 @@ from functools import partial
 from string import ascii_uppercase
 
 from lotus_tui.drawing import graph
-from lotus_tui.model import edits, notation
+from lotus_tui.model import edits, grouping, notation
+from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.text import counted
-from lotus_tui.tui import needs, properties
+from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.form import fill
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
@@ -33,6 +34,7 @@ def known_actions(bench: Workbench) -> Completer:
     "New state, and a transition to it",
     "n",
     needs.machine,
+    needs.simple_state,
     needs.way_out,
     modes=MODES,
     hint="new",
@@ -59,6 +61,7 @@ async def new_state(bench: Workbench) -> None:
     "New transition, to a state picked by letter or name",
     "t",
     needs.state,
+    needs.simple_state,
     needs.way_out,
     modes=MODES,
     hint="transition",
@@ -107,8 +110,10 @@ async def _pick_target(bench: Workbench) -> int | str:
         finally:
             view.graph.jump_letters = {}
         if key in keys or key == "enter":
-            found = view.machine.state_with_id(keys[key]) if key in keys else None
-            return view.state if found is None else found
+            found = view.machine.state_with_id(keys[key]) if key in keys else view.state
+            if found is None:
+                raise EditError("that is a composite state; open it, or name one of its states")
+            return found
         typed = key.strip("/")
 
     def accept(name: str) -> int | str:
@@ -132,11 +137,7 @@ async def edit_properties(bench: Workbench) -> None:
     view, pane = bench.machines, bench.properties
     (pane.caption, pane.fields), pane.cursor = view.properties(), 0
 
-    def change(machine: Machine) -> Machine:
-        if view.transition is None:
-            return properties.with_state_fields(machine, view.state, pane.fields)
-        return properties.with_transition_fields(machine, view.transition, pane.fields)
-
+    change = partial(view.with_properties, pane.fields)
     with bench.focusing(pane):
         await fill(bench, pane, lambda: view.edit(f"edit {pane.caption.lower()}", change))
 
@@ -155,9 +156,12 @@ def delete(bench: Workbench) -> None:
         what = f"transition {machine.actions[view.transition]}"
         view.edit(f"delete {what}", partial(edits.remove_transitions, numbers=[view.transition]))
     else:
-        gone, what = view.state, f"state {machine.names[view.state]}"
-        sources = [state for state in machine.source[machine.incoming(gone)] if state != gone]
-        view.edit(f"delete {what}", partial(edits.remove_states, states=[gone]))
+        gone = grouping.states_in(machine, view.group) if view.group else [view.state]
+        what = counted(len(gone), "state") if view.group else f"state {machine.names[view.state]}"
+        sources = [
+            state for state in machine.source[machine.incoming(gone[0])] if state not in gone
+        ]
+        view.edit(f"delete {what}", partial(edits.remove_states, states=gone))
         view.select_id(int(machine.ids[sources[0]]) if sources else None)
         lost = machine.transition_count - view.machine.transition_count
         what += f" and {counted(lost, 'transition')}" if lost else ""
@@ -168,16 +172,10 @@ def delete(bench: Workbench) -> None:
 async def rename(bench: Workbench) -> None:
     view = bench.machines
     _, fields = view.properties()
-    number = view.state if view.transition is None else view.transition
-    apply = (
-        properties.with_state_fields
-        if view.transition is None
-        else properties.with_transition_fields
-    )
 
     def accept(text: str) -> None:
         fields[0].value = text
-        view.edit("rename", lambda machine: apply(machine, number, fields))
+        view.edit("rename", partial(view.with_properties, fields))
 
     await ask(bench, fields[0].name, accept, text=fields[0].value)
 
@@ -204,25 +202,33 @@ command(
     "Make the state final, or plain again",
     "f",
     needs.state,
+    needs.simple_state,
     modes=MODES,
     hint="final",
     place="spare",
 )(partial(_toggle_kind, Kind.FINAL))
-command("error", "Make the state an error, or plain again", "x", needs.state, modes=MODES)(
-    partial(_toggle_kind, Kind.ERROR)
+command(
+    "error",
+    "Make the state an error, or plain again",
+    "x",
+    needs.state,
+    needs.simple_state,
+    modes=MODES,
+)(partial(_toggle_kind, Kind.ERROR))
+
+
+@command(
+    "initial", "Make the state the initial one", "i", needs.state, needs.simple_state, modes=MODES
 )
-
-
-@command("initial", "Make the state the initial one", "i", needs.state, modes=MODES)
 def make_initial(bench: Workbench) -> None:
     bench.machines.edit("make initial", partial(edits.set_initial, state=bench.machines.state))
 
 
 def _move(step: tuple[int, int], bench: Workbench) -> None:
     view = bench.machines
-    assert view.picture is not None and view.state_id is not None
-    cell = graph.step_cell(view.picture, view.state_id, *step)
-    view.edit("move", lambda same: same, moves={view.state_id: cell})
+    assert view.picture is not None and view.key is not None
+    cell = graph.step_cell(view.picture, view.key, *step)
+    view.edit("move", lambda same: same, moves={view.key: cell})
 
 
 for _word, (_letter, _step) in DIRECTIONS.items():

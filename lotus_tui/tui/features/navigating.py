@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from lotus_tui.model import grouping
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.prompt import ask
+from lotus_tui.tui.features.grouping import open_group
 from lotus_tui.tui.workbench import Workbench
 
 DIRECTIONS = {
@@ -24,8 +26,8 @@ DIRECTIONS = {
 
 def _go(step: tuple[int, int], bench: Workbench) -> None:
     view = bench.machines
-    assert view.picture is not None and view.state_id is not None
-    nearest = view.picture.nearest(view.state_id, *step)
+    assert view.picture is not None and view.key is not None
+    nearest = view.picture.nearest(view.key, *step)
     if nearest is not None:
         view.select_id(nearest)
     elif not view.is_whole:
@@ -44,8 +46,16 @@ for _word, (_letter, _step) in DIRECTIONS.items():
 
 def _cycle(step: int, bench: Workbench) -> None:
     view, machine = bench.machines, bench.machines.machine
-    ring = list(dict.fromkeys([None, *machine.outgoing(view.state), *machine.incoming(view.state)]))
-    view.select(view.state, ring[(ring.index(view.transition) + step) % len(ring)])
+    states = grouping.states_in(machine, view.group) if view.group else [view.state]
+    ends = {step: state for state in states for step in machine.outgoing(state)}
+    ends |= {step: state for state in states for step in machine.incoming(state)}
+    if view.group and view.picture:
+        ends = {step: state for step, state in ends.items() if step in view.picture.routes}
+    ring = [None, *ends]
+    chosen = ring[
+        (ring.index(view.transition if view.transition in ends else None) + step) % len(ring)
+    ]
+    view.select(view.state if chosen is None else ends[chosen], chosen)
 
 
 command(
@@ -64,7 +74,9 @@ command(
 def follow(bench: Workbench) -> None:
     view, machine = bench.machines, bench.machines.machine
     chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
-    if len(chosen) == 1:
+    if view.group and view.transition is None:
+        open_group(bench)
+    elif len(chosen) == 1:
         step = machine.transitions[chosen[0]]
         view.trail.append(int(machine.ids[view.state]))
         view.select(step.target if step.source == view.state else step.source)
@@ -88,9 +100,12 @@ def go_back(bench: Workbench) -> None:
         view.recentre()
 
 
-@command("deselect", "Select the state again, not its transition", "escape", modes="edit")
+@command(
+    "deselect", "Select only the state: not its transition, and no marks", "escape", modes="edit"
+)
 def deselect(bench: Workbench) -> None:
     bench.machines.select(bench.machines.state)
+    bench.machines.marked = set()
 
 
 @command("start", "Go to the initial state", "g", needs.state, modes="edit table")
@@ -114,6 +129,9 @@ async def find(bench: Workbench) -> None:
     def accept(text: str) -> None:
         view.sought = text
         state, transition = _next_match(view.machine, text, view.state, view.transition)
+        view.select(state)
+        while view.group:
+            open_group(bench)
         view.select(state, transition)
         view.recentre()
 

@@ -10,7 +10,10 @@ from typing import Any
 
 import click
 
+from lotus_tui.drawing import sizes
+from lotus_tui.model import edits
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.grouping import looks_by_id
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model
@@ -161,7 +164,7 @@ async def _perform(bench: Workbench, operation: Operation, given: Given) -> None
 async def _take_in(bench: Workbench, operation: Operation, result: Result) -> None:
     """Put the models that an operation changed or made into the project."""
     document = bench.document
-    for model in result.changed:
+    for model in (each for each in result.changed if each not in document.project.models):
         bench.show(document, model.name)
         await bench.prepare()
         if isinstance(model, Machine) and bench.machines.exists:
@@ -175,5 +178,9 @@ async def _take_in(bench: Workbench, operation: Operation, result: Result) -> No
             bench.record(operation.name, project)
 
 
-def _replaced_by(new: Machine, _: Machine) -> Machine:
-    return new
+def _replaced_by(new: Machine, seen: Machine) -> Machine:
+    """The new version, with its states where the user saw them."""
+    if not sizes.can_draw(new):
+        return new
+    cells = {key: look.cell for key, look in looks_by_id(seen).items() if look.cell}
+    return edits.place(new, cells)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
+from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.text import counted
 from lotus_tui.tui.commands import key_of
@@ -52,8 +53,11 @@ def selection(view: MachineView) -> Line:
             (" ", ""),
             *arrow(machine, view.transition),
         ]
+    if view.group and not view.simulation:
+        return [(view.group.name, "title"), (f" · {view.notes()[0]}", "muted")]
     kind = Kind(machine.kinds[state])
     facts = [
+        *(f"in {group.name}" for group in grouping.enclosing(machine, machine.looks[state])),
         "initial" if state == machine.initial else "",
         kind.name.lower() if kind is not Kind.PLAIN else "",
         "  ".join(f"{name}:{own}" for name, own in machine.local_states(state).items()),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from textual import events
 
+from lotus_tui.drawing.composites import frames
 from lotus_tui.drawing.graph import Picture, Role, Span
 from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.keyboard import Press
@@ -60,13 +62,18 @@ class GraphPane(Pane):
             return
         left, top = self._frame(picture, width, height)
         highlights = Highlights(self.view, picture)
+        dots = defaultdict(list)
+        for (x, y), text in dict(frames(self.view.machine, picture)).items():
+            dots[y].append((x, text, "frame-group"))
         for y in range(top, top + height):
             spans = picture.spans(y, self.bench.theme.ascii_only)
-            yield window(self._pieces(spans, highlights), left, width)
+            yield window(sorted([*self._pieces(spans, highlights), *dots[y]]), left, width)
 
     def _pieces(self, spans: list[Span], highlights: Highlights) -> Iterator[tuple[int, str, str]]:
         for span in spans:
             letter = self.jump_letters.get(span.keys[0]) if span.role is Role.STATE else None
+            if span.role is Role.STATE and span.keys[0] in self.view.marked:
+                letter = letter or "*"
             if letter:
                 yield span.x, letter, "jump"
             skipped = 1 if letter else 0
@@ -107,7 +114,7 @@ class GraphPane(Pane):
 
     def _in_focus(self, picture: Picture) -> Iterator[tuple[Point, Point]]:
         """What must be in view, least important first, as ranges of columns and of rows."""
-        box = picture.boxes.get(-1 if self.view.state_id is None else self.view.state_id)
+        box = picture.boxes.get(-1 if self.view.key is None else self.view.key)
         if box:
             yield (box.x - 2, box.x + box.width + 2), (box.y - 1, box.y + 2)
         route = picture.routes.get(-1 if self.view.transition is None else self.view.transition)
@@ -127,11 +134,17 @@ class GraphPane(Pane):
 
     def _next_key(self) -> Line:
         view = self.view
-        if not self.is_active or not view.machine.transition_count:
+        if not self.is_active or not view.machine.state_count:
             return []
-        if view.transition is None:
-            return [(key_of("next-transition"), "key"), (" picks a transition", "muted")]
-        return [(key_of("follow"), "key"), (" follows it", "muted")]
+        offers = [
+            (view.marked, "group", f"groups {len(view.marked | {view.key})}"),
+            (view.transition is not None, "follow", "follows it"),
+            (view.group, "follow", "opens it"),
+            (view.machine.looks[view.state].group is not None, "close-group", "closes the group"),
+            (True, "next-transition", "picks a transition"),
+        ]
+        name, words = next((name, words) for applies, name, words in offers if applies)
+        return [(key_of(name), "key"), (f" {words}", "muted")]
 
     def _point(self, event: events.MouseEvent) -> Point:
         left, top = self._origin or (0, 0)

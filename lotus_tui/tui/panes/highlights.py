@@ -31,11 +31,11 @@ class Highlights:
 
 def _state_roles(view: MachineView, picture: Picture) -> dict[int, str]:
     machine, verdict = view.machine, view.verdict
-    stuck = set(machine.ids[verdict.deadlocks].tolist()) if verdict else set()
+    stuck = set(map(view.key_of, verdict.deadlocks.tolist())) if verdict else set()
     cut_off = set(machine.ids[verdict.unreachable].tolist()) if verdict else set()
     coloured = machine.looks.where(lambda look: look.colour).nonzero()[0].tolist()
     colours = {int(machine.ids[state]): machine.looks[state].colour for state in coloured}
-    roles = {}
+    here, roles = view.key, {}
     for node in picture.diagram.nodes:
         is_start = node.initial and node.shape is Shape.PLAIN
         words = [
@@ -43,7 +43,8 @@ def _state_roles(view: MachineView, picture: Picture) -> dict[int, str]:
             "deadlock" if node.key in stuck else "",
             "unreachable" if node.key in cut_off else "",
             colours.get(node.key),
-            "selected" if node.key == view.state_id and view.transition is None else "",
+            "marked" if node.key in view.marked else "",
+            "selected" if node.key == here and view.transition is None else "",
         ]
         roles[node.key] = " ".join(filter(None, words))
     return roles
@@ -54,7 +55,7 @@ def _transition_roles(view: MachineView, picture: Picture) -> dict[int, str]:
         roles = dict.fromkeys(simulation.steps[: simulation.position], "path")
         chosen = view.choices.transition
     else:
-        here, chosen, roles = view.state_id, view.transition, {}
+        here, chosen, roles = view.key, view.transition, {}
         for edge in picture.diagram.edges if chosen is None else ():
             if here in (edge.source, edge.target):
                 roles[edge.key] = "outgoing" if edge.source == here else "incoming"
