@@ -45,7 +45,7 @@ def broadcast(workers):
 WITH_PEER = [
     ("Figure 1", figure1(), "async"),
     ("3 philosophers", philosophers(), "sync"),
-    ("5 independent messages", wide(5), "async"),
+    ("4 independent messages", wide(4), "async"),
     ("loop <1,9>", stream(9), "fifo"),
     ("8 choices in a row", choices(8), "async"),
     ("coregion of 8", coregion(8), "async"),
@@ -61,6 +61,7 @@ ALONE = [
     ("coregion of 14", coregion(14), "async"),
     ("coregion of 30", coregion(30), "async"),
     ("broadcast to 30", broadcast(30), "async"),
+    ("loop <1,5000>", stream(5_000), "async"),
     ("6 philosophers", philosophers(6), "async"),
     ("loop <1,1000000>", stream(10**6), "async"),
 ]

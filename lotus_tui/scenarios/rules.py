@@ -72,20 +72,27 @@ class Rules:
         places, ruled_out, transit, queue = situation
         lanes = self.lanes
         moves: list[tuple[Move, Situation]] = []
+        offered = 0
         for index, place in enumerate(places):
-            for atom, then, own in lanes.options(place, ruled_out, budget)[0]:
+            offers = lanes.options(place, ruled_out, budget)[0]
+            offered += len(offers)
+            for atom, then, own in offers:
                 if sent and (atom.message != sent.message or atom.event.act is Act.OUT):
                     continue
                 carried = self._carried(atom, transit, queue)
                 if carried is None:
                     continue
                 after, chosen = (*places[:index], then, *places[index + 1 :]), ruled_out | own
-                if chosen or atom.waits:
+                if atom.waits:
                     for way in lanes.permissions(atom, after, chosen):
                         moves.append(((atom,), lanes.settled(after, way) + carried))
+                elif chosen:
+                    moves.append(((atom,), lanes.settled(after, chosen) + carried))
                 else:
                     moves.append(((atom,), (after, 0, carried[0], carried[1])))
-        budget.spend(len(moves) * (1 + (len(queue) + len(places)) // 64))
+        # Large situations and open choices take more time, so their steps count for more.
+        bulk = len(queue) + len(places) + (transit.bit_length() + ruled_out.bit_length()) // 32
+        budget.spend(len(moves) * (1 + bool(ruled_out) + bulk // 64) + offered // 16 + 1)
         return moves
 
     def _carried(self, atom: Atom, transit: int, queue: Queue) -> tuple[int, Queue] | None:

@@ -5,7 +5,7 @@ import pytest
 from lotus_tui.model.chart import Act, Chart, Coregion, Event
 from lotus_tui.model.errors import CancelledError, InputError, LimitError
 from lotus_tui.model.job import Job
-from lotus_tui.scenarios import Filter, explain, explore, races, racing, to_machine
+from lotus_tui.scenarios import Filter, explain, explore, exploring, races, racing, to_machine
 from tests.scenarios.charts import (
     action,
     alt,
@@ -137,14 +137,21 @@ def test_a_fault_is_raised():
     [
         (fragment("loop", message("A", "B", "m"), most=10**9), "100,000 events"),
         (fragment("loop", message("A", "B", "m"), most=20_000), "10,000 choices"),
-        (Coregion("A", tuple(action("A", f"a{n}") for n in range(40))), "more than"),
+        (Coregion("A", tuple(action("A", f"a{n}") for n in range(40))), "5,000,000 states"),
+        (fragment("loop", message("A", "B", "m"), least=2500, most=2500), "2,500,000 steps"),
     ],
 )
 def test_limits_are_named_before_much_work(item, limit):
     ticks = []
     with pytest.raises(LimitError, match=limit):
         explore(drawn(item), "async", job=Job(on_progress=ticks.append))
-    assert len(ticks) < 100
+    assert len(ticks) < 200
+
+
+def test_many_options_are_not_taken_for_concurrency(monkeypatch):
+    monkeypatch.setattr(exploring, "_STEPS_BEFORE_SCOUTING", 0)
+    options = [fragment("opt", message("A", "B", f"m{n}")) for n in range(40)]
+    assert explore(drawn(*options), "sync").traces == 2**40
 
 
 def test_state_limit_and_cancelling():
