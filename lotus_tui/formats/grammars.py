@@ -1,107 +1,24 @@
-"""Parsers made from `.lark` files, and their errors put into words."""
+"""What the readers of files use to parse, and to find their way in a parse tree."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from difflib import get_close_matches
-from functools import cached_property
-from pathlib import Path
-
-from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
-from lark.lexer import PatternRE, TerminalDef
+from lark import Token, Tree
 
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node, error_at
 
-Node = Tree[Token]
-
-MISSING_SEMICOLON = "a ';' is missing at the end of this statement"
-
-_MOST_LISTED = 7
-_WORD = re.compile(r"\w+|\S")
-_TRAILING_GAP = re.compile(r"(?s)/\*.*?\*/|(\S)")
-
-
-class Grammar:
-    """An LALR grammar. Its `"word"i` terminals match whole words only, and win over names.
-
-    `described` says in a user's words what each pattern terminal is; "" leaves one unmentioned.
-    `hints` maps a pattern for the text at a mistake to what should be said about it.
-    """
-
-    def __init__(
-        self, path: Path, described: Mapping[str, str], hints: Mapping[str, str], opening: str
-    ) -> None:
-        self._path = path
-        self._described = described
-        self._hints = hints
-        self._opening = opening
-
-    @cached_property
-    def _parser(self) -> Lark:
-        text = self._path.read_text(encoding="utf-8")
-        return Lark(text, parser="lalr", keep_all_tokens=True, edit_terminals=_as_whole_word)
-
-    def parse(self, source: Source) -> Node:
-        try:
-            return self._parser.parse(source.text)
-        except UnexpectedInput as fault:
-            raise self._explained(source, fault) from None
-
-    def _explained(self, source: Source, fault: UnexpectedInput) -> InputError:
-        text = source.text
-        at_end = isinstance(fault, UnexpectedToken) and fault.token.type == "$END"
-        offset = len(text) if at_end else fault.pos_in_stream or 0
-        for pattern, hint in self._hints.items():
-            if re.compile(pattern).match(text, offset):
-                return error_at(source, offset, hint)
-        expected = self._expected(fault)
-        wanted = _one_of(expected) if len(expected) <= _MOST_LISTED else self._opening
-        word = _WORD.match(text, offset)
-        previous_end = _end_of_code(text, offset)
-        if word is None:
-            return error_at(source, previous_end, f"the text ends here; expected {wanted}")
-        keywords = [each.strip("'") for each in expected if each.startswith("'")]
-        close = get_close_matches(word[0].lower(), keywords, n=1, cutoff=0.65)
-        if "';'" in expected and not close and "\n" in text[previous_end:offset]:
-            return error_at(source, previous_end, MISSING_SEMICOLON)
-        guess = f"; did you mean {close[0]!r}?" if close and close[0] != word[0].lower() else ""
-        return error_at(source, offset, f"expected {wanted}, not {word[0][:40]!r}{guess}")
-
-    def _expected(self, fault: UnexpectedInput) -> list[str]:
-        names = fault.interactive_parser.accepts()  # type: ignore[no-untyped-call]
-        return sorted({self._in_words(name) for name in names - {"$END"}} - {""})
-
-    def _in_words(self, name: str) -> str:
-        if name in self._described:
-            return self._described[name]
-        pattern = self._parser.get_terminal(name).pattern
-        return repr(pattern.raw if isinstance(pattern, PatternRE) else pattern.value)
-
-
-def _as_whole_word(terminal: TerminalDef) -> None:
-    word = terminal.pattern.value
-    if terminal.pattern.type == "str" and "i" in terminal.pattern.flags:
-        terminal.pattern = PatternRE(rf"(?ai:{word})(?![\w.\-\u0300-\u036f])", raw=word)
-        terminal.priority = 2
-
-
-def _one_of(choices: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]])) or "nothing more"
-
-
-def _end_of_code(text: str, offset: int) -> int:
-    """Just past the last thing before `offset` that is neither blank nor a comment."""
-    ends = (found.end() for found in _TRAILING_GAP.finditer(text, 0, offset) if found[1])
-    return max(ends, default=0)
-
-
-def error_at(source: Source, offset: int, message: str) -> InputError:
-    text = source.text
-    return source.error(
-        message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-    )
+__all__ = [
+    "MISSING_SEMICOLON",
+    "Grammar",
+    "Node",
+    "end_of",
+    "error_at",
+    "limit_at",
+    "part_of",
+    "start_of",
+    "tokens_of",
+]
 
 
 def limit_at(source: Source, offset: int, what: str) -> LimitError:
