@@ -66,14 +66,7 @@ class Simulation:
 
     def choose(self, action: str) -> None:
         """Take an enabled transition by its action or, failing that, by its place from 1."""
-        enabled = self.enabled
-        actions = [self.machine.actions[step] for step in enabled]
-        places = [str(place) for place in range(1, len(enabled) + 1)]
-        for known in (actions, places):
-            if action in known:
-                return self.take(enabled[known.index(action)])
-        hint = suggestion(action, dict.fromkeys(actions)) if actions else "nothing is"
-        raise InputError(f"{action!r} is not enabled in {self._state_name}; {hint}")
+        self.take(self._enabled_called(action))
 
     def random_steps(self, count: int = 1, job: Job | None = None) -> int:
         """Take up to `count` steps, by probability where there is one. Returns how many."""
@@ -82,11 +75,10 @@ class Simulation:
         for taken in range(count):
             if job and taken % 1000 == 0:
                 job.tick(f"{taken:,} steps")
-            enabled = [] if self.stop else self.enabled
-            weights = self._weights(enabled)
-            if not any(weights):
+            step = self._random_choice()
+            if step is None:
                 return taken
-            self.take(self._random.choices(enabled, weights)[0])
+            self.take(step)
         return count
 
     def jump(self, position: int) -> None:
@@ -96,6 +88,21 @@ class Simulation:
     @property
     def _state_name(self) -> str:
         return f"state {self.machine.names[self.state]}"
+
+    def _enabled_called(self, action: str) -> int:
+        enabled = self.enabled
+        actions = [self.machine.actions[step] for step in enabled]
+        places = [str(place) for place in range(1, len(enabled) + 1)]
+        for known in (actions, places):
+            if action in known:
+                return enabled[known.index(action)]
+        hint = suggestion(action, dict.fromkeys(actions)) if actions else "nothing is"
+        raise InputError(f"{action!r} is not enabled in {self._state_name}; {hint}")
+
+    def _random_choice(self) -> int | None:
+        enabled = [] if self.stop else self.enabled
+        weights = self._weights(enabled)
+        return self._random.choices(enabled, weights)[0] if any(weights) else None
 
     def _weights(self, transitions: list[int]) -> list[float]:
         """Transitions with no probability share evenly what the others leave."""

@@ -1,0 +1,113 @@
+"""The values of variables, as people type and read them."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from fractions import Fraction
+
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.probability import exact_text
+from lotus_tui.model.project import Value
+
+MAX_DIGITS = 300
+"""Of a numerator or a denominator. Every number then fits a float, as JSON needs."""
+MAX_CHARACTERS = 10_000
+
+NAME = r"(?:[^\W\d]|\$)[\w$\u0300-\u036f]*"
+QUOTED = r""""(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'"""
+BOOLEANS = {"true": True, "false": False}
+
+_TOO_LARGE = 10**MAX_DIGITS
+# The longest exact decimal within the limit has about 1,000 digits.
+_LONGEST_NUMBER = 2000
+_NUMBER = re.compile(
+    r"[-+]?(?:\d+/0*[1-9]\d*|(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?(\d+))?)", re.ASCII
+)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+
+
+def parse_value(text: str) -> Value:
+    """`-2.5`, `2,5` or `1/3`; `true` or `false`; anything else is a string, quoted or bare."""
+    text = text.strip()
+    if text.lower() in BOOLEANS:
+        return BOOLEANS[text.lower()]
+    if (number := number_in(text)) is not None:
+        return number
+    return limited_string(unquoted(text) if re.fullmatch(QUOTED, text) else text)
+
+
+def value_text(value: Value) -> str:
+    """Text that `parse_value` reads back as the same value."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else printed(value)
+
+
+def printed(value: Value) -> str:
+    """As `print` shows it: a string has no quotes."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return value
+    return str(value.numerator) if value.denominator == 1 else exact_text(value)
+
+
+def parse_assignment(text: str) -> tuple[str, Value]:
+    name, _, value = text.partition("=")
+    if not value.strip() or value.startswith("="):
+        raise InputError(f'{brief(text)!r} gives no value; write one as in x=1 or name="ana"')
+    return parse_name(name), parse_value(value)
+
+
+def parse_name(text: str) -> str:
+    """An accent makes the same name whether it was typed as one character or as two."""
+    name = unicodedata.normalize("NFC", text.strip())
+    if not re.fullmatch(NAME, name) or name in BOOLEANS:
+        raise InputError(f"{brief(name)!r} cannot name a variable; use a word such as total_2")
+    return name
+
+
+def number_in(text: str) -> Fraction | None:
+    """The number that the whole of `text` spells, if it spells one."""
+    written = _NUMBER.fullmatch(text)
+    if not written:
+        return None
+    if len(text) > _LONGEST_NUMBER or int(written[1] or 0) > _LONGEST_NUMBER:
+        raise _too_many_digits()
+    return limited_number(Fraction(text.replace(",", ".")))
+
+
+def unquoted(literal: str) -> str:
+    return _ESCAPE.sub(_escaped_character, literal[1:-1])
+
+
+def limited_number(number: Fraction) -> Fraction:
+    if abs(number.numerator) >= _TOO_LARGE or number.denominator >= _TOO_LARGE:
+        raise _too_many_digits()
+    return number
+
+
+def limited_string(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"a string has more than {MAX_CHARACTERS:,} characters, the limit")
+    return text
+
+
+def typed(value: Value) -> tuple[type, Value]:
+    """What to compare or hash: in Python, `True` equals 1."""
+    return type(value), value
+
+
+def brief(text: str, most: int = 60) -> str:
+    """`text`, cut to fit in a message."""
+    return text if len(text) <= most else f"{text[: most - 3]}..."
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    code, character = escape.groups()
+    return chr(int(code, 16)) if code else _CONTROLS.get(character, character)
+
+
+def _too_many_digits() -> LimitError:
+    return LimitError(f"a number has more than {MAX_DIGITS} digits, the limit")
