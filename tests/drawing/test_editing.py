@@ -70,3 +70,8 @@ def test_steps_snap_into_line_and_hop_over_states():
     assert step_cell(picture, 0, 0, -1) == (2, -2)
     assert step_cell(picture, 2, 1, 0) == (10, 3)
     assert step_cell(picture, 0, 1, 0) == (18, 0)
+
+
+def test_lines_make_way_to_a_state_that_labels_have_walled_in():
+    square = "a request b; a cancel c; b cancel d; c request d; b enter e; e cancel f; d enter f"
+    assert typed_in(square + "; e exit a; f exit c; d retry b").stub_count == 0

@@ -53,6 +53,14 @@ class Canvas:
     def all_free(self, cells: Iterable[Cell]) -> bool:
         return all(self.cells[self.index(x, y)] == FREE for x, y in cells)
 
+    def openings(self, box: Box) -> int:
+        """How many arrowheads have room above and below `box`."""
+        return sum(
+            self.all_free(((x, box.y + dy), (x, box.y + 2 * dy)))
+            for x in range(box.x, box.right + 1)
+            for dy in (-1, 1)
+        )
+
     def takes_text(self, start: int, length: int) -> bool:
         return start > 0 and self.no_text.count(0, start, start + length) == length
 

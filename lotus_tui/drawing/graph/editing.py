@@ -13,7 +13,7 @@ from lotus_tui.drawing.graph.placing import nearest_free, place_new
 from lotus_tui.drawing.graph.routing import route_all
 from lotus_tui.drawing.graph.search import Budget
 
-_STEPS_PER_EDIT = 9000
+_STEPS_PER_EDIT = 12_000
 _STEPS_TO_TIDY = 1500
 _WORTH_TIDYING = 100
 """The least gain in `tangle` for which lines that the user has seen are moved."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
 
 from lotus_tui.drawing.graph import templates
 from lotus_tui.drawing.graph.canvas import Canvas
@@ -17,6 +16,7 @@ from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12
 _STEPS_FOR_A_PLAIN_LINE = 150
+_SHARE_FOR_GOING_WIDE = 4
 
 
 class Router:
@@ -58,7 +58,7 @@ class Router:
         for ladder in loops.values():
             if not self._connect_ladder(ladder):
                 bent += ladder
-        to_come = Counter(end for edge in bent for end in (edge.source, edge.target))
+        to_come = Counter(end for edge in self.missing for end in (edge.source, edge.target))
         for edge in bent:
             to_come.subtract((edge.source, edge.target))
             source, target = (End(self.boxes[k], to_come[k]) for k in (edge.source, edge.target))
@@ -78,50 +78,77 @@ class Router:
                 if route and len(route.corners) <= 2 and templates.fits(self.canvas, route):
                     self.add(edge, route)
 
-    def with_priority(self, edge: Edge, budget: Budget, bend_straight: bool = False) -> Router:
-        """The picture if `edge` had been routed before the lines it crosses or shares a state with.
-
-        Straight lines stay, unless `bend_straight`.
-        """
-        ends = {edge.source, edge.target}
-        own = set(self.routes[edge.key].points if edge.key in self.routes else ())
-        lifted = [edge]
-        for other in self.diagram.edges:
-            route = self.routes.get(other.key)
-            meets = {other.source, other.target} & ends or (
-                route and own.intersection(route.points)
-            )
-            if other != edge and meets and (bend_straight or route is None or route.corners):
-                lifted.append(other)
+    def with_priority(self, edge: Edge, others: Iterable[Edge], budget: Budget) -> Router:
+        """The picture if `edge` had been routed before `others`."""
+        lifted = [edge, *others]
+        # A ladder is drawn as a whole.
+        ladders = {other.source for other in lifted if other.is_loop}
+        lifted += [e for e in self.diagram.edges if e.is_loop and e.source in ladders]
+        lifted = list(dict.fromkeys(lifted))
         keys = {other.key for other in lifted}
         kept = {key: route for key, route in self.routes.items() if key not in keys}
         router = Router(self.diagram, self.boxes, self.window, kept)
-        budget.steps -= sum(len(route.points) for route in kept.values()) // 3
-        first = [o for o in lifted if o == edge or (edge.is_loop and o.source == o.target in ends)]
-        router.connect(first, budget)
+        budget.steps -= sum(len(route.points) for route in kept.values()) // 5
+        rungs = [other for other in lifted if other.source == other.target == edge.source]
+        router.connect(rungs if edge.is_loop else [edge], budget)
         if edge.key not in router.routes:
             return self
         router.connect((other for other in lifted if other.key not in router.routes), budget)
         return router
 
+    def _rivals(self, edge: Edge) -> list[Edge]:
+        """The routed edges that cross `edge` or share a state with it."""
+        ends = {edge.source, edge.target}
+        own = set(self.routes[edge.key].points if edge.key in self.routes else ())
+        return [
+            other
+            for other in self.diagram.edges
+            if other != edge
+            and (route := self.routes.get(other.key))
+            and ({other.source, other.target} & ends or not own.isdisjoint(route.points))
+        ]
+
+    def _bent(self, edges: Iterable[Edge]) -> list[Edge]:
+        return [edge for edge in edges if self.routes[edge.key].corners]
+
+    def mended(self, budget: Budget) -> Router:
+        """Make way for each edge that has no line, by moving as few others as will do."""
+        router = self
+        for edge in self.missing:
+            for others in router._ways_to_make_room(edge):
+                if budget.spent or edge.key in router.routes:
+                    break
+                other = router.with_priority(edge, others, budget)
+                router = other if len(other.routes) > len(router.routes) else router
+        return router
+
+    def _ways_to_make_room(self, edge: Edge) -> list[list[Edge]]:
+        rivals = self._rivals(edge)
+        # The state with the fewest ways in or out is the likeliest to be walled in.
+        tight = min(edge.source, edge.target, key=lambda key: self.canvas.openings(self.boxes[key]))
+        near = [other for other in rivals if tight in (other.source, other.target)]
+        return [*([other] for other in near), near, self._bent(rivals), rivals]
+
     def tidied(self, edges: Iterable[Edge], budget: Budget, least_gain: int = 1) -> Router:
         """Give each of `edges` that came out tangled the first choice of way, if that is better."""
         router = self
-        for edge in edges:
-            if not budget.spent and edge.key in router.routes and router._is_tangled(edge):
-                other = router.with_priority(edge, budget)
+        routed = (edge for edge in edges if edge.key in self.routes)
+        for edge in sorted(routed, key=self._knots, reverse=True):
+            if not budget.spent and any(router._knots(edge)):
+                other = router.with_priority(edge, router._bent(router._rivals(edge)), budget)
                 gain = tangle(self.diagram, router.routes) - tangle(self.diagram, other.routes)
                 if other.routes.keys() >= router.routes.keys() and gain >= least_gain:
                     router = other
         return router
 
-    def _is_tangled(self, edge: Edge) -> bool:
+    def _knots(self, edge: Edge) -> tuple[int, int]:
+        """The lines that `edge` crosses, and its bends beyond the usual."""
         route = self.routes[edge.key]
         if edge.is_loop:
-            return len(route.corners) > 4
+            return 0, max(len(route.corners) - 4, 0)
         own = set(route.points)
         others = (other.points for other in self.routes.values() if other is not route)
-        return len(route.corners) > 2 or not all(map(own.isdisjoint, others))
+        return sum(not own.isdisjoint(points) for points in others), max(len(route.corners) - 2, 0)
 
     def finish(self) -> Picture:
         """The picture, with a stub for every edge that has no route."""
@@ -147,11 +174,11 @@ class Router:
 
     def _connect_straight(self, edge: Edge) -> bool:
         source, target = self.boxes[edge.source], self.boxes[edge.target]
-        route = templates.straight_line(source, target, shown(edge.label))
-        if route is None or not templates.fits(self.canvas, route):
-            return False
-        self.add(edge, route)
-        return True
+        for route in templates.straight_lines(source, target, shown(edge.label)):
+            if templates.fits(self.canvas, route):
+                self.add(edge, route)
+                return True
+        return False
 
     def _connect_ladder(self, loops: Sequence[Edge]) -> bool:
         key = loops[0].source
@@ -184,15 +211,15 @@ def route_all(
     left = drawn.left - min(spare // 3, _SPARE_COLUMNS)
     right = min(left + drawn.width + spare - 1, roomy.right)
     router = Router(diagram, boxes, roomy._replace(left=left, right=right), kept)
+    reserve = budget.steps // _SHARE_FOR_GOING_WIDE
+    budget.steps -= reserve
     router.connect(router.missing, budget)
-    for bend_straight, edge in product((False, True), router.missing):
-        if edge.key not in router.routes and not budget.spent:
-            other = router.with_priority(edge, budget, bend_straight)
-            router = other if len(other.routes) > len(router.routes) else router
-    if router.missing and not budget.spent:
+    router = router.mended(budget)
+    budget.steps = max(budget.steps, 0) + reserve
+    if router.missing:
         router = Router(diagram, boxes, roomy, router.routes)
         router.connect(router.missing, budget)
-    return router
+    return router.mended(budget)
 
 
 def crossing_count(diagram: Diagram, routes: Mapping[int, Route]) -> int:

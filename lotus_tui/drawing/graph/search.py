@@ -6,7 +6,8 @@ Laying the label is a move of the search, so a route that is found has room for 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
+from math import inf
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -16,18 +17,21 @@ from lotus_tui.drawing.graph.geometry import Box, Route, route_through
 
 COLUMN, ROW, BEND, CROSSING = 10, 20, 40, 170
 _UPRIGHT_LABEL = 25
-_LABEL_BY_A_STATE = 20
+_LABEL_BY_A_STATE, _LABEL_TO_COME = 20, 10
 _OFF_CENTRE_PORT, _OFF_CENTRE_SHARED_PORT, _CROWDED_PORT = 13, 4, 16
-_GREED = 1.06
-"""Overrating the distance left gives up a little length for a much shorter search."""
-_STEPS_PER_EDGE = 5000
+_GREED, _MORE_GREED, _PATIENCE = 1.06, 1.35, 250
+"""Overrating the distance left gives up a little length for a much shorter search.
+
+The search grows greedier each time it has taken `_PATIENCE` steps in vain.
+"""
+_STEPS_PER_EDGE = 2000
 _FLOODED_CELLS_PER_STEP = 5
 
 # To a cell: its index, the heading, the cost, the label's first cell (0 until it is laid), and
 # whether the line must go straight on, as it must after a label or when it needs a dash.
 _Move = tuple[int, int, int, int, bool]
-# The indices passed so far, latest first, as nested pairs.
-_Trail = tuple[int, "_Trail | None"]
+# The indices passed so far, from the source on.
+_Trail = tuple[int, ...]
 
 
 class End(NamedTuple):
@@ -57,7 +61,9 @@ class _Search:
     def __init__(self, canvas: Canvas, source: End, target: End, label: str) -> None:
         self.canvas, self.cells, self.stride = canvas, canvas.cells, canvas.stride
         self.label, self.length = label, cell_len(label)
-        self.starts, self.goals = _ports(canvas, source), _ports(canvas, target)
+        self.label_cost = min(COLUMN * (self.length + 2), 3 * ROW + _UPRIGHT_LABEL)
+        self.starts = _ports(canvas, source, arriving=False)
+        self.goals = _ports(canvas, target, arriving=True)
         box = target.box
         self.target_row, self.target_left = divmod(canvas.index(box.x, box.y), self.stride)
         self.target_right = self.target_left + box.width - 1
@@ -65,33 +71,43 @@ class _Search:
         self.horizon = 0
         self.queue: list[tuple[float, int, int, _Move, _Trail, bool]] = []
         self.pushed = 0
+        self.greed = _GREED
+        self.cheapest: dict[tuple[int, int, bool], int] = {}
 
     def run(self, budget: Budget) -> Route | None:
         allowed = min(budget.steps, _STEPS_PER_EDGE)
-        reachable = self._flood(allowed * _FLOODED_CELLS_PER_STEP // 2)
+        reachable = self.starts and self._flood(budget.steps * _FLOODED_CELLS_PER_STEP // 2)
         budget.steps -= len(self.distances) // _FLOODED_CELLS_PER_STEP
         if not reachable:
             return None
         for index, (heading, cost) in self.starts.items():
             move = (index, heading, cost, 0, abs(heading) == 1)
-            self._push(move, 0, (index - heading, None))
+            self._push(move, 0, (index - heading,))
         seen: set[tuple[int, int, bool]] = set()
         while self.queue and len(seen) < allowed:
             _, _, cost, move, trail, arrived = heappop(self.queue)
             index, heading, _, label_at, _ = move
-            if self._label_hits(move, trail):
-                continue
-            if arrived and (route := self._route((index, trail), label_at)):
+            if arrived:
                 budget.steps -= len(seen)
-                return route
+                return self._route((*trail, index), label_at)
             state = (index, heading, label_at > 0)
-            if not arrived and state not in seen:
+            if state not in seen:
                 seen.add(state)
-                trail = (index, trail)
-                for following in self._moves(move):
+                trail = (*trail, index)
+                for following in self._moves(move, trail):
                     self._push(following, cost, trail)
+                if len(seen) % _PATIENCE == 0:
+                    self._grow_greedier()
         budget.steps -= len(seen)
         return None
+
+    def _grow_greedier(self) -> None:
+        self.greed *= _MORE_GREED
+        self.queue = [
+            (cost + (promise - cost) * _MORE_GREED, order, cost, move, trail, arrived)
+            for promise, order, cost, move, trail, arrived in self.queue
+        ]
+        heapify(self.queue)
 
     def _flood(self, limit: int) -> bool:
         """Measure from the target as far as the source; False if walls part the two.
@@ -102,7 +118,12 @@ class _Search:
         ways = [(-1, COLUMN, UPRIGHT), (1, COLUMN, UPRIGHT)]
         ways += [(-self.stride, ROW, ACROSS), (self.stride, ROW, ACROSS)]
         distances.update(dict.fromkeys(self.goals, 0))
-        queue = sorted((0, index) for index in self.goals)
+        # An arrowhead is reached only from straight behind.
+        behind = [
+            _past_crossings(cells, index, outwards) for index, (outwards, _) in self.goals.items()
+        ]
+        distances.update(dict.fromkeys(behind, COLUMN))
+        queue = sorted((COLUMN, index) for index in behind)
         while queue:
             self.horizon, index = heappop(queue)
             if index in self.starts or len(distances) > limit:
@@ -120,13 +141,20 @@ class _Search:
         index, heading, price, label_at, straight_on = move
         cost += price
         self.pushed -= 1  # Among equals the latest goes first, which follows a line through.
-        if index in self.goals and trail[1] and (label_at or not self.length):
+        first, level = len(trail) == 1, abs(heading) == 1
+        if index in self.goals and not first and (label_at or not self.length):
             outwards, port_cost = self.goals[index]
-            if heading == -outwards and not (straight_on and abs(heading) == 1):
+            if heading == -outwards and not (straight_on and level) and index not in trail:
                 heappush(self.queue, (cost + port_cost, self.pushed, cost, move, trail, True))
-        if self.cells[index] == FREE or not trail[1]:
-            promise = cost + _GREED * self._estimate(index, heading)
-            heappush(self.queue, (promise, self.pushed, cost, move, trail, False))
+        state = (index, heading, label_at > 0)
+        if cost >= self.cheapest.get(state, inf):
+            return
+        if (first or self.cells[index] == FREE) and index not in trail:
+            self.cheapest[state] = cost
+            left = self._estimate(index, heading)
+            if self.length and not label_at:
+                left = max(left, self.label_cost) + _LABEL_TO_COME
+            heappush(self.queue, (cost + self.greed * left, self.pushed, cost, move, trail, False))
 
     def _estimate(self, index: int, heading: int) -> int:
         row, column = divmod(index, self.stride)
@@ -140,7 +168,7 @@ class _Search:
         direct = COLUMN * abs(across) + ROW * abs(down) - ROW
         return max(direct, self.distances.get(index, self.horizon)) + BEND * bends
 
-    def _moves(self, move: _Move) -> list[_Move]:
+    def _moves(self, move: _Move, trail: _Trail) -> list[_Move]:
         index, heading, _, label_at, straight_on = move
         moves = [self._step(index, heading, label_at, 0)]
         if not straight_on:
@@ -148,7 +176,8 @@ class _Search:
             moves += (self._step(index, way, label_at, BEND) for way in (turn, -turn))
         if self.length and not label_at:
             lay = self._label_across if abs(heading) == 1 else self._label_upright
-            moves.append(lay(index, heading))
+            if (laid := lay(index, heading)) and not self._covers(laid[3], trail):
+                moves.append(laid)
         return [move for move in moves if move]
 
     def _step(self, index: int, heading: int, label_at: int, bend: int) -> _Move | None:
@@ -190,32 +219,26 @@ class _Search:
                 return through + heading, heading, cost, start, True
         return None
 
-    def _label_hits(self, move: _Move, trail: _Trail) -> bool:
-        """Whether `move` lays the label over the route's own earlier cells."""
-        index, heading, _, label_at, straight_on = move
-        if not (straight_on and self._in_label(index - heading, label_at)):
-            return False
-        earlier = trail[1]
-        while earlier:
-            if self._in_label(earlier[0], label_at):
-                return True
-            earlier = earlier[1]
-        return False
+    def _covers(self, label_at: int, trail: _Trail) -> bool:
+        """Whether the label would lie over the route's own earlier cells."""
+        return not set(range(label_at - 1, label_at + self.length + 1)).isdisjoint(trail[:-1])
 
-    def _route(self, trail: _Trail | None, label_at: int) -> Route | None:
-        """The route along `trail`, unless it runs into itself."""
-        turns = []
-        while trail:
-            turns.append(self.canvas.cell(trail[0]))
-            trail = trail[1]
-        turns.reverse()
-        route = route_through(
-            turns, self.label, self.canvas.cell(label_at) if label_at else turns[1]
-        )
-        return route if len(set(route.points)) == len(route.points) else None
+    def _route(self, trail: _Trail, label_at: int) -> Route:
+        turns = [self.canvas.cell(index) for index in trail]
+        at = self.canvas.cell(label_at) if label_at else turns[1]
+        return route_through(turns, self.label, at)
 
 
-def _ports(canvas: Canvas, end: End) -> dict[int, tuple[int, int]]:
+def _past_crossings(cells: bytearray, index: int, heading: int) -> int:
+    """The next cell from `index` that is not a line to be crossed."""
+    crossable = UPRIGHT if abs(heading) == 1 else ACROSS
+    index += heading
+    while cells[index] == crossable:
+        index += heading
+    return index
+
+
+def _ports(canvas: Canvas, end: End, arriving: bool) -> dict[int, tuple[int, int]]:
     """The free cells that touch a state, each with the heading away from it and a cost."""
     box, ports = end.box, {}
     off_centre = _OFF_CENTRE_SHARED_PORT if end.to_come else _OFF_CENTRE_PORT
@@ -229,4 +252,10 @@ def _ports(canvas: Canvas, end: End) -> dict[int, tuple[int, int]]:
                 crowded = end.to_come < 2 and any(canvas.cells[index - 1 : index + 2])
                 cost = off_centre * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
                 ports[index] = (dy * canvas.stride, cost)
-    return ports
+    # Only a line that leaves upwards or downwards may turn at once.
+    return {
+        index: (heading, cost)
+        for index, (heading, cost) in ports.items()
+        if canvas.cells[_past_crossings(canvas.cells, index, heading)] == FREE
+        or not (arriving or abs(heading) == 1)
+    }

@@ -28,8 +28,8 @@ def fits(canvas: Canvas, route: Route) -> bool:
     )
 
 
-def straight_line(source: Box, target: Box, label: str) -> Route | None:
-    """The line between two states in one row or column, if the label has room on it."""
+def straight_lines(source: Box, target: Box, label: str) -> Iterator[Route]:
+    """Lines between two states in one row or column that have room for the label."""
     length = cell_len(label)
     if source.y == target.y:
         way = sign(target.x - source.x)
@@ -38,14 +38,18 @@ def straight_line(source: Box, target: Box, label: str) -> Route | None:
         lead = 2 + min((spare + 1) // 2, 6)
         at = start + lead if way > 0 else start - lead - length + 1
         turns = [(start, source.y), (end, source.y)]
-        return route_through(turns, label, (at, source.y)) if spare >= 0 else None
+        if spare >= 0:
+            yield route_through(turns, label, (at, source.y))
+        return
     x, way = source.cell[0], sign(target.y - source.y)
     if x != target.cell[0] or abs(target.y - source.y) < 4:
-        return None
+        return
     turns = [(x, source.y), (x, target.y - way)]
     # Three rows on, the label leaves room for an arrowhead beside the line.
     y = source.y + way * min(abs(target.y - source.y) // 2, 3)
-    return route_through(turns, label, (x - (length - 1) // 2, y))
+    middle = (length - 1) // 2
+    for offset in dict.fromkeys((middle, min(1, middle), max(length - 2, middle))):
+        yield route_through(turns, label, (x - offset, y))
 
 
 def side_ladder(box: Box, labels: Sequence[str], dx: int, dy: int, inset: int = 1) -> list[Route]:
