@@ -1,14 +1,16 @@
 """The picture that cannot fail: rows of states and rows of labels, with channels between.
 
 It needs no search, so it serves machines of any size, but it is taller than a lattice.
-Even layers hold states and odd ones labels; a long edge has a slot in each layer that it passes.
+Between two layers of states are as many of labels as the width demands. A long edge has a slot
+in each layer that it passes.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean, median_low
 
 from lotus_tui.drawing.graph.channels import cross_channel
@@ -63,12 +65,38 @@ def _ranks(diagram: Diagram, structure: Structure, width: int) -> dict[int, int]
     return ranks
 
 
+def _tiers(
+    structure: Structure, ranks: Mapping[int, int], width: int
+) -> dict[int, tuple[int, int]]:
+    """For each label, the rank it lies below and the first tier there that has room for it."""
+    passing: Counter[int] = Counter()
+    for edge in structure.edges:
+        passing.update(range(*sorted((ranks[edge.source], ranks[edge.target]))))
+    filled: Counter[tuple[int, int]] = Counter()
+    tiers = {}
+    for edge in structure.edges:
+        rank = ranks[edge.source] - (ranks[edge.target] < ranks[edge.source])
+        # Where the lines alone are too many, stacking every label would gain nothing.
+        room = max(width - 4 - 2 * passing[rank], width // 4)
+        need, tier = _even(text_width(edge.label) + 1), 0
+        while filled[rank, tier] and filled[rank, tier] + need > room:
+            tier += 1
+        filled[rank, tier] += need
+        tiers[edge.key] = rank, tier
+    return tiers
+
+
 class _Layers:
     def __init__(self, diagram: Diagram, structure: Structure, width: int, job: Job) -> None:
         self.diagram, self.width, self.job = diagram, width, job
         ranks = _ranks(diagram, structure, width)
-        self.states = {key: _Slot(2 * rank) for key, rank in ranks.items()}
-        self.layers: list[list[_Slot]] = [[] for _ in range(2 * max(ranks.values()) + 1)]
+        tiers = _tiers(structure, ranks, width)
+        heights = [2] * max(ranks.values())
+        for rank, tier in tiers.values():
+            heights[rank] = max(heights[rank], tier + 2)
+        starts = list(accumulate(heights, initial=0))
+        self.states = {key: _Slot(starts[rank]) for key, rank in ranks.items()}
+        self.layers: list[list[_Slot]] = [[] for _ in range(starts[-1] + 1)]
         for slot in self.states.values():
             self.layers[slot.layer].append(slot)
         self.loops: dict[int, list[Edge]] = defaultdict(list)
@@ -77,11 +105,12 @@ class _Layers:
                 self.loops[edge.source].append(edge)
         self.labels: dict[int, _Slot] = {}
         for edge in structure.edges:
-            self._thread(edge)
+            rank, tier = tiers[edge.key]
+            self._thread(edge, starts[rank] + 1 + tier)
         self.widths = {node.key: self._size(node) for node in diagram.nodes}
 
-    def _thread(self, edge: Edge) -> None:
-        """Give `edge` its slots, with the label in the one next to the source."""
+    def _thread(self, edge: Edge, label_layer: int) -> None:
+        """Give `edge` a slot in each layer between its states."""
         source, target = self.states[edge.source], self.states[edge.target]
         upper, lower = sorted((source, target), key=lambda slot: slot.layer)
         between = [_Slot(layer) for layer in range(upper.layer + 1, lower.layer)]
@@ -89,7 +118,7 @@ class _Layers:
             self.layers[slot.layer].append(slot)
         for high, low in pairwise([upper, *between, lower]):
             high.below[edge.key], low.above[edge.key] = low, high
-        label = self.labels[edge.key] = between[0 if source is upper else -1]
+        label = self.labels[edge.key] = between[label_layer - upper.layer - 1]
         if length := text_width(edge.label):
             label.left, label.right = (length - 1) // 2, length // 2 + 1
 
