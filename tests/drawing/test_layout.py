@@ -3,7 +3,21 @@ from random import Random
 
 import pytest
 
-from lotus_tui.drawing.graph import Diagram, Edge, Node, Role, Shape, diagram_of, lay_out
+from lotus_tui.drawing.graph import (
+    Box,
+    Diagram,
+    Edge,
+    Node,
+    Picture,
+    Role,
+    Shape,
+    diagram_of,
+    lay_out,
+)
+from lotus_tui.drawing.graph.geometry import route_through
+from lotus_tui.drawing.graph.layers import in_layers
+from lotus_tui.drawing.graph.squeezing import squeezed
+from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Look, Machine, State, Transition
@@ -138,3 +152,54 @@ def test_a_machine_becomes_a_diagram():
         (Node(0, "cafe", position=(1.0, 2.0), cell=(3, 4)), Node(1, "bad", Shape.ERROR, True)),
         (Edge(0, 0, 1, "[x>1] go"),),
     )
+
+
+def test_the_main_path_is_straight_among_ways_back_and_out():
+    main = "a dial b; b ring c; c answer d; d talk e"
+    diagram = sketch(main + "; c busy a; d drop b; b quit f; e end f; d jam g; e chat e")
+    picture = lay_out(diagram, 76)
+    assert len({picture.cells[key][1] for key in range(5)}) == 1
+
+
+def test_positions_guide_the_picture_even_if_labels_must_make_detours():
+    diagram = positioned(chain(5, "acknowledgement"), [(100 * n, 0) for n in range(5)])
+    picture = lay_out(diagram, 76, 16)
+    assert picture.width <= 76
+    assert len({y for _, y in picture.cells.values()}) == 1
+    assert picture.stub_count == 0
+    assert_faithful(picture)
+
+
+def test_long_guards_do_not_make_a_small_machine_tall():
+    guard = "[attempts<3&&!account.locked]"
+    steps = f"a open b; b {guard}try c; c {guard}no b; c {guard}yes d; d {guard}send e"
+    picture = lay_out(sketch(f"{steps}; e {guard}sent d; e {guard}lost d; d leave a"), 76)
+    assert picture.width <= 76
+    assert picture.height <= 22
+    assert_faithful(picture)
+
+
+def test_layers_stack_labels_to_keep_to_the_width():
+    diagram = sketch(";".join(f"a acknowledgement{n} b" for n in range(9)))
+    picture = in_layers(diagram, Structure(diagram), 60, Job())
+    assert picture.width <= 60
+    assert_faithful(picture)
+
+
+def test_labels_on_neighbouring_lines_slide_into_one_row():
+    boxes = {0: Box(1, 0, 3), 1: Box(1, 9, 3), 2: Box(11, 0, 3), 3: Box(11, 9, 3)}
+    routes = {
+        0: route_through([(2, 0), (2, 8)], "x", (2, 2)),
+        1: route_through([(12, 0), (12, 8)], "y", (12, 6)),
+    }
+    picture = squeezed(Picture(sketch("a x b; c y d"), boxes, routes))
+    assert picture.height == 6
+    assert_faithful(picture)
+
+
+def test_saved_rows_move_apart_rather_than_leave_stubs():
+    diagram = sketch("a go b; b back a; a again b; b undo a; b on c; c off b; c out a; b try c")
+    picture = lay_out(with_cells(diagram, {0: (2, 0), 1: (2, 2), 2: (2, 4)}), 78)
+    assert picture.stub_count == 0
+    assert picture.cells[0][1] < picture.cells[1][1] < picture.cells[2][1]
+    assert_faithful(picture)

@@ -131,6 +131,12 @@ def sign(number: float) -> int:
     return (number > 0) - (number < 0)
 
 
+def turn_count(path: Iterable[Cell]) -> int:
+    """How often a walk through `path` changes its direction; a diagonal step has a bend."""
+    ways = [(sign(to_x - x), sign(to_y - y)) for (x, y), (to_x, to_y) in pairwise(path)]
+    return sum((way != following) + all(following) for way, following in pairwise(ways))
+
+
 def route_through(turns: Iterable[Cell], label: str, label_at: Cell) -> Route:
     """The route from the first of `turns`, its origin, to the last, its arrowhead."""
     turns = list(turns)

@@ -5,27 +5,42 @@ States are added in reading order, and the best few partial arrangements are kep
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from heapq import heappush, heappushpop
 from itertools import pairwise
+from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 from lotus_tui.drawing.graph.diagram import Diagram
-from lotus_tui.drawing.graph.geometry import Cell
+from lotus_tui.drawing.graph.geometry import Cell, turn_count
 from lotus_tui.drawing.graph.lettering import text_width
 from lotus_tui.drawing.graph.sketches import Sketcher
-from lotus_tui.drawing.graph.structure import Structure
+from lotus_tui.drawing.graph.structure import Structure, placing_order
 from lotus_tui.model.job import Job
 
 # Costs are in lattice steps of line.
 _ON_A_LINE = 7.0
 _NEW_ROW, _EXTRA_ROW, _EXTRA_CELL, _WALLED_IN = 1.5, 6.0, 3.0, 2.5
 # The cost of a state lying to the right of, below, left of or above the one that leads to it.
-_MAIN_FLOW, _WRAPPING_FLOW = (0.0, 9.0, 11.0, 13.0), (0.0, 2.5, 2.6, 7.0)
+_MAIN_FLOW = (0.0, 9.0, 11.0, 13.0)
 _BRANCH_FLOW = (0.0, 0.3, 2.2, 1.8)
 _NEARBY = [(dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if 0 < abs(dx) + abs(dy) <= 2]
-_ROWS_ABOVE = 2
+_ROWS_ABOVE = 1
+"""More would leave the initial state in the middle of the picture."""
+
+
+class Taste(NamedTuple):
+    """What a search cares about besides short lines and few crossings."""
+
+    wrapping_flow: tuple[float, float, float, float]
+    """The flow of a main path that does not go in one row."""
+    turn: float
+    row_above: float
+    """For a row of states above the initial one."""
+
+
+ORDERLY = Taste((0.0, 1.5, 0.8, 6.0), turn=3.5, row_above=4.0)
+COMPACT = Taste((0.0, 2.5, 2.6, 7.0), turn=0.0, row_above=1.0)
 
 
 class _Link(NamedTuple):
@@ -66,46 +81,17 @@ def arrange(
     structure: Structure,
     widths: Mapping[int, int],
     size: tuple[int, int | None],
+    taste: Taste,
     beam: int,
     job: Job,
 ) -> list[dict[int, Cell]]:
     """Promising arrangements for a pane of `size`, best first, as each state's column and row."""
-    search = _Beam(diagram, structure, widths, size)
+    search = _Beam(diagram, structure, widths, size, taste)
     partials = [search.start()]
     for number in range(1, len(search.order)):
         job.tick()
         partials = search.extend(partials, number, beam)
     return [dict(zip(search.order, partial.places, strict=True)) for partial in partials]
-
-
-def _placing_order(structure: Structure) -> list[int]:
-    """Follow the main path, but close each short cycle at once, while there is room for it."""
-    rank = {key: number for number, key in enumerate(structure.depth)}
-    main = set(structure.main_path)
-    placed: dict[int, int] = {}
-    touching: dict[int, set[int]] = defaultdict(set)
-
-    def urgency(key: int) -> tuple[int, bool, int, bool, int]:
-        closes = any(touching[o] - touching[key] for o in structure.neighbours[key] if o in waiting)
-        led_to = structure.parent.get(key) in placed
-        return (
-            len(touching[key]),
-            led_to,
-            -structure.depth[key] + 2 * closes,
-            key in main,
-            -rank[key],
-        )
-
-    waiting: set[int] = set()
-    while len(placed) < len(rank):
-        key = max(waiting, key=urgency) if waiting else next(k for k in rank if k not in placed)
-        placed[key] = len(placed)
-        waiting.discard(key)
-        for other in structure.neighbours[key]:
-            if other not in placed:
-                waiting.add(other)
-                touching[other].add(key)
-    return list(placed)
 
 
 class _Beam:
@@ -115,8 +101,10 @@ class _Beam:
         structure: Structure,
         widths: Mapping[int, int],
         size: tuple[int, int | None],
+        taste: Taste,
     ) -> None:
-        self.order = _placing_order(structure)
+        self.taste = taste
+        self.order = placing_order(structure)
         self.width, height = size
         # With no height given, aim for the proportions of a terminal.
         self.rows = ((height or max(self.width // 5, 14)) + 2) // 4
@@ -127,12 +115,21 @@ class _Beam:
         self.widths = [widths[key] for key in self.order]
         numbers = {key: number for number, key in enumerate(self.order)}
         self.links = self._links(structure, numbers)
+        self.elbows = self._elbows(structure, numbers)
         self.loop_room = [0] * len(self.order)
         for edge in diagram.edges:
             if edge.is_loop:
                 number = numbers[edge.source]
                 self.loop_room[number] = max(self.loop_room[number], text_width(edge.label))
         self.later = [sorted({numbers[o] for o in structure.neighbours[k]}) for k in self.order]
+
+    def _elbows(self, structure: Structure, numbers: Mapping[int, int]) -> list[list[list[int]]]:
+        """Each three states that follow on the main path, under the last of them to be placed."""
+        elbows: list[list[list[int]]] = [[] for _ in self.order]
+        path = [numbers[key] for key in structure.main_path]
+        for start in range(len(path) - 2):
+            elbows[max(path[start : start + 3])].append(path[start : start + 3])
+        return elbows
 
     def _links(self, structure: Structure, numbers: Mapping[int, int]) -> list[list[_Link]]:
         links: list[list[_Link]] = [[] for _ in self.order]
@@ -141,7 +138,7 @@ class _Beam:
         in_a_row = sum(labels[step] + 3 for step in pairwise(structure.main_path))
         in_a_row += sum(self.widths[numbers[key]] for key in main)
         straight = in_a_row < self.width and structure.main_path_stands_out
-        main_flow = _MAIN_FLOW if straight else _WRAPPING_FLOW
+        main_flow = _MAIN_FLOW if straight else self.taste.wrapping_flow
         for edge in structure.edges:
             earlier, later = sorted((numbers[edge.source], numbers[edge.target]))
             flow = None
@@ -162,23 +159,28 @@ class _Beam:
         return self._grown(empty, 0, place, 0, 0, 0)
 
     def extend(self, partials: list[_Partial], number: int, beam: int) -> list[_Partial]:
-        """The best ways to add state `number` to `partials`, which are sorted by cost."""
-        best: list[tuple[float, int, _Partial]] = []
-        limit, count = float("inf"), 0
-        waiting = self._waiting(number)
+        """The best ways to add state `number` to `partials`.
+
+        Of those that differ only in states whose edges are all drawn, one is enough.
+        """
+        best: dict[tuple[Cell, ...], tuple[float, _Partial]] = {}
+        limit, waiting = inf, self._waiting(number)
+        open_ends = [n for n, _ in waiting] or list(range(number))
+        if self.taste.turn:
+            open_ends.append(number - 1)  # It tells which way the path is heading.
         for partial in partials:
             for place in self._places(partial, number):
                 if not (joined := self._join(partial, number, place, limit)):
                     continue
                 grown = self._grown(partial, number, place, *joined)
-                count -= 1
-                entry = (-grown.cost - self._crowding(grown, waiting), count, grown)
-                if len(best) < beam:
-                    heappush(best, entry)
-                else:
-                    heappushpop(best, entry)
-                    limit = -best[0][0]
-        return [entry[2] for entry in sorted(best, reverse=True)]
+                outlook = grown.cost + self._crowding(grown, waiting)
+                front = (place, (grown.top, grown.bottom), *(grown.places[n] for n in open_ends))
+                if outlook < (best[front][0] if front in best else limit):
+                    best[front] = outlook, grown
+            if len(best) >= beam:
+                best = dict(sorted(best.items(), key=lambda item: item[1][0])[:beam])
+                limit = max(outlook for outlook, _ in best.values())
+        return [partial for _, partial in sorted(best.values(), key=itemgetter(0))]
 
     def _waiting(self, number: int) -> list[tuple[int, int]]:
         """The states up to `number` with neighbours yet to come, and how many."""
@@ -211,9 +213,13 @@ class _Beam:
         cost = partial.cost + (_ON_A_LINE if points & self.sketcher.bit(x, y) else 0)
         if new_rows := max(partial.top - y, y - partial.bottom, 0):
             too_tall = partial.bottom - partial.top + new_rows >= self.rows
-            cost += new_rows * (_NEW_ROW + _EXTRA_ROW * too_tall + (y < partial.top))
+            cost += new_rows * (_NEW_ROW + _EXTRA_ROW * too_tall)
+            cost += self.taste.row_above * (y < partial.top)
         if not self.links[number]:
             cost += (y * self.columns + x) / 100 + _NEW_ROW * (y < _ROWS_ABOVE)
+        for elbow in self.elbows[number] if self.taste.turn else ():
+            path = [place if n == number else partial.places[n] for n in elbow]
+            cost += self.taste.turn * turn_count(path)
         for earlier, _, _, flow in self.links[number]:
             other = partial.places[earlier]
             if flow:
@@ -245,7 +251,7 @@ class _Beam:
     def _widened(
         self, columns: _Columns, places: tuple[Cell, ...], number: int, x: int
     ) -> _Columns:
-        """`columns` with state `number` in column `x`. This follows `arrangements.spaced`."""
+        """`columns` with state `number` in column `x`. This follows `spacing.spaced`."""
         gaps, lefts, rights = list(columns.gaps), list(columns.lefts), list(columns.rights)
         half = self.widths[number] // 2
         lefts[x], rights[x] = max(lefts[x], half), max(rights[x], half + self.loop_room[number])

@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, zip_longest
 
-from lotus_tui.drawing.graph.arrangements import ROW_PITCH, as_in_file, as_tree, spaced
+from lotus_tui.drawing.graph.arrangements import ROW_PITCH, as_in_file, as_tree
 from lotus_tui.drawing.graph.diagram import Diagram
-from lotus_tui.drawing.graph.editing import redraw
-from lotus_tui.drawing.graph.geometry import Box, Cell
-from lotus_tui.drawing.graph.lattice import arrange
+from lotus_tui.drawing.graph.geometry import Box, Cell, turn_count
+from lotus_tui.drawing.graph.lattice import COMPACT, ORDERLY, Taste, arrange
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.lettering import natural_width, node_widths, text_width
+from lotus_tui.drawing.graph.lettering import node_widths, text_width
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.routing import crossing_count, route_all, tangle
+from lotus_tui.drawing.graph.reopening import as_saved
+from lotus_tui.drawing.graph.routing import Router, crossing_count, route_all, tangle
 from lotus_tui.drawing.graph.search import Budget
+from lotus_tui.drawing.graph.spacing import crammed, spaced
 from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.model.job import Job
 
-_MOST_STATES, _MOST_EDGES, _MOST_CYCLES = 120, 150, 28
-"""Beyond these only layers are tried."""
-_BEAM_EFFORT, _WIDEST_BEAM = 1600, 40
-_STEPS_IN_ALL, _STEPS_PER_TRY = 20_000, 12_000
-_FEWEST_STEPS = 2000
-_ARRANGEMENTS_TRIED = 4
+_BEAM_EFFORT, _NARROWEST_BEAM, _WIDEST_BEAM = 900, 6, 24
+_MOST_TRIES, _TRIES_IF_TANGLED = 12, 4
+_STEPS_PER_TRY, _STEPS_TO_SEARCH, _FEWEST_STEPS = 8000, 9000, 2000
+_STEPS_TO_TIDY, _STEPS_TO_POLISH = 1500, 3000
 _SPACINGS = ((2, 7), (5, 9))
 """Spare columns between states, and rows from one to the next; what is not used is squeezed out."""
-_STEPS_TO_TIDY = 2500
-_COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 250
+_CRAMMED_MARGIN, _ROWS_TO_POLISH = 3, 2
+# What counts against a picture besides its `tangle`, in the same units.
+_COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 200
+_COST_OF_A_ROW_ABOVE, _COST_OF_A_CROSSING = 100, 130
 
 
 def lay_out(
@@ -40,8 +41,8 @@ def lay_out(
     """
     if not diagram.nodes:
         return Picture(diagram, {}, {})
-    layout = _Layout(diagram, max(width, 1), height, job or Job())
-    return layout.as_saved() or layout.afresh()
+    width, job = max(width, 1), job or Job()
+    return as_saved(diagram, width, job) or _Layout(diagram, width, height, job).picture()
 
 
 class _Layout:
@@ -49,92 +50,98 @@ class _Layout:
         self.diagram, self.width, self.height, self.job = diagram, width, height, job
         self.widths = node_widths(diagram)
         self.structure = Structure(diagram)
-        edges, cycles = len(self.structure.edges), len(self.structure.edges) - len(diagram.nodes)
-        self.is_large = (
-            len(diagram.nodes) > _MOST_STATES or edges > _MOST_EDGES or cycles > _MOST_CYCLES
+        self.steps_left = _STEPS_PER_TRY
+
+    def picture(self) -> Picture:
+        if self.structure.is_large:
+            return in_layers(self.diagram, self.structure, self.width, self.job)
+        authors = self._as_in_file()
+        if authors and self._fits(authors):
+            return authors
+        tree = self._as_tree()
+        if tree and self._fits(tree):
+            return tree
+        pictures = [*filter(None, (authors, tree)), *self._searched()]
+        if self._too_wide(pictures):
+            pictures += self._with_wide_margins()
+        if self._too_wide(pictures):
+            layered = in_layers(self.diagram, self.structure, self.width, self.job)
+            return min([*pictures, layered], key=self._demerit)
+        best = min(pictures, key=self._demerit)
+        # If the pane must scroll anyway, it may as well show what its author drew.
+        if authors and not self._fits(best) and 2 * authors.height <= 3 * best.height:
+            return authors
+        return min(best, self._polished(best), key=self._demerit)
+
+    def _too_wide(self, pictures: list[Picture]) -> bool:
+        return all(picture.width > self.width for picture in pictures)
+
+    def _with_wide_margins(self) -> list[Picture]:
+        """The last try before layers: few columns, so that long labels can go round the outside."""
+        self.steps_left = _STEPS_PER_TRY
+        pane = (self.width * 3 // 5, None)
+        found = arrange(
+            self.diagram, self.structure, self.widths, pane, COMPACT, _NARROWEST_BEAM, self.job
         )
-        self.steps_left = _STEPS_IN_ALL
+        return list(filter(None, [self._drawn(found[0])]))
 
-    def as_saved(self) -> Picture | None:
-        nodes = self.diagram.nodes
-        padded = {node.key: Box.at(node.cell, self.widths[node.key]) for node in nodes if node.cell}
-        bare = {node.key: Box.at(node.cell, natural_width(node)) for node in nodes if node.cell}
-        if len(bare) < len(nodes) or not (boxes := next(filter(self._usable, (padded, bare)), {})):
+    def _polished(self, picture: Picture) -> Picture:
+        """Squeezing opens shorter ways, and only the chosen picture is worth a second look."""
+        spare = max(self.width - picture.width, 0) // 2
+        window = picture.bounds.grown(spare, _ROWS_TO_POLISH)
+        router = Router(self.diagram, picture.boxes, window, picture.routes)
+        return squeezed(router.tidied(self.structure.edges, Budget(_STEPS_TO_POLISH)).finish())
+
+    def _as_in_file(self) -> Picture | None:
+        places = as_in_file(self.diagram)
+        if not places or self._states_width(self._boxes(places, 0, ROW_PITCH)) > self.width:
             return None
-        router = route_all(self.diagram, boxes, self.width, Budget(_STEPS_IN_ALL))
-        if router.missing:
-            # The cells may be those of a fresh picture, whose lines the search cannot find again.
-            fresh = self.afresh()
-            if 2 * sum(fresh.cells[node.key] == node.cell for node in nodes) > len(nodes):
-                again = redraw(fresh, self.diagram, self.width)
-                exact = all(again.cells[node.key] == node.cell for node in nodes)
-                if exact and again.stub_count < len(router.missing):
-                    return again
-        return router.finish()
+        picture = self._drawn(places)
+        return picture if picture and picture.width <= self.width else None
 
-    def _usable(self, boxes: Mapping[int, Box]) -> bool:
-        """Whether saved boxes fit the width, keep apart, and are not absurdly far down."""
-        bounds = Picture(self.diagram, boxes, {}).bounds
-        if bounds.width > self.width or bounds.height > 200 * (
-            len(boxes) + len(self.diagram.edges)
-        ):
-            return False
-        taken: set[Cell] = set()
-        for box in boxes.values():
-            cells = {(x, box.y) for x in range(box.x - 1, box.right + 2)}
-            if cells & taken:
-                return False
-            taken |= cells | {
-                (x, box.y + dy) for x in range(box.x, box.right + 1) for dy in (-1, 1)
-            }
-        return True
-
-    def afresh(self) -> Picture:
-        pictures: list[Picture] = []
-        for places in () if self.is_large else self._natural_arrangements():
-            picture = self._drawn(places)
-            if picture and self._fits(picture):
-                return picture
-            pictures += [picture] if picture else []
-        if not self.is_large:
-            pictures += self._searched()
-        if all(picture.width > self.width for picture in pictures):
-            pictures.append(in_layers(self.diagram, self.structure, self.width, self.job))
-        return min(pictures, key=self._demerit)
-
-    def _natural_arrangements(self) -> Iterator[dict[int, Cell]]:
-        """Those that are taken without comparison, if they fit."""
-        for places in as_in_file(self.diagram), self.structure.is_tree and as_tree(self.structure):
-            if places and self._narrow_enough(places):
-                yield places
+    def _as_tree(self) -> Picture | None:
+        if self.structure.is_tree and self._narrow_enough(places := as_tree(self.structure)):
+            return self._drawn(places)
+        return None
 
     def _narrow_enough(self, places: Mapping[int, Cell]) -> bool:
-        return self._states_width(self._boxes(places, 0, ROW_PITCH)) <= self.width
+        boxes = spaced(self.diagram, places, self.widths, 0, ROW_PITCH)
+        return self._states_width(boxes) <= self.width
 
-    def _lattice_arrangements(self) -> list[dict[int, Cell]]:
+    def _lattice_arrangements(self) -> Iterator[dict[int, Cell]]:
+        """The best of each taste in turn: the runners-up of one search are all much alike."""
+        orderly = self._arranged(ORDERLY)
+        yield orderly[0]
+        tried = orderly[:1]
+        for places in chain.from_iterable(zip_longest(self._arranged(COMPACT), orderly[1:])):
+            if places and places not in tried:
+                tried.append(places)
+                yield places
+
+    def _arranged(self, taste: Taste) -> list[dict[int, Cell]]:
         size = len(self.diagram.nodes) + len(self.structure.edges)
-        beam = max(min(_BEAM_EFFORT // size, _WIDEST_BEAM), 6)
+        beam = max(min(_BEAM_EFFORT // size, _WIDEST_BEAM), _NARROWEST_BEAM)
         # Wide states that come late can undo the first search, which cannot take columns back.
         for width in (self.width, self.width * 4 // 5):
             pane = (width, self.height)
-            found = arrange(self.diagram, self.structure, self.widths, pane, beam, self.job)
+            found = arrange(self.diagram, self.structure, self.widths, pane, taste, beam, self.job)
             if narrow := list(filter(self._narrow_enough, found)):
                 return narrow
         return found[:1]
 
     def _searched(self) -> Iterator[Picture]:
-        self.steps_left = max(self.steps_left, _STEPS_PER_TRY)
-        fitted = False
-        for number, places in enumerate(self._lattice_arrangements()):
-            if self.steps_left < _FEWEST_STEPS or number >= _ARRANGEMENTS_TRIED * (
-                1 if fitted else 3
-            ):
-                return
+        self.steps_left = max(self.steps_left, 0) + _STEPS_TO_SEARCH
+        tries, found = _MOST_TRIES, False
+        for number, places in enumerate(self._lattice_arrangements(), 1):
+            steps_before = self.steps_left
             if picture := self._drawn(places):
-                fitted = fitted or self._fits(picture)
                 yield picture
-                if fitted and self._is_plain(picture):
-                    return
+                found = found or picture.width <= self.width
+                tries = min(tries, self._tries_deserved(picture))
+            # The next would take about as many steps, and is wasted if they run out.
+            needed = steps_before - self.steps_left if found else _FEWEST_STEPS
+            if number >= tries or self.steps_left < needed:
+                return
 
     def _drawn(self, places: Mapping[int, Cell]) -> Picture | None:
         """The arrangement with all its lines; None if some have no route."""
@@ -156,11 +163,11 @@ class _Layout:
         loops = [e for e in self.diagram.edges if e.is_loop and places[e.source][0] == last]
         margin = max((text_width(edge.label) + 3 for edge in loops), default=2)
         margin += (len(self.structure.edges) - len(self.structure.parent)) // 2
-        while True:
-            boxes = spaced(self.diagram, places, self.widths, slack, pitch)
-            if slack == 0 or self._states_width(boxes) + margin <= self.width:
+        for spare in range(slack, -1, -1):
+            boxes = spaced(self.diagram, places, self.widths, spare, pitch)
+            if self._states_width(boxes) + (margin if spare else 0) <= self.width:
                 return boxes
-            slack -= 1
+        return crammed(self.diagram, places, self.widths, self.width - _CRAMMED_MARGIN, pitch)
 
     def _states_width(self, boxes: Mapping[int, Box]) -> int:
         return Picture(self.diagram, boxes, {}).width
@@ -172,18 +179,26 @@ class _Layout:
         too_tall = 0 if self.height is None else max(picture.height - self.height, 0)
         return max(picture.width - self.width, 0), too_tall
 
-    def _is_plain(self, picture: Picture) -> bool:
-        """Whether another arrangement could hardly be better."""
-        bends = [len(picture.routes[edge.key].corners) for edge in self.structure.edges]
-        allowed = 0 if self._turns_in_main_path(picture) else 2
-        return max(bends, default=0) <= allowed and not crossing_count(self.diagram, picture.routes)
+    def _tries_deserved(self, picture: Picture) -> int:
+        """How many arrangements to route in all: the fewer, the harder `picture` is to beat."""
+        if not self._fits(picture):
+            return _MOST_TRIES
+        bends = max((len(picture.routes[e.key].corners) for e in self.structure.edges), default=0)
+        if bends > 2 or crossing_count(self.diagram, picture.routes):
+            return _TRIES_IF_TANGLED
+        return 2 if bends and self._turns_in_main_path(picture) else 1
 
     def _turns_in_main_path(self, picture: Picture) -> int:
         path = [picture.cells[key] for key in self.structure.main_path]
-        return sum(y != to_y or to_x < x for (x, y), (to_x, to_y) in pairwise(path))
+        x, y = path[0]
+        return turn_count([(x - 1, y), *path])
 
-    def _demerit(self, picture: Picture) -> tuple[int, int, int]:
+    def _demerit(self, picture: Picture) -> tuple[int, bool, int]:
         too_wide, too_tall = self._overflow(picture)
-        cost = tangle(self.diagram, picture.routes) + _COST_OF_A_ROW * picture.height
+        cost = tangle(self.diagram, picture.routes)
+        cost += _COST_OF_A_ROW * (picture.height + 2 * too_tall)
         cost += _COST_OF_A_TURN_IN_THE_MAIN_PATH * self._turns_in_main_path(picture)
-        return too_wide, too_tall, cost
+        cost += _COST_OF_A_CROSSING * crossing_count(self.diagram, picture.routes)
+        start = picture.boxes[self.structure.roots[0]].y
+        above = len({box.y for box in picture.boxes.values() if box.y < start})
+        return too_wide, too_tall > 0, cost + _COST_OF_A_ROW_ABOVE * above

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lotus_tui.drawing.graph.geometry import Cell, sign
 
 _COLUMN, _ROW, _BEND = 1.0, 1.0, 1.2
-_CROSSING, _SHARED_LANE, _NO_WAY = 9.0, 0.9, 25.0
+_CROSSING, _SHARED_LANE, _NO_WAY = 12.0, 0.9, 25.0
 
 
 class Sketch(NamedTuple):
@@ -42,8 +42,7 @@ class Sketcher:
     def cheapest(self, start: Cell, end: Cell, states: int, lanes: int) -> tuple[float, Sketch]:
         sketches = self.sketches.get((start, end))
         if sketches is None:
-            sketches = sorted(self._sketch(turns) for turns in _shapes(start, end))
-            self.sketches[start, end] = sketches
+            sketches = self.sketches[start, end] = self._between(start, end)
         lowest, chosen = _NO_WAY + sketches[0].cost, sketches[0]
         for sketch in sketches:
             cost, points, own, crossed = sketch
@@ -55,6 +54,18 @@ class Sketcher:
                 if cost < lowest:
                     lowest, chosen = cost, sketch
         return lowest, chosen
+
+    def _between(self, start: Cell, end: Cell) -> list[Sketch]:
+        """Sketches are worked out in the lattice's corner, and shifted to where they are needed."""
+        x, y = min(start[0], end[0]), min(start[1], end[1])
+        ends = (start[0] - x, start[1] - y), (end[0] - x, end[1] - y)
+        if ends not in self.sketches:
+            self.sketches[ends] = sorted(self._sketch(turns) for turns in _shapes(*ends))
+        shift = 2 * (y * self.stride + x)
+        return [
+            Sketch(cost, points << shift, lanes << 2 * shift, crossed << 2 * shift)
+            for cost, points, lanes, crossed in self.sketches[ends]
+        ]
 
     def _sketch(self, turns: list[Cell]) -> Sketch:
         cost, points, lanes, crossed = _BEND * (len(turns) - 2), 0, 0, 0

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from functools import cached_property
 
 from lotus_tui.drawing.graph.diagram import Diagram
+
+_MOST_STATES, _MOST_EDGES, _MOST_CYCLES = 120, 150, 28
 
 
 class Structure:
@@ -40,6 +42,12 @@ class Structure:
                     self.depth[child], self.parent[child] = self.depth[key] + 1, key
                     self.children[key].append(child)
                     queue.append(child)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether searching for places and lines would take too long."""
+        states, edges = len(self.depth), len(self.edges)
+        return states > _MOST_STATES or edges > _MOST_EDGES or edges - states > _MOST_CYCLES
 
     @cached_property
     def reach(self) -> dict[int, int]:
@@ -81,3 +89,33 @@ class Structure:
         while key != ancestor and key in self.parent:
             key = self.parent[key]
         return key == ancestor
+
+
+def placing_order(structure: Structure) -> list[int]:
+    """Follow the main path, but close each short cycle at once, while there is room for it."""
+    rank = {key: number for number, key in enumerate(structure.depth)}
+    main = set(structure.main_path)
+    placed: dict[int, int] = {}
+    touching: dict[int, set[int]] = defaultdict(set)
+
+    def urgency(key: int) -> tuple[int, bool, int, bool, int]:
+        closes = any(touching[o] - touching[key] for o in structure.neighbours[key] if o in waiting)
+        led_to = structure.parent.get(key) in placed
+        return (
+            len(touching[key]),
+            led_to,
+            -structure.depth[key] + 2 * closes,
+            key in main,
+            -rank[key],
+        )
+
+    waiting: set[int] = set()
+    while len(placed) < len(rank):
+        key = max(waiting, key=urgency) if waiting else next(k for k in rank if k not in placed)
+        placed[key] = len(placed)
+        waiting.discard(key)
+        for other in structure.neighbours[key]:
+            if other not in placed:
+                waiting.add(other)
+                touching[other].add(key)
+    return list(placed)
