@@ -145,6 +145,10 @@ def remove_states(machine: Machine, states: Collection[int]) -> Machine:
         source=renumbered[pruned.source],
         target=renumbered[pruned.target],
         groups=_inhabited(machine.groups, looks),
+        labels=tuple(
+            replace(label, ids=np.intersect1d(label.ids, machine.ids[kept]))
+            for label in machine.labels
+        ),
         parts=tuple(replace(part, states=part.states.take(kept)) for part in machine.parts),
     )
 

@@ -91,6 +91,27 @@ class Group:
     """Whether pictures show its members. A group is closed again when its file is opened."""
 
 
+@dataclass(frozen=True, slots=True)
+class Property:
+    """A probabilistic query, with where it starts and what its runs must avoid."""
+
+    query: str
+    start: str | None = None
+    """The name of the state to start in, in place of the initial one."""
+    after: str | None = None
+    """Start where this action first ends."""
+    avoid_states: tuple[str, ...] = ()
+    avoid_actions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    """A name for a set of states, for queries to use."""
+
+    name: str
+    ids: Indices
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """One component of a composed machine."""
@@ -130,6 +151,8 @@ class Machine:
     """Actions that are in the alphabet even if no transition has them."""
     groups: tuple[Group, ...] = ()
     parts: tuple[Part, ...] = ()
+    labels: tuple[Label, ...] = ()
+    properties: tuple[Property, ...] = ()
     extras: Extras = NO_EXTRAS
 
     @staticmethod
