@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from lotus_tui.formats.source import Output, Source
@@ -18,6 +20,10 @@ from lotus_tui.plugins.shipped import locate
 
 MAX_BYTES = 1 << 30
 _SIGNATURE_BYTES = 8192
+
+
+class ChangedOnDiskError(InputError):
+    """A file holds something other than what its writer expected to replace."""
 
 
 def load(path: str | Path, *, encoding: str | None = None, job: Job | None = None) -> Project:
@@ -80,18 +86,66 @@ def write(project: Project, path: Path, output: Output) -> None:
     write_atomically(path, chosen.write(project, output))
 
 
-def write_atomically(path: Path, chunks: Iterable[str]) -> None:
-    """Whatever goes wrong, `path` holds either what it did or all of the new text."""
+def fingerprint(content: bytes | Path) -> str:
+    """Empty if there is no such file. Times can be equal for different content, or the reverse."""
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    try:
+        if not content.is_file():
+            return ""
+        with content.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as fault:
+        raise InputError(f"cannot read it: {fault.strerror}", file=str(content)) from None
+
+
+def write_if_unchanged(path: Path, chunks: Iterable[str], expected: str) -> str:
+    """Write unless a file with another fingerprint is there. Returns the new fingerprint."""
+    written = ""
+
+    def check() -> None:
+        if fingerprint(path) not in ("", expected):
+            what = "has changed on disk" if expected else "has appeared on disk"
+            raise ChangedOnDiskError(what, file=str(path))
+
+    def approve(draft: Path) -> None:
+        nonlocal written
+        written = fingerprint(draft)
+        # Again, since a large project takes long enough to write for the file to change.
+        check()
+
+    check()
+    write_atomically(path, chunks, approve=approve)
+    return written
+
+
+def write_atomically(
+    path: Path,
+    chunks: Iterable[str],
+    *,
+    private: bool = False,
+    approve: Callable[[Path], None] | None = None,
+) -> None:
+    """Whatever goes wrong, `path` holds either what it did or all of the new text.
+
+    `approve` is shown the finished draft, and may raise to keep the old file.
+    """
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".lotus-{secrets.token_hex(6)}.tmp")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError("cannot write it: the file is read-only", file=str(path))
+        # The draft of a file that others may not read must not be readable either.
+        opener = partial(os.open, mode=0o600 if private or target.exists() else 0o666)
         try:
-            with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with open(
+                draft, "x", encoding="utf-8", errors="backslashreplace", newline="", opener=opener
+            ) as file:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
+            if approve:
+                approve(draft)
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,11 +29,16 @@ class Document:
     """What to call it while it has no path."""
     showing: str | None = None
     selections: dict[str, int] = field(default_factory=dict)
+    fingerprint: str = ""
+    """Of the file at `path` when it was opened or last saved; empty if there was none."""
 
     @staticmethod
-    def of(project: Project, path: Path | None = None, label: str = "") -> Document:
+    def of(
+        project: Project, path: Path | None = None, label: str = "", fingerprint: str = ""
+    ) -> Document:
         first = project.names[0] if project.models else None
-        return Document(History(Version(project, first)), project, path, label, first)
+        history = History(Version(project, first))
+        return Document(history, project, path, label, first, fingerprint=fingerprint)
 
     @property
     def project(self) -> Project:
@@ -51,9 +58,18 @@ class Document:
     @property
     def is_untouched(self) -> bool:
         """An untitled project that nothing was ever done to."""
-        return not (self.path or self.label or self.history.can_undo or self.history.can_redo)
+        has_history = self.history.can_undo or self.history.can_redo
+        return not (self.path or self.label or self.is_modified or has_history)
 
     @property
     def title(self) -> str:
         name = self.path.name if self.path else self.label or self.project.name
         return f"{name}{'*' if self.is_modified else ''}"
+
+
+def holder_of(path: Path, documents: Iterable[Document]) -> Document | None:
+    """The one whose file this is, by whatever name."""
+    real = os.path.realpath(path)
+    return next(
+        (each for each in documents if each.path and os.path.realpath(each.path) == real), None
+    )
