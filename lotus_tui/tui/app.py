@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import sys
+import traceback
 from collections.abc import Sequence
 from functools import partial
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.filter import LineFilter
+from textual.worker import WorkerFailed
 
+from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.ascii_filter import AsciiFilter
 from lotus_tui.tui.features import customising, operations, project_files
 from lotus_tui.tui.keyboard import Press
+from lotus_tui.tui.recovery.autosave import Autosaver
+from lotus_tui.tui.recovery.offer import offer_recovery
+from lotus_tui.tui.recovery.watchdog import Watchdog
 from lotus_tui.tui.workbench import Workbench
+
+_CRASHED = 1
+_FAULT = "An internal error, for a bug report:"
 
 
 class LotusApp(App[int]):
@@ -27,10 +36,13 @@ class LotusApp(App[int]):
     ) -> None:
         # Themes name their own colours, so Textual must pass them through unchanged.
         super().__init__(ansi_color=True)
+        self.animation_level = "none"
         operations.add_commands()
         self.bench = Workbench(self, encoding, ascii_only)
         customising.apply_settings(self.bench)
-        self.bench.keyboard.put(partial(project_files.start, self.bench, files))
+        self.autosaver = Autosaver(self.bench, self._warn_from_thread)
+        self.watchdog: Watchdog | None = None
+        self.bench.keyboard.put(partial(self._open, files))
         self._ascii_filter = AsciiFilter()
 
     def compose(self) -> ComposeResult:
@@ -51,15 +63,49 @@ class LotusApp(App[int]):
             self.bench.keyboard.put(Press("paste", event.text))
         else:
             await super().on_event(event)
+        if isinstance(event, events.InputEvent | events.Paste):
+            self.autosaver.stir()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
         return [*filters, self._ascii_filter] if self.bench.theme.ascii_only else filters
 
+    def run_guarded(self) -> None:
+        """Returns after a clean quit. Any other end keeps the work and ends the process."""
+        self.watchdog = Watchdog(self.autosaver)
+        self.watchdog.start()
+        self.autosaver.start()
+        try:
+            has_quit = self.run(mouse=self.bench.settings.mouse) == 0
+        except BaseException as error:
+            self.watchdog.leave(_CRASHED, _bug_report(error))
+        if not has_quit:
+            self.watchdog.leave(_CRASHED, reset=False)
+        self.autosaver.finish()
+
+    async def _open(self, files: Sequence[str]) -> None:
+        await self.bench.attempt(partial(offer_recovery, self.bench, self.autosaver))
+        await project_files.start(self.bench, files)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual's own report is slow to make, and prints the user's models among the locals.
+        if self.watchdog:
+            cause = error.error if isinstance(error, WorkerFailed) else error
+            self.watchdog.leave(_CRASHED, _bug_report(cause))
+        super()._handle_exception(error)
+
+    def _warn_from_thread(self, text: str) -> None:
+        self.call_later(self.bench.console.add, [Finding(text, Tone.WARNING)])
+        self.call_later(self.bench.sync)
+
+
+def _bug_report(error: BaseException) -> str:
+    return f"{_FAULT}\n{''.join(traceback.format_exception(error))}"
+
 
 def run_app(files: Sequence[str], encoding: str | None, ascii_only: bool) -> int:
     app = LotusApp(files, encoding, ascii_only)
-    app.run(mouse=app.bench.settings.mouse)
+    app.run_guarded()
     for fault in app.bench.faults[:3]:
-        print(f"An internal error, for a bug report:\n{fault}", file=sys.stderr)
+        print(f"{_FAULT}\n{fault}", file=sys.stderr)
     return app.return_code or 0

@@ -14,8 +14,12 @@ from lotus_tui.plugins.files import write_atomically
 _KEPT = 8
 
 
+def state_folder() -> Path:
+    return user_state_path("lotus-tui")
+
+
 def _file() -> Path:
-    return user_state_path("lotus-tui") / "recent.txt"
+    return state_folder() / "recent.txt"
 
 
 def recent_files() -> list[Path]:

@@ -14,7 +14,8 @@ _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
 
 
 class Terminal:
-    def __init__(self, command, columns=80, rows=24, **environment):
+    def __init__(self, command, columns=80, rows=24, *, controlling=True, **environment):
+        """A terminal that is not `controlling` sends no SIGHUP when it closes."""
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         self.output = b""
@@ -26,7 +27,7 @@ class Terminal:
             stderr=slave,
             env=os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | environment,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=(lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) if controlling else None,
         )
         os.close(slave)
 
@@ -53,6 +54,20 @@ class Terminal:
             assert time.monotonic() < deadline, f"no {text!r} in {self.output[-1500:]!r}"
             self.read(0.05)
         return time.monotonic() - self._started
+
+    def wait_until(self, condition, patience=60):
+        """Keeps reading meanwhile, as a terminal would."""
+        deadline = time.monotonic() + patience
+        while not condition():
+            assert time.monotonic() < deadline, f"still waiting, after {self.output[-1500:]!r}"
+            if self.master is None or not self.read(0.01):
+                time.sleep(0.01)
+
+    def exit_status(self):
+        self.wait_until(lambda: self.process.poll() is not None)
+        while self.master is not None and self.read(0):
+            pass
+        return self.process.returncode
 
     def exchange(self, keys, quiet=0.3):
         """Send keys and read until it is quiet. Returns the seconds taken and the bytes read."""

@@ -1,0 +1,1 @@
+"""Keeping unsaved work through a hang-up, a signal or a crash, and offering it again."""
