@@ -46,5 +46,5 @@ def read_chart(document: Document, element: Element) -> Chart:
 
 
 def loosened(comments: list[str]) -> list[str]:
-    """Comments above a chart, for the project to keep: a chart has no room for them."""
+    """Comments above a chart or variable, for the project to keep: those have no room for them."""
     return [comment.removeprefix(f"{BEFORE}\0") for comment in comments]

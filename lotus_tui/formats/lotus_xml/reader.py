@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, values
+from lotus_tui.formats.lotus_xml import charts, extras, parts, values, variables
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
@@ -27,17 +27,18 @@ def read(source: Source) -> Project:
     document = Document(source)
     lists = _parse(document)
     root = document.root
-    siblings = Siblings("component", charts.TAG)
+    siblings = Siblings("component", charts.TAG, variables.TAG)
     models: dict[str, Model] = {}
     with document.at(root):
-        components = list(siblings.sift(root))
+        known = list(siblings.sift(root))
         attributes = attributes_of(root)
         name = values.pop_text(attributes, "name", source.stem)
         attributes.pop("tui-format", None)
         attributes.pop("version", None)
-        above_charts = [c for each, above in components if each.tag == charts.TAG for c in above]
-        loose = [*charts.loosened(above_charts), *siblings.rest(root)]
+        homeless = [c for each, above in known if each.tag != "component" for c in above]
+        loose = [*charts.loosened(homeless), *siblings.rest(root)]
         own = _with_surroundings(extras_of(attributes, loose), root)
+    components = [(each, above) for each, above in known if each.tag != variables.TAG]
     if not components:
         _check_is_ours(document)
     written_names = {element.get("name", "") for element, _ in components}
@@ -54,7 +55,8 @@ def read(source: Source) -> Project:
             document.warn(message, Spot.of(element))
             model = replace(model, name=free)
         models[model.name] = model
-    return Project(name, tuple(models.values()), own)
+    declared = variables.read_variables(document, root.iterchildren(variables.TAG))
+    return Project(name, tuple(models.values()), own, declared)
 
 
 def _check_is_ours(document: Document) -> None:

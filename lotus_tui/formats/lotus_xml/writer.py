@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts
+from lotus_tui.formats.lotus_xml import charts, extras, parts, variables
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.placement import positions
@@ -32,6 +32,7 @@ def write(project: Project, output: Output) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="utf-8"?>\n'
     own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
     yield _start("project", own, project.extras, 0)
+    yield from (variables.variable_element(name, value) for name, value in project.variables)
     for model in project.models:
         if isinstance(model, Machine):
             yield from _ComponentWriter(model, output.job).text()
