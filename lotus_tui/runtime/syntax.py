@@ -15,16 +15,19 @@ from lotus_tui.runtime.values import QUOTED
 MAX_NESTING = 50
 
 _DESCRIBED = {
-    **dict.fromkeys(["NAME", "NUMBER", "STRING", "LPAR"], "a value"),
+    **dict.fromkeys(["NAME", "NUMBER", "STRING"], "a value"),
     **dict.fromkeys(["OR", "AND", "SAME", "EQUALS", "ORDER", "TIMES", "QMARK"], "an operator"),
     **dict.fromkeys(["UPDATE", "STEP"], "an operator"),
-    **dict.fromkeys(["SIGN", "NOT"], ""),
+    **dict.fromkeys(["SIGN", "NOT", "LPAR"], ""),
 }
 _HINTS = {
     rf"""(?!{QUOTED})["']""": "a string has no closing quote",
     r"\+\+|--": "++ and -- stand alone, as in x++; y = x",
     r"&(?!&)|and\b": "write && for 'and'",
     r"\|(?!\|)|or\b": "write || for 'or'",
+    r"[\[.](?!\d*$)": "there are no arrays or fields, only plain variables",
+    r"\A\d": "only a variable can be given a value",
+    r"(?<=\Avar )|(?<=\Alet )|(?<=\Aconst )": "a variable needs no declaring; write x = 1",
     r":=": "write = for :=",
 }
 _GUARD, _STATEMENT = (

@@ -50,7 +50,7 @@ def printed(value: Value) -> str:
         return "true" if value else "false"
     if isinstance(value, str):
         return value
-    return str(value.numerator) if value.denominator == 1 else exact_text(value)
+    return str(value) if value.denominator == 1 else exact_text(value)
 
 
 def parse_assignment(text: str) -> tuple[str, Value]:

@@ -1,0 +1,132 @@
+from copy import deepcopy
+from random import Random
+
+import pytest
+
+from lotus_tui.analysis.compose import compose
+from lotus_tui.model.errors import CancelledError, LimitError, LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.runtime import unfolding
+from lotus_tui.runtime.execution import Execution, value_text
+from lotus_tui.runtime.unfolding import unfold
+from tests.machines import random_machine
+from tests.runtime.programs import exact, program
+
+ACTIONS = ("go", "x = (x + 1) % 5", "y = !y", "y = x", "x = -x; print(x)", "y = 'a' + x")
+GUARDS = ("x > 0", "y", "x % 2 == 0 || !y", "y === 1")
+
+
+def name_of(execution):
+    values = (f"{name}={value_text(value)}" for name, value in execution.variables.items())
+    return " ".join([execution.machine.names[execution.state], *values])
+
+
+def explored(machine, variables):
+    """The kinds and transitions found by taking every enabled step of an execution."""
+    waiting, kinds, steps = [Execution(machine, variables)], {}, []
+    for here in waiting:
+        if name_of(here) in kinds:
+            continue
+        kinds[name_of(here)] = machine.kinds[here.state]
+        for step in here.enabled:
+            waiting.append(deepcopy(here))
+            waiting[-1].take(step)
+            ends = name_of(here), name_of(waiting[-1])
+            steps.append((*ends, machine.actions[step], "", machine.probabilities[step]))
+    return kinds, sorted(steps)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_it_agrees_with_execution(seed):
+    machine = random_machine(
+        seed, 5, 14, actions=ACTIONS, guards=GUARDS, finals=1, errors=1, probabilistic=True
+    )
+    plain = unfold(machine, exact(unused=3, y=True, x=1), Job())
+    names = list(plain.names)
+    steps = [
+        (names[step.source], names[step.target], step.action, step.guard, step.probability)
+        for step in plain.transitions
+    ]
+    kinds = dict(zip(names, plain.kinds, strict=True))
+    assert (kinds, sorted(steps)) == explored(machine, exact(x=1, y=True))
+    assert len(kinds) == plain.state_count
+    assert names[plain.initial] == f"{machine.names[machine.initial]} x=1 y=true"
+
+
+def test_it_keeps_the_alphabet_and_the_components():
+    left = program(("a", "x = 1", "b"), ("b", "never", "a", "x == 2"))
+    plain = unfold(compose([left], "Both", Job()), {}, Job())
+    assert (plain.name, plain.alphabet) == ("Both_unfolded", {"x = 1", "never"})
+    assert plain.local_states(1) == {"M": "b"}
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        (("c", "read(x)", "d"), r"read\(x\) from c to d: read cannot be unfolded"),
+        (("c", "y = 1 / x", "d"), "from c to d: division by zero"),
+        (("c", "go", "d", "z > 0"), r"\[z > 0\] go from c to d: z is not defined"),
+    ],
+)
+def test_a_failure_comes_with_its_trace(last, message):
+    with pytest.raises(LotusError, match=rf"{message}.*\(after: start, x--\)"):
+        unfold(program(("a", "start", "b"), ("b", "x--", "c"), last), exact(x=1), Job())
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("a", "n++; print(n)", "a"), ("a", "stop", "b")],
+        [("a", "n -= 1 / 2", "b", "n < 9 && n != 4"), ("b", "k = (k + 1) % 3", "a")],
+        [("a", "n++", "a", "n % 2 == 0"), ("a", "n += 3", "a", "n % 2 == 1")],
+    ],
+)
+def test_an_endless_loop_is_refused_long_before_the_limit(steps):
+    with pytest.raises(LimitError, match="n keeps growing, so M would pass any state limit"):
+        unfold(program(*steps), exact(n=0, k=0), Job(max_states=5000))
+
+
+@pytest.mark.parametrize(
+    "guard",
+    ["n < 1500", "n != 1500", "1500 - n", "n * n < 2250000", "'' + n != '1500'", "(n + 1) % 1501"],
+)
+def test_a_long_loop_that_ends_is_unfolded(guard):
+    assert unfold(program(("a", "n++", "a", guard)), exact(n=0), Job()).state_count == 1501
+
+
+def test_no_finite_machine_is_called_endless(monkeypatch):
+    actions = ("x++", "x -= 2", "y += x", "y--", "x = 0", "y = x", "x = 9 - x", "y = y % 4")
+    guards = ("x < 9", "x != 12", "x > y", "y > -20", "x % 3", "x + y < 30", "x * 2 >= y")
+    random, finite, endless = Random(5), 0, 0
+    for _ in range(150):
+        machine = program(
+            *(
+                (source, random.choice(actions), target, " && ".join(random.sample(guards, 2)))
+                for source, target in ("aa", "ab", "ba", "bb")
+            )
+        )
+        outcomes = []
+        for first_look in (10**6, 2):
+            monkeypatch.setattr(unfolding, "_FIRST_LOOK", first_look)
+            try:
+                outcomes.append(unfold(machine, exact(x=1, y=0), Job(400)).state_count)
+            except LimitError as limit:
+                outcomes.append(None)
+                endless += "any state limit" in limit.message
+        assert outcomes[0] == outcomes[1]
+        finite += (outcomes[0] or 0) > 5
+    assert finite > 20 and endless > 20
+
+
+def test_the_state_limit_names_the_variable_with_most_values():
+    machine = program(("a", "b = !b; n++", "a", "n < 99"))
+    assert unfold(machine, exact(b=True, n=0), Job(100)).state_count == 100
+    with pytest.raises(LimitError, match=r"n keeps growing, with 100 values.*--max-states"):
+        unfold(machine, exact(b=True, n=0), Job(99))
+
+
+def test_it_can_be_cancelled():
+    job = Job()
+    job.on_progress = lambda _: job.cancel()
+    with pytest.raises(CancelledError):
+        unfold(program(("a", "n++", "a", "n < 5000")), exact(n=0), job)
