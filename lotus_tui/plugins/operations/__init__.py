@@ -6,11 +6,25 @@ These load at every start, so each imports its heavy machinery only when it runs
 from lotus_tui.plugins.operations import (
     checking,
     composing,
+    executing,
     formats,
     grouping,
+    logs,
+    probabilities,
     simulating,
     tracing,
     viewing,
 )
 
-__all__ = ["checking", "composing", "formats", "grouping", "simulating", "tracing", "viewing"]
+__all__ = [
+    "checking",
+    "composing",
+    "executing",
+    "formats",
+    "grouping",
+    "logs",
+    "probabilities",
+    "simulating",
+    "tracing",
+    "viewing",
+]
