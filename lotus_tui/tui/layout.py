@@ -115,6 +115,7 @@ class Layout:
 
 
 def _centred(area: Region, rows: int, wide: bool) -> Region:
-    width = area.width if wide else min(_DIALOG_WIDTH, area.width)
+    # A sliver of the pane beneath would only be clutter.
+    width = area.width if wide or area.width < _DIALOG_WIDTH + 16 else _DIALOG_WIDTH
     height = min(rows + 2, area.height)
     return Region((area.width - width) // 2, area.y + (area.height - height) // 3, width, height)

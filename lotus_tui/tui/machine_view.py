@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from weakref import WeakKeyDictionary
 
 from textual.geometry import Region
@@ -22,11 +22,12 @@ from lotus_tui.tui import properties
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.graph import GraphPane
 from lotus_tui.tui.panes.pane import Pane
-from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane
+from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane, VariablesPane
 from lotus_tui.tui.panes.table import TablePane
 from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
+    from lotus_tui.runtime.execution import Execution
     from lotus_tui.tui.workbench import Workbench
 
 _LIVE_CHECK_SIZE = 20_000
@@ -47,7 +48,7 @@ class MachineView(View):
         self.sought = ""
         self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
-        self.run_chart = RunChartPane(bench, self)
+        self.run_chart, self.variables = RunChartPane(bench, self), VariablesPane(bench, self)
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
         # None stands for a machine that is shown one neighbourhood at a time.
         self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
@@ -56,7 +57,7 @@ class MachineView(View):
 
     @property
     def panes(self) -> Sequence[Pane]:
-        return self.graph, self.table, self.choices, self.trace, self.run_chart
+        return self.graph, self.table, self.choices, self.trace, self.run_chart, self.variables
 
     @property
     def visible(self) -> Sequence[Pane]:
@@ -66,15 +67,25 @@ class MachineView(View):
 
     @property
     def hides_console(self) -> bool:
-        return self.simulation is not None
+        return self.simulation is not None and self.execution is None
 
     def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
         if self.simulation is None:
             yield from super().regions(stage)
         else:
-            picture, lists = stage.split_horizontal(-max(4, stage.height // 3))
-            yield self.visible[-1], picture
-            yield from zip(self.visible, lists.split_vertical(lists.width * 5 // 9), strict=False)
+            picture, lists = stage.split_horizontal(-max(4, (stage.height + 1) // 3))
+            choices, trace = lists.split_vertical(lists.width * (5 if self.execution else 6) // 11)
+            if self.execution:
+                variables, trace = trace.split_vertical(trace.width * 4 // 9)
+                yield self.variables, variables
+            yield from zip(self.visible, (choices, trace, picture), strict=True)
+
+    @property
+    def execution(self) -> Execution | None:
+        """The simulation, if it is one with variables."""
+        if self.simulation is None or type(self.simulation) is Simulation:
+            return None
+        return cast("Execution", self.simulation)
 
     @property
     def exists(self) -> bool:

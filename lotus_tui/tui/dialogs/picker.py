@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]
-_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -84,12 +83,13 @@ async def pick(
     choices_for: Callable[[str], Sequence[Choice[T]]],
     text: str = "",
     preview: Callable[[T], None] | None = None,
+    rows: int = 15,
 ) -> T:
     """`preview` is told of the choice under the cursor."""
     pane: PickerPane[T] = PickerPane(bench, title)
     entry, listed_for = bench.entry, None
     entry.start(text)
-    async with bench.dialog(pane, _ROWS, _KEYS):
+    async with bench.dialog(pane, rows + 1, _KEYS):
         while True:
             if entry.text != listed_for:
                 pane.choices, pane.cursor, listed_for = choices_for(entry.text), 0, entry.text

@@ -2,7 +2,8 @@
 
 # The order is that of the help screen and the footer.
 # isort: off
-from lotus_tui.tui.features import editing, navigating, grouping, simulating, charting, browsing
+from lotus_tui.tui.features import editing, navigating, grouping, simulating, executing
+from lotus_tui.tui.features import charting, browsing
 from lotus_tui.tui.features import operations
 from lotus_tui.tui.features import components, project_files, findings, copying
 from lotus_tui.tui.features import customising, general
@@ -14,6 +15,7 @@ __all__ = [
     "copying",
     "customising",
     "editing",
+    "executing",
     "findings",
     "general",
     "grouping",

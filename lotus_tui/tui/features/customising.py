@@ -60,7 +60,7 @@ async def choose_theme(bench: Workbench) -> None:
     before = bench.theme
     choices = sorted(map(_choice, theme_files()), key=lambda each: each.label != before.name)
     try:
-        chosen = await pick(bench, "Theme", narrowing(choices), preview=preview)
+        chosen = await pick(bench, "Theme", narrowing(choices), preview=preview, rows=len(choices))
     except LotusError:
         bench.theme = before
         bench.layout.invalidate()

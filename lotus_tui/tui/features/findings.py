@@ -35,7 +35,12 @@ def _has_remedy(bench: Workbench) -> str | None:
 
 
 @command(
-    "replay", "Replay the trace in the graph", "enter", _has_run, modes="console", hint="replay"
+    "replay-finding",
+    "Replay the trace in the graph",
+    "enter",
+    _has_run,
+    modes="console",
+    hint="replay",
 )
 async def replay_finding(bench: Workbench, *, as_chart: bool = False) -> None:
     finding = bench.console.finding

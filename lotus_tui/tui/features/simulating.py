@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
+from lotus_tui.model.errors import InputError
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.operations.simulating import load_run, run_writers
 from lotus_tui.plugins.operations.tracing import TRACE_FILES
-from lotus_tui.plugins.results import Tone
+from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command, key_of
@@ -23,8 +26,12 @@ _TRACE_FILES = {".json": "trace with its states", ".csv": "one line of actions"}
 
 def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
     """Show a run at its end, from where the user can step back through it."""
+    begin(bench, Simulation(run.machine, run.steps), as_chart=as_chart)
+
+
+def begin(bench: Workbench, simulation: Simulation, *, as_chart: bool = False) -> None:
     view = bench.machines
-    view.simulation = Simulation(run.machine, run.steps)
+    view.simulation = simulation
     view.transition, view.as_chart, bench.focus = None, as_chart, None
     view.choices.point_ahead()
     view.recentre()
@@ -34,7 +41,7 @@ def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
     "simulate", "Simulate, step by step", "s", needs.state, modes="edit table", hint="simulate"
 )
 def simulate(bench: Workbench) -> None:
-    replay(bench, Run(bench.machines.machine))
+    begin(bench, Simulation(bench.machines.machine))
 
 
 def _simulation(bench: Workbench) -> Simulation:
@@ -55,11 +62,29 @@ def _something_enabled(bench: Workbench) -> str | None:
     modes=MODE,
     hint="take",
 )
-def take(bench: Workbench) -> None:
-    choices = bench.machines.choices
-    assert choices.transition is not None
-    _simulation(bench).take(choices.transition)
+async def take(bench: Workbench) -> None:
+    choices, execution = bench.machines.choices, bench.machines.execution
+    transition = choices.transition
+    assert transition is not None
+    if execution:
+        inputs = [await ask(bench, prompt, str) for prompt in execution.reads(transition)]
+        with _printing(bench):
+            execution.take(transition, inputs)
+    else:
+        _simulation(bench).take(transition)
     choices.point_ahead()
+
+
+@contextmanager
+def _printing(bench: Workbench) -> Iterator[None]:
+    """Put in the console whatever an execution prints meanwhile."""
+    view = bench.machines
+    before = len(view.execution.output) if view.execution else 0
+    try:
+        yield
+    finally:
+        if view.execution and (printed := view.execution.output[before:]):
+            bench.console.add([Finding(line) for line in printed])
 
 
 @command(
@@ -69,7 +94,7 @@ def take(bench: Workbench) -> None:
     _something_enabled,
     modes=MODE,
 )
-def take_number(bench: Workbench) -> None:
+async def take_number(bench: Workbench) -> None:
     place, enabled = (
         int(bench.last_key) if bench.last_key.isdecimal() else 1,
         _simulation(bench).enabled,
@@ -77,22 +102,24 @@ def take_number(bench: Workbench) -> None:
     if not 1 <= place <= len(enabled):
         return bench.notify(f"only {counted(len(enabled), 'transition')} enabled", Tone.WARNING)
     bench.machines.choices.cursor = place - 1
-    return take(bench)
+    return await take(bench)
 
 
 @command("take-name", "Take a transition by name or number", "/", _something_enabled, modes=MODE)
 async def take_name(bench: Workbench) -> None:
     simulation = _simulation(bench)
     actions = [simulation.machine.actions[step] for step in simulation.enabled]
-    await ask(bench, "take", simulation.choose, complete=among(actions))
-    bench.machines.choices.point_ahead()
+    transition = await ask(bench, "take", simulation._enabled_called, complete=among(actions))
+    bench.machines.choices.cursor = simulation.enabled.index(transition)
+    await take(bench)
 
 
 @command(
     "random-step", "Take a random step", "r space", _something_enabled, modes=MODE, hint="random"
 )
 def random_step(bench: Workbench) -> None:
-    _after_random(bench, _simulation(bench).random_steps(1), 1)
+    with _printing(bench):
+        _after_random(bench, _simulation(bench).random_steps(1), 1)
 
 
 @command(
@@ -108,8 +135,14 @@ async def random_steps(bench: Workbench) -> None:
     count = await ask(bench, "how many steps", whole_number, text="20")
     # The walk is made on a copy, so that the screen never reads a run that is changing.
     walker = copy.deepcopy(_simulation(bench), {id(bench.machines.machine): bench.machines.machine})
-    taken = await bench.work("walking", partial(walker.random_steps, count))
-    bench.machines.simulation = walker
+    with _printing(bench):
+        try:
+            taken = await bench.work("walking", partial(walker.random_steps, count))
+        except InputError:
+            # An action failed. The steps before it stand, so the user can see where.
+            bench.machines.simulation = walker
+            raise
+        bench.machines.simulation = walker
     _after_random(bench, taken, count)
 
 
@@ -117,7 +150,14 @@ def _after_random(bench: Workbench, taken: int, wanted: int) -> None:
     simulation = _simulation(bench)
     bench.machines.choices.point_ahead()
     if taken < wanted and not simulation.stop:
-        bench.notify("every way out of here has probability 0", Tone.WARNING)
+        execution = bench.machines.execution
+        reads = execution and any(map(execution.reads, execution.enabled))
+        why = (
+            "the next step reads a value, so take it by hand"
+            if reads
+            else "every way out of here has probability 0"
+        )
+        bench.notify(why, Tone.WARNING)
 
 
 def _shift(steps: int, bench: Workbench) -> None:

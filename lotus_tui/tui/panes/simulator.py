@@ -9,6 +9,7 @@ from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.runtime.simulation import Simulation, Stop
+from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.lines import Line, spread, wrapped
 from lotus_tui.tui.panes import captions
 from lotus_tui.tui.panes.msc import MscPane
@@ -57,7 +58,8 @@ class ChoicesPane(_SimulatorPane):
         self.cursor = enabled.index(ahead[0]) if ahead and ahead[0] in enabled else 0
 
     def heading(self) -> tuple[Line, Line]:
-        return [("Enabled", "title")], []
+        ignoring = self.simulation.machine.has_guards and not self.view.execution
+        return [("Enabled", "title")], [("guards ignored", "warning")] if ignoring else []
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         simulation = self.simulation
@@ -68,6 +70,10 @@ class ChoicesPane(_SimulatorPane):
             ):
                 yield [(f" {text}", role)]
         yield from super().body(width, height)
+        for transition, why in self.view.execution.disabled if self.view.execution else ():
+            text = f"{simulation.machine.actions[transition]}: {why}"
+            for at, row in enumerate(wrapped(text, width - 3)):
+                yield [("   " if at else " ✗ ", "muted"), (row, "muted")]
 
     def row(self, index: int, width: int) -> Line:
         machine = self.simulation.machine
@@ -107,6 +113,22 @@ class TracePane(_SimulatorPane):
         target = machine.names[step.target if step else machine.initial]
         left = [(number, "muted"), (step.action if step else "(start)", role)]
         return spread(left, [(f" → {target} ", "muted")], width)
+
+
+class VariablesPane(_SimulatorPane):
+    @property
+    def count(self) -> int:
+        return len(self.view.execution.variables) if self.view.execution else 0
+
+    def heading(self) -> tuple[Line, Line]:
+        return [("Variables", "title")], [(key_of("set-variables"), "key")]
+
+    def row(self, index: int, width: int) -> Line:
+        from lotus_tui.runtime.execution import value_text
+
+        assert self.view.execution is not None
+        name, value = list(self.view.execution.variables.items())[index]
+        return [(f" {name}", ""), (" = ", "muted"), (value_text(value), "string")]
 
 
 class RunChartPane(MscPane):
