@@ -31,6 +31,8 @@ _STEPS_LISTED = 200
 # From how many states on, how far back and how hard to look for a loop that never ends.
 _FIRST_LOOK = 1024
 _LONGEST_LOOP, _LOOPS_A_STATE, _LOOPS_TRIED = 1000, 24, 120
+# Growth that cannot be proved would otherwise take minutes and gigabytes to meet the state limit.
+_VALUES_ALLOWED, _STATES_A_VALUE = 100_000, 50
 _UNDEFINED = 0
 
 Pair = tuple[int, ...]
@@ -71,6 +73,10 @@ class _Values:
             codes[self._places[name]] = code
         return tuple(codes)
 
+    def most_varied(self) -> tuple[int, str]:
+        """How many values it has had, and its name."""
+        return max(((len(seen), name) for name, seen in self.seen.items()), default=(0, ""))
+
     def of(self, pair: Pair) -> dict[str, Value]:
         coded = zip(self.seen.items(), pair[1:], strict=True)
         return {name: seen[code - 1] for (name, seen), code in coded if code != _UNDEFINED}
@@ -93,11 +99,13 @@ class _Search:
         for number, pair in enumerate(self._pairs):
             if number % _TICK == 0:
                 self._job.tick(f"{len(self._pairs):,} states")
+                self._refuse_too_many_values()
             self._expand(number, pair)
             if len(self._pairs) > min(next_look, self._job.max_states):
                 next_look = len(self._pairs) * 3 // 2
                 self._refuse_endless_loop()
-                self._refuse_too_many()
+                self._refuse_too_many_states()
+        self._refuse_too_many_values()
 
     def unfolded(self) -> Machine:
         machine, steps = self._machine, _indices(self._step)
@@ -184,16 +192,22 @@ class _Search:
                     f"bound it with a guard in this loop: {loop}"
                 )
 
-    def _refuse_too_many(self) -> None:
+    def _refuse_too_many_states(self) -> None:
         try:
             self._job.check_states(len(self._pairs))
         except LimitError as limit:
-            counts = {name: len(seen) for name, seen in self._values.seen.items() if len(seen) > 1}
-            if not counts:
-                raise
-            name = max(counts, key=counts.__getitem__)
-            growth = f"{name} keeps growing, with {counts[name]:,} values so far"
-            raise LimitError(f"{growth}: {limit.message}") from None
+            count, name = self._values.most_varied()
+            growth = f"{name} keeps growing, with {count:,} values so far: " if count > 1 else ""
+            raise LimitError(growth + limit.message) from None
+
+    def _refuse_too_many_values(self) -> None:
+        allowed = max(_VALUES_ALLOWED, self._job.max_states // _STATES_A_VALUE)
+        count, name = self._values.most_varied()
+        if count > allowed:
+            raise LimitError(
+                f"{name} keeps growing, past {allowed:,} values; bound it with a guard, "
+                f"or raise --max-states to {_STATES_A_VALUE} times the values that it needs"
+            )
 
 
 def _state_name(names: Column[str], values: _Values, pairs: Indices, number: int) -> str:

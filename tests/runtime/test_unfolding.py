@@ -125,6 +125,14 @@ def test_the_state_limit_names_the_variable_with_most_values():
         unfold(machine, exact(b=True, n=0), Job(99))
 
 
+def test_the_values_of_one_variable_are_limited(monkeypatch):
+    monkeypatch.setattr(unfolding, "_VALUES_ALLOWED", 10)
+    machine = program(("a", "n++", "a", "n < 19"))
+    assert unfold(machine, exact(n=0), Job(1000)).state_count == 20
+    with pytest.raises(LimitError, match="n keeps growing, past 19 values"):
+        unfold(machine, exact(n=0), Job(999))
+
+
 def test_it_can_be_cancelled():
     job = Job()
     job.on_progress = lambda _: job.cancel()
