@@ -104,7 +104,7 @@ class Execution(Simulation):
     def choose(self, action: str, inputs: Sequence[str] = ()) -> None:
         """As in a simulation; failing that, spacing is ignored, so `x+=1` finds `x += 1`."""
         try:
-            transition = self._enabled_called(action)
+            transition = self.enabled_called(action)
         except InputError:
             candidates = [*self.enabled, *self.machine.outgoing(self.state)]
             alike = [

@@ -66,7 +66,7 @@ class Simulation:
 
     def choose(self, action: str) -> None:
         """Take an enabled transition by its action or, failing that, by its place from 1."""
-        self.take(self._enabled_called(action))
+        self.take(self.enabled_called(action))
 
     def random_steps(self, count: int = 1, job: Job | None = None) -> int:
         """Take up to `count` steps, by probability where there is one. Returns how many."""
@@ -89,7 +89,7 @@ class Simulation:
     def _state_name(self) -> str:
         return f"state {self.machine.names[self.state]}"
 
-    def _enabled_called(self, action: str) -> int:
+    def enabled_called(self, action: str) -> int:
         enabled = self.enabled
         actions = [self.machine.actions[step] for step in enabled]
         places = [str(place) for place in range(1, len(enabled) + 1)]

@@ -109,7 +109,7 @@ async def take_number(bench: Workbench) -> None:
 async def take_name(bench: Workbench) -> None:
     simulation = _simulation(bench)
     actions = [simulation.machine.actions[step] for step in simulation.enabled]
-    transition = await ask(bench, "take", simulation._enabled_called, complete=among(actions))
+    transition = await ask(bench, "take", simulation.enabled_called, complete=among(actions))
     bench.machines.choices.cursor = simulation.enabled.index(transition)
     await take(bench)
 
