@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -19,6 +20,8 @@ class Source:
     encoding: str | None = None
     """As the user named it; None means UTF-8, or what an XML file declares."""
     job: Job = field(default_factory=Job)
+    beside: Callable[[str], Source | None] = lambda _extension: None
+    """The file of the same name with another extension, if there is one."""
 
     @property
     def stem(self) -> str:

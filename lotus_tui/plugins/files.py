@@ -51,7 +51,16 @@ def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
         raise InputError(f"cannot read it: {fault.strerror}", file=str(path)) from None
     if max(size, len(data)) > MAX_BYTES:
         raise LimitError("larger than 1 GiB, which is the limit for a file", file=str(path))
-    return Source(str(located), data, encoding, job)
+    return Source(str(located), data, encoding, job, partial(_read_beside, located, encoding, job))
+
+
+def _read_beside(path: Path, encoding: str | None, job: Job, extension: str) -> Source | None:
+    sibling = _sibling(path, extension)
+    return read_source(sibling, encoding, job) if os.path.lexists(sibling) else None
+
+
+def _sibling(path: Path, extension: str) -> Path:
+    return path.with_suffix(extension.upper() if path.suffix.isupper() else extension)
 
 
 def reader_for(source: Source) -> Format:

@@ -19,6 +19,7 @@ def _late(module: str, function: str) -> Callable[..., Any]:
 NATIVE = "LoTuS project"
 
 _GAP = r"(?:\s|/\*(?s:.*?)\*/)*+"
+_COMMENTS = r"(?:\s|#.*)*+"
 _EVENTS = "out|in|action|starttimer|stoptimer|timeout|create|stop"
 
 register_format(
@@ -34,6 +35,20 @@ register_format(
     read=_late("aut", "read"),
     write=_late("aut", "write"),
     signature=r"(?i)\A\s*des\s*\(",
+    one_model=True,
+)
+register_format(
+    "PRISM transitions",
+    [".tra"],
+    read=_late("prism.reader", "read_tra"),
+    signature=rf"\A\s*# Transitions \(|\A{_COMMENTS}\d+ \d+\s*\n\d+ (?:\d+ [\d.]|[\d./]+:\d)",
+    one_model=True,
+)
+register_format(
+    "PRISM labels",
+    [".lab"],
+    read=_late("prism.reader", "read_lab"),
+    signature=rf'\A{_COMMENTS}0="init"',
     one_model=True,
 )
 register_format(

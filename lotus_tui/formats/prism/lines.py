@@ -1,0 +1,35 @@
+"""What the lines of `.tra` and `.lab` files have in common."""
+
+from __future__ import annotations
+
+import re
+
+from lotus_tui.formats.source import Source
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.text import counted
+
+BLANK = r"[^\S\n]"
+NUMBER = r"[0-9]{1,18}+"
+FILLED_LINE = re.compile(rf"^{BLANK}*+([^#\n].*)", re.M)
+"""A line that is neither blank nor a comment."""
+WORD = re.compile(r"\S+")
+
+
+def first_line(source: Source, expected: str) -> re.Match[str]:
+    line = FILLED_LINE.search(source.text)
+    if not line:
+        raise source.error(f"the file is empty; {expected}", 1, 1)
+    if "\0" in line[1]:
+        raise source.error("this is not UTF-8 text; if it is UTF-16, say --encoding utf-16", 1, 1)
+    return line
+
+
+def error_at(source: Source, offset: int, message: str) -> InputError:
+    line = source.text.count("\n", 0, offset) + 1
+    return source.error(message, line, offset - source.text.rfind("\n", 0, offset))
+
+
+def no_such_state(state: int, states: int) -> str:
+    return (
+        f"there is no state {state}: the .tra declares {counted(states, 'state')}, numbered from 0"
+    )

@@ -1,0 +1,171 @@
+"""Reading a `.tra` file: a line of counts, then a transition or a state's row on each line."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import count, islice
+
+import numpy as np
+
+from lotus_tui.formats.prism.lines import (
+    BLANK,
+    FILLED_LINE,
+    NUMBER,
+    WORD,
+    error_at,
+    first_line,
+    no_such_state,
+)
+from lotus_tui.formats.prism.names import unescaped
+from lotus_tui.formats.source import Source
+from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.probability import parse_number
+from lotus_tui.model.text import counted
+
+_DECLARED_TYPE = re.compile(rf"^{BLANK}*+#{BLANK}*+Transitions{BLANK}*+\((\w+)\)", re.I | re.M)
+_COUNTS = re.compile(rf"({NUMBER})\s++({NUMBER})(\s++{NUMBER})*+\s*+")
+_TRANSITION = re.compile(
+    rf"^{BLANK}*+(?P<source>{NUMBER}){BLANK}++(?P<target>{NUMBER}){BLANK}++(?P<probability>\S++)"
+    rf"{BLANK}*+(?P<action>[^\s#]\S*+|){BLANK}*+$",
+    re.M,
+)
+_ROW = re.compile(rf"({NUMBER})(?:\s*+$|\s++(?=[^\s:]++:))")
+_ROW_ENTRY = re.compile(rf"(?P<probability>[^:]++):(?P<target>{NUMBER})(?::(?P<action>.+))?")
+_PLAIN_DECIMAL = re.compile(r"0\.([0-9]{1,400})")
+_ONLY_CHAINS = "only a discrete-time Markov chain (DTMC) can be read"
+_CHARACTERS_AT_ONCE = 1 << 16
+_MOST_STATES = np.iinfo(np.int32).max
+
+_Written = tuple[str, str, str, str]
+"""A transition's source, target, probability and action."""
+
+
+def read_transitions(source: Source) -> Machine:
+    """The chain with no labels, starting in state 0."""
+    counts = _counts(source)
+    states, declared = int(counts[1]), int(counts[2])
+    source.job.check_states(states)
+    if states > _MOST_STATES:
+        raise error_at(source, counts.start(), f"a model has at most {_MOST_STATES:,} states")
+    machine = _Body(source, counts.end() + 1, states).machine()
+    if machine.transition_count != declared:
+        raise error_at(
+            source,
+            counts.start(2),
+            f"the header promises {counted(declared, 'transition')} but the file has "
+            f"{machine.transition_count:,}; if the file is whole, write "
+            f"{states} {machine.transition_count}",
+        )
+    return machine
+
+
+def _counts(source: Source) -> re.Match[str]:
+    expected = "a .tra file begins with its numbers of states and of transitions, as in 13 20"
+    line = first_line(source, expected)
+    declared = _DECLARED_TYPE.search(source.text, 0, line.start())
+    if declared and declared[1].upper() != "DTMC":
+        message = f"this model is of type {declared[1]}; {_ONLY_CHAINS}"
+        raise error_at(source, declared.start(1), message)
+    counts = _COUNTS.fullmatch(source.text, *line.span(1))
+    if line[1].strip().lower() in ("dtmc", "ctmc", "mdp", "ma"):
+        expected = f"this is Storm's explicit format, not PRISM's; {expected}"
+    if not counts:
+        raise error_at(source, line.start(1), expected)
+    if counts[3]:
+        message = f"more than two counts mean an MDP or an LTS; {_ONLY_CHAINS}"
+        raise error_at(source, line.start(1), f"{message}, which has STATES TRANSITIONS")
+    return counts
+
+
+@dataclass
+class _Body:
+    """The lines after the counts. They are matched in bulk where all have the usual form."""
+
+    source: Source
+    start: int
+    states: int
+
+    def machine(self) -> Machine:
+        spellings: dict[str, int] = defaultdict(count().__next__)
+        words: dict[str, int] = defaultdict(count().__next__)
+        pieces = [np.zeros((4, 0), np.int32)]
+        for start, stop in self._spans():
+            if written := self._written(start, stop):
+                sources, targets, probabilities, actions = zip(*written, strict=True)
+                ends = np.array([sources, targets], np.int64)
+                if ends.max() >= self.states:
+                    self._refuse_unknown_state(start, stop)
+                codes = [map(spellings.__getitem__, probabilities), map(words.__getitem__, actions)]
+                pieces.append(np.vstack([ends, *map(indices, codes)], dtype=np.int32))
+        source, target, spelling_codes, word_codes = np.hstack(pieces)
+        names = Column.of(map(unescaped, words))
+        kinds = np.zeros(self.states, np.uint8)
+        machine = Machine.generated(self.source.stem, kinds, source, names.take(word_codes), target)
+        return replace(machine, probabilities=self._probabilities(spellings, spelling_codes))
+
+    def _spans(self) -> Iterator[tuple[int, int]]:
+        text, start = self.source.text, self.start
+        while start < len(text):
+            self.source.job.tick(f"reading {self.source.file}: {start / len(text):.0%}")
+            stop = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+            yield start, stop
+            start = stop
+
+    def _written(self, start: int, stop: int) -> list[_Written]:
+        text = self.source.text
+        written = _TRANSITION.findall(text, start, stop)
+        if len(written) == text.count("\n", start, stop - 1) + 1:
+            return written
+        return [
+            (origin[1], step["target"], step["probability"], step["action"] or "")
+            for origin, step in self._one_by_one(start, stop)
+        ]
+
+    def _one_by_one(self, start: int, stop: int) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+        """For each transition, a match whose first group is its source, and one for the rest."""
+        text = self.source.text
+        for line in FILLED_LINE.finditer(text, start, stop):
+            if row := _ROW.match(text, *line.span(1)):
+                for word in WORD.finditer(text, row.end(), line.end()):
+                    yield row, self._row_entry(word)
+            elif step := _TRANSITION.match(text, line.start()):
+                yield step, step
+            else:
+                expected = "expected FROM TO PROBABILITY and at most one action, as in 0 1 0.5 coin"
+                raise error_at(self.source, line.start(1), expected)
+
+    def _row_entry(self, word: re.Match[str]) -> re.Match[str]:
+        if entry := _ROW_ENTRY.fullmatch(self.source.text, *word.span()):
+            return entry
+        raise error_at(self.source, word.start(), "expected PROBABILITY:TO, as in 0.5:1")
+
+    def _refuse_unknown_state(self, start: int, stop: int) -> None:
+        for origin, step in self._one_by_one(start, stop):
+            for written, at in (origin[1], origin.start(1)), (step["target"], step.start("target")):
+                if int(written) >= self.states:
+                    raise error_at(self.source, at, no_such_state(int(written), self.states))
+
+    def _probabilities(self, spellings: dict[str, int], codes: Indices) -> Column[Fraction | None]:
+        values = []
+        for spelling, code in spellings.items():
+            if not code % 10_000:
+                self.source.job.tick()
+            if (value := _probability(spelling)) is None:
+                steps = self._one_by_one(self.start, len(self.source.text))
+                _, step = next(islice(steps, int(np.argmax(codes == code)), None))
+                message = "expected a probability from 0 to 1, as 0.25, 1/4 or 1e-13"
+                raise error_at(self.source, step.start("probability"), message)
+            values.append(value)
+        return Column(codes, tuple(values))
+
+
+def _probability(spelling: str) -> Fraction | None:
+    if decimal := _PLAIN_DECIMAL.fullmatch(spelling):
+        return Fraction(int(decimal[1]), 10 ** len(decimal[1]))
+    value = parse_number(spelling)
+    return None if value is None or value > 1 else value
