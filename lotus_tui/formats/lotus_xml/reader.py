@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, values, variables
+from lotus_tui.formats.lotus_xml import charts, extras, parts, queries, values, variables
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
@@ -21,6 +21,7 @@ from lotus_tui.model.project import Model, Project, unused_name
 R = TypeVar("R", bound=Rows)
 
 _LISTS: dict[str, type[Rows]] = {"states": StateRows, "transitions": TransitionRows}
+_EXTENSIONS = ("tui-alphabet", "tui-part", queries.LABEL, queries.PROPERTY)
 
 
 def read(source: Source) -> Project:
@@ -100,14 +101,14 @@ def _with_surroundings(own: Extras, root: Element) -> Extras:
 def _machine(
     document: Document, element: Element, comments: list[str], lists: dict[Element, Rows]
 ) -> Machine:
-    siblings = Siblings(*_LISTS, "tui-group", "tui-alphabet", "tui-part")
+    siblings = Siblings(*_LISTS, "tui-group", *_EXTENSIONS)
     found: dict[str, list[tuple[Element, list[str]]]] = defaultdict(list)
     for child, above in siblings.sift(element):
         found[child.tag].append((child, above))
     attributes = attributes_of(element)
     name = values.pop_text(attributes, "name") or "Component"
     own = extras_of(attributes, [*comments, *siblings.rest(element)])
-    for tag in (*_LISTS, "tui-alphabet", "tui-part"):
+    for tag in (*_LISTS, *_EXTENSIONS):
         above = [comment for _, each in found[tag] for comment in each]
         own = extras.including(own, tag if tag in _LISTS else "extensions", extras_of({}, above))
 
@@ -117,9 +118,14 @@ def _machine(
         own = extras.including(own, rows.element.tag, rows.extras())
     component = Component(name, states, transitions, found["tui-group"])
     state_rows = component.state_rows.tolist()
+    machine = component.machine()
     return replace(
-        component.machine(),
+        machine,
         extras=own,
+        labels=queries.read_labels(document, element.iterchildren(queries.LABEL), machine.ids),
+        properties=tuple(
+            queries.read_property(document, each) for each, _ in found[queries.PROPERTY]
+        ),
         blocked=frozenset(
             action
             for alphabet, _ in found["tui-alphabet"]

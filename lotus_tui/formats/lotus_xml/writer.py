@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, variables
+from lotus_tui.formats.lotus_xml import charts, extras, parts, queries, variables
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.placement import positions
@@ -72,6 +72,7 @@ class _ComponentWriter:
         above = stored_at(stored_at(machine.extras, "extensions"), extras.BEFORE)
         yield extras.children_text(above, 2)
         yield from parts.alphabet_and_parts(machine)
+        yield from queries.labels_and_properties(machine)
         yield _end("component", machine.extras, 1)
 
     def _batches(self, rows: Indices, what: str) -> Iterator[Indices]:
