@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -54,6 +54,17 @@ class Source:
         self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")
 
 
+@dataclass(frozen=True)
+class Companion:
+    """A further file of one export, named as the first but for its extension."""
+
+    extension: str
+    chunks: Iterable[str] | None
+    """None if this export needs no such file, so that one found there may be out of date."""
+    mark: str = ""
+    """How every such file begins. One that does not is the user's own, and is never replaced."""
+
+
 @dataclass
 class Output:
     """How the user wants things written."""
@@ -61,6 +72,8 @@ class Output:
     width: int = 80
     ascii_only: bool = False
     job: Job = field(default_factory=Job)
+    companions: list[Companion] = field(default_factory=list)
+    """A writer adds to these, and they are written with its own text."""
 
 
 def _with_plain_lines(text: str) -> str:

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lotus_tui.formats.source import Output, Source
+from lotus_tui.formats.source import Companion, Output, Source
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 
 MAX_BYTES = 1 << 30
 _SIGNATURE_BYTES = 8192
+_ONLY_KIND: dict[str, type[Model]] = {
+    **dict.fromkeys((".aut", ".svg", ".tra", ".lab", ".pm"), Machine),
+    ".pa": Chart,
+}
+"""The one-model formats, by first extension, whose writers skip models of the other kind."""
 
 
 class ChangedOnDiskError(InputError):
@@ -55,8 +65,9 @@ def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
 
 
 def _read_beside(path: Path, encoding: str | None, job: Job, extension: str) -> Source | None:
-    sibling = _sibling(path, extension)
-    return read_source(sibling, encoding, job) if os.path.lexists(sibling) else None
+    in_either_case = map(path.with_suffix, (extension, extension.upper()))
+    found = next(filter(os.path.lexists, [_sibling(path, extension), *in_either_case]), None)
+    return read_source(found, encoding, job) if found else None
 
 
 def _sibling(path: Path, extension: str) -> Path:
@@ -86,13 +97,45 @@ def writer_for(path: Path) -> Format:
 
 def write(project: Project, path: Path, output: Output) -> None:
     chosen = writer_for(path)
-    if chosen.one_model and len(project.models) != 1:
-        raise InputError(
-            f"{chosen.name} holds one model; pick one with -m ({listing(project.names)})",
-            file=str(path),
-        )
+    if chosen.one_model:
+        _check_holds_one(chosen, project, path)
     assert chosen.write is not None
-    write_atomically(path, chosen.write(project, output))
+    output = replace(output, companions=[])
+    # Every draft is finished before the first replaces its file.
+    with ExitStack() as drafts:
+        drafts.enter_context(_drafted(path, chosen.write(project, output)))
+        notes = [_draft_companion(path, companion, drafts) for companion in output.companions]
+    for note in filter(None, notes):
+        output.job.warn(note)
+
+
+def _check_holds_one(chosen: Format, project: Project, path: Path) -> None:
+    kind = _ONLY_KIND.get(chosen.extensions[0], object)
+    names = [model.name for model in project.models if isinstance(model, kind)] or project.names
+    if len(names) != 1:
+        raise InputError(
+            f"{chosen.name} holds one model; pick one with -m ({listing(names)})", file=str(path)
+        )
+
+
+def _draft_companion(path: Path, companion: Companion, drafts: ExitStack) -> str:
+    """Returns what the user should be told once the files are written."""
+    sibling = _sibling(path, companion.extension)
+    exists = os.path.lexists(sibling)
+    if companion.chunks is None:
+        return f"{sibling} is left as it was, and may not suit {path.name}" if exists else ""
+    if exists and not (path.exists() and _begins_with(sibling, companion.mark)):
+        raise InputError(
+            f"writing {path.name} would replace this file too, which is not from an earlier "
+            "export; move it, or choose another name",
+            file=str(sibling),
+        )
+    drafts.enter_context(_drafted(sibling, companion.chunks))
+    return f"{'replaced' if exists else 'wrote'} {sibling} beside {path.name}"
+
+
+def _begins_with(path: Path, mark: str) -> bool:
+    return path.is_file() and read_source(path, None, Job()).data.startswith(mark.encode())
 
 
 def fingerprint(content: bytes | Path) -> str:
@@ -139,9 +182,19 @@ def write_atomically(
 
     `approve` is shown the finished draft, and may raise to keep the old file.
     """
+    with _drafted(path, chunks, private) as draft:
+        if approve:
+            approve(draft)
+
+
+@contextmanager
+def _drafted(path: Path, chunks: Iterable[str], private: bool = False) -> Iterator[Path]:
+    """A finished draft, which replaces `path` if the block ends well."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".lotus-{secrets.token_hex(6)}.tmp")
     try:
+        if target.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError("cannot write it: the file is read-only", file=str(path))
         # The draft of a file that others may not read must not be readable either.
@@ -153,8 +206,7 @@ def write_atomically(
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
-            if approve:
-                approve(draft)
+            yield draft
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

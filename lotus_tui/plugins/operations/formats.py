@@ -41,6 +41,7 @@ register_format(
     "PRISM transitions",
     [".tra"],
     read=_late("prism.reader", "read_tra"),
+    write=_late("prism.explicit_writer", "write_tra"),
     signature=rf"\A\s*# Transitions \(|\A{_COMMENTS}\d+ \d+\s*\n\d+ (?:\d+ [\d.]|[\d./]+:\d)",
     one_model=True,
 )
@@ -48,6 +49,7 @@ register_format(
     "PRISM labels",
     [".lab"],
     read=_late("prism.reader", "read_lab"),
+    write=_late("prism.explicit_writer", "write_lab"),
     signature=rf'\A{_COMMENTS}0="init"',
     one_model=True,
 )

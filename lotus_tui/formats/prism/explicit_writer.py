@@ -1,0 +1,86 @@
+"""Writing a `.tra` file and its `.lab`, by the name of either."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from lotus_tui.formats.kinds import machines_of
+from lotus_tui.formats.prism.labels import state_labels
+from lotus_tui.formats.prism.names import escaped
+from lotus_tui.formats.source import Companion, Output
+from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.probability import exact_text
+from lotus_tui.model.project import Project
+
+_ROWS_AT_ONCE = 20_000
+
+
+def write_tra(project: Project, output: Output) -> Iterator[str]:
+    machine = _chain(project, output)
+    output.companions.append(Companion(".lab", _labels(machine)))
+    return _transitions(machine, output.job)
+
+
+def write_lab(project: Project, output: Output) -> Iterator[str]:
+    machine = _chain(project, output)
+    output.companions.append(Companion(".tra", _transitions(machine, output.job)))
+    return _labels(machine)
+
+
+def _chain(project: Project, output: Output) -> Machine:
+    (machine,) = machines_of(project, output, ".tra")
+    if (lacking := machine.probabilities.where(lambda value: value is None)).any():
+        step = machine.transitions[int(np.argmax(lacking))]
+        raise InputError(
+            f".tra needs a probability on every transition, and {step.action!r} from state "
+            f"{machine.names[step.source]!r} of {machine.name} has none; give it one, or use .aut"
+        )
+    for loss in _losses(machine):
+        output.job.warn(f"{machine.name}: {loss}")
+    return machine
+
+
+def _losses(machine: Machine) -> Iterator[str]:
+    actions = machine.actions.used()
+    if machine.has_guards:
+        yield ".tra has no guards, so they are left out"
+    if machine.blocked.difference(actions):
+        yield ".tra has no alphabet, so actions that no transition has are left out"
+    if machine.properties:
+        yield ".tra has no properties, so they are left out; .pm takes them along"
+    names = [*actions, *(label.name for label in machine.labels)]
+    if respelled := listing(escaped(name) for name in names if escaped(name) != name):
+        yield f"PRISM needs identifiers, so other tools will see {respelled}"
+
+
+def _transitions(machine: Machine, job: Job) -> Iterator[str]:
+    yield f"{machine.state_count} {machine.transition_count}\n"
+    chances = [exact_text(value) if value else "0" for value in machine.probabilities.values]
+    actions = [f" {escaped(action)}" if action else "" for action in machine.actions.values]
+    columns = (machine.source, machine.target, machine.probabilities.codes, machine.actions.codes)
+    order = np.argsort(machine.source, kind="stable")
+    for start in range(0, len(order), _ROWS_AT_ONCE):
+        job.tick(f"writing {machine.name}: {start / len(order):.0%}")
+        batch = order[start : start + _ROWS_AT_ONCE]
+        rows = zip(*(column[batch].tolist() for column in columns), strict=True)
+        yield "".join(
+            [
+                f"{source} {target} {chances[chance]}{actions[action]}\n"
+                for source, target, chance, action in rows
+            ]
+        )
+
+
+def _labels(machine: Machine) -> Iterator[str]:
+    labels = state_labels(machine)
+    yield " ".join(f'{number}="{escaped(name)}"' for number, name in enumerate(labels)) + "\n"
+    numbers: dict[int, str] = defaultdict(str)
+    for number, members in enumerate(labels.values()):
+        for state in np.flatnonzero(members).tolist():
+            numbers[state] += f" {number}"
+    yield from (f"{state}:{numbers[state]}\n" for state in sorted(numbers))
