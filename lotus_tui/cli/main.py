@@ -104,10 +104,11 @@ def _subcommand(operation: Operation) -> click.Command:
         metavar="FILE..." if many else "FILE",
         type=click.Path(readable=False),
     )
+    models = [] if operation.takes == "none" else [inputs]
     return click.Command(
         operation.name,
         callback=partial(_run, operation),
-        params=[inputs, *invocation.click_parameters(operation), _JSON, *_text_options()],
+        params=[*models, *invocation.click_parameters(operation), _JSON, *_text_options()],
         help=operation.help,
     )
 
@@ -118,8 +119,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
     job = Job(given["max_states"])
     output: Path | None = given.get("output")
     with printer.watching(job):
-        project = _load_all(given["files"], given["encoding"], job)
-        models = invocation.choose(project, given["model"], operation, job)
+        project = _load_all(given.get("files", ()), given["encoding"], job)
+        models = invocation.choose(project, given.get("model", ()), operation, job)
         context = Context(
             project, models, job, printer.width, printer.ascii_only, given["encoding"]
         )
@@ -138,6 +139,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
 def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> Project:
     """The models of all the files, as one project."""
     names = [names] if isinstance(names, str) else names
+    if not names:
+        return Project("Untitled")
     first, *others = (files.load(name, encoding=encoding, job=job) for name in names)
     return reduce(Project.adding, (model for other in others for model in other.models), first)
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import csv
 import json
-import re
+from itertools import islice
 
+from lotus_tui.formats.logs.delimited import likeliest_sheet, line_of, unguarded
 from lotus_tui.formats.source import Source
 from lotus_tui.model.run import Run
-
-# A spreadsheet would take these for the start of a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def as_json(run: Run) -> str:
@@ -19,14 +16,7 @@ def as_json(run: Run) -> str:
 
 
 def as_csv(run: Run) -> str:
-    return ", ".join(map(_cell, run.trace)) + "\n"
-
-
-def _cell(action: str) -> str:
-    action = f"'{action}" if _FORMULA.match(action) else action
-    if action and action == action.strip() and not re.search('[,;"\n\r\t]', action):
-        return action
-    return '"' + action.replace('"', '""') + '"'
+    return line_of(run.trace)
 
 
 def read(source: Source) -> tuple[list[str], list[str]]:
@@ -51,20 +41,11 @@ def _read_json(source: Source) -> tuple[list[str], list[str]]:
 
 
 def _read_csv(source: Source) -> list[str]:
-    lines = [
-        (at, line) for at, line in enumerate(source.text.split("\n"), 1) if line.strip(" ,;\t")
-    ]
-    if len(lines) > 1:
-        raise source.error("a saved trace is one line of actions; this is a second", lines[1][0])
-    if not lines:
-        return []
-    number, line = lines[0]
-    unquoted = re.sub(r'"[^"]*"', "", line)
-    separator = next((mark for mark in ",;\t" if mark in unquoted), ",")
-    # Blanks around a separator, and empty cells at the end, are not part of the trace.
-    tidy = re.sub(rf'("[^"]*")| *({separator}) *', lambda found: found[1] or found[2], line)
-    try:
-        cells = next(csv.reader([tidy.strip().rstrip(separator)], delimiter=separator, strict=True))
-    except csv.Error as fault:
-        raise source.error(f"this is not CSV: {fault}", number) from None
-    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+    rows = list(islice(likeliest_sheet(source).rows(), 2))
+    if len(rows) > 1:
+        raise source.error("a saved trace is one line of actions; this is a second", rows[1][0])
+    cells = rows[0][1] if rows else []
+    # Empty cells at the end are a spreadsheet's padding, unless quoted as unlabelled steps are.
+    while cells and not cells[-1] and not source.text.rstrip().endswith('""'):
+        cells.pop()
+    return [unguarded(cell) for cell in cells]

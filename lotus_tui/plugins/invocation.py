@@ -2,20 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lotus_tui.formats.source import Output
-from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.errors import CancelledError, InputError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context, Result
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A writer whose lines come slowly: each is appended as it comes, until the user stops it."""
+
+    lines: Callable[[], Iterable[str]]
+    finish: Callable[[int], None]
+    """Told how many lines were written."""
+
+    def __call__(self) -> Iterable[str]:
+        return self.lines()
+
+    def append_to(self, path: Path) -> None:
+        written = 0
+        try:
+            with path.open("a+b") as file:
+                if file.tell():
+                    file.seek(-1, os.SEEK_END)
+                    file.write(b"" if file.read(1) == b"\n" else b"\n")
+                for line in self.lines():
+                    file.write(line.encode(errors="backslashreplace"))
+                    written += 1
+                    file.flush()
+        except (KeyboardInterrupt, CancelledError):
+            pass
+        except OSError as fault:
+            raise InputError(f"cannot write it: {fault.strerror}", file=str(path)) from None
+        self.finish(written)
 
 
 def find_operation(name: str) -> Operation:
@@ -28,8 +58,12 @@ def find_operation(name: str) -> Operation:
 def click_parameters(operation: Operation) -> list[click.Parameter]:
     """The operation's own arguments and options, then those that every operation has."""
     declared = [parameter.for_click() for parameter in operation.parameters]
+    for option in declared:
+        # An option of one letter answers to both `-k` and `--k`.
+        option.opts += [f"-{flag}" for flag in option.opts if len(flag) == 2 and flag[0] == "-"]
     pick = "The model to use." if operation.takes == "one" else "A model to use; may repeat."
-    declared.append(click.Option(["-m", "--model"], multiple=True, metavar="NAME", help=pick))
+    if operation.takes != "none":
+        declared.append(click.Option(["-m", "--model"], multiple=True, metavar="NAME", help=pick))
     if operation.writes:
         written = "Write the result, in the format of the extension."
         path = click.Path(path_type=Path, readable=False)
@@ -45,6 +79,8 @@ def choose(
     project: Project, names: Sequence[str], wanted: Operation, job: Job
 ) -> tuple[Model, ...]:
     """The models named or, if none is, those that the operation takes by default."""
+    if wanted.takes == "none":
+        return ()
     if wanted.takes != "one":
         return tuple(project[name] for name in names) or project.models
     if len(names) > 1:
@@ -61,7 +97,10 @@ def choose(
 def write_result(result: Result, context: Context, path: Path) -> None:
     """What `-o` does."""
     if writer := result.files.get(path.suffix.lower()):
-        files.write_atomically(path, writer())
+        if isinstance(writer, Feed):
+            writer.append_to(path)
+        else:
+            files.write_atomically(path, writer())
         return
     if not result.made and not result.changed and result.files:
         raise InputError(f"this result is written as {listing(result.files)}", file=str(path))

@@ -19,7 +19,7 @@ from lotus_tui.plugins.results import Result
 
 _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
 Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
-Takes = Literal["one", "every", "several"]
+Takes = Literal["one", "every", "several", "none"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
 
@@ -99,7 +99,8 @@ def operation(
 
     Its other parameters become arguments (positional ones) and options (keyword-only ones).
     When the user picks no model, `takes` decides: the last `"one"`, or `"every"` one;
-    `"several"` is like `"every"`, but the app asks which. `writes` adds `-o`.
+    `"several"` is like `"every"`, but the app asks which; with `"none"` there is no model file
+    at all. `writes` adds `-o`.
     """
 
     def register(function: Function) -> Function:

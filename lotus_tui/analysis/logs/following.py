@@ -1,0 +1,141 @@
+"""Following a trace along every branch of a machine at once.
+
+The sets of states met are kept, as in a subset construction done on demand, so an event
+usually costs one look-up however nondeterministic the machine is.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lotus_tui.model.job import Job
+from lotus_tui.model.log import Actions
+from lotus_tui.model.machine import TAU, Kind, Machine
+
+_STATES_KEPT = 1_000_000
+_START = -1
+
+
+class _Way(NamedTuple):
+    """How a state was reached. A silent step starts among the states of the same move."""
+
+    origin: int
+    step: int
+    silent: bool
+
+
+@dataclass(slots=True)
+class _Position:
+    """The states that the machine may be in, those of earlier transitions first."""
+
+    states: tuple[int, ...]
+    moves: dict[str, _Move] = field(default_factory=dict)
+
+
+class _Move(NamedTuple):
+    position: _Position
+    ways: dict[int, _Way]
+    """Empty if no state can do the action."""
+
+
+class Departure(NamedTuple):
+    """Where a trace first leaves the machine."""
+
+    steps: list[int]
+    offered: list[str]
+
+
+class Fit(NamedTuple):
+    steps: list[int]
+    """A run with the events that fit."""
+    skipped: list[tuple[int, int]]
+    """Each event that does not: its place in the trace, and the state that it met."""
+    departure: Departure | None
+
+
+class Follower:
+    """A step labelled `tau`, or not at all, may be in a trace as `tau` or be left out."""
+
+    def __init__(self, machine: Machine, job: Job) -> None:
+        self.machine = machine
+        self.has_branched = False
+        """Whether some event could be taken in more than one way."""
+        self._job = job
+        self._exits: dict[int, dict[str, list[tuple[int, int]]]] = {}
+        self._forget()
+
+    def fit(self, trace: Actions) -> Fit:
+        if self._kept > _STATES_KEPT:
+            self._forget()
+        position, ways = self._start
+        history, skipped, departure = [ways], [], None
+        for place, action in enumerate(trace):
+            following, ways = position.moves.get(action) or self._move(position, action)
+            if ways:
+                position = following
+                history.append(ways)
+                continue
+            state = position.states[0]
+            skipped.append((place, state))
+            departure = departure or Departure(_steps_to(state, history), self._offered(position))
+        return Fit(_steps_to(self._likeliest_end(position), history), skipped, departure)
+
+    def _forget(self) -> None:
+        self._positions: dict[tuple[int, ...], _Position] = {}
+        self._kept = 0
+        self._start = self._closed({self.machine.initial: _Way(_START, _START, False)})
+
+    def _move(self, position: _Position, action: str) -> _Move:
+        self._job.tick()
+        ways: dict[int, _Way] = {}
+        for state in position.states:
+            for step, target in self._exits_of(state).get(action, ()):
+                self.has_branched |= bool(ways)
+                ways.setdefault(target, _Way(state, step, False))
+        move = position.moves[action] = self._closed(ways)
+        return move
+
+    def _closed(self, ways: dict[int, _Way]) -> _Move:
+        """With the states that silent steps lead to."""
+        states = list(ways)
+        for state in states:
+            for step, target in self._exits_of(state).get(TAU, ()):
+                if target not in ways:
+                    ways[target] = _Way(state, step, True)
+                    states.append(target)
+        self._kept += len(states) + 1
+        key = tuple(states)
+        return _Move(self._positions.setdefault(key, _Position(key)), ways)
+
+    def _exits_of(self, state: int) -> dict[str, list[tuple[int, int]]]:
+        if state not in self._exits:
+            exits = self._exits[state] = {}
+            for step in self.machine.outgoing(state):
+                action = self.machine.actions[step] or TAU
+                exits.setdefault(action, []).append((step, int(self.machine.target[step])))
+        return self._exits[state]
+
+    def _offered(self, position: _Position) -> list[str]:
+        actions = (action for state in position.states for action in self._exits_of(state))
+        return [action for action in dict.fromkeys(actions) if action != TAU]
+
+    def _likeliest_end(self, position: _Position) -> int:
+        """A trace that stops is best explained by a state where the machine stops."""
+        if len(position.states) == 1:
+            return position.states[0]
+        return next(filter(self._stops, position.states), position.states[0])
+
+    def _stops(self, state: int) -> bool:
+        return self.machine.kinds[state] != Kind.PLAIN or not self._exits_of(state)
+
+
+def _steps_to(state: int, history: list[dict[int, _Way]]) -> list[int]:
+    steps = []
+    for ways in reversed(history):
+        silent = True
+        while silent:
+            state, step, silent = ways[state]
+            steps.append(step)
+    # The last one found is the mark of the start.
+    return steps[-2::-1]

@@ -1,0 +1,66 @@
+"""The usual names of an event table's columns, and finding a column that the user names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# In order of preference, as `plain` spells them.
+CASE = _names("""
+    caseconceptname caseid case caseidentifier casenumber caseno casenr casename casekey
+    traceid trace idcaso caso numerocaso codigocaso idrastro rastro processinstanceid
+    processinstance instanceid instance instancia sessionid session idsessao sessao runid
+    processid idprocesso numeroprocesso processo
+""")
+BARE_ID = "id"
+ACTIVITY = _names("""
+    conceptname activity activityname atividade nomeatividade actividade actividad eventname
+    action actionname acao accao task taskname tarefa event evento eventtype activityid
+    operation operacao step etapa
+""")
+TIME = _names("""
+    timetimestamp timestamp completetimestamp completetime endtimestamp endtime datetime
+    eventtime eventtimestamp datahora carimbodatahora starttimestamp starttime time date eventdate
+    enddate startdate data hora horario tempo instante momento ts datafim datainicio createdat
+    complete end fim start inicio
+""")
+LIFECYCLE = _names("lifecycletransition lifecycle ciclovida")
+_LINKING_WORDS = frozenset(("de", "do", "da", "e", "of", "and"))
+_TIME_WORD = re.compile(r"^(?!case).*timestamp|^(?:date)?time(?:utc|ms|s|sec|seconds)$")
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """`ID do Caso` as `idcaso`: no capitals, accents, punctuation or linking words."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    words = re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return "".join([word for word in words if word not in _LINKING_WORDS] or words)
+
+
+def usual(header: Sequence[str], names: Sequence[str]) -> int | None:
+    spelt = [plain(cell) for cell in header]
+    return next((spelt.index(name) for name in names if name in spelt), None)
+
+
+def usual_time(header: Sequence[str]) -> int | None:
+    found = usual(header, TIME)
+    similar = (at for at, cell in enumerate(header) if _TIME_WORD.search(plain(cell)))
+    return next(similar, None) if found is None else found
+
+
+def named(header: Sequence[str], name: str) -> int | None:
+    if name in header:
+        return header.index(name)
+    return usual(header, [plain(name)]) if plain(name) else None
+
+
+def numbered(header: Sequence[str], number: str) -> int | None:
+    places = [str(place) for place in range(1, len(header) + 1)]
+    return places.index(number) if number in places else None

@@ -1,0 +1,131 @@
+"""Opening a log of any kind."""
+
+from __future__ import annotations
+
+import gc
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from lotus_tui.formats.logs import columns
+from lotus_tui.formats.logs.delimited import likeliest_sheet
+from lotus_tui.formats.logs.layout import find_table
+from lotus_tui.formats.logs.lines import read_lines
+from lotus_tui.formats.logs.options import Options
+from lotus_tui.formats.logs.table import read_table
+from lotus_tui.formats.source import Source
+from lotus_tui.model.errors import LimitError, listing
+from lotus_tui.model.log import Log
+
+MAX_UNPACKED = 1 << 30
+_ROWS_PREVIEWED = 8
+_XML = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?log[\s>/]|\w+\s+[\w:]+=)")
+_JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"|\s*(?:\[\s*)+"')
+_KINDS = "a log is CSV or XES"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The start of a log, for choosing its columns. XES has none to choose, and no rows."""
+
+    is_table: bool
+    """Also if it only looks like one; reading it then takes columns or a layout."""
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    case: str | None = None
+    activity: str | None = None
+    time: str | None = None
+
+
+def read(source: Source, options: Options | None = None) -> Log:
+    with _no_collection():
+        log = _read(_unpacked(source), options or Options())
+    if not log.cases:
+        raise source.error("there are no traces in it")
+    return log
+
+
+def preview(source: Source) -> Preview:
+    source = _unpacked(source)
+    if _is_xml(source):
+        return Preview(False)
+    _refuse_other_kinds(source)
+    table = find_table(source, Options())
+    if table is None:
+        rows = islice(likeliest_sheet(source).first_rows(), _ROWS_PREVIEWED)
+        return Preview(False, rows=[cells for _, cells in rows])
+    header = table.header
+    # A column with no name of its own goes by its number.
+    names = [
+        name if name and header.index(name) == at else str(at + 1) for at, name in enumerate(header)
+    ]
+    roles = table.usual_case, columns.usual(header, columns.ACTIVITY), columns.usual_time(header)
+    case, activity, time = (None if at is None else names[at] for at in roles)
+    shown = [(cells + [""] * len(names))[: len(names)] for _, cells in table.body[:_ROWS_PREVIEWED]]
+    return Preview(True, names, shown, case, activity, time)
+
+
+def _read(source: Source, options: Options) -> Log:
+    if _is_xml(source):
+        from lotus_tui.formats.logs.xes import read_xes
+
+        return read_xes(source, options)
+    _refuse_other_kinds(source)
+    if options.layout == "traces" and options.names_columns:
+        raise source.error("lines of traces have no columns; drop --layout or the columns")
+    table = find_table(source, options)
+    if table is None:
+        return read_lines(likeliest_sheet(source))
+    if table.doubt:
+        raise source.error(
+            f"this may be a table of events, as {table.doubt}; give --case and --activity "
+            f"(its columns are {listing(table.header, 20)}), or --layout traces if each line "
+            "is a trace",
+            table.line,
+        )
+    return read_table(table, options)
+
+
+def _unpacked(source: Source) -> Source:
+    if not source.data.startswith(b"\x1f\x8b"):
+        return source
+    try:
+        with gzip.open(io.BytesIO(source.data)) as packed:
+            data = packed.read(MAX_UNPACKED + 1)
+    except (OSError, EOFError, zlib.error):
+        raise source.error("this gzip file is damaged or cut short") from None
+    if len(data) > MAX_UNPACKED:
+        raise LimitError("unpacks to more than 1 GiB, which is the limit", file=source.file)
+    return replace(source, data=data)
+
+
+def _is_xml(source: Source) -> bool:
+    # Without its mark and its zeros, the start of UTF-16 reads as ASCII too.
+    start = source.data[:1024].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return source.file.lower().endswith((".xes", ".xes.gz")) or bool(_XML.match(start))
+
+
+def _refuse_other_kinds(source: Source) -> None:
+    if source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise source.error(f"this is a workbook or an archive, and {_KINDS}; save it as CSV")
+    if "\0" in source.text:
+        raise source.error("this is not plain text; if it is UTF-16, add --encoding utf-16-le")
+    if _JSON.match(source.text):
+        raise source.error(f"this is JSON, and {_KINDS}", 1)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, which the collector would keep scanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
