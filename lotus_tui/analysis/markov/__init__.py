@@ -1,0 +1,7 @@
+"""The probabilistic model checker. SciPy is imported only when a large chain needs it."""
+
+from lotus_tui.analysis.markov.answers import Answer, answer, fraction_text
+from lotus_tui.analysis.markov.paths import likeliest_run
+from lotus_tui.analysis.markov.query import Query, parse_query, quoted
+
+__all__ = ["Answer", "Query", "answer", "fraction_text", "likeliest_run", "parse_query", "quoted"]

@@ -1,0 +1,148 @@
+"""The three kinds of number that a chain is solved in, and the limit on work in each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lotus_tui.analysis.markov.chain import Chain
+from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.job import Job
+
+Number = Any
+"""A float, a Decimal or a Fraction, by the arithmetic in use."""
+Numbers = NDArray[Any]
+
+ROUNDOFF = 2.0**-53
+SMALLEST = 1e-250
+"""Below this a float may have been spoilt by underflow on its way."""
+WIDE = Context(prec=40, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
+MAX_WORK = 100_000_000
+"""In multiplications and additions of decimals, of which a core does several million a second."""
+_GRACE = MAX_WORK // 25
+_WORK_PER_TICK = 100_000
+
+
+class UntrustedError(Exception):
+    """Floats cannot be shown to give this answer, so decimals must."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    convert: Callable[[Fraction], Number]
+    doubt: Fraction
+    """An answer this close to a bound, relative to it, does not decide that bound."""
+    cost: float
+    """Of one multiplication and addition of short numbers, in the units of MAX_WORK."""
+    refusal: str
+
+
+FLOATS = Arithmetic(float, Fraction(1, 10**8), 0.02, "this takes more work than the limit allows")
+DECIMALS = Arithmetic(
+    lambda value: Decimal(value.numerator) / value.denominator,
+    Fraction(1, 10**20),
+    1,
+    "floating point cannot be shown to give this answer to 9 digits, and longer numbers "
+    "take more work than the limit allows",
+)
+FRACTIONS = Arithmetic(
+    Fraction, Fraction(0), 12, "exact fractions take more work here than the limit allows"
+)
+
+
+@dataclass
+class Budget:
+    """Counts work and not time, so that the same question always meets the same fate."""
+
+    arithmetic: Arithmetic
+    job: Job
+    _spent: float = 0
+    _next_tick: float = 0
+
+    def price(self, samples: Iterable[Number]) -> float:
+        """The cost of an operation on such numbers. Long fractions pay for their gcds."""
+        if self.arithmetic is not FRACTIONS:
+            return self.arithmetic.cost
+        sizes = [each.numerator.bit_length() + each.denominator.bit_length() for each in samples]
+        growth: float = sum(bits / 100 + (bits / 800) ** 2 for bits in sizes)
+        return FRACTIONS.cost + growth / max(1, len(sizes))
+
+    def spend(self, work: float, ahead: float = 0) -> None:
+        """Refuses soon if the work expected `ahead` will not fit; but it may yet end early."""
+        self._spent += work
+        if self._spent > _GRACE and self._spent + ahead > MAX_WORK:
+            raise LimitError(self.arithmetic.refusal)
+        if self._spent >= self._next_tick:
+            self._next_tick = self._spent + _WORK_PER_TICK
+            self.job.tick("solving")
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """A number for each node. The masks come from the graph, never from the numbers."""
+
+    numbers: Numbers
+    zero: Mask
+    one: Mask
+    infinite: Mask
+
+    def take(self, nodes: Indices) -> Values:
+        return Values(self.numbers[nodes], self.zero[nodes], self.one[nodes], self.infinite[nodes])
+
+
+@dataclass(frozen=True, eq=False)
+class Calculator:
+    """A chain with its probabilities in one arithmetic."""
+
+    chain: Chain
+    budget: Budget
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return self.budget.arithmetic
+
+    @cached_property
+    def weights(self) -> Numbers:
+        """Each edge's share of its state's sum, which is 1 but for rounding."""
+        chain = self.chain
+        work = len(chain.source) * self.arithmetic.cost * 4
+        self.budget.spend(work, ahead=3 * work)
+        if self.arithmetic is FLOATS:
+            written = chain.floats[chain.code]
+            if written.min() < SMALLEST:
+                raise UntrustedError
+        else:
+            written = np.array([*map(self.arithmetic.convert, chain.fractions)])[chain.code]
+        shares: Numbers = written / self.summed(chain.source, written)[chain.source]
+        return shares
+
+    def ones(self, where: Mask) -> Numbers:
+        """1 where the mask holds, and 0 elsewhere."""
+        bits = np.array([self.arithmetic.convert(Fraction(bit)) for bit in (0, 1)])
+        return bits[where.astype(np.intp)]
+
+    def summed(self, nodes: Indices, terms: Numbers) -> Numbers:
+        """For each node, the sum of the terms that name it."""
+        if self.arithmetic is FLOATS:
+            return np.bincount(nodes, terms, self.chain.size).astype(np.float64, copy=False)
+        sums = self.ones(np.zeros(self.chain.size, np.bool_))
+        np.add.at(sums, nodes, terms)
+        return sums
+
+    def expected(self, numbers: Numbers) -> Numbers:
+        """For each node, the mean of `numbers` one step later."""
+        return self.summed(self.chain.source, self.weights * numbers[self.chain.target])
+
+    def chances(self, numbers: Numbers, zero: Mask, one: Mask) -> Values:
+        """Probabilities, with those that the graph has decided made exact."""
+        numbers = np.where(zero | one | (numbers > 1), self.ones(~zero), numbers)
+        return Values(numbers, zero, one, np.zeros_like(zero))

@@ -1,0 +1,203 @@
+"""Quick, unchecked solutions of (I - moves) x = b, one block of components after another.
+
+No one method does: LU fills up on a random graph, and iteration crawls on a grid.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csgraph, csr_array, diags_array, eye_array
+from scipy.sparse.linalg import splu
+
+from lotus_tui.analysis.markov.arithmetic import UntrustedError
+from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.job import Job
+
+Vector: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = "csr_array[np.float64]"
+
+_LARGE_COMPONENT = 300
+_WIDEST_FACTORED = 5_000
+"""LU cannot be cancelled, and takes time as the cube of the width."""
+_TIGHT = 1e-13
+_QUICK_STEPS, _THOROUGH_STEPS = 150, 1_500
+
+
+class _Solver(Protocol):
+    def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector: ...
+
+
+class Inverse:
+    """`thorough` spends more on the components that would otherwise be iterated."""
+
+    def __init__(self, moves: Matrix, leak: Vector, job: Job, thorough: bool) -> None:
+        self._job = job
+        self.is_iterative = False
+        component = csgraph.connected_components(moves, connection="strong")[1]
+        # SciPy numbers successors first. Were that to change, the proof would fail, not lie.
+        self._order = np.argsort(component, kind="stable")
+        moves, leak = moves[self._order][:, self._order], leak[self._order]
+        self._blocks: list[tuple[slice, Matrix, _Solver]] = []
+        for block, is_large in _blocks(np.bincount(component)):
+            job.tick("factoring")
+            rows = moves[block]
+            own, earlier = rows[:, block], rows[:, : block.start]
+            if not is_large:
+                solver: _Solver = _Factored(own, in_order=True)
+            elif _width(own) <= 5 * np.sqrt(own.shape[0]):
+                solver = _Factored(own)
+            else:
+                self.is_iterative = True
+                lost = leak[block] + earlier.sum(axis=1)
+                solver = _Peeled(own, lost, job) if thorough else _Iterated(own, _QUICK_STEPS, job)
+            self._blocks.append((block, earlier, solver))
+
+    def apply(self, rhs: Vector, scale: Vector | None = None, tolerance: float = _TIGHT) -> Vector:
+        """`scale` is the size of each entry, for iteration to treat small ones with care."""
+        rhs, found = rhs[self._order], np.empty(len(rhs))
+        for block, earlier, solver in self._blocks:
+            self._job.tick("solving")
+            sizes = None if scale is None else scale[self._order[block]]
+            found[block] = solver.apply(
+                rhs[block] + earlier @ found[: block.start], sizes, tolerance
+            )
+        solution = np.empty(len(rhs))
+        solution[self._order] = found
+        return solution
+
+
+def _blocks(sizes: Indices) -> Iterator[tuple[slice, bool]]:
+    """Each large component alone, and the small ones between them together."""
+    ends = np.cumsum(sizes)
+    large = sizes > _LARGE_COMPONENT
+    starts = set((ends - sizes)[large].tolist())
+    for start, stop in pairwise(sorted({0, *starts, *ends[large].tolist(), int(ends[-1])})):
+        yield slice(start, stop), start in starts
+
+
+def _width(moves: Matrix) -> int:
+    """The most nodes that any cut of a breadth-first order leaves open: a guide to LU's fill."""
+    size = moves.shape[0]
+    place = np.zeros(size, np.intp)
+    order = csgraph.breadth_first_order(moves, 0, return_predecessors=False)
+    place[order] = np.arange(len(order))
+    used_at = np.repeat(place, np.diff(moves.indptr))
+    first, last = place.copy(), place.copy()
+    np.minimum.at(first, moves.indices, used_at)
+    np.maximum.at(last, moves.indices, used_at)
+    return int(np.cumsum(np.bincount(first, None, size) - np.bincount(last, None, size)).max())
+
+
+class _Factored:
+    def __init__(self, moves: Matrix, in_order: bool = False) -> None:
+        matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
+        try:
+            # The diagonal dominates, so pivoting would only add fill.
+            self._factors = splu(
+                matrix,
+                permc_spec="NATURAL" if in_order else "MMD_AT_PLUS_A",
+                diag_pivot_thresh=0,
+                relax=1,
+                panel_size=1 if in_order else 8,
+                options={"SymmetricMode": True},
+            )
+        except (RuntimeError, MemoryError):
+            raise UntrustedError from None
+
+    def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
+        return np.asarray(self._factors.solve(rhs))
+
+
+class _Iterated:
+    def __init__(self, moves: Matrix, steps: int, job: Job) -> None:
+        self._moves, self._steps, self._job = moves, steps, job
+
+    def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
+        moves = self._moves
+        if scale is not None:
+            ratios = scale[moves.indices] / np.repeat(scale, np.diff(moves.indptr))
+            moves = csr_array((moves.data * ratios, moves.indices, moves.indptr), moves.shape)
+            rhs = rhs / scale
+        if not (peak := np.abs(rhs).max()):
+            return rhs
+        solution = self._bicgstab(moves, rhs / peak, tolerance) * peak
+        return solution if scale is None else solution * scale
+
+    def _bicgstab(self, moves: Matrix, rhs: Vector, tolerance: float) -> Vector:
+        """SciPy's breaks down when few entries of `rhs` are set; a full shadow vector does not."""
+        shadow = np.random.default_rng(0).random(len(rhs))
+        solution, residual, direction = np.zeros(len(rhs)), rhs.copy(), rhs.copy()
+        overlap = _dot(shadow, residual)
+        for _ in range(self._steps):
+            self._job.tick()
+            image = direction - moves @ direction
+            stride = overlap / _dot(shadow, image)
+            residual -= stride * image
+            solution += stride * direction
+            worst = np.abs(residual).max()
+            if worst <= tolerance:
+                return solution
+            if not np.isfinite(worst):
+                break
+            turned = residual - moves @ residual
+            damping = _dot(turned, residual) / _dot(turned, turned)
+            solution += damping * residual
+            residual -= damping * turned
+            earlier, overlap = overlap, _dot(shadow, residual)
+            direction -= damping * image
+            direction *= overlap / earlier * stride / damping
+            direction += residual
+        raise UntrustedError
+
+
+def _dot(left: Vector, right: Vector) -> np.float64:
+    # BLAS would wake its threads for each of these, which costs more than the sum.
+    return np.float64(np.einsum("i,i", left, right))
+
+
+class _Peeled:
+    """Eliminates the paths and trees that slow iteration down, then solves for the core."""
+
+    def __init__(self, moves: Matrix, leak: Vector, job: Job) -> None:
+        self._layers: list[tuple[Mask, Matrix, Matrix, Vector]] = []
+        while (gone := _cheap_and_apart(moves)).sum() * 100 > len(gone) > _LARGE_COMPONENT:
+            job.tick("factoring")
+            into, onward = moves[~gone][:, gone], moves[gone][:, ~gone]
+            moves = moves[~gone][:, ~gone] + into @ onward
+            moves = (moves - diags_array(moves.diagonal())).tocsr()
+            leak = leak[~gone] + into @ leak[gone]
+            diagonal = leak + moves.sum(axis=1)
+            moves, leak = (diags_array(1 / diagonal) @ moves).tocsr(), leak / diagonal
+            self._layers.append((gone, into, onward, diagonal))
+        narrow = _width(moves) <= _WIDEST_FACTORED
+        self._core = _Factored(moves) if narrow else _Iterated(moves, _THOROUGH_STEPS, job)
+
+    def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
+        set_aside = []
+        for gone, into, _, diagonal in self._layers:
+            set_aside.append(rhs[gone])
+            rhs = (rhs[~gone] + into @ rhs[gone]) / diagonal
+            scale = None if scale is None else scale[~gone]
+        solution = self._core.apply(rhs, scale, tolerance)
+        for gone, _, onward, _ in reversed(self._layers):
+            whole = np.empty(len(gone))
+            whole[~gone], whole[gone] = solution, set_aside.pop() + onward @ solution
+            solution = whole
+        return solution
+
+
+def _cheap_and_apart(moves: Matrix) -> Mask:
+    """Nodes whose removal adds few entries, no two of them neighbours."""
+    size = moves.shape[0]
+    ways_out = np.diff(moves.indptr)
+    fill = ways_out * np.bincount(moves.indices, minlength=size)
+    rank = fill + np.random.default_rng(0).random(size)
+    row, column = np.repeat(np.arange(size), ways_out), moves.indices
+    chosen: Mask = fill <= 16
+    chosen[np.where(rank[row] > rank[column], row, column)] = False
+    return chosen

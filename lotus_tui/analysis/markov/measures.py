@@ -1,0 +1,122 @@
+"""What each kind of query is worth in every node. 0, 1 and infinity come from the graph."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lotus_tui.analysis.markov.arithmetic import (
+    FLOATS,
+    SMALLEST,
+    Budget,
+    Calculator,
+    Number,
+    Numbers,
+    UntrustedError,
+    Values,
+)
+from lotus_tui.analysis.markov.chain import Chain
+from lotus_tui.analysis.markov.equations import collected
+from lotus_tui.analysis.markov.problem import Prelude, Problem
+from lotus_tui.analysis.markov.stepping import next_step, within
+from lotus_tui.model.column import Indices, Mask
+
+_SETTLING_STEPS = 20
+
+
+def measure(problem: Problem, budget: Budget) -> Values:
+    calculator, goal = Calculator(problem.chain, budget), problem.goal
+    steps = problem.query.steps
+    match problem.query.measure:
+        case "next":
+            return next_step(calculator, goal)
+        case "long_run":
+            return _long_run(calculator, goal)
+        case "arrival":
+            return _expected_steps(calculator, goal)
+        case "always" if steps is not None:
+            return within(calculator, goal, goal, steps)
+        case "always":
+            # Not 1 - F !goal, which would cancel the digits of a small answer.
+            safe = ~problem.chain.reaching(~goal, goal)
+            return _until(calculator, goal & ~safe, safe)
+    moving = problem.meanwhile & ~goal
+    if steps is None:
+        return _until(calculator, moving, goal)
+    return within(calculator, problem.chain.reaching(goal, moving) & moving, goal, steps)
+
+
+def mean_after(prelude: Prelude, origin: int, worth: Numbers, budget: Budget) -> Number:
+    """The mean of `worth` over the states where the action first ends, given that it happens."""
+    chain, done = prelude.chain, prelude.done
+    calculator = Calculator(chain, budget)
+    at_end = np.where(done, worth[chain.state], calculator.ones(done))
+    inside = chain.reaching(done & (at_end > 0), ~done) & ~done
+    weighted = collected(calculator, inside, calculator.expected(at_end))[origin]
+    if calculator.arithmetic is FLOATS and weighted < SMALLEST:
+        raise UntrustedError
+    return weighted / _until(calculator, ~done, done).numbers[origin]
+
+
+def _until(calculator: Calculator, moving: Mask, goal: Mask) -> Values:
+    return _on_stopping(calculator, moving, calculator.chances(calculator.ones(goal), ~goal, goal))
+
+
+def _on_stopping(calculator: Calculator, moving: Mask, prize: Values) -> Values:
+    """The expected prize of the first node outside `moving`; nothing for a run that never stops."""
+    zero, one = _decided(calculator.chain, moving, ~moving & ~prize.zero, ~moving & prize.one)
+    unknown = moving & ~zero & ~one
+    numbers = np.where(moving, calculator.ones(one), prize.numbers)
+    if unknown.any():
+        numbers[unknown] = collected(calculator, unknown, calculator.expected(numbers))[unknown]
+    return calculator.chances(numbers, zero, one)
+
+
+def _decided(chain: Chain, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
+    """The nodes worth 0 and those worth 1, from where there is `some` prize and a `full` one."""
+    zero = ~chain.reaching(some, moving)
+    return zero, ~chain.reaching(zero | (some & ~full), moving)
+
+
+def _expected_steps(calculator: Calculator, goal: Mask) -> Values:
+    _, sure = _decided(calculator.chain, ~goal, goal, goal)
+    numbers = collected(calculator, sure & ~goal, calculator.ones(sure))
+    return Values(numbers, goal, np.zeros_like(goal), ~sure)
+
+
+def _long_run(calculator: Calculator, goal: Mask) -> Values:
+    """Each bottom component's share of time in `goal`, weighted by the chance of ending there."""
+    chain = calculator.chain
+    component = chain.bottom_components()
+    bottom = component >= 0
+    some = bottom & chain.only(component[bottom & goal])[component]
+    mixed = some & chain.only(component[bottom & ~goal])[component]
+    shares = calculator.ones(some)
+    if mixed.any():
+        shares[mixed] = _shares_of_time(calculator, component, mixed, goal)
+    return _on_stopping(calculator, ~bottom, calculator.chances(shares, ~some, some & ~mixed))
+
+
+def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goal: Mask) -> Numbers:
+    """Time in `goal` over all time, between two visits to one root. Periods do not upset this."""
+    chain = calculator.chain
+    busiest_last = np.flatnonzero(nodes)[np.argsort(_traffic(chain)[nodes], kind="stable")]
+    rank = np.zeros(chain.size, np.intp)
+    np.maximum.at(rank, component[busiest_last], np.arange(len(busiest_last)))
+    root = busiest_last[rank[component[nodes]]]
+    away = nodes & ~chain.only(root)
+
+    def per_round(counted: Mask) -> Numbers:
+        gain, inside = calculator.ones(counted), chain.reaching(counted & away, away)
+        total: Numbers = gain + calculator.expected(collected(calculator, inside, gain))
+        return total[root]
+
+    shares: Numbers = per_round(goal) / per_round(nodes)
+    return shares
+
+
+def _traffic(chain: Chain) -> Numbers:
+    """Roughly how often each node is visited: short rounds make well-conditioned equations."""
+    weights, traffic = chain.floats[chain.code], np.ones(chain.size)
+    for _ in range(_SETTLING_STEPS):
+        traffic += np.bincount(chain.target, weights * traffic[chain.source], chain.size)
+    return traffic
