@@ -55,7 +55,7 @@ def test_no_file_changes_unless_all_can(tmp_path):
     assert contents(tmp_path) == {"m.lab": "old"}
 
 
-@pytest.mark.parametrize("extension", [".aut", ".svg", ".tra"])
+@pytest.mark.parametrize("extension", [".aut", ".svg", ".tra", ".pm"])
 def test_the_only_machine_is_taken(tmp_path, chart, extension):
     warnings = export(tmp_path / f"m{extension}", chart, loop())
     assert "skipped Talk" in warnings[0]

@@ -19,7 +19,7 @@ from tests.formats.test_fuzz import ROUNDS, damaged
 
 TRA = "# Transitions (DTMC)\n4 5\n0 0 1\n1 0 .5 go\n1 2 1/2\n2 1 0.9999999999999\n2 3 1e-13 slip\n"
 ROWS = "4 5\n0 1:0\n1 .5:0:go 1/2:2\n2 0.9999999999999:1 1e-13:3:slip\n3\n"
-LAB = '# Labels\n0="init" 1="deadlock" 2="low" 3="error" 4="none"\n0: 2\n1: 0 2\n3: 1 3\n'
+LAB = '# Labels\n0="init" 1="deadlock" 2="low" 3="error" 4="none"\n0: 2\n1: 0 2\n3: 3\n'
 STEPS = [
     Transition(0, "", 0, probability=Fraction(1)),
     Transition(1, "go", 0, probability=Fraction(1, 2)),
@@ -75,6 +75,12 @@ def test_a_deadlock_that_prism_gave_a_loop_keeps_its_label():
     assert facts(read(*written(machine))) == facts(machine)
 
 
+def test_a_plain_deadlock_needs_no_label_of_its_own():
+    lab = '0="init" 1="deadlock"\n1: 0\n3: 1\n'
+    assert labels(read(TRA, lab)) == {}
+    assert written(read(TRA, lab))[1] == lab
+
+
 def test_final_stays_a_label_where_it_overlaps_error():
     machine = read(TRA, '0="init" 1="final" 2="error"\n0: 0 1\n3: 1 2\n')
     assert (machine.kinds.tolist(), labels(machine)) == ([0, 0, 0, Kind.ERROR], {"final": [0, 3]})
@@ -118,7 +124,7 @@ def test_labels_alone_are_refused(tmp_path):
         (TRA.replace("go", "go on"), LAB, "m.tra:4:1", "at most one action"),
         (TRA, LAB.replace("0: 2", "0: 0"), "m.lab:4:4", 'states 0 and 1 are both labelled "init"'),
         (TRA, LAB.replace("0: 2", "0: 9"), "m.lab:3:4", "no label 9"),
-        (TRA, LAB.replace("3: 1", "4: 1"), "m.lab:5:1", "no state 4"),
+        (TRA, LAB.replace("3: 3", "4: 3"), "m.lab:5:1", "no state 4"),
         (TRA, LAB.replace("4=", "3="), "m.lab:2:41", "two labels have the number 3"),
         (TRA, "0: 0\n", "m.lab:1:1", "begins by numbering"),
     ],
@@ -138,7 +144,7 @@ def test_a_fault_far_into_a_file_is_located():
 def test_the_text_is_as_prism_writes_it():
     assert written(read(TRA)) == (
         "4 5\n0 0 1\n1 0 0.5 go\n1 2 0.5\n2 1 0.9999999999999\n2 3 1e-13 slip\n",
-        '0="init" 1="deadlock" 2="error" 3="low" 4="none"\n0: 3\n1: 0 3\n3: 1 2\n',
+        '0="init" 1="deadlock" 2="error" 3="low" 4="none"\n0: 3\n1: 0 3\n3: 2\n',
     )
 
 
@@ -161,9 +167,10 @@ def test_labels_are_written_by_state_number_not_id():
     assert labels(read(*written(machine))) == {"x": [0, 2]}
 
 
-def test_a_transition_with_no_probability_is_refused():
+def test_only_a_sole_way_out_may_lack_its_probability():
+    assert written(Machine.build("M", [State("a")], [Transition(0, "go", 0)]))[0].endswith("1 go\n")
     with pytest.raises(InputError, match="'go' from state 'a'"):
-        written(Machine.build("M", [State("a")], [Transition(0, "go", 0)]))
+        written(Machine.build("M", [State("a")], [Transition(0, "go", 0)] * 2))
 
 
 @pytest.mark.parametrize("sample", [TRA, ROWS])

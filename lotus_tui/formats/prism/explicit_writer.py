@@ -34,10 +34,11 @@ def write_lab(project: Project, output: Output) -> Iterator[str]:
 
 def _chain(project: Project, output: Output) -> Machine:
     (machine,) = machines_of(project, output, ".tra")
-    if (lacking := machine.probabilities.where(lambda value: value is None)).any():
+    has_rivals = np.bincount(machine.source)[machine.source] > 1
+    if (lacking := has_rivals & machine.probabilities.where(lambda value: value is None)).any():
         step = machine.transitions[int(np.argmax(lacking))]
         raise InputError(
-            f".tra needs a probability on every transition, and {step.action!r} from state "
+            f".tra needs a probability on every choice, and {step.action!r} from state "
             f"{machine.names[step.source]!r} of {machine.name} has none; give it one, or use .aut"
         )
     for loss in _losses(machine):
@@ -60,7 +61,7 @@ def _losses(machine: Machine) -> Iterator[str]:
 
 def _transitions(machine: Machine, job: Job) -> Iterator[str]:
     yield f"{machine.state_count} {machine.transition_count}\n"
-    chances = [exact_text(value) if value else "0" for value in machine.probabilities.values]
+    chances = ["1" if each is None else exact_text(each) for each in machine.probabilities.values]
     actions = [f" {escaped(action)}" if action else "" for action in machine.actions.values]
     columns = (machine.source, machine.target, machine.probabilities.codes, machine.actions.codes)
     order = np.argsort(machine.source, kind="stable")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lotus_tui.formats.prism.labels import deadlocks
 from lotus_tui.formats.prism.lines import (
     FILLED_LINE,
     NUMBER,
@@ -36,13 +37,13 @@ def labelled(machine: Machine, source: Source) -> Machine:
         # A state has one kind, so "final" stays a label if it overlaps "error".
         if name in members and not kinds[members[name]].any():
             kinds[members.pop(name)] = kind
+    machine = replace(machine, kinds=kinds)
     # PRISM gives its deadlocks a self-loop. The label is then all that tells them apart.
-    if "deadlock" in members and not np.isin(members["deadlock"], machine.source).any():
+    if "deadlock" in members and deadlocks(machine)[members["deadlock"]].all():
         del members["deadlock"]
     return replace(
         machine,
         initial=int(initial[0]) if len(initial) else 0,
-        kinds=kinds,
         labels=tuple(Label(name, states) for name, states in members.items()),
     )
 

@@ -35,7 +35,9 @@ _TRANSITION = re.compile(
     re.M,
 )
 _ROW = re.compile(rf"({NUMBER})(?:\s*+$|\s++(?=[^\s:]++:))")
-_ROW_ENTRY = re.compile(rf"(?P<probability>[^:]++):(?P<target>{NUMBER})(?::(?P<action>.+))?")
+_ROW_ENTRY = re.compile(
+    rf"(?<!\S)(?P<probability>[^\s:]++):(?P<target>{NUMBER})(?::(?P<action>\S++))?(?!\S)"
+)
 _PLAIN_DECIMAL = re.compile(r"0\.([0-9]{1,400})")
 _ONLY_CHAINS = "only a discrete-time Markov chain (DTMC) can be read"
 _CHARACTERS_AT_ONCE = 1 << 16
@@ -121,9 +123,16 @@ class _Body:
         written = _TRANSITION.findall(text, start, stop)
         if len(written) == text.count("\n", start, stop - 1) + 1:
             return written
+        lines = FILLED_LINE.finditer(text, start, stop)
+        return [step for line in lines for step in self._written_on(line)]
+
+    def _written_on(self, line: re.Match[str]) -> list[_Written]:
+        entries, words = _ROW_ENTRY.findall(line[1]), line[1].split()
+        if len(entries) == len(words) - 1 and _ROW.match(line[1]):
+            return [(words[0], target, chance, action) for chance, target, action in entries]
         return [
             (origin[1], step["target"], step["probability"], step["action"] or "")
-            for origin, step in self._one_by_one(start, stop)
+            for origin, step in self._one_by_one(*line.span())
         ]
 
     def _one_by_one(self, start: int, stop: int) -> Iterator[tuple[re.Match[str], re.Match[str]]]:

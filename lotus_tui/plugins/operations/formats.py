@@ -68,6 +68,9 @@ register_format(
     one_model=True,
     signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
 )
+register_format(
+    "PRISM model", [".pm", ".prism"], write=_late("prism.language", "write"), one_model=True
+)
 register_format("Graphviz", [".dot", ".gv"], write=_late("dot", "write"))
 register_format("Mermaid", [".mmd", ".mermaid"], write=_late("mermaid", "write"), one_model=True)
 register_format("LaTeX", [".tex"], write=_late("chart_export.latex", "write"))

@@ -1,0 +1,95 @@
+"""Exporting a DTMC in PRISM's language, with the saved properties in a `.props` beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from lotus_tui.analysis.markov.chain import chain_of
+from lotus_tui.formats.kinds import machines_of
+from lotus_tui.formats.prism import properties
+from lotus_tui.formats.prism.spelling import Identifiers, comment, number
+from lotus_tui.formats.prism.vocabulary import LAST_ACTION, STATE
+from lotus_tui.formats.source import Companion, Output
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.project import Project
+
+_STATES_AT_ONCE = 5_000
+
+
+def write(project: Project, output: Output) -> Iterator[str]:
+    (machine,) = machines_of(project, output, ".pm")
+    chain_of(machine, output.job)  # Refuses what the analyses refuse, such as a wrong sum.
+    vocabulary, saved = properties.translated(machine, output.job)
+    chunks = saved if machine.properties else None
+    output.companions.append(Companion(".props", chunks, properties.MARK))
+    yield f"{comment(machine.name)}\ndtmc\n\n"
+    yield from _Module(machine, vocabulary.remembered).text(output.job)
+    yield from vocabulary.declarations()
+    yield f'\nrewards "{properties.REWARD}"\n  true : 1;\nendrewards\n'
+
+
+class _Module:
+    """A state has one command: PRISM would choose evenly among several, whatever they say."""
+
+    def __init__(self, machine: Machine, remembered: dict[str, int]) -> None:
+        self._machine = machine
+        self._remembered = remembered
+        identifiers = Identifiers(STATE, LAST_ACTION, properties.REWARD)
+        visible = (action for action in machine.actions.used() if action not in ("", TAU))
+        self._words = {action: identifiers.fresh(action, "action") for action in visible}
+        self._name = identifiers.fresh(machine.name, "chain")
+        self._known_shares: dict[tuple[int, ...], list[str]] = {}
+
+    def text(self, job: Job) -> Iterator[str]:
+        count = self._machine.state_count
+        yield f"module {self._name}\n"
+        yield f"  {STATE} : [0..{max(count - 1, 1)}] init {self._machine.initial};\n"
+        if self._remembered:
+            yield f"  {LAST_ACTION} : [0..{len(self._remembered)}] init 0; "
+            yield comment("the action just taken, if a property asks about it") + "\n"
+        for start in range(0, count, _STATES_AT_ONCE):
+            job.tick(f"writing {self._machine.name}: {start / count:.0%}")
+            yield "".join(map(self._state, range(start, min(start + _STATES_AT_ONCE, count))))
+        yield "endmodule\n\n"
+
+    def _state(self, state: int) -> str:
+        steps = self._machine.outgoing(state)
+        command = self._command(state, steps) if steps else self._staying(state)
+        return f"\n  {comment(self._machine.names[state])}\n{command}"
+
+    def _staying(self, state: int) -> str:
+        """PRISM calls every state with no command a deadlock, which only a plain one is here."""
+        if self._machine.kinds[state] or self._remembered:
+            return f"  [] {STATE}={state} -> {self._update(state, None)};\n"
+        return f"  {comment(f'{STATE}={state} is a deadlock')}\n"
+
+    def _command(self, state: int, steps: list[int]) -> str:
+        machine = self._machine
+        actions = [machine.actions[step] for step in steps]
+        shared = self._words.get(actions[0], "") if len(set(actions)) == 1 else ""
+        lines = [f"  [{shared}] {STATE}={state} ->\n"]
+        for step, action, share in zip(steps, actions, self._shares(steps), strict=True):
+            update = self._update(int(machine.target[step]), action)
+            ending = ";" if step == steps[-1] else " +"
+            note = "" if action == shared else f" {comment(action)}"
+            lines.append(f"    {share} : {update}{ending}{note}\n")
+        return "".join(lines)
+
+    def _update(self, target: int, action: str | None) -> str:
+        move = f"({STATE}'={target})"
+        done = 0 if action is None else self._remembered.get(action, 0)
+        return f"{move} & ({LAST_ACTION}'={done})" if self._remembered else move
+
+    def _shares(self, steps: list[int]) -> list[str]:
+        """Rounded probabilities are divided by their sum, which is how the analyses take them."""
+        column = self._machine.probabilities
+        codes = tuple(column.codes[steps].tolist())
+        if codes not in self._known_shares:
+            written = (column.values[code] for code in codes)
+            values = [Fraction(1) if value is None else value for value in written]
+            total = sum(values, Fraction(0))
+            divided = "" if total == 1 else f"/({number(total)})"
+            self._known_shares[codes] = [number(value) + divided for value in values]
+        return self._known_shares[codes]

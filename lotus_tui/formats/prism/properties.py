@@ -1,0 +1,180 @@
+"""A machine's saved properties in PRISM's property language, meaning the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lotus_tui.analysis.markov import Query, parse_query, quoted
+from lotus_tui.analysis.markov.chain import chain_of, edge_actions
+from lotus_tui.analysis.markov.problem import problem_of
+from lotus_tui.analysis.markov.query import Bound, Formula
+from lotus_tui.formats.prism.spelling import comment, number
+from lotus_tui.formats.prism.vocabulary import Vocabulary
+from lotus_tui.model.column import Mask
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine, Property
+
+MARK = "// Saved properties, exported by lotus-tui. The next export replaces this file."
+REWARD = "steps"
+
+_OPERATORS = {"long_run": "S", "arrival": f'R{{"{REWARD}"}}'}
+
+
+def translated(machine: Machine, job: Job) -> tuple[Vocabulary, list[str]]:
+    """The labels that the model must declare, and the text of the `.props` file."""
+    starts = [_start_or_fault(machine, saved, job) for saved in machine.properties]
+    pairs = list(zip(machine.properties, starts, strict=True))
+    remembers = any(_actions(saved) for saved, start in pairs if isinstance(start, int))
+    vocabulary, text = Vocabulary(machine, remembers), [f"{MARK}\n"]
+    for saved, start in pairs:
+        text.append(f"\n{comment(_described(saved))}\n")
+        if isinstance(start, int):
+            text.append(f"{_Translation(machine, saved, start, vocabulary, job).text()};\n")
+        else:
+            job.warn(f"{machine.name}: left out {_described(saved)}: {start.message}")
+            text.append(f"{comment(f'Left out: {start.message}')}\n")
+    return vocabulary, text
+
+
+def _described(saved: Property) -> str:
+    places = (("from", saved.start), ("after", saved.after))
+    words = [f"{word} {quoted(name)}" for word, name in places if name is not None]
+    words += [f"avoiding {quoted(name)}" for name in (*saved.avoid_states, *saved.avoid_actions)]
+    return " ".join([saved.query, *words])
+
+
+def _actions(saved: Property) -> list[str]:
+    """Those that the model must remember for this property."""
+    query = parse_query(saved.query)
+    asked = [each.word for part in (query.meanwhile, query.goal) for each in part.actions()]
+    return list(dict.fromkeys([*asked, *saved.avoid_actions]))
+
+
+def _start_or_fault(machine: Machine, saved: Property, job: Job) -> int | InputError:
+    job.tick()
+    try:
+        return _start(machine, saved, job)
+    except InputError as fault:
+        return fault
+
+
+def _start(machine: Machine, saved: Property, job: Job) -> int:
+    """The state in which PRISM is to check the property. Refuses what PRISM cannot be asked."""
+    problem = problem_of(machine, saved, job)
+    if problem.query.measure in _OPERATORS and (saved.avoid_states or saved.avoid_actions):
+        raise InputError("PRISM's S and R cannot pass over the runs that touch something")
+    start, *others = problem.starts.tolist()
+    if others:
+        raise InputError("the action can first end in several states, and PRISM starts in one")
+    if start != machine.initial:
+        _check_is_built(machine, start, _actions(saved), job)
+    return int(start)
+
+
+def _check_is_built(machine: Machine, start: int, actions: list[str], job: Job) -> None:
+    """PRISM builds only what it can reach, and no action has just happened at a run's start."""
+    chain, name = chain_of(machine, job), machine.names[start]
+    reached = chain.reached(chain.only(machine.initial), chain.counts)
+    ways_in = reached[chain.source] & (chain.target == start)
+    if not ways_in.any():
+        raise InputError(f"it starts in {name!r}, which PRISM cannot reach from the initial state")
+    codes = [code for code, action in enumerate(machine.actions.values) if action in actions]
+    if np.isin(edge_actions(chain, machine)[ways_in], codes).all():
+        raise InputError(
+            f"it starts in {name!r}, which PRISM reaches only just after an action it asks about"
+        )
+
+
+class _Translation:
+    def __init__(
+        self, machine: Machine, saved: Property, start: int, vocabulary: Vocabulary, job: Job
+    ) -> None:
+        self._machine = machine
+        self._saved = saved
+        self._start = start
+        self._vocabulary = vocabulary
+        self._job = job
+
+    def text(self) -> str:
+        query = parse_query(self._saved.query)
+        asked = _compared(_OPERATORS.get(query.measure, "P"), query.bound, self._path(query))
+        if self._start == self._machine.initial:
+            return asked
+        # The states of the filter agree, so any summary does. Storm lacks `state` and `first`.
+        summary = "forall" if query.bound else "max"
+        return f"filter({summary}, {asked}, {' & '.join(self._at_start())})"
+
+    def _at_start(self) -> Iterator[str]:
+        members = np.arange(self._machine.state_count) == self._start
+        yield self._vocabulary.states(self._machine.names[self._start], members)
+        yield from (f"!{self._vocabulary.just_did(action)}" for action in _actions(self._saved))
+
+    def _path(self, query: Query) -> str:
+        goal = self._unspoilt(query.goal)
+        within = "" if query.steps is None else f"<={query.steps}"
+        match query.measure:
+            case "long_run":
+                return goal
+            case "next":
+                is_lost = any(self._members(name)[self._start] for name in self._saved.avoid_states)
+                return f"X {'false' if is_lost else goal}"
+            case "always":
+                # Storm has no G with a bound.
+                return f"!(F{within} !({goal}))" if within else f"G {goal}"
+        meanwhile = self._unspoilt(query.meanwhile)
+        return f"F{within} {goal}" if meanwhile == "true" else f"{meanwhile} U{within} {goal}"
+
+    def _unspoilt(self, formula: Formula) -> str:
+        """`formula`, while touching nothing that is to be avoided."""
+        terms = [] if formula.kind == "true" else [self._condition(formula)]
+        terms += [f"!{self._named(name)}" for name in self._saved.avoid_states]
+        terms += [f"!{self._vocabulary.just_did(action)}" for action in self._saved.avoid_actions]
+        return _joined(" & ", terms or ["true"])
+
+    def _condition(self, formula: Formula) -> str:
+        parts = [self._condition(part) for part in formula.parts]
+        match formula.kind:
+            case "name":
+                return self._named(formula.word)
+            case "did":
+                return self._vocabulary.just_did(formula.word)
+            case "not":
+                return _negated(parts[0])
+            case "both":
+                return _joined(" & ", parts)
+            case "either":
+                return _joined(" | ", parts)
+            case "implies":
+                return _joined(" | ", [_negated(parts[0]), parts[1]])
+        return formula.kind
+
+    def _named(self, word: str) -> str:
+        return self._vocabulary.states(word, self._members(word))
+
+    def _members(self, word: str) -> Mask:
+        """Asked of the checker, so that a word means here exactly what it means there."""
+        return problem_of(self._machine, Property(f"S=? [ {quoted(word)} ]"), self._job).goal
+
+
+def _negated(term: str) -> str:
+    return term[1:] if term.startswith("!") else f"!{term}"
+
+
+def _joined(connective: str, terms: list[str]) -> str:
+    return terms[0] if len(terms) == 1 else f"({connective.join(terms)})"
+
+
+def _compared(operator: str, bound: Bound | None, path: str) -> str:
+    def asked(relation: str) -> str:
+        return f"{operator}{relation}{number(bound.limit) if bound else '?'} [ {path} ]"
+
+    # PRISM's bounds are only <, <=, > and >=.
+    match bound and bound.relation:
+        case "=":
+            return f"({asked('>=')} & {asked('<=')})"
+        case "!=":
+            return f"({asked('<')} | {asked('>')})"
+    return asked(bound.relation if bound else "=")
