@@ -26,8 +26,8 @@ SMALLEST = 1e-250
 """Below this a float may have been spoilt by underflow on its way."""
 WIDE = Context(prec=40, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
-MAX_WORK = 100_000_000
-"""In multiplications and additions of decimals, of which a core does several million a second."""
+MAX_WORK = 60_000_000
+"""In multiplications and additions of decimals, of which a core does a few million a second."""
 _GRACE = MAX_WORK // 25
 _WORK_PER_TICK = 100_000
 
@@ -46,7 +46,7 @@ class Arithmetic:
     refusal: str
 
 
-FLOATS = Arithmetic(float, Fraction(1, 10**8), 0.02, "this takes more work than the limit allows")
+FLOATS = Arithmetic(float, Fraction(1, 10**8), 0.01, "this takes more work than the limit allows")
 DECIMALS = Arithmetic(
     lambda value: Decimal(value.numerator) / value.denominator,
     Fraction(1, 10**20),
@@ -76,11 +76,16 @@ class Budget:
         growth: float = sum(bits / 100 + (bits / 800) ** 2 for bits in sizes)
         return FRACTIONS.cost + growth / max(1, len(sizes))
 
+    def require(self, work: float) -> None:
+        """Refuses at once if so much more will not fit."""
+        if self._spent + work > MAX_WORK:
+            raise LimitError(self.arithmetic.refusal)
+
     def spend(self, work: float, ahead: float = 0) -> None:
         """Refuses soon if the work expected `ahead` will not fit; but it may yet end early."""
         self._spent += work
-        if self._spent > _GRACE and self._spent + ahead > MAX_WORK:
-            raise LimitError(self.arithmetic.refusal)
+        if self._spent > _GRACE:
+            self.require(ahead)
         if self._spent >= self._next_tick:
             self._next_tick = self._spent + _WORK_PER_TICK
             self.job.tick("solving")
@@ -114,8 +119,10 @@ class Calculator:
     def weights(self) -> Numbers:
         """Each edge's share of its state's sum, which is 1 but for rounding."""
         chain = self.chain
-        work = len(chain.source) * self.arithmetic.cost * 4
-        self.budget.spend(work, ahead=3 * work)
+        work = len(chain.source) * self.arithmetic.cost * 2
+        # Whatever wants the weights will take several times as much again.
+        self.budget.require(work * 10)
+        self.budget.spend(work)
         if self.arithmetic is FLOATS:
             written = chain.floats[chain.code]
             if written.min() < SMALLEST:

@@ -7,12 +7,15 @@ were found does not matter, which leaves the solver free to be quick.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from lotus_tui.analysis.markov.arithmetic import ROUNDOFF, SMALLEST, UntrustedError
-from lotus_tui.analysis.markov.equations import Equations
-from lotus_tui.analysis.markov.inverse import Inverse, Vector
+from lotus_tui.analysis.markov.equations import Equations, traffic
+from lotus_tui.analysis.markov.inverse import Inverse
+from lotus_tui.analysis.markov.shape import Vector
 from lotus_tui.model.job import Job
 
 TOLERANCE = 1.5e-10
@@ -27,20 +30,57 @@ _LOOSE = 1e-5
 
 def solve(equations: Equations, job: Job) -> Vector:
     with np.errstate(all="ignore"):
-        system = _System(equations)
-        for thorough in (False, True):
-            inverse = Inverse(system.moves, system.leak, job, thorough)
-            try:
-                return np.maximum(_refined(system, inverse), 0)
-            except UntrustedError:
-                if not inverse.is_iterative:
-                    break
+        try:
+            (solution,) = _solutions(equations, [equations.gain], TOLERANCE, job)
+        except UntrustedError:
+            return _by_rounds(equations, job)
+    return solution
+
+
+def _by_rounds(equations: Equations, job: Job) -> Vector:
+    """For runs that go round very many times before a rare exit, which M all but forgets.
+
+    One round, from a busy root back to it, is well conditioned; and the root's value is what a
+    round gains over the chance that it is the last.
+    """
+    size, row, column = len(equations.leak), equations.row, equations.column
+    root = int(traffic(size, row, column, equations.weight).argmax())
+    back = column == root
+    returning = np.bincount(row[back], equations.weight[back], size)
+    cut = replace(
+        equations,
+        row=row[~back],
+        column=column[~back],
+        weight=equations.weight[~back],
+        leak=equations.leak + returning,
+    )
+    gains = [equations.gain, equations.leak, returning]
+    gained, left, returned = _solutions(cut, gains, TOLERANCE / 3, job)
+    at_root = gained[root] / left[root]
+    solution: Vector = gained + returned * at_root
+    in_range = min(gained[root], left[root]) > SMALLEST and at_root < 1 / SMALLEST
+    if not in_range or (at_root > 1 and np.any(solution < SMALLEST * at_root)):
+        raise UntrustedError
+    return solution
+
+
+def _solutions(
+    equations: Equations, gains: list[Vector], tolerance: float, job: Job
+) -> list[Vector]:
+    system = _System(equations, tolerance)
+    for thorough in (False, True):
+        inverse = Inverse(system.moves, system.leak, job, thorough)
+        try:
+            return [_refined(system, inverse, gain / system.diagonal).clip(0) for gain in gains]
+        except UntrustedError:
+            if not inverse.is_iterative:
+                break
     raise UntrustedError
 
 
-def _refined(system: _System, inverse: Inverse) -> Vector:
-    solution = inverse.apply(system.gain)
-    residual, slack = system.residual(solution, system.gain)
+def _refined(system: _System, inverse: Inverse, gain: Vector) -> Vector:
+    solution = inverse.apply(gain)
+    residual, slack = system.residual(solution, gain)
     if _is_proved(system, inverse, solution, np.abs(residual) + slack):
         return solution
     last_change = np.inf
@@ -55,7 +95,7 @@ def _refined(system: _System, inverse: Inverse) -> Vector:
         if not change < last_change * 0.9:
             break
         last_change = change
-        residual, slack = system.residual(solution, system.gain)
+        residual, slack = system.residual(solution, gain)
     raise UntrustedError
 
 
@@ -65,7 +105,7 @@ def _scale(solution: Vector) -> Vector:
 
 def _is_proved(system: _System, inverse: Inverse, solution: Vector, defect: Vector) -> bool:
     """Whether a solution whose residual is at most `defect` is within the tolerance."""
-    allowed, scale = TOLERANCE * solution + _NEGLIGIBLE, _scale(solution)
+    allowed, scale = system.tolerance * solution + _NEGLIGIBLE, _scale(solution)
     if not (np.all(defect <= allowed) and solution.max() < 1 / SMALLEST):
         return False
     # The even part keeps M y clear of zero in rows that happen to have no defect.
@@ -79,13 +119,14 @@ def _is_proved(system: _System, inverse: Inverse, solution: Vector, defect: Vect
 class _System:
     """The equations with each row divided by its diagonal, so that M = I - moves."""
 
-    def __init__(self, equations: Equations) -> None:
+    def __init__(self, equations: Equations, tolerance: float) -> None:
+        self.tolerance = tolerance
         size = len(equations.leak)
         self._row, self._column = equations.row, equations.column
         diagonal = np.bincount(self._row, equations.weight, size) + equations.leak
         self._weight = equations.weight / diagonal[self._row]
         self.leak: Vector = equations.leak / diagonal
-        self.gain: Vector = equations.gain / diagonal
+        self.diagonal = diagonal
         ends = self._row.astype(np.int32), self._column.astype(np.int32)
         self.moves = csr_array((self._weight, ends), shape=(size, size))
         # Covers the rounding of the probabilities themselves, as well as that of a residual.

@@ -13,9 +13,15 @@ from lotus_tui.analysis.markov.equations import Equations
 
 _OVERHEAD = 10
 """Handling a node costs about as much as this many multiplications."""
+_WORTH_MEASURING = 2_000
 
 
 def eliminate(equations: Equations, budget: Budget) -> list[Number]:
+    if (size := len(equations.leak)) > _WORTH_MEASURING:
+        from lotus_tui.analysis.markov.shape import core_width
+
+        width = core_width(size, equations.row, equations.column, budget.job)
+        budget.require((size * _OVERHEAD + width**3 / 100) * budget.arithmetic.cost)
     system = _System(equations)
     order = system.reduce(budget)
     solution = system.gain

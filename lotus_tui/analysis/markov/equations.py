@@ -9,6 +9,8 @@ import numpy as np
 from lotus_tui.analysis.markov.arithmetic import FLOATS, Calculator, Numbers
 from lotus_tui.model.column import Indices, Mask
 
+_SETTLING_STEPS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Equations:
@@ -57,3 +59,11 @@ def _equations(calculator: Calculator, inside: Mask, gain: Numbers) -> Equations
         gain=gain[inside],
         terms=np.bincount(source)[inside],
     )
+
+
+def traffic(size: int, source: Indices, target: Indices, weights: Numbers) -> Numbers:
+    """Roughly how often each node is visited. Rounds from a busy node are short."""
+    visits = np.ones(size)
+    for _ in range(_SETTLING_STEPS):
+        visits += np.bincount(target, weights * visits[source], size)
+    return visits

@@ -7,19 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csgraph, csr_array, diags_array, eye_array
+from scipy.sparse import csgraph, csr_array, eye_array
 from scipy.sparse.linalg import splu
 
 from lotus_tui.analysis.markov.arithmetic import UntrustedError
-from lotus_tui.model.column import Indices, Mask
+from lotus_tui.analysis.markov.shape import Matrix, Vector, peeled, width
+from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
-
-Vector: TypeAlias = NDArray[np.float64]
-Matrix: TypeAlias = "csr_array[np.float64]"
 
 _LARGE_COMPONENT = 300
 _WIDEST_FACTORED = 5_000
@@ -49,7 +46,7 @@ class Inverse:
             own, earlier = rows[:, block], rows[:, : block.start]
             if not is_large:
                 solver: _Solver = _Factored(own, in_order=True)
-            elif _width(own) <= 5 * np.sqrt(own.shape[0]):
+            elif width(own) <= 5 * np.sqrt(own.shape[0]):
                 solver = _Factored(own)
             else:
                 self.is_iterative = True
@@ -80,19 +77,6 @@ def _blocks(sizes: Indices) -> Iterator[tuple[slice, bool]]:
         yield slice(start, stop), start in starts
 
 
-def _width(moves: Matrix) -> int:
-    """The most nodes that any cut of a breadth-first order leaves open: a guide to LU's fill."""
-    size = moves.shape[0]
-    place = np.zeros(size, np.intp)
-    order = csgraph.breadth_first_order(moves, 0, return_predecessors=False)
-    place[order] = np.arange(len(order))
-    used_at = np.repeat(place, np.diff(moves.indptr))
-    first, last = place.copy(), place.copy()
-    np.minimum.at(first, moves.indices, used_at)
-    np.maximum.at(last, moves.indices, used_at)
-    return int(np.cumsum(np.bincount(first, None, size) - np.bincount(last, None, size)).max())
-
-
 class _Factored:
     def __init__(self, moves: Matrix, in_order: bool = False) -> None:
         matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
@@ -110,7 +94,8 @@ class _Factored:
             raise UntrustedError from None
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
-        return np.asarray(self._factors.solve(rhs))
+        solution: Vector = self._factors.solve(rhs)
+        return solution
 
 
 class _Iterated:
@@ -164,17 +149,8 @@ class _Peeled:
     """Eliminates the paths and trees that slow iteration down, then solves for the core."""
 
     def __init__(self, moves: Matrix, leak: Vector, job: Job) -> None:
-        self._layers: list[tuple[Mask, Matrix, Matrix, Vector]] = []
-        while (gone := _cheap_and_apart(moves)).sum() * 100 > len(gone) > _LARGE_COMPONENT:
-            job.tick("factoring")
-            into, onward = moves[~gone][:, gone], moves[gone][:, ~gone]
-            moves = moves[~gone][:, ~gone] + into @ onward
-            moves = (moves - diags_array(moves.diagonal())).tocsr()
-            leak = leak[~gone] + into @ leak[gone]
-            diagonal = leak + moves.sum(axis=1)
-            moves, leak = (diags_array(1 / diagonal) @ moves).tocsr(), leak / diagonal
-            self._layers.append((gone, into, onward, diagonal))
-        narrow = _width(moves) <= _WIDEST_FACTORED
+        self._layers, moves = peeled(moves, leak, job)
+        narrow = width(moves) <= _WIDEST_FACTORED
         self._core = _Factored(moves) if narrow else _Iterated(moves, _THOROUGH_STEPS, job)
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
@@ -189,15 +165,3 @@ class _Peeled:
             whole[~gone], whole[gone] = solution, set_aside.pop() + onward @ solution
             solution = whole
         return solution
-
-
-def _cheap_and_apart(moves: Matrix) -> Mask:
-    """Nodes whose removal adds few entries, no two of them neighbours."""
-    size = moves.shape[0]
-    ways_out = np.diff(moves.indptr)
-    fill = ways_out * np.bincount(moves.indices, minlength=size)
-    rank = fill + np.random.default_rng(0).random(size)
-    row, column = np.repeat(np.arange(size), ways_out), moves.indices
-    chosen: Mask = fill <= 16
-    chosen[np.where(rank[row] > rank[column], row, column)] = False
-    return chosen

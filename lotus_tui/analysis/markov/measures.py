@@ -15,12 +15,10 @@ from lotus_tui.analysis.markov.arithmetic import (
     Values,
 )
 from lotus_tui.analysis.markov.chain import Chain
-from lotus_tui.analysis.markov.equations import collected
+from lotus_tui.analysis.markov.equations import collected, traffic
 from lotus_tui.analysis.markov.problem import Prelude, Problem
 from lotus_tui.analysis.markov.stepping import next_step, within
 from lotus_tui.model.column import Indices, Mask
-
-_SETTLING_STEPS = 20
 
 
 def measure(problem: Problem, budget: Budget) -> Values:
@@ -99,7 +97,8 @@ def _long_run(calculator: Calculator, goal: Mask) -> Values:
 def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goal: Mask) -> Numbers:
     """Time in `goal` over all time, between two visits to one root. Periods do not upset this."""
     chain = calculator.chain
-    busiest_last = np.flatnonzero(nodes)[np.argsort(_traffic(chain)[nodes], kind="stable")]
+    visits = traffic(chain.size, chain.source, chain.target, chain.floats[chain.code])
+    busiest_last = np.flatnonzero(nodes)[np.argsort(visits[nodes], kind="stable")]
     rank = np.zeros(chain.size, np.intp)
     np.maximum.at(rank, component[busiest_last], np.arange(len(busiest_last)))
     root = busiest_last[rank[component[nodes]]]
@@ -112,11 +111,3 @@ def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goa
 
     shares: Numbers = per_round(goal) / per_round(nodes)
     return shares
-
-
-def _traffic(chain: Chain) -> Numbers:
-    """Roughly how often each node is visited: short rounds make well-conditioned equations."""
-    weights, traffic = chain.floats[chain.code], np.ones(chain.size)
-    for _ in range(_SETTLING_STEPS):
-        traffic += np.bincount(chain.target, weights * traffic[chain.source], chain.size)
-    return traffic

@@ -7,9 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from lotus_tui.analysis.markov.arithmetic import (
-    DECIMALS,
     FLOATS,
+    FRACTIONS,
     ROUNDOFF,
+    SMALLEST,
     Calculator,
     Numbers,
     UntrustedError,
@@ -19,8 +20,9 @@ from lotus_tui.model.column import Mask
 from lotus_tui.model.errors import LimitError
 
 _TOLERANCE = 5e-10
-_STEP_OVERHEAD = 30
+_STEP_OVERHEAD = 20
 _SQUARED_SIZE = 100
+"""With so few moving nodes and many steps, squaring the matrix is quicker than stepping."""
 
 
 def next_step(calculator: Calculator, goal: Mask) -> Values:
@@ -31,11 +33,6 @@ def next_step(calculator: Calculator, goal: Mask) -> Values:
 
 def within(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Values:
     """The chance of being in `good` after `steps`, if a run stops once it is out of `moving`."""
-    chain = calculator.chain
-    # Only sums and products of positive numbers are taken, so the roundings merely add up.
-    roundings = steps * (2 * int(np.bincount(chain.source)[moving].max(initial=0)) + 3)
-    if calculator.arithmetic is FLOATS and roundings * ROUNDOFF > _TOLERANCE:
-        raise UntrustedError
     try:
         possible = _can_end_in(calculator, moving, good, steps)
         fallible = _can_end_in(calculator, moving, ~good, steps)
@@ -52,25 +49,54 @@ def _can_end_in(calculator: Calculator, moving: Mask, good: Mask, steps: int) ->
     def step(marked: Mask) -> Mask:
         return np.where(moving, chain.just_before(marked), good)
 
-    work = len(chain.source) * FLOATS.cost / 2
+    work = len(chain.source) * FLOATS.cost
     return _repeated(calculator, step, good, min(steps, chain.size), lambda _: work)
 
 
 def _numbers(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Numbers:
     chain, first = calculator.chain, calculator.ones(good)
     size = int(moving.sum()) + 1
-    if calculator.arithmetic is DECIMALS and size <= _SQUARED_SIZE and steps > 10 * size**2:
+    if calculator.arithmetic is not FRACTIONS and size <= _SQUARED_SIZE and steps > 30 * size**2:
+        if calculator.arithmetic is FLOATS:
+            raise UntrustedError
         return _by_squaring(calculator, moving, good, steps)
-    edges = np.flatnonzero(moving[chain.source])
-    source, target, weights = chain.source[edges], chain.target[edges], calculator.weights[edges]
+    ways_out = np.bincount(chain.source) * moving
+    mean, operations = _mean_of_next(calculator, moving), int(ways_out.sum()) + chain.size / 4
 
     def step(numbers: Numbers) -> Numbers:
-        return np.where(moving, calculator.summed(source, weights * numbers[target]), first)
+        return np.where(moving, mean(numbers), first)
 
     def work(numbers: Numbers) -> float:
-        return (len(edges) + chain.size / 4) * calculator.budget.price(numbers)
+        return operations * calculator.budget.price(numbers)
 
-    return _repeated(calculator, step, first, steps, work)
+    # Only sums and products of positive numbers are taken, so the roundings merely add up.
+    rounding = (2 * ways_out + 3) * moving * ROUNDOFF
+    if calculator.arithmetic is not FLOATS or steps * rounding.max() <= _TOLERANCE:
+        return _repeated(calculator, step, first, steps, work)
+
+    # Few runs meet that worst case, so a bound on the error is carried along.
+    def step_with_error(pair: Numbers) -> Numbers:
+        numbers = step(pair[0])
+        return np.array([numbers, mean(pair[1]) + rounding * numbers])
+
+    pair = np.array([first, np.zeros(chain.size)])
+    numbers, error = _repeated(calculator, step_with_error, pair, steps, lambda _: 2 * work(first))
+    if np.any(error > _TOLERANCE * (numbers + SMALLEST)):
+        raise UntrustedError
+    return np.asarray(numbers)
+
+
+def _mean_of_next(calculator: Calculator, moving: Mask) -> Callable[[Numbers], Numbers]:
+    """The mean of some numbers one step later, for the moving nodes; 0 for the others."""
+    chain = calculator.chain
+    edges = np.flatnonzero(moving[chain.source])
+    source, target, weights = chain.source[edges], chain.target[edges], calculator.weights[edges]
+    if calculator.arithmetic is not FLOATS or chain.is_small:
+        return lambda numbers: calculator.summed(source, weights * numbers[target])
+    from scipy.sparse import csr_array
+
+    matrix = csr_array((weights, (source, target)), shape=(chain.size, chain.size))
+    return lambda numbers: matrix @ numbers
 
 
 def _repeated(
