@@ -33,7 +33,7 @@ TIME = _names("""
 """)
 LIFECYCLE = _names("lifecycletransition lifecycle ciclovida")
 _LINKING_WORDS = frozenset(("de", "do", "da", "e", "of", "and"))
-_TIME_WORD = re.compile(r"^(?!case).*timestamp|^(?:date)?time(?:utc|ms|s|sec|seconds)$")
+_TIME_WORD = re.compile(r"^(?!case).*timestamp|^(?:ts|time|datetime)(?:utc|[mun]?s|sec|seconds)$")
 
 
 @lru_cache(maxsize=4096)

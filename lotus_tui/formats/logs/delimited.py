@@ -19,9 +19,11 @@ _SAMPLE = 1 << 18
 _ROWS_A_TICK = 1 << 15
 # A spreadsheet takes these for the start of a formula, unless an apostrophe comes first. One
 # set to another separator starts a cell inside ours, so those places are guarded too.
-_FORMULA = re.compile(r"(?:^|(?<=[,;\t|\n]))(?= *'*[=+\-@\t\r])")
-_GUARD = re.compile(r"(?:^|(?<=[,;\t|\n]))'(?= *'*[=+\-@\t\r])")
-_NEEDS_QUOTES = re.compile(r'[,;\t|"\n\r]|^$|^[\s\ufeff#<{\[]|\s$|^sep=$')
+_FORMULA_PLACE, _FORMULA = r"(?:^|(?<=[,;\t|\n]))", r"""(?=[ '"]*[=+\-@\t\r])"""
+# An action's own leading space is guarded as well, to tell it from the one after a comma.
+_UNGUARDED = re.compile(rf"{_FORMULA_PLACE}{_FORMULA}|^(?='* )")
+_GUARD = re.compile(rf"{_FORMULA_PLACE}'{_FORMULA}|^'(?='* )")
+_NEEDS_QUOTES = re.compile(r'[,;\t|"\n\r]|^$|^[\s\ufeff<{\[]|\s$|^(?i:sep)=$')
 _DECLARATION = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n', re.IGNORECASE)
 
 
@@ -33,14 +35,15 @@ def line_of(trace: Iterable[str]) -> str:
 @lru_cache(maxsize=1 << 14)
 def _written(action: str) -> str:
     """With the separator before it. Spreadsheets heed a quote only right after the comma."""
-    guarded = _FORMULA.sub("'", action)
+    guarded = _UNGUARDED.sub("'", action)
     if _NEEDS_QUOTES.search(guarded):
         return ',"' + guarded.replace('"', '""') + '"'
     return ", " + guarded
 
 
 def unguarded(cell: str) -> str:
-    return _GUARD.sub("", cell) if "'" in cell else cell
+    """The action in a cell. A spreadsheet may have put the space after a comma inside quotes."""
+    return _GUARD.sub("", cell.lstrip(" "))
 
 
 class Sheet(NamedTuple):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from lotus_tui.formats.logs import columns, times
@@ -28,6 +28,7 @@ _ROWS_SAMPLED = 300
 _TITLE_ROWS = 20
 _ROWS_BELOW_A_HEADER = 3
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_DIGITS = re.compile(r"\d+")
 _IDENTIFIER = re.compile(r"\D*\d+|[\da-fA-F-]{8,}")
 _TELLING_NAMES = (*columns.CASE, *columns.ACTIVITY, columns.BARE_ID, "timestamp")
 
@@ -92,11 +93,26 @@ def _under_known_header(sheet: Sheet, options: Options, asked: bool) -> Table | 
         if case is None or activity is None or case == activity:
             continue
         body = [row for row in rows[at + 1 :] if row[1] != header]
-        others = {cell for _, cells in rows[:at] + body for cell in cells}
-        recurs = not asked and header[case] in others
-        doubt = f"it has a column {header[case]!r}, though that is also a value" if recurs else ""
-        return Table(sheet, header, line, body, doubt=doubt)
+        table = Table(sheet, header, line, body)
+        if not asked and _reads_like_a_trace(table, case, rows[:at]):
+            return replace(table, doubt=f"it has {header[case]!r} and {header[activity]!r}")
+        return table
     return None
+
+
+def _reads_like_a_trace(table: Table, case: int, above: list[Row]) -> bool:
+    """Whether the header's words occur elsewhere too, as actions do and names of columns do not."""
+    below = _placed_cells(table.body)
+    titles = _placed_cells([row for row in above if _filled(row[1]) >= _filled(table.header)])
+    return (
+        any(cell == table.header[case] for _, cell in below)
+        or not below.isdisjoint(enumerate(table.header))
+        or not below.isdisjoint(titles)
+    )
+
+
+def _placed_cells(rows: list[Row]) -> set[tuple[int, str]]:
+    return {pair for _, cells in rows for pair in enumerate(cells) if pair[1]}
 
 
 def _place(header: Sequence[str], given: str | None, usual_names: Sequence[str]) -> int | None:
@@ -123,19 +139,31 @@ def _table_sign(rows: list[list[str]]) -> str:
     first, *body = rows
     if 2 * sum(any(map(times.looks_like_time, row)) for row in rows) >= len(rows):
         return "its rows hold times"
+    if body and _start_with_numbers(rows):
+        return "its rows start with numbers"
     if not body or any(_filled(row) > len(first) for row in body):
         return ""
     below = [cell for row in body for cell in row if cell]
     stands_apart = set(below).isdisjoint(first)
     if stands_apart and (name := columns.usual(first, _TELLING_NAMES)) is not None:
         return f"it has a column {first[name]!r}"
-    if len(first) < 2 or any(len(row) != len(first) or _filled(row) < 2 for row in body):
+    if len(first) < 2 or any(_filled(row) < 2 for row in body):
         return ""
     if stands_apart and len(body) >= _ROWS_BELOW_A_HEADER and len(set(below)) < len(below):
         return "its first row looks like a header"
+    if any(len(row) != len(first) for row in body):
+        return ""
     if (at := _identifier_column(body if stands_apart else rows)) is not None:
         return f"column {at + 1} looks like the numbers of cases"
     return ""
+
+
+def _start_with_numbers(rows: list[list[str]]) -> bool:
+    """Each with a number and then a word; the first may be a header."""
+    return all(
+        len(row) > 1 and _NUMBER.fullmatch(row[0]) and not _NUMBER.fullmatch(row[1])
+        for row in rows[1:]
+    )
 
 
 def _identifier_column(rows: list[list[str]]) -> int | None:
@@ -154,8 +182,9 @@ def _identifier_column(rows: list[list[str]]) -> int | None:
 
 def _under_unknown_header(sheet: Sheet, rows: list[Row], doubt: str) -> Table:
     (line, first), *body = rows
-    below = {pair for _, cells in body for pair in enumerate(cells) if pair[1]}
-    recurs = not below.isdisjoint(enumerate(first))
+    # Digits are set aside, so that `c1` above `c2` counts as a value.
+    shapes = {(at, _DIGITS.sub("0", cell)) for at, cell in _placed_cells(body)}
+    recurs = not shapes.isdisjoint(enumerate(_DIGITS.sub("0", cell) for cell in first))
     if recurs or any(_NUMBER.fullmatch(cell) or times.looks_like_time(cell) for cell in first):
         width = max(len(cells) for _, cells in rows)
         return Table(sheet, [str(at + 1) for at in range(width)], line, rows, False, doubt)

@@ -6,6 +6,7 @@ import gc
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,6 +48,7 @@ def read(source: Source, options: Options | None = None) -> Log:
         log = _read(_unpacked(source), options or Options())
     if not log.cases:
         raise source.error("there are no traces in it")
+    _warn_of_lookalikes(source, log)
     return log
 
 
@@ -117,6 +119,15 @@ def _refuse_other_kinds(source: Source) -> None:
         raise source.error("this is not plain text; if it is UTF-16, add --encoding utf-16-le")
     if _JSON.match(source.text):
         raise source.error(f"this is JSON, and {_KINDS}", 1)
+
+
+def _warn_of_lookalikes(source: Source, log: Log) -> None:
+    first_spelling: dict[str, str] = {}
+    for action in sorted(log.alphabet):
+        spelling = " ".join(unicodedata.normalize("NFKC", action).casefold().split()).rstrip(".")
+        if (other := first_spelling.setdefault(spelling, action)) != action:
+            source.warn(f"{other!a} and {action!a} look alike, but count as different actions")
+            return
 
 
 @contextmanager

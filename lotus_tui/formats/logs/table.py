@@ -82,24 +82,26 @@ def _time_columns(table: Table, given: str | None, taken: set[int]) -> tuple[int
         if at not in taken and (values := table.column(at))
     }
     timed = [at for at, value in firsts.items() if times.looks_like_time(value)]
-    if not given and timed and chosen not in timed and not _is_timestamp(table, chosen):
-        # Its values tell more than its name: `time` beside dates may well be a duration.
-        chosen = _only_timed_column(table, timed, firsts)
-    if chosen is None or (not given and chosen in taken):
+    if not given and chosen not in timed:
+        chosen = _guessed_time(table, None if chosen in taken else chosen, timed)
+    if chosen is None:
         return ()
     return _with_other_half(table, chosen, {at: firsts[at] for at in timed})
 
 
-def _is_timestamp(table: Table, at: int | None) -> bool:
-    return at is not None and "timestamp" in columns.plain(table.header[at])
-
-
-def _only_timed_column(table: Table, timed: list[int], firsts: dict[int, str]) -> int:
-    dated = [at for at in timed if not times.is_clock(firsts[at])] or timed
-    if len(dated) > 1 or columns.usual_time(table.header) not in (None, *timed):
-        names = [table.header[at] for at in {columns.usual_time(table.header), *timed} if at]
-        raise _error(table, f"which column is the time? Give --time one of {listing(names)}, none")
-    return dated[0]
+def _guessed_time(table: Table, by_name: int | None, timed: list[int]) -> int | None:
+    """When no column has both the name and the look of a time."""
+    if by_name is None:
+        dated = [at for at in timed if not times.is_clock(table.column(at)[0])] or timed
+        if len(dated) < 2:
+            return dated[0] if dated else None
+    else:
+        # `time` beside a column of dates may be a duration, and `data` is a date or anything.
+        name = columns.plain(table.header[by_name])
+        if "timestamp" in name or not (timed or name == "data"):
+            return by_name
+    names = listing(name for at, name in enumerate(table.header) if at == by_name or at in timed)
+    raise _error(table, f"which column is the time? Give --time one of {names}, or none")
 
 
 def _with_other_half(table: Table, chosen: int, firsts: dict[int, str]) -> tuple[int, ...]:

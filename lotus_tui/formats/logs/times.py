@@ -52,6 +52,8 @@ _CLOCK = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{2,4}|\d\d? \w{3,9},? \d{4}|\w{3,9} \d\d?, \d{4}")
+_SURELY_A_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}")
+_DOTTED_CLOCK = re.compile(r"(?<=\d)[ :T]\d\d?\.\d\d(?:\.\d\d)?$")
 _NUMBERS = {
     "point": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d{1,3})?"),
     "comma": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?(?:e[-+]?\d{1,3})?"),
@@ -73,6 +75,8 @@ class Reading(NamedTuple):
 
 def looks_like_time(text: str) -> bool:
     """A date, a time of day or both, as opposed to a number or a name."""
+    if _SURELY_A_DATE.match(text):
+        return True
     if not _DATE.match(text) and not _CLOCK.search(text):
         return False
     try:
@@ -134,13 +138,7 @@ def _number(mark: str, text: str) -> Decimal:
 
 def _moments(texts: Sequence[str], wanted: TimeFormat | None) -> list[Reading]:
     """Days and times of day repeat, so each is worked out once."""
-    days, clocks, clock_of = [], [], cache(_clock)
-    for event, text in enumerate(texts):
-        found = _CLOCK.search(text)
-        if not text or (clock := clock_of(found[0] if found else "0:00")) is None:
-            raise UnreadableTimeError(event)
-        days.append(text.replace(found[0], " ", 1) if found else text)
-        clocks.append(clock)
+    days, clocks = _days_and_clocks(texts)
     if " " in days and any(map(str.strip, days)):
         raise UnreadableTimeError(days.index(" "))
     orders = [str(wanted)] if wanted in ("dmy", "mdy", "ymd") else ["dmy", "mdy"]
@@ -150,6 +148,29 @@ def _moments(texts: Sequence[str], wanted: TimeFormat | None) -> list[Reading]:
         Reading(order, [day + clock[0] for day, clock in zip(starts, clocks, strict=True)], zoned)
         for order, starts in ways.items()
     ]
+
+
+def _days_and_clocks(texts: Sequence[str]) -> tuple[list[str], list[tuple[int, bool]]]:
+    """The day is a space where there is only a time of day."""
+    days, clocks, clock_of = [], [], cache(_clock)
+    splits_at_space = is_clock(texts[0].partition(" ")[2])
+    for event, text in enumerate(texts):
+        day, _, rest = text.partition(" ")
+        clock = clock_of(rest) if splits_at_space else None
+        if clock is None:
+            text = _DOTTED_CLOCK.sub(_with_colons, text)
+            found = _CLOCK.search(text)
+            day = text.replace(found[0], " ", 1) if found else text
+            clock = clock_of(found[0] if found else "0:00")
+        if not text or clock is None:
+            raise UnreadableTimeError(event)
+        days.append(day)
+        clocks.append(clock)
+    return days, clocks
+
+
+def _with_colons(clock: re.Match[str]) -> str:
+    return " " + clock[0][1:].replace(".", ":")
 
 
 def _each_way(texts: Sequence[str], ways: dict[str, Callable[[str], Any]]) -> dict[str, list[Any]]:

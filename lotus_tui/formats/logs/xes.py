@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from lxml import etree
@@ -12,7 +13,6 @@ from lxml import etree
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.options import NO_TIME, Options
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError
 from lotus_tui.model.log import Log
 
 NAME, TIME, STAGE = "concept:name", "time:timestamp", "lifecycle:transition"
@@ -51,6 +51,7 @@ def _traces(source: Source) -> Iterator[Any]:
         load_dtd=False,
         no_network=True,
         remove_blank_text=True,
+        collect_ids=False,
     )
     try:
         for number, (_, trace) in enumerate(parser):
@@ -71,14 +72,15 @@ def _traces(source: Source) -> Iterator[Any]:
 def _add_events(trace: Any, events: Events, activity_key: str, time_key: str) -> None:
     for event in trace.iterchildren("{*}event"):
         action = time = stage = ""
-        for attribute in event:
-            key = attribute.get("key")
+        # A slice makes the children in one call, and lxml takes names as bytes without encoding.
+        for attribute in event[:]:
+            key = attribute.get(b"key")
             if key == activity_key:
-                action = attribute.get("value", "").strip()
+                action = attribute.get(b"value", "").strip()
             elif key == time_key:
-                time = attribute.get("value", "").strip()
+                time = attribute.get(b"value", "").strip()
             elif key == STAGE:
-                stage = sys.intern(attribute.get("value", "").strip())
+                stage = sys.intern(attribute.get(b"value", "").strip())
         if not action:
             raise events.source.error(
                 f"this event has no {activity_key!r}; --activity names another key",
@@ -95,15 +97,21 @@ def _value(element: Any, key: str) -> str:
 
 
 def _warn_of_disorder(events: Events, groups: Sequence[Group]) -> None:
-    try:
-        ordered = events.by_time(groups, None)
-    except InputError:
-        # Times are not needed here, so missing or odd ones are no fault.
-        return
-    for group, by_time in zip(groups, ordered, strict=True):
-        if group != by_time:
+    for group in groups:
+        texts = list(filter(None, map(events.times.__getitem__, group)))
+        # Sorting the texts is a cheap first test; only a suspect's times are worked out.
+        if texts != sorted(texts) and _goes_back(texts):
             events.source.warn(
                 f"the events of this trace are not in order of time; --time {TIME} sorts them",
                 events.lines[group[0]],
             )
             return
+
+
+def _goes_back(texts: list[str]) -> bool:
+    try:
+        moments = list(map(datetime.fromisoformat, texts))
+        return moments != sorted(moments)
+    except (ValueError, TypeError):
+        # Times are not needed here, so odd ones are no fault.
+        return False

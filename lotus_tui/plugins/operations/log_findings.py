@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.errors import listing
-from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.results import Finding, Tone
@@ -73,6 +74,24 @@ def count_findings(annotation: Annotation, uses: Mapping[int, int]) -> Iterator[
     if annotation.undecided:
         names = listing(machine.names[state] for state in annotation.undecided)
         yield Finding(f"no trace leaves these, so they lack probabilities: {names}", Tone.WARNING)
+
+
+def early_end_findings(
+    annotation: Annotation, uses: Mapping[int, int], traces: int
+) -> Iterator[Finding]:
+    """Stopping is no transition, so the probabilities say nothing of traces that stop early."""
+    machine = annotation.machine
+    arrivals = Counter({machine.initial: traces})
+    for step, count in uses.items():
+        arrivals[int(machine.target[step])] += count
+    early = sum(
+        arrivals[state] - departures
+        for state, departures in annotation.departures.items()
+        if machine.kinds[state] == Kind.PLAIN
+    )
+    if early:
+        text = f"{counted(early, 'trace')} stopped where others go on, which no probability shows"
+        yield Finding(text, Tone.WARNING)
 
 
 def count_data(annotation: Annotation, uses: Mapping[int, int]) -> list[dict[str, object]]:

@@ -188,6 +188,7 @@ def annotate(
         report.event_data(machine, each, *event) for each in misfits for event in each.skipped
     ]
     findings = [report.heading(seen), *report.count_findings(annotation, replayed.uses)]
+    findings += report.early_end_findings(annotation, replayed.uses, len(seen.cases))
     if misfits:
         summary = f"skipped {counted(len(skipped), 'event')} in {counted(len(misfits), 'trace')}"
         findings.append(Finding(summary, Tone.WARNING))
@@ -242,6 +243,7 @@ def learn(
         annotation = logs.annotate(machine, uses)
         machine = annotation.machine
         findings += report.count_findings(annotation, uses)
+        findings += report.early_end_findings(annotation, uses, len(seen.cases))
     data = {
         "traces": len(seen.cases),
         "events": seen.event_count,
