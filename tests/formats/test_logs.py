@@ -209,6 +209,7 @@ def test_refusals(content, said):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
+        ("a, b\nSecond day\na\n", "log.csv:2: "),
         ("My traces\na, b\na\n", "heading"),
         ("pay, b\nPay, b, b\n", "look alike"),
         ("case,activity\n1,a\n2,b\n", "no two rows"),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cache
+from itertools import chain
 
 from lotus_tui.formats.logs.delimited import Sheet, unguarded
 from lotus_tui.model.log import Case, Log
@@ -21,10 +23,11 @@ def read_lines(sheet: Sheet) -> Log:
 def _warn_of_a_heading(sheet: Sheet, cases: list[Case]) -> None:
     if len(cases) < _ENOUGH_TO_COMPARE:
         return
-    first = set(cases[0].actions)
-    if all(first.isdisjoint(case.actions) for case in cases[1:]):
+    lines_with = Counter(chain.from_iterable(set(case.actions) for case in cases))
+    strays = (case for case in cases if all(lines_with[each] == 1 for each in case.actions))
+    if stray := next(strays, None):
         sheet.source.warn(
             "this line shares no action with any other but is read as a trace; "
             "remove it if it is a heading",
-            cases[0].line,
+            stray.line,
         )
