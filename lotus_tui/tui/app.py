@@ -19,6 +19,7 @@ from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.recovery.autosave import Autosaver
 from lotus_tui.tui.recovery.offer import offer_recovery
 from lotus_tui.tui.recovery.watchdog import Watchdog
+from lotus_tui.tui.thin_link import ThinLinkDriver
 from lotus_tui.tui.workbench import Workbench
 
 _CRASHED = 1
@@ -35,7 +36,7 @@ class LotusApp(App[int]):
         self, files: Sequence[str] = (), encoding: str | None = None, ascii_only: bool = False
     ) -> None:
         # Themes name their own colours, so Textual must pass them through unchanged.
-        super().__init__(ansi_color=True)
+        super().__init__(driver_class=ThinLinkDriver, ansi_color=True)
         self.animation_level = "none"
         operations.add_commands()
         self.bench = Workbench(self, encoding, ascii_only)
@@ -53,10 +54,19 @@ class LotusApp(App[int]):
         self.run_worker(self.bench.serve())
 
     def on_resize(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Send the whole screen again, since the terminal may no longer show what was sent."""
+        if isinstance(self._driver, ThinLinkDriver):
+            self._driver.screen_copy.forget()
+        self.bench.layout.invalidate()
         self.call_later(self.bench.sync)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
+        if isinstance(event, events.Key) and event.key == "ctrl+l":
+            self.redraw()
+        elif isinstance(event, events.Key):
             text = event.character if event.is_printable and event.character else ""
             self.bench.keyboard.put(Press(text.strip() or event.key, text))
         elif isinstance(event, events.Paste):

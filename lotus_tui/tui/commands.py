@@ -26,6 +26,7 @@ MODES = {
     "edit": "In the graph",
     "table": "In the table",
     "simulate": "While simulating",
+    "queries": "In the table of properties",
     "chart": "In a chart",
     "traces": "In the trace browser",
     "project": "In the project tree",

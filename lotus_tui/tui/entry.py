@@ -29,6 +29,10 @@ class Entry:
     def text(self) -> str:
         return self.widget.value
 
+    @property
+    def is_at_end(self) -> bool:
+        return self.widget.cursor_position == len(self.text)
+
     def start(self, text: str = "", *, selected: bool = False) -> None:
         """With `selected`, typing replaces the text and an arrow keeps it."""
         self.widget.value = text
@@ -42,7 +46,7 @@ class Entry:
         else:
             await run_binding(self.widget, press.key)
 
-    def line(self, width: int) -> Line:
+    def line(self, width: int, completion: str = "") -> Line:
         """The text with its caret, scrolled so that the caret is in view."""
         start, stop = sorted(self.widget.selection)
         stop += start == stop
@@ -51,4 +55,6 @@ class Entry:
         while before and cell_len(before) > width - 2:
             before = before[1:]
         pieces = [(before, "field"), (text[start:stop], "field caret"), (text[stop:-1], "field")]
+        if completion and start == len(self.text):
+            pieces[1:] = [(completion[0], "field caret"), (f"{completion[1:]} →", "field muted")]
         return fitted(pieces, width, (" ", "field"))

@@ -22,8 +22,10 @@ from lotus_tui.tui import properties
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.graph import GraphPane
 from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.queries import QueriesPane
 from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane, VariablesPane
 from lotus_tui.tui.panes.table import TablePane
+from lotus_tui.tui.queries import Queries
 from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ class MachineView(View):
         self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
         self.run_chart, self.variables = RunChartPane(bench, self), VariablesPane(bench, self)
+        self.queries, self.query_table = Queries(bench), QueriesPane(bench, self)
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
         # None stands for a machine that is shown one neighbourhood at a time.
         self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
@@ -57,7 +60,15 @@ class MachineView(View):
 
     @property
     def panes(self) -> Sequence[Pane]:
-        return self.graph, self.table, self.choices, self.trace, self.run_chart, self.variables
+        return (
+            self.graph,
+            self.table,
+            self.choices,
+            self.trace,
+            self.run_chart,
+            self.variables,
+            self.query_table,
+        )
 
     @property
     def visible(self) -> Sequence[Pane]:
@@ -71,6 +82,11 @@ class MachineView(View):
 
     def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
         if self.simulation is None:
+            if self.queries.is_shown:
+                stage, table = stage.split_horizontal(
+                    -min(self.query_table.wanted_height, stage.height // 2)
+                )
+                yield self.query_table, table
             yield from super().regions(stage)
         else:
             picture, lists = stage.split_horizontal(-max(4, (stage.height + 1) // 3))
@@ -97,7 +113,8 @@ class MachineView(View):
 
     @property
     def picture(self) -> graph.Picture | None:
-        return self._pictures.get(self.machine) or self._neighbourhood
+        picture = self._pictures.get(self.machine) or self._neighbourhood
+        return picture and self.queries.overlaid(self.machine, picture, self.query_table.cursor)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -155,6 +172,8 @@ class MachineView(View):
         if machine is not self.machine:
             if machine.name != self.machine.name:
                 self.trail.clear()
+                if not machine.properties:
+                    self._close_queries()
                 self.graph.reset()
             self._adopt(machine)
             self.select_id(self.bench.document.selections.get(machine.name))
@@ -165,6 +184,7 @@ class MachineView(View):
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
             self.recentre()
+        await self.queries.refresh(machine)
         if self.table in self.visible:
             self.table.follow_selection()
         elif not self.is_whole and machine.state_count:
@@ -240,6 +260,11 @@ class MachineView(View):
             members = grouping.states_in(self.machine, self.group)
             return [f"holds {listing((self.machine.names[state] for state in members), 30)}"]
         return [f"{name}: {own}" for name, own in self.machine.local_states(self.state).items()]
+
+    def _close_queries(self) -> None:
+        self.queries.is_shown = False
+        if self.bench.focus is self.query_table:
+            self.bench.focus = None
 
     def _adopt(self, machine: Machine) -> None:
         self.machine, self._neighbourhood, self._verdict = machine, None, None

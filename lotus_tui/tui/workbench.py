@@ -59,6 +59,8 @@ class Workbench:
         """The pane that has the keys, when the stage does not."""
         self.command_history: list[str] = []
         self.last_key = ""
+        self.timer: Job | None = None
+        """Of the traces being appended to a file in the background."""
         self.faults: list[str] = []
         """Tracebacks of commands that failed through no fault of the user's."""
         self._is_asking = False
@@ -149,7 +151,9 @@ class Workbench:
             raise CancelledError("")
         return press
 
-    async def work(self, title: str, task: Callable[[Job], T], job: Job | None = None) -> T:
+    async def work(
+        self, title: str, task: Callable[[Job], T], job: Job | None = None, *, quiet: bool = False
+    ) -> T:
         """Run a task in a thread, with progress shown and Esc to stop it."""
         job = job or Job()
         self._is_asking = True
@@ -157,7 +161,7 @@ class Workbench:
             return await working.run(self, title, task, job)
         finally:
             self._is_asking = False
-            self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings))
+            self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings if not quiet))
 
     @contextmanager
     def footer_showing(self, content: Callable[[int], Line]) -> Iterator[None]:

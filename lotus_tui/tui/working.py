@@ -29,7 +29,7 @@ _STOP_KEYS = (Press("escape"), Press("ctrl+c"))
 async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) -> T:
     progress = [""]
     job.on_progress = lambda text: progress.__setitem__(0, text)
-    outcome = asyncio.wrap_future(_in_thread(lambda: task(job)))
+    outcome = asyncio.wrap_future(in_thread(lambda: task(job)))
     await asyncio.wait([outcome], timeout=_TICK_SECONDS)
     if outcome.done():
         return outcome.result()
@@ -54,7 +54,7 @@ async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) 
     return outcome.result()
 
 
-def _in_thread(task: Callable[[], T]) -> Future[T]:
+def in_thread(task: Callable[[], T]) -> Future[T]:
     """A daemon thread, unlike a pool's, cannot keep the program from exiting."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()

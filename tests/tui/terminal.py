@@ -10,6 +10,8 @@ import subprocess
 import termios
 import time
 
+import pyte
+
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
 
 
@@ -19,6 +21,8 @@ class Terminal:
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         self.output = b""
+        self._screen, self._unshown = pyte.Screen(columns, rows), b""
+        self._stream = pyte.ByteStream(self._screen)
         self._started = time.monotonic()
         self.process = subprocess.Popen(
             command,
@@ -47,10 +51,16 @@ class Terminal:
     def send(self, keys):
         os.write(self.master, keys.encode())
 
+    @property
+    def screen(self):
+        self._stream.feed(self._unshown)
+        self._unshown = b""
+        return "\n".join(self._screen.display)
+
     def wait_for(self, text, patience=60):
         """Read until `text` has been shown. Returns the seconds since the start."""
         deadline = time.monotonic() + patience
-        while text.encode() not in _ESCAPES.sub(b"", self.output):
+        while text.encode() not in _ESCAPES.sub(b"", self.output) and text not in self.screen:
             assert time.monotonic() < deadline, f"no {text!r} in {self.output[-1500:]!r}"
             self.read(0.05)
         return time.monotonic() - self._started
@@ -86,4 +96,5 @@ class Terminal:
         except OSError:
             data = b""
         self.output += data
+        self._unshown += data
         return bool(data)

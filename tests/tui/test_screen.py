@@ -26,8 +26,8 @@ async def test_a_selection_key_repaints_only_what_changed(monkeypatch):
             monkeypatch.setattr(pane, "refresh", lambda *regions, **_: asked.append(regions))
         await app.press("tab")
         assert asked and all(asked)
-        repainted = sum(region.area for regions in asked for region in regions)
-        assert repainted < app.view.graph.area.area // 4
+        rows = {region.y for regions in asked for region in regions}
+        assert len(rows) < app.view.graph.area.height // 2
 
 
 async def test_ascii_mode_leaves_no_other_character_on_any_screen():

@@ -37,13 +37,13 @@ class Inverse:
         self.is_iterative = False
         component = csgraph.connected_components(moves, connection="strong")[1]
         # SciPy numbers successors first. Were that to change, the proof would fail, not lie.
-        self._order = np.argsort(component, kind="stable")
+        keys = component.astype(np.int64) << 32 | np.arange(len(leak))
+        self._order = np.sort(keys) & 0xFFFFFFFF  # A stable argsort, several times as quick.
         moves, leak = moves[self._order][:, self._order], leak[self._order]
         self._blocks: list[tuple[slice, Matrix, _Solver]] = []
         for block, is_large in _blocks(np.bincount(component)):
             job.tick("factoring")
-            rows = moves[block]
-            own, earlier = rows[:, block], rows[:, : block.start]
+            own, earlier = _split(moves, block)
             if not is_large:
                 solver: _Solver = _Factored(own, in_order=True)
             elif width(own) <= 5 * np.sqrt(own.shape[0]):
@@ -77,9 +77,18 @@ def _blocks(sizes: Indices) -> Iterator[tuple[slice, bool]]:
         yield slice(start, stop), start in starts
 
 
+def _split(moves: Matrix, block: slice) -> tuple[Matrix, Matrix]:
+    """The moves within a block, and those from it to the blocks before."""
+    if block == slice(0, moves.shape[0]):
+        return moves, csr_array((block.stop, 0))
+    rows = moves[block]
+    return rows[:, block], rows[:, : block.start]
+
+
 class _Factored:
     def __init__(self, moves: Matrix, in_order: bool = False) -> None:
-        matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
+        # LU wants columns, and the transpose has them without a copy.
+        matrix = (eye_array(moves.shape[0], format="csr") - moves).T
         try:
             # The diagonal dominates, so pivoting would only add fill.
             self._factors = splu(
@@ -94,8 +103,7 @@ class _Factored:
             raise UntrustedError from None
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
-        solution: Vector = self._factors.solve(rhs)
-        return solution
+        return self._factors.solve(rhs, "T")
 
 
 class _Iterated:
@@ -110,7 +118,7 @@ class _Iterated:
             rhs = rhs / scale
         if not (peak := np.abs(rhs).max()):
             return rhs
-        solution = self._bicgstab(moves, rhs / peak, tolerance) * peak
+        solution: Vector = self._bicgstab(moves, rhs / peak, tolerance) * peak
         return solution if scale is None else solution * scale
 
     def _bicgstab(self, moves: Matrix, rhs: Vector, tolerance: float) -> Vector:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
+
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import listing
@@ -78,7 +80,8 @@ def _findings(machine: Machine, verdict: Verdict) -> Iterator[Finding]:
         yield Finding(f"unreachable: {names}", Tone.WARNING, remedy=("prune", "-m", machine.name))
     if len(verdict.zero_probability):
         names = _names(machine, verdict.zero_probability)
-        yield Finding(f"reached only with probability 0: {names}", Tone.WARNING)
+        remedy = ("prune", "--zero-probability", "-m", machine.name)
+        yield Finding(f"reached only with probability 0: {names}", Tone.WARNING, remedy=remedy)
     for state, total in list(verdict.bad_sums.items())[:_SUMS_LISTED]:
         fault = "are not all given" if total == 1 else f"add up to {short_text(total)}, not 1"
         yield Finding(f"the probabilities out of {machine.names[state]} {fault}", Tone.WARNING)
@@ -97,13 +100,14 @@ def _names(machine: Machine, states: Indices) -> str:
 
 
 @operation("prune", writes=True)
-def prune(context: Context) -> Result:
+def prune(context: Context, *, zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False) -> Result:
     """Remove the unreachable states."""
     from lotus_tui.analysis.check import check as check_machine
 
     machine = context.drawn_machine
-    gone = check_machine(machine, context.job).unreachable
+    verdict = check_machine(machine, context.job)
+    gone = np.union1d(verdict.unreachable, verdict.zero_probability) if zero_probability else verdict.unreachable
     pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
-    text = f"removed {counted(len(gone), 'unreachable state')} from {machine.name}"
+    text = f"removed {counted(len(gone), 'state')} from {machine.name}"
     data = {**size_data(pruned), "removed": list(machine.names.take(gone))}
     return Result([Finding(text)], data, changed=[pruned])

@@ -32,7 +32,9 @@ async def file_to_open(bench: Workbench, title: str, kinds: Kinds) -> Path:
     return await pick(bench, title, choices)
 
 
-async def file_to_write(bench: Workbench, title: str, kinds: Kinds, suggested: str) -> Path:
+async def file_to_write(
+    bench: Workbench, title: str, kinds: Kinds, suggested: str, *, appending: bool = False
+) -> Path:
     """A name with no known extension is offered with each one. Overwriting is confirmed."""
 
     def choices(text: str) -> list[Choice[Path]]:
@@ -48,7 +50,7 @@ async def file_to_write(bench: Workbench, title: str, kinds: Kinds, suggested: s
         return [*listed, *new] if name == os.pardir else [*new, *listed]
 
     path = await pick(bench, title, choices)
-    if os.path.lexists(path):
+    if os.path.lexists(path) and not appending:
         await confirm(bench, f"{path} exists. Replace it?", {"y": "replace"})
     return path
 

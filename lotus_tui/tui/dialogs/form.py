@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
+from lotus_tui.tui.lines import Line
 from lotus_tui.tui.panes.bars import hints
 from lotus_tui.tui.panes.fields import Field, FieldsPane
 
@@ -19,10 +20,16 @@ _MOVES = {"down": 1, "tab": 1, "up": -1, "shift+tab": -1}
 _TURNS = {"space": 1, "right": 1, "left": -1}
 
 
-async def form(bench: Workbench, title: str, fields: Sequence[Field], accept: Callable[[], T]) -> T:
+async def form(
+    bench: Workbench,
+    title: str,
+    fields: Sequence[Field],
+    accept: Callable[[], T],
+    beneath: Sequence[Line] = (),
+) -> T:
     pane = FieldsPane(bench, title)
-    pane.fields = fields
-    async with bench.dialog(pane, len(fields), _KEYS):
+    pane.fields, pane.beneath = fields, beneath
+    async with bench.dialog(pane, len(fields) + len(beneath), _KEYS):
         return await fill(bench, pane, accept)
 
 
@@ -44,6 +51,9 @@ async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], T]) -> T
                 pane.cursor = (pane.cursor + _MOVES[press.key]) % pane.count
             elif field.choices:
                 field.value = _turned(field, press.key)
+            elif press.key == "right" and field.completion and bench.entry.is_at_end:
+                field.value += field.completion
+                bench.entry.start(field.value)
             else:
                 await bench.entry.take(press)
                 field.value = bench.entry.text

@@ -2,9 +2,16 @@
 
 # The order is that of the help screen and the footer.
 # isort: off
-from lotus_tui.tui.features import editing, navigating, grouping, simulating, executing
+from lotus_tui.tui.features import (
+    editing,
+    navigating,
+    grouping,
+    simulating,
+    executing,
+    probabilities,
+)
 from lotus_tui.tui.features import charting, browsing
-from lotus_tui.tui.features import operations
+from lotus_tui.tui.features import logs, operations
 from lotus_tui.tui.features import components, project_files, findings, copying
 from lotus_tui.tui.features import customising, general
 
@@ -19,8 +26,10 @@ __all__ = [
     "findings",
     "general",
     "grouping",
+    "logs",
     "navigating",
     "operations",
+    "probabilities",
     "project_files",
     "simulating",
 ]

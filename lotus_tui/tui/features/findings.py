@@ -101,6 +101,6 @@ async def apply_remedy(bench: Workbench) -> None:
     await perform_words(bench, finding.remedy)
 
 
-@command("leave", "Back to the model", "escape", modes="console project", hint="back")
+@command("leave", "Back to the model", "escape", modes="console project queries", hint="back")
 def leave(bench: Workbench) -> None:
     bench.focus = None

@@ -43,15 +43,17 @@ def add_commands() -> None:
     for each in registry().operations.values():
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
-            need = needs.machine if hint else needs.model
-            declare = command(each.name, each.summary, each.key or "", need, hint=hint)
+            wanted = [] if each.takes == "none" else [needs.machine if hint else needs.model]
+            declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
             declare(partial(_ask_and_perform, each))
 
 
-async def perform_words(bench: Workbench, words: Sequence[str]) -> None:
+async def perform_words(
+    bench: Workbench, words: Sequence[str], *, may_replace: bool = False
+) -> None:
     """Run an operation as typed after the colon: `compose -m A -m B --name All`."""
     operation = invocation.find_operation(words[0])
-    await _perform(bench, operation, _parse(operation, words[1:]))
+    await _perform(bench, operation, _parse(operation, words[1:]), may_replace)
 
 
 def split_words(text: str) -> list[str]:
@@ -132,17 +134,21 @@ def _values(parameter: Parameter, field: Field) -> Iterator[str]:
         yield from filter(None, map(str.strip, values))
 
 
-async def _perform(bench: Workbench, operation: Operation, given: Given) -> None:
+async def _perform(
+    bench: Workbench, operation: Operation, given: Given, may_replace: bool = False
+) -> None:
     project, job = bench.document.project, Job(given["max_states"])
     shown = bench.document.model
-    names = given["model"] or ([shown.name] if shown and operation.takes != "several" else [])
+    names = given.get("model") or (
+        [shown.name] if shown and operation.takes in ("one", "every") else []
+    )
     models = invocation.choose(project, names, operation, job)
     context = Context(
         project, models, job, bench.stage_size[0], bench.theme.ascii_only, bench.encoding
     )
     arguments = {each.name: given[each.name] for each in operation.parameters}
     output: Path | None = given.get("output")
-    if output and (output := output.expanduser()).exists():
+    if output and (output := output.expanduser()).exists() and not may_replace:
         await confirm(bench, f"{output} exists. Replace it?", {"y": "replace"})
 
     def task(_: Job) -> Result:
@@ -158,7 +164,7 @@ async def _perform(bench: Workbench, operation: Operation, given: Given) -> None
     if any(map(is_actionable, result.findings)):
         bench.focus = bench.console
     if result.picture:
-        await read(bench, models[-1].name, [[(f" {line}", "")] for line in result.picture])
+        await read(bench, operation.summary, [[(f" {line}", "")] for line in result.picture])
 
 
 async def _take_in(bench: Workbench, operation: Operation, result: Result) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import compress
 from typing import TYPE_CHECKING
 
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.probability import short_text
 from lotus_tui.model.text import counted
 from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.lines import Line, length
@@ -52,6 +54,7 @@ def selection(view: MachineView) -> Line:
             (machine.names[int(machine.source[view.transition])], ""),
             (" ", ""),
             *arrow(machine, view.transition),
+            *running_sum(machine, int(machine.source[view.transition])),
         ]
     if view.group and not view.simulation:
         return [(view.group.name, "title"), (f" · {view.notes()[0]}", "muted")]
@@ -62,7 +65,22 @@ def selection(view: MachineView) -> Line:
         kind.name.lower() if kind is not Kind.PLAIN else "",
         "  ".join(f"{name}:{own}" for name, own in machine.local_states(state).items()),
     ]
-    return [(machine.names[state], "title"), *((f" · {fact}", "muted") for fact in facts if fact)]
+    return [
+        (machine.names[state], "title"),
+        *running_sum(machine, state),
+        *((f" · {fact}", "muted") for fact in facts if fact),
+    ]
+
+
+def running_sum(machine: Machine, state: int) -> Line:
+    """The sum of the probabilities out of a state, where it has any."""
+    given = [
+        p for step in machine.outgoing(state) if (p := machine.probabilities[step]) is not None
+    ]
+    if not given:
+        return []
+    text = short_text(sum(given, Fraction()))
+    return [(" · ", "muted"), (f"sum {text}", "good" if text in ("1", "~1") else "warning")]
 
 
 def arrow(machine: Machine, transition: int) -> Line:

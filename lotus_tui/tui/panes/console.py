@@ -51,6 +51,8 @@ class ConsolePane(RowsPane):
         return self._rows[index][1]
 
     def heading(self) -> tuple[Line, Line]:
+        if self.bench.timer:
+            return [("Console", "title")], [(f"{key_of('timer')} stops the timer", "warning")]
         is_resting = not self.is_active and not self.bench.footer.content
         hidden = is_resting and self.count > self.inner_height
         return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []

@@ -21,6 +21,14 @@ class Field:
     value: str = ""
     choices: Sequence[str] = ()
     help: str = ""
+    suggestions: Sequence[str] = ()
+    """The right arrow, at the end of the text, completes it to the first of these that fits."""
+
+    @property
+    def completion(self) -> str:
+        typed = self.value.rpartition(";")[2].lstrip()
+        fitting = (each for each in self.suggestions if typed and each.startswith(typed))
+        return "" if typed in self.suggestions else next(fitting, typed)[len(typed) :]
 
 
 class FieldsPane(RowsPane):
@@ -30,6 +38,11 @@ class FieldsPane(RowsPane):
         super().__init__(bench)
         self.caption = title
         self.fields: Sequence[Field] = []
+        self.beneath: Sequence[Line] = []
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        yield from super().body(width, height)
+        yield from self.beneath
 
     @property
     def count(self) -> int:
@@ -44,7 +57,7 @@ class FieldsPane(RowsPane):
         names = min(width // 2, max(length([(each.name, "")]) for each in self.fields) + 2)
         name = [*fitted([(f" {field.name}", "key" if current else "muted")], names - 1), (" ", "")]
         if current and not field.choices:
-            return [*name, *self.bench.entry.line(width - names)]
+            return [*name, *self.bench.entry.line(width - names, field.completion)]
         if tuple(field.choices) == NO_YES:
             return [*name, ("[x]" if field.value == "yes" else "[ ]", "cursor" if current else "")]
         return [*name, (f"← {field.value} →", "cursor") if current else (field.value, "")]
@@ -61,9 +74,9 @@ class PropertiesPane(FieldsPane):
         if not self.is_active:
             self.caption, self.fields = view.properties()
             self.cursor = 0
-        yield from super().body(width, height)
-        for note in view.notes():
-            yield from ([(f" {text}", "muted")] for text in wrapped(note, width - 1))
+        rows = (row for note in view.notes() for row in wrapped(note, width - 1))
+        self.beneath = [[(f" {row}", "muted")] for row in rows]
+        return super().body(width, height)
 
     def footing(self) -> tuple[Line, Line]:
         return [], []

@@ -31,7 +31,11 @@ class Highlights:
 
 def _state_roles(view: MachineView, picture: Picture) -> dict[int, str]:
     machine, verdict = view.machine, view.verdict
-    stuck = set(map(view.key_of, verdict.deadlocks.tolist())) if verdict else set()
+    flawed = (
+        set(map(view.key_of, [*verdict.deadlocks.tolist(), *verdict.bad_sums]))
+        if verdict
+        else set()
+    )
     cut_off = set(machine.ids[verdict.unreachable].tolist()) if verdict else set()
     coloured = machine.looks.where(lambda look: look.colour).nonzero()[0].tolist()
     colours = {int(machine.ids[state]): machine.looks[state].colour for state in coloured}
@@ -40,7 +44,7 @@ def _state_roles(view: MachineView, picture: Picture) -> dict[int, str]:
         is_start = node.initial and node.shape is Shape.PLAIN
         words = [
             "initial" if is_start else node.shape.name.lower(),
-            "deadlock" if node.key in stuck else "",
+            "deadlock" if node.key in flawed else "",
             "unreachable" if node.key in cut_off else "",
             colours.get(node.key),
             "marked" if node.key in view.marked else "",

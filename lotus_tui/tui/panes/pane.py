@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from operator import itemgetter
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.segment import Segment
-from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -61,28 +59,20 @@ class Pane(Widget):
         return max(1, self.area.height - 2)
 
     def repaint(self) -> None:
-        """Send the terminal only the cells that differ, which matters on a thin link."""
+        """Have Textual paint the rows that differ."""
         old, self._strips = self._strips, list(map(self._strip, self._lines(*self.area.size)))
         if len(old) != len(self._strips):
             self.refresh()
         elif changes := [
-            # Textual sends a row from the pane's left edge, so only where a change ends matters.
-            Region(0, y, _end_of_change(before, after), 1)
+            Region(0, y, self.area.width, 1)
             for y, (before, after) in enumerate(zip(old, self._strips, strict=True))
             if before != after
         ]:
             self.refresh(*changes)
 
     def _strip(self, line: Line) -> Strip:
-        """A blank borrows the style before it where that looks the same, to save a colour code."""
-        segments: list[Segment] = []
-        last = None
-        for text, roles in filter(itemgetter(0), line):
-            style = self.bench.theme.style(roles)
-            if not (last and text.isspace() and _blank_look(style) == _blank_look(last)):
-                last = style
-            segments.append(Segment(text, last))
-        return Strip(segments).simplify()
+        style = self.bench.theme.style
+        return Strip(Segment(text, style(roles)) for text, roles in line if text).simplify()
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.area.width)
@@ -107,19 +97,3 @@ class Pane(Widget):
 def _rule(left: Line, right: Line, width: int, frame: str) -> Line:
     left, right = ([(" ", ""), *side, (" ", "")] if side else [] for side in (left, right))
     return spread(left, right, width, ("─", frame))
-
-
-def _blank_look(style: Style) -> object:
-    return style if style.reverse or style.underline else style.bgcolor
-
-
-def _end_of_change(before: Strip, after: Strip) -> int:
-    """The column from which two versions of a row are the same."""
-    end = after.cell_length
-    for old, new in zip(reversed(list(before)), reversed(list(after)), strict=False):
-        if old != new:
-            blanks = min(len(each.text) - len(each.text.rstrip()) for each in (old, new))
-            alike = old.style and new.style and _blank_look(old.style) == _blank_look(new.style)
-            return end - (blanks if alike else 0)
-        end -= new.cell_length
-    return end

@@ -1,0 +1,128 @@
+"""Sends the terminal only the cells that it does not already show.
+
+Textual repaints whole rows, and restates every colour for each piece of text. Over a slow link
+that is most of the bytes, so its output is compared here with a copy of the screen.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len
+from textual.drivers.linux_driver import LinuxDriver
+
+_TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|\n|([^\x00-\x1f]+)")
+_FRAME = re.compile(rf"\x1b\[\d+;\d+H(?:{_TOKEN.pattern})*+")
+_CODE = re.compile(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+")
+# Marks round a frame, the clipboard and the pointer's shape: none of them changes a cell.
+_HARMLESS = ("\x1b[?2026", "\x1b]")
+_VISIBLE_ON_A_BLANK = {"4", "7", "9"}
+
+
+class _Pen(NamedTuple):
+    effects: tuple[str, ...] = ()
+    ink: str = "39"
+    paper: str = "49"
+
+
+@cache
+def _pen(codes: str) -> _Pen:
+    """Rich states a style whole, and resets after it."""
+    pen = _Pen()
+    for code in _CODE.findall(codes):
+        if len(code) == 1:
+            pen = _Pen() if code == "0" else pen._replace(effects=(*pen.effects, code))
+        else:
+            pen = pen._replace(ink=code) if code[0] in "39" else pen._replace(paper=code)
+    return pen
+
+
+def _look(char: str, pen: _Pen) -> object:
+    is_bare = char == " " and _VISIBLE_ON_A_BLANK.isdisjoint(pen.effects)
+    return pen.paper if is_bare else (char, pen)
+
+
+class ScreenCopy:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self._rows: dict[int, dict[int, object]] = {}
+        self._sent: list[str] = []
+        self._cursor: tuple[int, int] | None = None
+        self._pen = _Pen()
+
+    def forget(self) -> None:
+        self._rows.clear()
+
+    def difference(self, output: str) -> str:
+        """What has the same effect on the screen as `output`."""
+        if not _FRAME.fullmatch(output):
+            if not output.startswith(_HARMLESS):
+                self.forget()
+            return output
+        self._sent, self._cursor, self._pen = [], None, _Pen()
+        x, y, pen = 1, 1, _Pen()
+        for token in _TOKEN.finditer(output):
+            row, column, codes, text = token.groups()
+            if row:
+                x, y = int(column), int(row)
+            elif codes is not None:
+                pen = _pen(codes)
+            elif text:
+                self._write(x, y, text, pen)
+                x += cell_len(text)
+        return "".join([*self._sent, "\x1b[m"]) if self._sent else ""
+
+    def _write(self, x: int, y: int, text: str, pen: _Pen) -> None:
+        # Just after a resize, a frame can still be for the old size. The terminal would put what
+        # lies outside on its last row or column.
+        columns, rows = self.size
+        if y > rows or x > columns:
+            return
+        text = text[: columns - x + 1]
+        if not text.isascii() and any(cell_len(char) != 1 for char in set(text)):
+            # Terminals disagree about wide and combining characters, so assume nothing of the row.
+            self._send(x, y, text, pen)
+            self._rows.pop(y, None)
+            self._cursor = None
+            return
+        row = self._rows.setdefault(y, {})
+        for column, char in enumerate(text, x):
+            if row.get(column) != (look := _look(char, pen)):
+                row[column] = look
+                self._send(column, y, char, self._pen if _look(char, self._pen) == look else pen)
+
+    def _send(self, x: int, y: int, text: str, pen: _Pen) -> None:
+        if self._cursor != (x, y):
+            ahead = x - self._cursor[0] if self._cursor and self._cursor[1] == y else 0
+            self._sent.append(f"\x1b[{ahead}C" if ahead > 0 else f"\x1b[{y};{x}H")
+        if pen != self._pen:
+            self._sent.append(f"\x1b[{';'.join(_codes_between(self._pen, pen))}m")
+        self._sent.append(text)
+        self._cursor, self._pen = (x + len(text), y), pen
+
+
+def _codes_between(old: _Pen, new: _Pen) -> list[str]:
+    codes = [effect for effect in new.effects if effect not in old.effects]
+    if not set(old.effects) <= set(new.effects):
+        codes, old = ["0", *new.effects], _Pen()
+    return codes + [now for was, now in zip(old[1:], new[1:], strict=True) if was != now]
+
+
+class ThinLinkDriver(LinuxDriver):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.screen_copy = ScreenCopy((sys.maxsize, sys.maxsize))
+
+    def write(self, data: str) -> None:
+        with suppress(OSError):
+            # A serial line reports a size of 0.
+            columns, rows = (each or sys.maxsize for each in os.get_terminal_size(self.fileno))
+            if (columns, rows) != self.screen_copy.size:
+                self.screen_copy = ScreenCopy((columns, rows))
+        if needed := self.screen_copy.difference(data):
+            super().write(needed)

@@ -1,0 +1,118 @@
+import asyncio
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from lotus_tui import load
+from tests.tui.driver import running
+
+
+def answers(app):
+    return [each.value for each in app.view.queries.answers]
+
+
+async def test_sums_are_shown_spread_and_normalised():
+    async with running("example:vending") as app:
+        await app.answer("enter tab @", "25%")
+        screen = await app.screen()
+        assert "sum 0.25" in screen and "1 sum not 1" in screen
+        await app.answer("%", "normalise out")
+        assert [app.machine.probabilities[t] for t in app.machine.outgoing(1)] == [
+            Fraction(1, 4),
+            Fraction(3, 8),
+            Fraction(3, 8),
+        ]
+        await app.answer("%", "spread everywhere")
+        assert "1/3" in await app.screen() and not app.view.verdict.bad_sums
+
+
+async def test_states_of_probability_zero_are_removed_on_the_offer():
+    async with running("new.xml") as app:
+        await app.answer(":", "a -stay @1-> a -never @0-> b -stay @1-> b")
+        await app.press("c d")
+        assert list(app.machine.names) == ["a"]
+
+
+async def test_a_property_from_the_form_is_rechecked_overlaid_replayed_and_saved():
+    async with running("example:channel") as app:
+        await app.press("P n f a i right enter x")
+        assert app.machine.properties[0].query == 'P=? [ F "failed" ]'
+        assert "1/28" in await app.screen()
+        await app.press("v")
+        assert "lost = 0.357" in await app.screen()
+        await app.press("enter")
+        assert app.view.simulation.run.trace == ["send", "lose", "giveUp"]
+        await app.answer("escape /", "retry")
+        await app.answer("@", "0.5")
+        assert "no answer" in await app.screen()
+        await app.answer("%", "spread out")
+        assert answers(app) == [pytest.approx(1 / 19)]
+        await app.answer("ctrl+s", "kept")
+    assert load("kept.xml")["Channel"].properties == app.machine.properties
+
+
+async def test_the_form_covers_actions_exclusions_steps_and_bounds():
+    async with running("example:channel") as app:
+        await app.press("P n")
+        for text in ("ack", "lose", "giveUp", "3"):
+            await app.type(text)
+            await app.press("down")
+        await app.answer("space down", "60%")
+        (asked,) = app.machine.properties
+        assert (asked.query, asked.after) == ('P>=0.6 [ F<=3 did("ack") ]', "lose")
+        assert asked.avoid_actions == ("giveUp",)
+        assert answers(app) == [True] and "0.6  ✓ holds" in await app.screen()
+
+
+async def test_the_case_study():
+    async with running("example:teleassistance") as app:
+        await app.press("]" if app.machine.name == "Design" else "")
+        await app.answer("L enter", "5000")
+        await app.answer("", "calls")
+        assert len(Path("calls.csv").read_text().split("\n")) == 5001
+        await app.answer("escape [ L", "annotate")
+        await app.answer("", "calls")
+        assert app.machine.name == "Design" and app.machine.is_probabilistic
+        await app.press("escape P")
+        first = len(app.machine.properties)
+        await app.answer("t", 'P=? [ F "final" ]')
+        await app.answer("t", 'P<0.006 [ F "error" ]')
+        estimate, p2 = answers(app)[first:]
+        await app.answer("escape E", "design.pm")
+        assert "dtmc" in Path("design.pm").read_text()
+        await app.answer("] P t", 'P=? [ F "final" ]')
+        assert estimate == pytest.approx(answers(app)[-1], abs=0.04) and p2 is False
+        await app.answer("escape L", "learn")
+        await app.answer("", "calls")
+        await app.press("enter")
+        assert app.machine.name == "Learned" and app.machine.state_count < 20
+
+
+async def test_columns_with_unusual_names_are_chosen_in_a_preview():
+    rows = [
+        "what;who;n",
+        *(f"{step};{case};{n}" for n, (case, step) in enumerate(["1a", "2a", "1b", "2c"])),
+    ]
+    Path("odd.csv").write_text("\n".join(rows))
+    async with running("new.xml") as app:
+        await app.answer(":", "learn")
+        await app.answer("", "odd")
+        assert "2 who" in await app.screen()
+        await app.press("2 down 1 enter enter")
+        assert app.machine.alphabet == {"a", "b", "c"}
+
+
+async def test_the_timer_appends_while_the_user_works_until_stopped():
+    async with running("example:channel") as app:
+        await app.answer("T", "0.01")
+        await app.answer("", "live")
+        await app.press("tab")
+        while not Path("live.csv").exists() or Path("live.csv").read_text().count("\n") < 3:
+            await asyncio.sleep(0.01)
+        assert "T stops the timer" in await app.screen()
+        await app.press("T")
+        while app.bench.timer:
+            await asyncio.sleep(0.01)
+        written = Path("live.csv").read_text().count("\n")
+        assert f"{written} traces" in await app.screen()
