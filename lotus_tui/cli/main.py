@@ -122,7 +122,13 @@ def _run(operation: Operation, /, **given: Any) -> int:
         project = _load_all(given.get("files", ()), given["encoding"], job)
         models = invocation.choose(project, given.get("model", ()), operation, job)
         context = Context(
-            project, models, job, printer.width, printer.ascii_only, given["encoding"]
+            project,
+            models,
+            job,
+            printer.width,
+            printer.ascii_only,
+            given["encoding"],
+            bool(given.get("model")),
         )
         result = operation.function(context, **arguments)
         if output:
@@ -142,7 +148,7 @@ def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> Pro
     if not names:
         return Project("Untitled")
     first, *others = (files.load(name, encoding=encoding, job=job) for name in names)
-    return reduce(Project.adding, (model for other in others for model in other.models), first)
+    return reduce(lambda project, other: project.including(other, job), others, first)
 
 
 def _list_plugins(json: bool, ascii: bool) -> int:

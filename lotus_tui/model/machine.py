@@ -151,6 +151,8 @@ class Machine:
     """Actions that are in the alphabet even if no transition has them."""
     groups: tuple[Group, ...] = ()
     parts: tuple[Part, ...] = ()
+    is_property: bool = False
+    """Whether it is a safety property, so that its error state means a violation."""
     labels: tuple[Label, ...] = ()
     properties: tuple[Property, ...] = ()
     extras: Extras = NO_EXTRAS

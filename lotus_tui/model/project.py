@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
 from itertools import count
 from typing import TypeAlias
 
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import EditError, InputError, suggestion
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import NO_EXTRAS, Extras, Machine
+from lotus_tui.model.program import Process, Program
 
 Model: TypeAlias = Machine | Chart
 Value: TypeAlias = bool | Fraction | str
@@ -25,20 +28,32 @@ class Project:
     extras: Extras = NO_EXTRAS
     variables: tuple[tuple[str, Value], ...] = ()
     """The variables that guards and actions use, with their first values."""
+    program: Program | None = None
+    """FSP source, whose processes stand beside the models."""
+
+    @property
+    def entries(self) -> list[Model | Process]:
+        """The program's processes, not yet compiled, and then the models."""
+        drawn = {model.name for model in self.models}
+        processes = self.program.processes.values() if self.program else ()
+        return [*(each for each in processes if each.name not in drawn), *self.models]
 
     @property
     def names(self) -> list[str]:
-        return [model.name for model in self.models]
+        return [each.name for each in self.entries]
+
+    def entry(self, name: str) -> Model | Process:
+        for each in self.entries:
+            if each.name == name:
+                return each
+        raise InputError(f"there is no model {name!r}; {suggestion(name, self.names)}")
 
     def __getitem__(self, name: str) -> Model:
-        for model in self.models:
-            if model.name == name:
-                return model
-        raise InputError(f"there is no model {name!r}; {suggestion(name, self.names)}")
+        return compiled(self.entry(name), Job())
 
     def with_model(self, model: Model) -> Project:
         """With `model` in place of the one of that name, or added at the end."""
-        if model.name not in self.names:
+        if all(old.name != model.name for old in self.models):
             return replace(self, models=(*self.models, model))
         models = tuple(model if old.name == model.name else old for old in self.models)
         return replace(self, models=models)
@@ -46,6 +61,17 @@ class Project:
     def adding(self, model: Model) -> Project:
         """With `model` at the end, renamed if its name is taken."""
         return self.with_model(replace(model, name=unused_name(model.name, self.names)))
+
+    def including(self, other: Project, job: Job) -> Project:
+        """With another project's models, and those of its variables that this one lacks."""
+        mine = dict(self.variables)
+        for name, value in other.variables:
+            if mine.setdefault(name, value) != value:
+                job.warn(f"{other.name} gives the variable {name} another value; the first stays")
+        project = replace(self, variables=tuple(mine.items()))
+        if other.program and not self.program and not set(other.names) & set(self.names):
+            project, other = replace(project, program=other.program), replace(other, program=None)
+        return reduce(Project.adding, (compiled(each, job) for each in other.entries), project)
 
     def without(self, name: str) -> Project:
         return replace(self, models=tuple(model for model in self.models if model.name != name))
@@ -57,6 +83,10 @@ class Project:
             raise EditError(f"there is already a model named {new_name!r}")
         renamed = replace(self[name], name=new_name)
         return replace(self, models=tuple(renamed if m.name == name else m for m in self.models))
+
+
+def compiled(entry: Model | Process, job: Job) -> Model:
+    return entry.program.machine(entry.name, job) if isinstance(entry, Process) else entry
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:

@@ -13,6 +13,8 @@ class Run:
 
     machine: Machine
     steps: tuple[int, ...] = ()
+    cycle_from: int | None = None
+    """For an endless run, the index of the first of the steps that repeat."""
 
     @property
     def trace(self) -> list[str]:

@@ -13,6 +13,7 @@ import click
 from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import CancelledError, InputError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
+from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import Operation, registry
@@ -77,21 +78,21 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
 
 def choose(
     project: Project, names: Sequence[str], wanted: Operation, job: Job
-) -> tuple[Model, ...]:
+) -> tuple[Model | Process, ...]:
     """The models named or, if none is, those that the operation takes by default."""
     if wanted.takes == "none":
         return ()
     if wanted.takes != "one":
-        return tuple(project[name] for name in names) or project.models
+        return tuple(map(project.entry, names)) or tuple(project.entries)
     if len(names) > 1:
         raise InputError(f"{wanted.name} takes one model; give -m once")
     if names:
-        return (project[names[0]],)
-    if not project.models:
+        return (project.entry(names[0]),)
+    if not project.entries:
         raise InputError(f"{project.name} holds no model")
-    if len(project.models) > 1:
+    if len(project.entries) > 1:
         job.warn(f"using {project.names[-1]}, the last of {listing(project.names)}; -m picks one")
-    return project.models[-1:]
+    return (project.entries[-1],)
 
 
 def write_result(result: Result, context: Context, path: Path) -> None:
@@ -106,9 +107,9 @@ def write_result(result: Result, context: Context, path: Path) -> None:
         raise InputError(f"this result is written as {listing(result.files)}", file=str(path))
     project = context.project
     if result.made:
-        project = replace(project, models=tuple(result.made))
+        project = replace(project, models=tuple(result.made), program=None)
     elif files.writer_for(path).one_model:
-        project = replace(project, models=context.models)
+        project = replace(project, models=context.models, program=None)
     for model in result.changed:
         project = project.with_model(model)
     files.write(project, path, Output(context.width, context.ascii_only, context.job))
@@ -120,5 +121,5 @@ def perform(name: str, project: Project, /, *models: str, **arguments: Any) -> R
     # `list=3` may stand for a parameter that the function has to call `list_`.
     spelt = {each.name.rstrip("_"): each.name for each in operation.parameters}
     arguments = {spelt.get(key, key): value for key, value in arguments.items()}
-    context = Context(project, choose(project, models, operation, job), job)
+    context = Context(project, choose(project, models, operation, job), job, is_picked=bool(models))
     return operation.function(context, **arguments)

@@ -11,7 +11,8 @@ from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.project import Model, Project
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, Project, compiled
 from lotus_tui.model.run import Run
 
 
@@ -20,11 +21,18 @@ class Context:
     """The models that the user chose, and the project that they are in."""
 
     project: Project
-    models: tuple[Model, ...]
+    chosen: tuple[Model | Process, ...]
     job: Job = field(default_factory=Job)
     width: int = 80
     ascii_only: bool = False
     encoding: str | None = None
+    is_picked: bool = True
+    """False when the user named no model, so that `chosen` is only the default."""
+
+    @cached_property
+    def models(self) -> tuple[Model, ...]:
+        """What was chosen, with processes compiled."""
+        return tuple(compiled(each, self.job) for each in self.chosen)
 
     @cached_property
     def machines(self) -> tuple[Machine, ...]:

@@ -100,13 +100,21 @@ def _names(machine: Machine, states: Indices) -> str:
 
 
 @operation("prune", writes=True)
-def prune(context: Context, *, zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False) -> Result:
+def prune(
+    context: Context,
+    *,
+    zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False,
+) -> Result:
     """Remove the unreachable states."""
     from lotus_tui.analysis.check import check as check_machine
 
     machine = context.drawn_machine
     verdict = check_machine(machine, context.job)
-    gone = np.union1d(verdict.unreachable, verdict.zero_probability) if zero_probability else verdict.unreachable
+    gone = (
+        np.union1d(verdict.unreachable, verdict.zero_probability)
+        if zero_probability
+        else verdict.unreachable
+    )
     pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
     text = f"removed {counted(len(gone), 'state')} from {machine.name}"
     data = {**size_data(pruned), "removed": list(machine.names.take(gone))}

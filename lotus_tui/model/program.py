@@ -1,0 +1,67 @@
+"""A text that defines processes, each of which becomes a machine only when it is asked for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Assertion, Formula, Progress
+from lotus_tui.model.machine import Machine
+
+
+@dataclass(frozen=True)
+class Priority:
+    actions: frozenset[str]
+    is_high: bool
+    """High: where one is enabled, all others go. Low: they go where any other is enabled."""
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """A composition that has not been built. Priority acts first, then hiding."""
+
+    name: str
+    components: tuple[Machine, ...]
+    priority: Priority | None = None
+    hidden: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """One definition in a program."""
+
+    name: str
+    is_composite: bool
+    line: int
+    program: Program
+
+
+class Program(ABC):
+    """It never changes; an edit of its text makes another."""
+
+    text: str
+    processes: Mapping[str, Process]
+    """In the order written."""
+    fault: InputError | None
+    """Set when the text cannot be read. Work in progress is kept and saved all the same."""
+
+    @abstractmethod
+    def machine(self, name: str, job: Job) -> Machine:
+        """The same machine each time."""
+
+    @abstractmethod
+    def system(self, name: str, job: Job) -> System | None:
+        """A composite before its product is built; None if it can only be had as a machine."""
+
+    @abstractmethod
+    def progress(self, job: Job) -> tuple[Progress, ...]: ...
+
+    @abstractmethod
+    def assertions(self, job: Job) -> tuple[Assertion, ...]: ...
+
+    @abstractmethod
+    def formula(self, text: str) -> Formula:
+        """A formula that may use the program's fluents, sets and constants."""

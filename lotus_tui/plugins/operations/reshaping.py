@@ -1,0 +1,1 @@
+"""`hide`, `relabel`, `prioritise` and `property`."""
