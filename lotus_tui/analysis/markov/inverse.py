@@ -87,8 +87,7 @@ def _split(moves: Matrix, block: slice) -> tuple[Matrix, Matrix]:
 
 class _Factored:
     def __init__(self, moves: Matrix, in_order: bool = False) -> None:
-        # LU wants columns, and the transpose has them without a copy.
-        matrix = (eye_array(moves.shape[0], format="csr") - moves).T
+        matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
         try:
             # The diagonal dominates, so pivoting would only add fill.
             self._factors = splu(
@@ -103,7 +102,7 @@ class _Factored:
             raise UntrustedError from None
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
-        return self._factors.solve(rhs, "T")
+        return self._factors.solve(rhs)
 
 
 class _Iterated:
