@@ -1,0 +1,126 @@
+"""A machine cut down to what equivalences look at, with its actions as numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.search import search
+from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+
+SILENT = 0
+"""The number of tau."""
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Its transitions are distinct, and sorted by source, action and target."""
+
+    kinds: NDArray[np.uint8]
+    source: Indices
+    action: Indices
+    target: Indices
+
+    @staticmethod
+    def of(kinds: NDArray[np.uint8], source: Indices, action: Indices, target: Indices) -> Graph:
+        source, action, target = (each.astype(np.int64) for each in (source, action, target))
+        size, actions = len(kinds), int(action.max(initial=0)) + 1
+        if size * size * actions >= 1 << 63:
+            rows = distinct_rows(source, action, target)
+            return Graph(kinds, source[rows], action[rows], target[rows])
+        keys = np.sort((source * actions + action) * size + target)
+        keys, target = np.divmod(keys[run_starts(keys)], size)
+        return Graph(kinds, keys // actions, keys % actions, target)
+
+    @property
+    def size(self) -> int:
+        return len(self.kinds)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """The transitions of `s` are those from `starts[s]` up to `starts[s + 1]`."""
+        return offsets(self.source, self.size)
+
+    @cached_property
+    def moves(self) -> list[list[tuple[int, int]]]:
+        """Each state's actions and targets, for plain loops."""
+        return grouped(self.source, self.size, self.action, self.target)
+
+    @cached_property
+    def silent_targets(self) -> list[list[int]]:
+        return self.neighbours(self.action == SILENT)
+
+    def neighbours(self, usable: Mask, backwards: bool = False) -> list[list[int]]:
+        """For each state, the other ends of its `usable` transitions."""
+        near, far = (self.target, self.source) if backwards else (self.source, self.target)
+        near, far = near[usable], far[usable]
+        ends, starts = far[np.argsort(near, kind="stable")].tolist(), offsets(near, self.size)
+        return [ends[start:stop] for start, stop in pairwise(starts.tolist())]
+
+    def quotient(self, classes: Indices, keep_silent_loops: bool) -> Graph:
+        """One state for each class. Classes are numbered from 0, without gaps."""
+        kinds = np.zeros(int(classes.max()) + 1, np.uint8)
+        kinds[classes] = self.kinds
+        source, target = classes[self.source], classes[self.target]
+        kept = (source != target) | (self.action != SILENT) | keep_silent_loops
+        return Graph.of(kinds, source[kept], self.action[kept], target[kept])
+
+
+def action_names(*machines: Machine) -> list[str]:
+    """The actions in the order of their numbers."""
+    return [TAU, *sorted(set().union(*(machine.alphabet for machine in machines)))]
+
+
+def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Graph, Indices]:
+    """The graph, nearest states first, and the machine's own number for each of them."""
+    if not machine.state_count:
+        raise InputError(f"{machine.name} has no states")
+    if machine.has_guards:
+        job.warn(f"the guards of {machine.name} are ignored; `unfold` turns them into states")
+    if machine.is_probabilistic:
+        job.warn(f"the probabilities of {machine.name} are ignored")
+    states = search(machine, job).order
+    number = np.full(machine.state_count, -1)
+    number[states] = np.arange(len(states))
+    codes = {name: code for code, name in enumerate(names)}
+    recoded = np.array([codes.get(name, SILENT) for name in machine.actions.values], np.int64)
+    kept = number[machine.source] >= 0
+    source, target = number[machine.source[kept]], number[machine.target[kept]]
+    action = recoded[machine.actions.codes[kept]]
+    return Graph.of(machine.kinds[states], source, action, target), states
+
+
+def offsets(ends: Indices, size: int) -> Indices:
+    return np.concatenate(([0], np.cumsum(np.bincount(ends, minlength=size))))
+
+
+def grouped(
+    owners: Indices, size: int, firsts: Indices, seconds: Indices
+) -> list[list[tuple[int, int]]]:
+    pairs = list(zip(firsts.tolist(), seconds.tolist(), strict=True))
+    return [pairs[start:stop] for start, stop in pairwise(offsets(owners, size).tolist())]
+
+
+def run_starts(values: Indices) -> Mask:
+    """Where each run of equal values begins."""
+    starts = np.ones(len(values), np.bool_)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def in_order_of_appearance(classes: Indices) -> tuple[Indices, Indices]:
+    """The classes numbered from 0 as they first appear, and the first member of each."""
+    first = np.empty(int(classes.max()) + 1, np.int64)
+    states = np.arange(len(classes))
+    first[classes[::-1]] = states[::-1]
+    is_first = first[classes] == states
+    return (np.cumsum(is_first) - 1)[first[classes]], np.flatnonzero(is_first)
