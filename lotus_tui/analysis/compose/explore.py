@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,13 +37,18 @@ class Graph:
     action: Indices
     target: Indices
     guards: Column[str]
+    unexpanded: int = 0
+    """How many states, the last ones, have not had their steps followed."""
 
 
-def explore(moves: Moves, job: Job) -> Graph:
+def explore(moves: Moves, job: Job, stop_at: Callable[[Keys], bool] | None = None) -> Graph:
+    """`stop_at` is shown the states with no way out, nearest first, and may end the search."""
     explorer = _Explorer(moves, job)
     while explorer.waiting:
         if not explorer.expand_singly():
             explorer.expand_batch()
+        if stop_at and len(stuck := explorer.newly_stuck()) and stop_at(stuck):
+            break
         explorer.report()
     return explorer.graph()
 
@@ -56,6 +62,7 @@ class _Explorer:
         self._seen = Numbering(moves.packing.words)
         self._seen.number(moves.initial)
         self._done = 0
+        self._states_examined = self._steps_examined = 0
         self._most_from_one_state = max(job.max_states, MAX_STATES)
         self._most_transitions = self._most_from_one_state * TRANSITIONS_PER_STATE
         self._largest_batch = max(1, _FIELDS_PER_BATCH // len(moves.first_place))
@@ -103,6 +110,14 @@ class _Explorer:
         if len(steps.row) < BATCH // 2:
             self._batch_size = min(self._batch_size * 9 // 8 + 1, self._largest_batch)
 
+    def newly_stuck(self) -> Keys:
+        """The states expanded since the last call that have no steps."""
+        first = self._states_examined
+        is_stuck = np.ones(self._done - first, np.bool_)
+        is_stuck[np.frombuffer(self._source, np.int32)[self._steps_examined :] - first] = False
+        self._states_examined, self._steps_examined = self._done, len(self._source)
+        return self._seen.keys[first : self._done][is_stuck]
+
     def report(self) -> None:
         self._job.check_states(self._seen.count)
         if len(self._source) > self._most_transitions:
@@ -117,7 +132,7 @@ class _Explorer:
         guards = Column.constant("", len(source))
         if self._moves.has_guards:
             guards = self._moves.conjunctions.column(guard)
-        return Graph(self._seen.keys.copy(), source, action, target, guards)
+        return Graph(self._seen.keys.copy(), source, action, target, guards, self.waiting)
 
 
 def _extend(column: array[int], values: Indices) -> None:

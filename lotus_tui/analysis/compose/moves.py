@@ -17,8 +17,10 @@ import numpy as np
 from lotus_tui.analysis.arrays import distinct_rows
 from lotus_tui.analysis.compose.guards import Conjunctions
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Packing
+from lotus_tui.analysis.compose.priority import preferred_actions
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.program import Priority
 
 NOBODY = -1
 TAU_CODE = 0
@@ -29,11 +31,13 @@ _LARGEST_DIRECT_TABLE = 1 << 20
 class Moves:
     """Read-only tables, by move, by offer and by place."""
 
-    def __init__(self, machines: Sequence[Machine]) -> None:
+    def __init__(self, machines: Sequence[Machine], priority: Priority | None = None) -> None:
         self.packing = Packing([machine.state_count for machine in machines])
         self.conjunctions = Conjunctions()
         self.actions = (TAU, *sorted(frozenset().union(*(each.alphabet for each in machines))))
         self._action_codes = {action: code for code, action in enumerate(self.actions)}
+        self.preferred = preferred_actions(self.actions, priority) if priority else None
+        """By action, if there is a priority."""
         bounds = np.cumsum([0, *(machine.state_count for machine in machines)])
         self.first_place: Indices = bounds[:-1]
         is_error = np.concatenate([machine.kinds == Kind.ERROR for machine in machines])

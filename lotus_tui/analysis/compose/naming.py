@@ -8,6 +8,13 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
+from lotus_tui.analysis.compose.blame import (
+    Failures,
+    FalliblePart,
+    failures_of_parts,
+    lifted,
+    shows_parts,
+)
 from lotus_tui.analysis.compose.packing import Keys, Packing
 from lotus_tui.model.column import Column, Indices, OnDemand
 from lotus_tui.model.machine import Kind, Machine, Part
@@ -45,15 +52,21 @@ class Naming:
             self._own_name(at, machine.names, state) for at, machine in enumerate(self._machines)
         )
 
-    def parts(self, numbers: Indices) -> tuple[Part, ...]:
+    def parts(self, numbers: Indices, failures: Failures) -> tuple[Part, ...]:
         """One for each component; a composed component gives its own parts instead."""
         parts: dict[str, Part] = {}
         for at, machine in enumerate(self._machines):
-            for part in machine.parts or [Part(machine.name, machine.alphabet, machine.names)]:
+            whole = Part(machine.name, machine.alphabet, machine.names)
+            inner = machine.parts if shows_parts(machine) else [whole]
+            for part, own_failures in zip(inner, failures_of_parts(machine), strict=True):
                 name = unused_name(part.name, parts)
                 own_names = OnDemand(len(numbers), partial(self._own_name, at, part.states))
-                parts[name] = Part(name, part.alphabet, Column(numbers, own_names))
+                blamed = lifted(own_failures, failures, partial(self._own_states, at))
+                parts[name] = FalliblePart(name, part.alphabet, Column(numbers, own_names), blamed)
         return tuple(parts.values())
+
+    def _own_states(self, component: int, states: Indices) -> Indices:
+        return self._packing.field(self._keys[states], component)
 
     def _own_name(self, component: int, names: Column[str], state: int) -> str:
         if state in self._merged:
@@ -70,7 +83,7 @@ class Naming:
             if room <= 0:
                 return False
             names = list(machine.names.take(np.flatnonzero(machine.kinds != Kind.ERROR)))
-            room -= max(map(_width, names))
+            room -= max(map(_width, names), default=0)
             if room < 0 or not self._are_unambiguous(names):
                 return False
         return True

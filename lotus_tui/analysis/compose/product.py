@@ -8,15 +8,20 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.arrays import distinct_rows, write_first
+from lotus_tui.analysis.compose.blame import Failures, by_action
+from lotus_tui.analysis.compose.ending import Ending
 from lotus_tui.analysis.compose.explore import Graph, explore
 from lotus_tui.analysis.compose.moves import TAU_CODE, Moves
 from lotus_tui.analysis.compose.naming import Naming
-from lotus_tui.analysis.compose.packing import ERROR_KEY, Keys, Packing
+from lotus_tui.analysis.compose.packing import ERROR_KEY
+from lotus_tui.analysis.compose.renaming import renamed
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.program import System
+from lotus_tui.model.run import Run
 
 
 def compose(machines: Sequence[Machine], name: str, job: Job | None = None) -> Machine:
@@ -27,27 +32,90 @@ def compose(machines: Sequence[Machine], name: str, job: Job | None = None) -> M
     have terminated become the one END state. Transitions out of a final state are followed, and
     a tuple of final states that can still move stays a final state of its own.
     """
-    machines = tuple(machines)
-    _refuse_unsuitable(machines)
-    moves = Moves(machines)
-    graph = explore(moves, job or Job())
-    kinds, ends = _classify(machines, moves.packing, graph)
+    return build(System(name, tuple(machines)), job)
+
+
+def build(system: System, job: Job | None = None, *, first: bool = False) -> Machine:
+    """As `compose`, with the system's priority and hiding. `first` is `explore_until_fault`."""
+    if first:
+        return explore_until_fault(system, job)[1]
+    moves = moves_of(system)
+    return _product(system, moves, explore(moves, job or Job()))
+
+
+def explore_until_fault(system: System, job: Job | None = None) -> tuple[Run | None, Machine, bool]:
+    """A shortest run to a deadlock or error, the part explored, and whether that is everything.
+
+    Each state that was met but not expanded is given a tau loop, so none looks like a deadlock.
+    """
+    moves = moves_of(system)
+    graph = explore(moves, job or Job(), Ending(system.components, moves.packing).has_fault)
+    machine = _product(system, moves, _with_frontier_loops(graph))
+    return _first_fault(machine), machine, not graph.unexpanded
+
+
+def moves_of(system: System) -> Moves:
+    _refuse_unsuitable(system.components)
+    return Moves(system.components, system.priority)
+
+
+def assemble(
+    system: System, moves: Moves, graph: Graph, kinds: NDArray[np.uint8], naming: Naming
+) -> Machine:
+    """The machine for a graph, with nothing hidden yet."""
+    failures: Failures = {}
+    for error in np.flatnonzero(kinds == Kind.ERROR).tolist():
+        naming.name_error(error)
+        steps = np.flatnonzero(graph.target == error)
+        failures = by_action(moves.actions, graph.action[steps], graph.source[steps])
+    actions = Column(graph.action, moves.actions)
+    product = Machine.generated(
+        system.name, kinds, graph.source, actions, graph.target, state_name=naming.state_name
+    )
+    blocked = frozenset(moves.actions) - {TAU}
+    parts = naming.parts(product.ids, failures)
+    return replace(product, guards=graph.guards, blocked=blocked, parts=parts)
+
+
+def _product(system: System, moves: Moves, graph: Graph) -> Machine:
+    kinds, ends = _classify(Ending(system.components, moves.packing), graph)
     end_tuples = graph.keys[ends]
     if len(ends) > 1:
         graph, kinds = _merge_states(graph, ends), np.delete(kinds, ends[1:])
     graph = _without_repeats(graph, kinds)
-
-    naming = Naming(machines, moves.packing, graph.keys)
+    naming = Naming(system.components, moves.packing, graph.keys)
     if len(ends):
         naming.name_end(int(ends[0]), end_tuples)
-    for error in np.flatnonzero(kinds == Kind.ERROR).tolist():
-        naming.name_error(error)
-    actions = Column(graph.action, moves.actions)
-    product = Machine.generated(
-        name, kinds, graph.source, actions, graph.target, state_name=naming.state_name
-    )
-    blocked = frozenset().union(*(machine.alphabet for machine in machines))
-    return replace(product, guards=graph.guards, blocked=blocked, parts=naming.parts(product.ids))
+    product = assemble(system, moves, graph, kinds, naming)
+    return renamed(product, dict.fromkeys(system.hidden, (TAU,)))
+
+
+def _with_frontier_loops(graph: Graph) -> Graph:
+    count = len(graph.keys)
+    frontier = np.arange(count - graph.unexpanded, count, dtype=np.int32)
+    frontier = frontier[graph.keys[frontier, 0] != ERROR_KEY]
+    source = np.append(graph.source, frontier)
+    action = np.append(graph.action, np.full_like(frontier, TAU_CODE))
+    guards = Column.constant("", len(source))
+    if len(graph.guards.values) > 1:
+        unguarded = np.full_like(frontier, graph.guards.values.index(""))
+        guards = Column(np.append(graph.guards.codes, unguarded), graph.guards.values)
+    return Graph(graph.keys, source, action, np.append(graph.target, frontier), guards)
+
+
+def _first_fault(product: Machine) -> Run | None:
+    """States are numbered breadth-first, so the first step into each is on a shortest way."""
+    is_fault = product.kinds != Kind.FINAL
+    is_fault[product.source] = False
+    if not is_fault.any():
+        return None
+    via = np.zeros(product.state_count, np.int32)
+    write_first(via, product.target, np.arange(product.transition_count, dtype=np.int32))
+    state, steps = int(is_fault.argmax()), []
+    while state != product.initial:
+        steps.append(int(via[state]))
+        state = int(product.source[steps[-1]])
+    return Run(product, tuple(reversed(steps)))
 
 
 def _refuse_unsuitable(machines: Sequence[Machine]) -> None:
@@ -63,38 +131,15 @@ def _refuse_unsuitable(machines: Sequence[Machine]) -> None:
             )
 
 
-def _classify(
-    machines: Sequence[Machine], packing: Packing, graph: Graph
-) -> tuple[NDArray[np.uint8], Indices]:
+def _classify(ending: Ending, graph: Graph) -> tuple[NDArray[np.uint8], Indices]:
     """The kind of each state, and which states are END."""
     kinds = np.zeros(len(graph.keys), np.uint8)
     kinds[graph.keys[:, 0] == ERROR_KEY] = Kind.ERROR
-    finished = _finished(machines, packing, graph.keys, np.flatnonzero(kinds == Kind.PLAIN))
+    finished = ending.finished(graph.keys)
     first_steps = np.searchsorted(graph.source, finished)
     ends = finished[np.searchsorted(graph.source, finished, "right") == first_steps]
-    kinds[finished if all(map(_can_end, machines)) else ends] = Kind.FINAL
+    kinds[finished if ending.is_unanimous else ends] = Kind.FINAL
     return kinds, ends
-
-
-def _can_end(machine: Machine) -> bool:
-    return bool((machine.kinds == Kind.FINAL).any())
-
-
-def _finished(
-    machines: Sequence[Machine], packing: Packing, keys: Keys, states: Indices
-) -> Indices:
-    """Those of `states` in which every component that has a final state is in one.
-
-    There are none if another component has an action outside those components' alphabets.
-    """
-    ending = {at: machine for at, machine in enumerate(machines) if _can_end(machine)}
-    covered = frozenset().union(*(machine.alphabet for machine in ending.values()))
-    if not ending or not all(machine.alphabet <= covered for machine in machines):
-        states = states[:0]
-    for at, machine in ending.items():
-        states = states[machine.kinds[packing.field(keys[states], at)] == Kind.FINAL]
-    # In the type of the transitions' columns, or searching those would copy them.
-    return states.astype(np.int32)
 
 
 def _merge_states(graph: Graph, stuck: Indices) -> Graph:

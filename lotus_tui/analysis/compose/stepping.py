@@ -15,7 +15,8 @@ from lotus_tui.analysis.arrays import spread
 from lotus_tui.analysis.compose.guards import UNGUARDED
 from lotus_tui.analysis.compose.moves import NOBODY, Moves
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Keys
-from lotus_tui.model.column import Indices
+from lotus_tui.analysis.compose.priority import surviving
+from lotus_tui.model.column import Indices, Mask
 
 
 class Stepper:
@@ -36,6 +37,7 @@ class Stepper:
         self._first_move, self._move_count = moves.first_move.data, moves.move_count.data
         self._change, self._guard = moves.change.data, moves.guard.data
         self._fails = moves.fails.data
+        self._preferred = None if moves.preferred is None else moves.preferred.tolist()
 
     def steps(self, key: int, most: int) -> list[tuple[int, int, int]] | None:
         """The action, target key and guard of each step."""
@@ -57,6 +59,8 @@ class Stepper:
                     return None
                 if ways:
                     steps += self._combine(key, self._action[offer], chain)
+        if self._preferred:
+            return [step for step in steps if self._preferred[step[0]]] or steps
         return steps
 
     def _chain(self, key: int, leader: int, offer: int) -> tuple[list[tuple[int, int]], int]:
@@ -116,6 +120,8 @@ def step_batch(moves: Moves, keys: Keys, most: int) -> Steps | None:
     offers = moves.led.take(moves.first_led.take(leading.take(cells)) + ranks)
     rows = cells // max(1, len(moves.leaders))
     rounds, ways = _ask_partners(moves, places, rows, offers, most)
+    if moves.preferred is not None:
+        _apply_priority(ways, rows, moves.preferred.take(moves.action.take(offers)))
     if ways.sum() > most:
         return None
     led, ranks = spread(ways)
@@ -123,6 +129,12 @@ def step_batch(moves: Moves, keys: Keys, most: int) -> Steps | None:
     steps = Steps(rows, actions, keys.take(rows, axis=0), np.zeros(len(led), np.int32))
     _make_moves(moves, steps, rounds, ways, ranks)
     return steps
+
+
+def _apply_priority(ways: Indices, rows: Indices, is_preferred: Mask) -> None:
+    """Leaves no way to take the led offers that lose."""
+    enabled = np.flatnonzero(ways)
+    ways[np.delete(enabled, surviving(rows[enabled], is_preferred[enabled]))] = 0
 
 
 def _ask_partners(

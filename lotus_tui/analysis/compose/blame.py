@@ -1,0 +1,97 @@
+"""Whose error a step reaches. A product has one ERROR state, so its parts have to remember."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lotus_tui.model.column import Indices
+from lotus_tui.model.machine import TAU, Kind, Machine, Part
+from lotus_tui.model.program import System
+from lotus_tui.model.run import Run
+
+Failures = Mapping[str, Indices]
+"""For each action, the states in which it leads to an error."""
+
+
+@dataclass(frozen=True, eq=False)
+class FalliblePart(Part):
+    failures: Failures
+    """States are given by their codes in `states`, which outlive renumbering."""
+
+
+def violated(subject: System | Machine, run: Run) -> list[str]:
+    """The components whose error the run's last step reaches; none if it reaches no error.
+
+    A machine that does not know of a component to blame is named itself.
+    """
+    machine = run.machine
+    if machine.kinds[run.end] != Kind.ERROR:
+        return []
+    names: list[str] = []
+    if run.steps and shows_parts(machine):
+        step = machine.transitions[run.steps[-1]]
+        names = [
+            part.name
+            for part in machine.parts
+            if isinstance(part, FalliblePart)
+            and part.states.codes[step.source] in part.failures.get(step.action, ())
+        ]
+    elif isinstance(subject, System):
+        names = [each.name for each in subject.components if each.kinds[each.initial] == Kind.ERROR]
+    return names or [subject.name]
+
+
+def shows_parts(machine: Machine) -> bool:
+    """A property answers for its errors as a whole, whatever it was composed of."""
+    return bool(machine.parts) and not machine.is_property
+
+
+def failures_of_parts(machine: Machine) -> list[Failures]:
+    """By state number, for each of the parts that `machine` brings to a product."""
+    if shows_parts(machine):
+        return [_by_state(part) for part in machine.parts]
+    if not (machine.kinds == Kind.ERROR).any():
+        return [{}]
+    steps = np.flatnonzero((machine.kinds == Kind.ERROR)[machine.target])
+    return [by_action(machine.actions.values, machine.actions.codes[steps], machine.source[steps])]
+
+
+def by_action(actions: Sequence[str], codes: Indices, states: Indices) -> dict[str, Indices]:
+    order = np.argsort(codes, kind="stable")
+    used, starts = np.unique(codes[order], return_index=True)
+    groups = np.split(states[order], starts)[1:]
+    return {actions[code]: group for code, group in zip(used.tolist(), groups, strict=True)}
+
+
+def lifted(own: Failures, whole: Failures, own_states: Callable[[Indices], Indices]) -> Failures:
+    """Those of a product's failures that are also one component's `own`."""
+    return {
+        action: states[np.isin(own_states(states), own[action])]
+        for action, states in whole.items()
+        if action in own
+    }
+
+
+def renamed_part(part: Part, new_names: Callable[[str], Iterable[str]]) -> Part:
+    """With each action replaced by its new names."""
+    alphabet = frozenset(name for action in part.alphabet for name in new_names(action))
+    part = replace(part, alphabet=alphabet - {TAU})
+    if not isinstance(part, FalliblePart):
+        return part
+    gathered = defaultdict(list)
+    for action, states in part.failures.items():
+        for name in new_names(action):
+            gathered[name].append(states)
+    return replace(part, failures={name: np.concatenate(each) for name, each in gathered.items()})
+
+
+def _by_state(part: Part) -> Failures:
+    if not isinstance(part, FalliblePart):
+        return {}
+    state_of = np.full(len(part.states.values), -1, np.int32)
+    state_of[part.states.codes] = np.arange(len(part.states))
+    return {action: state_of[codes] for action, codes in part.failures.items()}

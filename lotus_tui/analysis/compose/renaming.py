@@ -1,0 +1,63 @@
+"""Giving a machine's actions new names. Hiding is renaming to tau."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lotus_tui.analysis.arrays import distinct_rows, spread
+from lotus_tui.analysis.compose.blame import renamed_part
+from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.machine import TAU, Machine
+
+
+def renamed(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
+    """Each transition once for each new name of its action; those that become equal are fused."""
+    if machine.alphabet.isdisjoint(names):
+        return machine
+
+    def new_names(action: str) -> Sequence[str]:
+        return (action,) if action == TAU else names.get(action, (action,))
+
+    choices = [new_names(action) for action in machine.actions.values]
+    table = Column.of(name for each in choices for name in each)
+    counts = indices(map(len, choices))
+    places = (np.cumsum(counts, dtype=np.int32) - counts)[machine.actions.codes]
+    result = machine
+    if (counts != 1).any():
+        rows, copies = spread(counts[machine.actions.codes])
+        result, places = with_transitions(machine, rows), places[rows] + copies
+    result = replace(
+        result,
+        actions=table.take(places),
+        blocked=frozenset(name for action in machine.blocked for name in new_names(action)) - {TAU},
+        parts=tuple(renamed_part(part, new_names) for part in machine.parts),
+    )
+    is_shared = np.bincount(table.codes, minlength=len(table.values)) > 1
+    return _fused(result, np.flatnonzero(is_shared[result.actions.codes]))
+
+
+def with_transitions(machine: Machine, rows: Indices) -> Machine:
+    return replace(
+        machine,
+        source=machine.source[rows],
+        target=machine.target[rows],
+        actions=machine.actions.take(rows),
+        guards=machine.guards.take(rows),
+        probabilities=machine.probabilities.take(rows),
+        transition_extras=machine.transition_extras.take(rows),
+    )
+
+
+def _fused(machine: Machine, suspects: Indices) -> Machine:
+    """Transitions with probabilities all stay, so that each state's sum does."""
+    suspects = suspects[machine.probabilities.take(suspects).where(lambda value: value is None)]
+    columns = machine.source, machine.actions.codes, machine.target, machine.guards.codes
+    distinct = distinct_rows(*(column[suspects] for column in columns))
+    if len(distinct) == len(suspects):
+        return machine
+    kept = np.ones(machine.transition_count, np.bool_)
+    kept[np.delete(suspects, distinct)] = False
+    return with_transitions(machine, np.flatnonzero(kept))

@@ -1,0 +1,117 @@
+"""FSP's operators on one machine: relabelling, hiding, priority and safety properties."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.compose.priority import preferred_actions, surviving
+from lotus_tui.analysis.compose.renaming import renamed, with_transitions
+from lotus_tui.analysis.search import search
+from lotus_tui.model import edits
+from lotus_tui.model.column import Column, Indices, Mask
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.machine import NO_EXTRAS, TAU, Kind, Machine, State
+from lotus_tui.model.program import Priority
+from lotus_tui.model.project import unused_name
+
+MAX_PROPERTY_TRANSITIONS = 50_000_000
+
+T = TypeVar("T", bound=Hashable)
+
+
+def matching(alphabet: Iterable[str], prefixes: Iterable[str]) -> frozenset[str]:
+    """The actions that are one of `prefixes`, or begin with one and a dot."""
+    wanted = frozenset(prefixes)
+    return frozenset(each for each in alphabet if not wanted.isdisjoint(dotted_prefixes(each)))
+
+
+def dotted_prefixes(action: str) -> list[str]:
+    """`a.b.c`, `a.b`, `a`."""
+    words = action.split(".")
+    return [".".join(words[:count]) for count in range(len(words), 0, -1)]
+
+
+def relabel(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
+    """`names` gives whole actions their new names, all at once. Several make copies."""
+    return renamed(machine, names)
+
+
+def hide(machine: Machine, actions: Iterable[str]) -> Machine:
+    """These whole actions become tau and leave the alphabet."""
+    return renamed(machine, dict.fromkeys(actions, (TAU,)))
+
+
+def prioritise(machine: Machine, priority: Priority) -> Machine:
+    """Without the transitions that lose, or the states then unreachable. The alphabet stays."""
+    is_preferred = preferred_actions(machine.actions.values, priority)[machine.actions.codes]
+    result = with_transitions(machine, surviving(machine.source, is_preferred))
+    result = replace(result, blocked=machine.alphabet)
+    unreachable = np.flatnonzero(~search(result).reached).tolist()
+    return edits.remove_states(result, unreachable) if unreachable else result
+
+
+def as_property(machine: Machine) -> Machine:
+    """Every action that a state does not offer leads to ERROR, and no state is final."""
+    _refuse_nondeterminism(machine)
+    kinds = np.where(machine.kinds == Kind.ERROR, Kind.ERROR, Kind.PLAIN).astype(np.uint8)
+    machine = replace(machine, kinds=kinds, is_property=True)
+    known = machine.actions.values
+    actions = (*known, *sorted(machine.alphabet.difference(known)))
+    source, codes = np.nonzero(_missing(machine, actions))
+    if not len(source):
+        return machine
+    if not (kinds == Kind.ERROR).any():
+        name = unused_name("ERROR", set(machine.names))
+        machine = edits.add_state(machine, State(name, Kind.ERROR))
+    error, added = np.argmax(machine.kinds == Kind.ERROR), len(source)
+    return replace(
+        machine,
+        source=np.append(machine.source, source).astype(np.int32),
+        target=np.append(machine.target, np.full(added, error)).astype(np.int32),
+        actions=Column(np.append(machine.actions.codes, codes).astype(np.int32), actions),
+        guards=_padded(machine.guards, "", added),
+        probabilities=_padded(machine.probabilities, None, added),
+        transition_extras=_padded(machine.transition_extras, NO_EXTRAS, added),
+    )
+
+
+def _missing(machine: Machine, actions: Sequence[str]) -> Mask:
+    """For each state and each of `actions`, whether a transition has to be added."""
+    if machine.state_count * len(actions) > MAX_PROPERTY_TRANSITIONS:
+        raise LimitError(
+            f"as a property, {machine.name} would have more than "
+            f"{MAX_PROPERTY_TRANSITIONS:,} transitions, which is the limit"
+        )
+    in_alphabet = np.array([action in machine.alphabet for action in actions], np.bool_)
+    missing: Mask = np.outer(machine.kinds != Kind.ERROR, in_alphabet)
+    missing[machine.source, machine.actions.codes] = False
+    return missing
+
+
+def _refuse_nondeterminism(machine: Machine) -> None:
+    silent = np.flatnonzero(machine.actions.where(lambda action: action == TAU))
+    if len(silent):
+        raise _not_a_property(machine, silent, "has the hidden action {}")
+    rows = distinct_rows(machine.source, machine.actions.codes, machine.target)
+    source, codes = machine.source[rows], machine.actions.codes[rows]
+    forks = rows[1:][(source[1:] == source[:-1]) & (codes[1:] == codes[:-1])]
+    if len(forks):
+        raise _not_a_property(machine, forks, "can go to different states on {}")
+
+
+def _not_a_property(machine: Machine, steps: Indices, fault: str) -> InputError:
+    step = machine.transitions[int(steps[0])]
+    return InputError(
+        f"{machine.name} cannot be a property, which must be deterministic: "
+        f"state {machine.names[step.source]} {fault.format(step.action)}"
+    )
+
+
+def _padded(column: Column[T], value: T, count: int) -> Column[T]:
+    longer = column.appended(value)
+    return longer.take(np.minimum(np.arange(len(column) + count), len(column)))
