@@ -14,7 +14,7 @@ from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.run import Run
 
 # A little over a millionth, so that three times 0.333333 passes.
-_ROUNDING = 1.001e-6
+ROUNDING = 1.001e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ def _bad_sums(machine: Machine, job: Job) -> dict[int, Fraction]:
     sums = np.bincount(machine.source, weights, machine.state_count)
     has_some = np.bincount(machine.source[~np.isnan(weights)], minlength=machine.state_count) > 0
     exact = {}
-    for state in np.flatnonzero(has_some & ~(np.abs(sums - 1) <= _ROUNDING)).tolist():
+    for state in np.flatnonzero(has_some & ~(np.abs(sums - 1) <= ROUNDING)).tolist():
         job.tick()
         given = filter(None, (chances[step] for step in machine.outgoing(state)))
         exact[state] = sum(given, Fraction(0))

@@ -8,12 +8,12 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
+from lotus_tui.analysis.check import ROUNDING
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.probability import short_text
 
 MAX_LENGTH = 1000
-_ROUNDING = Fraction(1, 10**6)
 
 
 class _Choice(NamedTuple):
@@ -82,7 +82,7 @@ class Sampler:
         given = {step: self.machine.probabilities[step] for step in self.machine.outgoing(state)}
         total = sum(filter(None, given.values()), Fraction(0))
         missing = sum(value is None for value in given.values())
-        if total > 1 + _ROUNDING or (total < 1 - _ROUNDING and not missing):
+        if total > 1 + ROUNDING or (total < 1 - ROUNDING and not missing):
             raise InputError(
                 f"the probabilities out of state {self.machine.names[state]} add up to "
                 f"{short_text(total)}; make them add up to 1"

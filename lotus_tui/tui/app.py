@@ -22,6 +22,7 @@ from lotus_tui.tui.recovery.watchdog import Watchdog
 from lotus_tui.tui.thin_link import ThinLinkDriver
 from lotus_tui.tui.workbench import Workbench
 
+_WATCH_SECONDS = 1.0
 _CRASHED = 1
 _FAULT = "An internal error, for a bug report:"
 
@@ -52,6 +53,11 @@ class LotusApp(App[int]):
 
     def on_mount(self) -> None:
         self.run_worker(self.bench.serve())
+        self.set_interval(_WATCH_SECONDS, self._watch_source)
+
+    def _watch_source(self) -> None:
+        if self.bench.keyboard.is_empty and project_files.has_changed_outside(self.bench.document):
+            self.bench.keyboard.put(partial(project_files.reload_changed, self.bench))
 
     def on_resize(self) -> None:
         self.redraw()

@@ -9,7 +9,7 @@ from textual.filter import LineFilter
 
 from lotus_tui.model.text import printable
 
-_GLYPHS = str.maketrans("─│╭╮╰╯▸▾►→←↑↓…·✓✗•‖", "-|..''>v>><^v~-+x*|")
+_GLYPHS = str.maketrans("─│╭╮╰╯▸▾►→←↑↓…·✓✗•‖↻λ", "-|..''>v>><^v~-+x*|@L")
 
 
 class AsciiFilter(LineFilter):

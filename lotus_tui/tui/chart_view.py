@@ -16,12 +16,11 @@ from lotus_tui.tui.browser import Browser
 from lotus_tui.tui.panes.chart import ChartPane, TraceListPane, TracePicturePane
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.pane import Pane
-from lotus_tui.tui.panes.source import SourcePane
+from lotus_tui.tui.texts import ChartText
 from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
     from lotus_tui.scenarios import TraceSpace
-    from lotus_tui.tui.text_editor import TextEditor
     from lotus_tui.tui.workbench import Workbench
 
 _LIVE_STATES = 5_000
@@ -35,11 +34,10 @@ class ChartView(View):
         self.chart = _NOTHING
         self.drawn = _NOTHING
         """The chart or, while its text has an error, the last version that had none."""
-        self.editor: TextEditor | None = None
         self.browser: Browser | None = None
         self.loops: int | None = None
         """The bound that the user gave to loops that have none."""
-        self.picture, self.source = ChartPane(bench, self), SourcePane(bench, self)
+        self.picture = ChartPane(bench, self)
         self.traces, self.trace_picture = TraceListPane(bench, self), TracePicturePane(bench, self)
         self._spaces: WeakKeyDictionary[Chart, TraceSpace | None] = WeakKeyDictionary()
 
@@ -49,7 +47,14 @@ class ChartView(View):
 
     @property
     def is_editing(self) -> bool:
-        return self.editor is not None
+        return self.bench.source.is_open
+
+    @property
+    def text(self) -> ChartText:
+        return ChartText(self.bench, self.chart)
+
+    def stop_editing(self) -> None:
+        self.picture.line_in_view = None
 
     @property
     def space(self) -> TraceSpace | None:
@@ -58,13 +63,13 @@ class ChartView(View):
 
     @property
     def panes(self) -> Sequence[Pane]:
-        return self.picture, self.source, self.traces, self.trace_picture
+        return self.picture, self.traces, self.trace_picture
 
     @property
     def visible(self) -> Sequence[Pane]:
         if self.browser:
             return self.traces, self.trace_picture
-        return (self.source, self.picture) if self.is_editing else (self.picture,)
+        return (self.picture,)
 
     @property
     def hides_console(self) -> bool:
@@ -73,11 +78,11 @@ class ChartView(View):
     def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
         if len(self.visible) == 1:
             return super().regions(stage)
-        left = min(_LIST_WIDTH, stage.width // 3) if self.browser else stage.width // 2
+        left = min(_LIST_WIDTH, stage.width // 3)
         return zip(self.visible, stage.split_vertical(left), strict=True)
 
     async def prepare(self) -> None:
-        model = self.bench.document.model
+        model = self.bench.document.entry
         chart = model if isinstance(model, Chart) else _NOTHING
         if chart is not self.chart:
             if chart.name != self.chart.name:

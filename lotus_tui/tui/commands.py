@@ -26,12 +26,19 @@ MODES = {
     "edit": "In the graph",
     "table": "In the table",
     "simulate": "While simulating",
+    "process": "On an FSP process (the keys of the graph work too)",
     "queries": "In the table of properties",
     "chart": "In a chart",
     "traces": "In the trace browser",
     "project": "In the project tree",
     "console": "In the console",
     ANYWHERE: "Anywhere",
+}
+DIRECTIONS = {
+    "left": ("h", (-1, 0)),
+    "down": ("j", (0, 1)),
+    "up": ("k", (0, -1)),
+    "right": ("l", (1, 0)),
 }
 _KEY = re.compile(
     r"\S|((ctrl|alt|shift)\+)*([a-z0-9]|f\d\d?|up|down|left|right|home|end|pageup|pagedown"
@@ -103,7 +110,7 @@ def rebind(wanted: Mapping[str, tuple[str, ...]]) -> list[str]:
 
 def commands_in(mode: str) -> Iterator[Command]:
     """The mode's own commands, then those that work anywhere."""
-    for wanted in dict.fromkeys((mode, ANYWHERE)):
+    for wanted in dict.fromkeys((mode, "edit" if mode == "process" else mode, ANYWHERE)):
         yield from (each for each in TABLE.values() if wanted in each.modes)
 
 

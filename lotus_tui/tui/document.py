@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lotus_tui.model.errors import InputError
 from lotus_tui.model.history import History
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
 
 
@@ -31,12 +34,14 @@ class Document:
     selections: dict[str, int] = field(default_factory=dict)
     fingerprint: str = ""
     """Of the file at `path` when it was opened or last saved; empty if there was none."""
+    recipes: dict[Machine, tuple[Machine, ...]] = field(default_factory=dict)
+    """The components, as they were, of each machine composed since the project was opened."""
 
     @staticmethod
     def of(
         project: Project, path: Path | None = None, label: str = "", fingerprint: str = ""
     ) -> Document:
-        first = project.names[0] if project.models else None
+        first = _first_shown(project)
         history = History(Version(project, first))
         return Document(history, project, path, label, first, fingerprint=fingerprint)
 
@@ -45,11 +50,23 @@ class Document:
         return self.history.present.project
 
     @property
-    def model(self) -> Model | None:
-        names = self.project.names
-        if not names:
-            return None
-        return self.project[self.showing if self.showing in names else names[0]]
+    def entry(self) -> Model | Process | None:
+        """What is on show. None also while the FSP source that defined it cannot be read."""
+        names, program = self.project.names, self.project.program
+        if self.showing in names:
+            return self.project.entry(self.showing)
+        return self.project.entry(names[0]) if names and not (program and program.fault) else None
+
+    def is_stale(self, composed: Machine) -> bool:
+        """Whether one of its components has been given other behaviour since."""
+        recipe = next(
+            (parts for made, parts in self.recipes.items() if made.source is composed.source), ()
+        )
+        now = {model.name: model for model in self.project.models}
+        return any(
+            isinstance(new := now.get(old.name), Machine) and not _behave_alike(old, new)
+            for old in recipe
+        )
 
     @property
     def is_modified(self) -> bool:
@@ -67,9 +84,28 @@ class Document:
         return f"{name}{'*' if self.is_modified else ''}"
 
 
+def _first_shown(project: Project) -> str | None:
+    """Of a program, its last composite: the system that the rest is there to build."""
+    composites = [
+        each for each in project.entries if isinstance(each, Process) and each.is_composite
+    ]
+    return next((each.name for each in [*reversed(composites), *project.entries]), None)
+
+
+def refuse_if_held(path: Path, documents: Iterable[Document]) -> None:
+    if holder_of(path, documents):
+        raise InputError("an open project has this file; choose another name", file=str(path))
+
+
 def holder_of(path: Path, documents: Iterable[Document]) -> Document | None:
     """The one whose file this is, by whatever name."""
     real = os.path.realpath(path)
     return next(
         (each for each in documents if each.path and os.path.realpath(each.path) == real), None
     )
+
+
+def _behave_alike(old: Machine, new: Machine) -> bool:
+    """Edits share the columns that they do not change, so identity is enough."""
+    columns = ("source", "target", "actions", "guards", "kinds")
+    return old.initial == new.initial and all(getattr(old, c) is getattr(new, c) for c in columns)

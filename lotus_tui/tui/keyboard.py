@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 
@@ -46,6 +47,13 @@ class Keyboard:
         if self._waiting:
             self.idle.clear()
             self._arrived.set()
+
+    async def arrives_within(self, seconds: float) -> bool:
+        if not self._waiting:
+            self._arrived.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._arrived.wait(), seconds)
+        return bool(self._waiting)
 
     async def get(self, *, busy: bool = False) -> Press | Gesture:
         while not self._waiting:

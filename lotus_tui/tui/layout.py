@@ -34,7 +34,14 @@ class Layout:
     def panes(self) -> list[Pane]:
         bench = self._bench
         # Later ones cover earlier ones.
-        fixed = [self._title, bench.tree, bench.properties, bench.console, bench.footer]
+        fixed = [
+            self._title,
+            bench.source,
+            bench.tree,
+            bench.properties,
+            bench.console,
+            bench.footer,
+        ]
         return [*bench.machines.panes, *bench.charts.panes, *fixed]
 
     @property
@@ -46,7 +53,10 @@ class Layout:
     def stage_size(self) -> tuple[int, int]:
         """The room for a picture when no pane has been opened over it."""
         width, height = self._bench.app.size
-        width -= _SIDE_WIDTH if self.has_sides else 0
+        if self._bench.source.is_open:
+            width -= _source_width(width)
+        elif self.has_sides:
+            width -= _SIDE_WIDTH
         return max(20, width - 4), max(5, height - 6 - self._resting_rows)
 
     @property
@@ -93,7 +103,10 @@ class Layout:
             yield pane, _centred(middle if wide else upper, rows, wide)
         if bench.view.hides_console:
             upper = middle
-        if self.has_sides or bench.focus in (bench.tree, bench.properties):
+        if bench.source.is_open:
+            source, upper = upper.split_vertical(_source_width(upper.width))
+            yield bench.source, source
+        elif self.has_sides or bench.focus in (bench.tree, bench.properties):
             side, upper = upper.split_vertical(min(_SIDE_WIDTH, upper.width // 2))
             yield from self._side_regions(side)
         yield from bench.view.regions(upper)
@@ -112,6 +125,10 @@ class Layout:
         else:
             top, bottom = side.split_horizontal(max(5, min(tree.count + 2, side.height - 9)))
             yield from ((tree, top), (properties, bottom))
+
+
+def _source_width(width: int) -> int:
+    return width * 5 // 9 if width < _WIDE else width // 2
 
 
 def _centred(area: Region, rows: int, wide: bool) -> Region:

@@ -14,18 +14,21 @@ from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
 from lotus_tui.drawing.composites import outline_of
 from lotus_tui.model import edits, grouping
-from lotus_tui.model.errors import CancelledError, listing
+from lotus_tui.model.errors import CancelledError, EditError, LotusError, listing
 from lotus_tui.model.machine import Group, Machine
+from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
 from lotus_tui.runtime.simulation import Simulation
-from lotus_tui.tui import properties
+from lotus_tui.tui import needs, properties
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.graph import GraphPane
 from lotus_tui.tui.panes.pane import Pane
 from lotus_tui.tui.panes.queries import QueriesPane
 from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane, VariablesPane
 from lotus_tui.tui.panes.table import TablePane
+from lotus_tui.tui.processes import Compiled
 from lotus_tui.tui.queries import Queries
+from lotus_tui.tui.texts import ProgramText
 from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
@@ -52,6 +55,13 @@ class MachineView(View):
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
         self.run_chart, self.variables = RunChartPane(bench, self), VariablesPane(bench, self)
         self.queries, self.query_table = Queries(bench), QueriesPane(bench, self)
+        self.compiled = Compiled(bench)
+        self.failure: LotusError | None = None
+        """Why the process on show has no machine."""
+        self.cycle_from: int | None = None
+        """Where the run being replayed starts to repeat, if it does."""
+        self._entry: Model | Process | None = None
+        self._is_partial = False
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
         # None stands for a machine that is shown one neighbourhood at a time.
         self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
@@ -120,7 +130,7 @@ class MachineView(View):
     def verdict(self) -> Verdict | None:
         """None for a machine too large to check after every edit."""
         size = self.machine.state_count + self.machine.transition_count
-        if self._verdict is None and size <= _LIVE_CHECK_SIZE:
+        if self._verdict is None and size <= _LIVE_CHECK_SIZE and not self._is_partial:
             self._verdict = check(self.machine)
         return self._verdict
 
@@ -167,8 +177,7 @@ class MachineView(View):
         self._neighbourhood = None
 
     async def prepare(self) -> None:
-        model = self.bench.document.model
-        machine = model if isinstance(model, Machine) else _NOTHING
+        machine = await self._machine_to_show()
         if machine is not self.machine:
             if machine.name != self.machine.name:
                 self.trail.clear()
@@ -179,7 +188,7 @@ class MachineView(View):
             self.select_id(self.bench.document.selections.get(machine.name))
         if machine not in self._pictures:
             self._pictures[machine] = None
-            if _is_drawn_whole(machine):
+            if _is_drawn_whole(machine) and not self._is_partial:
                 await self._draw_first_picture()
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
@@ -190,6 +199,42 @@ class MachineView(View):
         elif not self.is_whole and machine.state_count:
             self._draw_neighbourhood()
 
+    async def _machine_to_show(self) -> Machine:
+        entry = self.bench.document.entry
+        if entry is not self._entry and isinstance(self._entry, Process):
+            self.simulation = None
+        self._entry, self.failure, self._is_partial = entry, None, False
+        if not isinstance(entry, Process):
+            if entry is None and self.bench.source.is_open:
+                return self.machine
+            return entry if isinstance(entry, Machine) else _NOTHING
+        outcome = await self.compiled.outcome(entry)
+        if self.simulation:
+            # Its machine may be only the part that a walk or a search has met so far.
+            self._is_partial = self.simulation.machine is not outcome
+            return self.simulation.machine
+        if isinstance(outcome, Machine):
+            return outcome
+        self.failure = outcome
+        return self.machine if self.bench.source.is_open and outcome.line else _NOTHING
+
+    @property
+    def is_source(self) -> bool:
+        """Whether what is on show comes from FSP, or would if the source could be read."""
+        document = self.bench.document
+        entry = document.entry
+        return isinstance(entry, Process) or (entry is None and bool(document.project.program))
+
+    @property
+    def text(self) -> ProgramText:
+        return ProgramText(self.bench)
+
+    def stop_editing(self) -> None:
+        """The picture was made for half the screen."""
+        self._pictures.pop(self.machine, None)
+        self._neighbourhood = None
+        self.graph.reset()
+
     def edit(
         self,
         what: str,
@@ -199,6 +244,8 @@ class MachineView(View):
         amend: bool = False,
     ) -> None:
         """Make one undoable edit, leaving every other state where it is in the picture."""
+        if self.is_source:
+            raise EditError(needs.drawable(self.bench) or "")
         picture = self._pictures.get(self.machine)
         seen = edits.place(self.machine, picture.cells) if picture else self.machine
         machine = change(seen)
@@ -217,7 +264,12 @@ class MachineView(View):
         diagram = outline_of(self.machine, self.bench.theme.ascii_only)
         free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
         picture = await self._lay_out(replace(diagram, nodes=free))
-        self._commit("lay out", edits.place(self.machine, picture.cells, anew=True), picture, False)
+        if self.is_source:
+            self._pictures[self.machine] = picture
+        else:
+            self._commit(
+                "lay out", edits.place(self.machine, picture.cells, anew=True), picture, False
+            )
         self.graph.reset()
 
     async def toggle_whole(self) -> None:

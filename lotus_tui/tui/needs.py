@@ -14,13 +14,28 @@ if TYPE_CHECKING:
 def model(bench: Workbench) -> str | None:
     return (
         None
-        if bench.document.model
+        if bench.document.entry
         else f"the project is empty; {key_of('add-component')} adds a component"
     )
 
 
 def machine(bench: Workbench) -> str | None:
-    return model(bench) or (None if bench.machines.exists else "this is a chart, not a machine")
+    if bench.machines.exists:
+        return None
+    if bench.machines.is_source:
+        return f"it is not built; {key_of('build')} builds it, and {key_of('edit-text')} edits it"
+    return model(bench) or "this is a chart, not a machine"
+
+
+def behaviour(bench: Workbench) -> str | None:
+    """A machine, or a process whether built or not."""
+    return model(bench) if bench.machines.is_source else machine(bench)
+
+
+def drawable(bench: Workbench) -> str | None:
+    if not bench.machines.is_source:
+        return None
+    return f"this comes from FSP; {key_of('copy-process')} makes a copy to draw on"
 
 
 def readable_chart(bench: Workbench) -> str | None:
@@ -36,7 +51,7 @@ def state(bench: Workbench) -> str | None:
 
 def simple_state(bench: Workbench) -> str | None:
     if bench.machines.group is None:
-        return None
+        return drawable(bench)
     return f"this is a composite state; {key_of('open-group')} opens it"
 
 

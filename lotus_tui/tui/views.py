@@ -12,6 +12,7 @@ from lotus_tui.tui.panes.fields import Field
 
 if TYPE_CHECKING:
     from lotus_tui.tui.panes.pane import Pane
+    from lotus_tui.tui.texts import Text
     from lotus_tui.tui.workbench import Workbench
 
 
@@ -39,6 +40,14 @@ class View:
 
     async def prepare(self) -> None:
         """Catch up with the model on show, doing any long work that showing it takes."""
+
+    @property
+    def text(self) -> Text:
+        """The source of what is on show, where it has one."""
+        raise NotImplementedError
+
+    def stop_editing(self) -> None:
+        """Called when the source editor closes."""
 
     def inherit(self, copy: Model) -> None:
         """Let a copy of the model on show, such as a renamed one, look the same."""

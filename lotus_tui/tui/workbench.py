@@ -6,7 +6,7 @@ import asyncio
 import inspect
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -33,6 +33,7 @@ from lotus_tui.tui.panes.console import RESTING_ROWS, ConsolePane
 from lotus_tui.tui.panes.fields import PropertiesPane
 from lotus_tui.tui.panes.pane import Pane
 from lotus_tui.tui.panes.rows import RowsPane
+from lotus_tui.tui.panes.source import SourcePane
 from lotus_tui.tui.panes.tree import TreePane
 from lotus_tui.tui.settings import Settings
 from lotus_tui.tui.theme import DEFAULT, shipped_theme
@@ -54,6 +55,7 @@ class Workbench:
         self.machines, self.charts = MachineView(self), ChartView(self)
         self.tree, self.properties = TreePane(self), PropertiesPane(self)
         self.console, self.footer = ConsolePane(self), Footer(self)
+        self.source = SourcePane(self)
         self.layout = Layout(self)
         self.focus: Pane | None = None
         """The pane that has the keys, when the stage does not."""
@@ -99,7 +101,7 @@ class Workbench:
 
     def log(self, *findings: Finding) -> None:
         """Put findings in the console, which opens if they need the room."""
-        if self.console.add(findings) > RESTING_ROWS:
+        if self.console.add(findings) > RESTING_ROWS and not self.source.is_open:
             self.focus = self.console
 
     async def prepare(self) -> None:
@@ -147,6 +149,10 @@ class Workbench:
         finally:
             self._is_asking = False
         self.console.notice = None
+        if cancels and press.key in TABLE["save"].keys:
+            self.notify(
+                "not saved: first finish this with enter, or leave it with esc", Tone.WARNING
+            )
         if cancels and press.key in _CANCEL_KEYS:
             raise CancelledError("")
         return press
@@ -170,6 +176,13 @@ class Workbench:
             yield
         finally:
             self.footer.content = before
+
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Lend the terminal to another program."""
+        with nullcontext() if self.app.is_headless else self.app.suspend():
+            yield
+        self.layout.invalidate()
 
     @contextmanager
     def focusing(self, pane: Pane) -> Iterator[None]:

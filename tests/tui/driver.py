@@ -72,3 +72,9 @@ async def running(*files, size=(80, 24), **options):
 def steps(machine):
     names = machine.names
     return sorted((names[t.source], t.action, names[t.target]) for t in machine.transitions)
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.01)

@@ -1,11 +1,10 @@
-import asyncio
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from lotus_tui import load
-from tests.tui.driver import running
+from tests.tui.driver import running, until
 
 
 def answers(app):
@@ -68,10 +67,10 @@ async def test_the_form_covers_actions_exclusions_steps_and_bounds():
 async def test_the_case_study():
     async with running("example:teleassistance") as app:
         await app.press("]" if app.machine.name == "Design" else "")
-        await app.answer("L enter", "5000")
+        await app.answer("W enter", "5000")
         await app.answer("", "calls")
         assert len(Path("calls.csv").read_text().split("\n")) == 5001
-        await app.answer("escape [ L", "annotate")
+        await app.answer("escape [ W", "annotate")
         await app.answer("", "calls")
         assert app.machine.name == "Design" and app.machine.is_probabilistic
         await app.press("escape P")
@@ -83,7 +82,7 @@ async def test_the_case_study():
         assert "dtmc" in Path("design.pm").read_text()
         await app.answer("] P t", 'P=? [ F "final" ]')
         assert estimate == pytest.approx(answers(app)[-1], abs=0.04) and p2 is False
-        await app.answer("escape L", "learn")
+        await app.answer("escape W", "learn")
         await app.answer("", "calls")
         await app.press("enter")
         assert app.machine.name == "Learned" and app.machine.state_count < 20
@@ -108,11 +107,11 @@ async def test_the_timer_appends_while_the_user_works_until_stopped():
         await app.answer("T", "0.01")
         await app.answer("", "live")
         await app.press("tab")
-        while not Path("live.csv").exists() or Path("live.csv").read_text().count("\n") < 3:
-            await asyncio.sleep(0.01)
+        await until(
+            lambda: Path("live.csv").exists() and Path("live.csv").read_text().count("\n") > 2
+        )
         assert "T stops the timer" in await app.screen()
         await app.press("T")
-        while app.bench.timer:
-            await asyncio.sleep(0.01)
+        await until(lambda: not app.bench.timer)
         written = Path("live.csv").read_text().count("\n")
         assert f"{written} traces" in await app.screen()

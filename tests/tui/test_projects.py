@@ -89,3 +89,47 @@ async def test_every_example_opens_and_is_described():
     async with running(*(f"example:{name}" for name in shipped.examples())) as app:
         assert len(app.bench.documents) == len(shipped.examples())
         await app.press("] " * len(app.bench.tree.entries))
+
+
+async def test_an_operation_never_writes_over_the_open_project():
+    save(load("example:vending"), "own.xml")
+    async with running("own.xml") as app:
+        await app.answer(":", "convert -o own.xml")
+        assert "an open project has this file" in await app.screen()
+    assert len(load("own.xml").models) == 2
+
+
+async def test_a_remedy_acts_on_the_project_and_the_states_that_it_named():
+    async with running("first.xml", "second.xml") as app:
+        await app.answer(":", "a -x-> a")
+        await app.answer("N", "junk")
+        await app.answer("c escape N", "later")
+        await app.answer("] :", "s -x-> s")
+        await app.answer("N", "keep")
+        await app.press("o d")
+        first, second = (list(each.project.models[0].names) for each in app.bench.documents)
+        assert (first, second) == (["a", "later"], ["s", "keep"])
+
+
+async def test_importing_brings_the_variables_too():
+    save(load("example:login"), "login.xml")
+    async with running("new.xml") as app:
+        await app.answer("I", "login")
+        assert dict(app.project.variables)["senha"] == 123
+
+
+async def test_a_composition_says_when_it_is_out_of_date_and_is_renewed_in_place():
+    async with running("example:vending") as app:
+        await app.press("p enter [ J ]")
+        assert "out of date" not in await app.screen()
+        await app.press("[ tab d ]")
+        assert "out of date" in await app.screen()
+        await app.press("p enter")
+        assert len(app.project.names) == 3 and "out of date" not in await app.screen()
+
+
+async def test_a_chart_file_with_an_error_opens_to_be_mended():
+    Path("term.pa").write_text("(out(a,b,m) || in(a,b,m)")
+    async with running("term.pa") as app:
+        await app.press("escape e end ) escape")
+        assert "1 complete trace" in await app.screen()

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.check import _ROUNDING
+from lotus_tui.analysis.check import ROUNDING
 from lotus_tui.analysis.markov.graph import Graph
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.distribution import total
@@ -70,7 +70,7 @@ def _built(machine: Machine) -> Chain:
     ways_out = np.bincount(machine.source, minlength=size)
     sums = np.bincount(machine.source, floats[written.codes], size)
     miss = np.where(ways_out > 0, np.abs(sums - 1), 0)
-    faulty = miss > _ROUNDING
+    faulty = miss > ROUNDING
     unstated = machine.source[written.where(lambda value: value is None)]
     faulty[unstated[ways_out[unstated] > 1]] = True
     if faulty.any():

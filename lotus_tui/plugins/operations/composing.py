@@ -27,6 +27,8 @@ def compose(
         raise InputError("composing takes two models or more")
     names = [machine.name for machine in machines]
     name = name or ("||".join(names) if len(names) <= _NAMES_JOINED else "System")
+    if sum("" in machine.alphabet for machine in machines) > 1:
+        context.job.warn("transitions with no action synchronise too; name them tau to stop that")
     product = compose_machines(machines, name, context.job)
     text = f"{name}: {size_of(product)}, composed of {listing(names)}"
     return Result([Finding(text)], {"name": name, **size_data(product)}, made=[product])

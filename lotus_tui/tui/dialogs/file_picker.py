@@ -39,7 +39,8 @@ async def file_to_write(
 
     def choices(text: str) -> list[Choice[Path]]:
         folder, name = os.path.split(text)
-        name = name or suggested.replace(os.sep, "_")
+        # An extension alone picks the format, and keeps the name suggested.
+        name = suggested.replace(os.sep, "_") + name if name.lower() in ("", *kinds) else name
         known = Path(name).suffix.lower() in kinds
         names = [name] if known else [name + extension for extension in kinds]
         new = [

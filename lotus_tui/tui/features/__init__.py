@@ -2,17 +2,10 @@
 
 # The order is that of the help screen and the footer.
 # isort: off
-from lotus_tui.tui.features import (
-    editing,
-    navigating,
-    grouping,
-    simulating,
-    executing,
-    probabilities,
-)
-from lotus_tui.tui.features import charting, browsing
-from lotus_tui.tui.features import logs, operations
-from lotus_tui.tui.features import components, project_files, findings, copying
+from lotus_tui.tui.features import editing, simulating, executing, navigating, grouping
+from lotus_tui.tui.features import probabilities, logs, texts, processes, charting, browsing
+from lotus_tui.tui.features import operations, components, project_files, saving, findings
+from lotus_tui.tui.features import copying
 from lotus_tui.tui.features import customising, general
 
 __all__ = [
@@ -30,6 +23,9 @@ __all__ = [
     "navigating",
     "operations",
     "probabilities",
+    "processes",
     "project_files",
+    "saving",
     "simulating",
+    "texts",
 ]

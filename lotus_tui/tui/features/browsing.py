@@ -115,7 +115,7 @@ async def filter_traces(bench: Workbench) -> None:
     "Group the traces that are the same chart, or list them all",
     "G",
     modes=MODE,
-    hint="group-traces",
+    hint="group",
 )
 async def toggle_groups(bench: Workbench) -> None:
     await _browse(bench, _browser(bench).wanted, not _browser(bench).grouped)

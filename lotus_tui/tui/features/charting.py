@@ -6,30 +6,21 @@ import re
 from functools import partial
 from typing import get_args
 
-from lotus_tui.model.chart import Chart, Delivery
+from lotus_tui.model.chart import Delivery
 from lotus_tui.model.errors import EditError, InputError
 from lotus_tui.model.project import unused_name
 from lotus_tui.plugins.operations.tracing import algebra_of
-from lotus_tui.plugins.results import Tone
 from lotus_tui.tui import needs
-from lotus_tui.tui.commands import TABLE, command, key_of
+from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.prompt import ask, whole_number
 from lotus_tui.tui.dialogs.reader import read
 from lotus_tui.tui.features.components import add_model
 from lotus_tui.tui.features.operations import perform_words
-from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, wrapped
-from lotus_tui.tui.panes.bars import hints
 from lotus_tui.tui.workbench import Workbench
 
 MODE = "chart"
 MESSAGE = re.compile(r"(?P<sender>(?:(?! -).)+?)\s*->\s*(?P<receiver>[^:>]+?)\s*:\s*(?P<name>.+)")
-_EDITOR_KEYS = [
-    ("esc", "done"),
-    ("ctrl+s", "save"),
-    ("ctrl+z", "undo"),
-    ("ctrl+g", "go to the error"),
-]
 
 
 @command("add-chart", "Add a sequence chart", "A")
@@ -63,56 +54,6 @@ def add_typed_message(bench: Workbench, text: str) -> None:
     bench.show(bench.document, chart.name)
     view.edit("add a message", chart)
     view.picture.scroll_by("end")
-
-
-@command("edit-text", "Edit the chart as text, beside its picture", "e", modes=MODE, hint="edit")
-async def edit_text(bench: Workbench) -> None:
-    from lotus_tui.formats.chart_text import text_of
-    from lotus_tui.tui.text_editor import TextEditor
-
-    view, editor = bench.charts, TextEditor(text_of(bench.charts.chart))
-    await bench.app.screen.mount(editor.widget)
-    view.editor, start = editor, view.chart
-    _go_to_error(bench)
-    try:
-        with bench.footer_showing(lambda _: hints(_EDITOR_KEYS)):
-            while (press := await _next_editor_key(bench)).key not in ("escape", "ctrl+c"):
-                await _editor_key(bench, press, start)
-    finally:
-        view.editor = view.picture.line_in_view = None
-        editor.widget.remove()
-
-
-async def _next_editor_key(bench: Workbench) -> Press:
-    view = bench.charts
-    assert view.editor is not None
-    view.picture.line_in_view = view.editor.cursor[0] + 1
-    if (fault := view.chart.fault) and not bench.console.notice:
-        bench.notify(f"line {fault.line}: {fault.message}", Tone.BAD)
-    return await bench.next_press(cancels=False)
-
-
-async def _editor_key(bench: Workbench, press: Press, start: Chart) -> None:
-    """The project holds the text after every key, errors and all, as one edit to undo."""
-    from lotus_tui.formats.chart_text import parse_chart
-
-    view, editor = bench.charts, bench.charts.source.editor
-    before = editor.text
-    if press.key in TABLE["save"].keys:
-        await bench.attempt(partial(bench.run, TABLE["save"]))
-    elif press.key == "ctrl+g":
-        _go_to_error(bench)
-    else:
-        await editor.take(press)
-    if editor.text != before:
-        chart = parse_chart(start.name, editor.text, start.notation)
-        view.edit("edit the text", chart, amend=view.chart is not start)
-        await bench.prepare()
-
-
-def _go_to_error(bench: Workbench) -> None:
-    if fault := bench.charts.chart.fault:
-        bench.charts.source.editor.go_to((fault.line or 1) - 1, (fault.column or 1) - 1)
 
 
 async def ensure_bounded(bench: Workbench) -> None:

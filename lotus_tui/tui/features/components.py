@@ -7,9 +7,10 @@ from functools import partial
 
 from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
 from lotus_tui.tui import needs
-from lotus_tui.tui.commands import command, key_of
+from lotus_tui.tui.commands import TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.workbench import Workbench
 
@@ -17,8 +18,10 @@ MODE = "project"
 
 
 def shown_model(bench: Workbench) -> Model:
-    assert bench.document.model is not None
-    return bench.document.model
+    entry = bench.document.entry
+    if entry is None or isinstance(entry, Process):
+        raise EditError(f"this comes from FSP; {key_of('fsp')} edits the source")
+    return entry
 
 
 def add_model(bench: Workbench, what: str, model: Model) -> None:
@@ -72,7 +75,10 @@ async def rename_model(bench: Workbench) -> None:
 
 
 @command("duplicate-model", "Duplicate the model", "y", needs.model, modes=MODE, hint="duplicate")
-def duplicate_model(bench: Workbench) -> None:
+async def duplicate_model(bench: Workbench) -> None:
+    if bench.machines.is_source:
+        await bench.run(TABLE["copy-process"])
+        return
     model = shown_model(bench)
     copy = replace(model, name=unused_name(model.name, bench.document.project.names))
     bench.view.inherit(copy)
@@ -86,7 +92,7 @@ def delete_model(bench: Workbench) -> None:
     bench.show(document, name)
     bench.record(f"delete {name}", project)
     bench.show(
-        document, project.names[min(place, len(project.names) - 1)] if project.models else None
+        document, project.names[min(place, len(project.names) - 1)] if project.names else None
     )
     bench.notify(f"deleted {name}; {key_of('undo')} brings it back")
 
@@ -101,7 +107,8 @@ async def rename_project(bench: Workbench) -> None:
 
 def _switch(step: int, bench: Workbench) -> None:
     models = [(document, model) for document, model in bench.tree.entries if model]
-    here = models.index((bench.document, shown_model(bench)))
+    shown = (bench.document, bench.document.entry)
+    here = models.index(shown) if shown in models else -1
     document, model = models[(here + step) % len(models)]
     bench.show(document, model.name)
 

@@ -10,11 +10,11 @@ from lotus_tui.model import edits, grouping, notation
 from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.text import counted
+from lotus_tui.plugins.results import Tone
 from lotus_tui.tui import needs
-from lotus_tui.tui.commands import command, key_of
+from lotus_tui.tui.commands import DIRECTIONS, command, key_of
 from lotus_tui.tui.dialogs.form import fill
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
-from lotus_tui.tui.features.navigating import DIRECTIONS
 from lotus_tui.tui.panes.bars import hints
 from lotus_tui.tui.workbench import Workbench
 
@@ -147,6 +147,7 @@ async def edit_properties(bench: Workbench) -> None:
     "Delete the selected state or transition",
     "d delete",
     needs.state,
+    needs.drawable,
     modes=MODES,
     hint="delete",
 )
@@ -165,6 +166,8 @@ def delete(bench: Workbench) -> None:
         view.select_id(int(machine.ids[sources[0]]) if sources else None)
         lost = machine.transition_count - view.machine.transition_count
         what += f" and {counted(lost, 'transition')}" if lost else ""
+        if machine.initial in gone and view.machine.state_count:
+            what += f", so {view.machine.names[view.machine.initial]} is now initial"
     bench.notify(f"deleted {what}; {key_of('undo')} brings it back")
 
 
@@ -195,6 +198,8 @@ def _toggle_kind(kind: Kind, bench: Workbench) -> None:
     view = bench.machines
     kind = Kind.PLAIN if view.machine.kinds[view.state] == kind else kind
     view.edit(f"make {kind.name.lower()}", partial(edits.set_kind, state=view.state, kind=kind))
+    if kind is not Kind.PLAIN and view.machine.outgoing(view.state):
+        bench.notify("transitions still leave this state, and runs will follow them", Tone.WARNING)
 
 
 command(

@@ -7,9 +7,11 @@ from functools import partial
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import Process
 from lotus_tui.model.run import Run
+from lotus_tui.plugins.results import Finding
 from lotus_tui.runtime.simulation import follow
-from lotus_tui.tui.commands import command
+from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.reader import show_trace
 from lotus_tui.tui.features.operations import perform_words
 from lotus_tui.tui.features.simulating import replay
@@ -46,6 +48,7 @@ async def replay_finding(bench: Workbench, *, as_chart: bool = False) -> None:
     finding = bench.console.finding
     assert finding is not None
     if finding.run:
+        _return_to_source(bench, finding)
         run = _in_open_model(bench, finding.run)
         await bench.prepare()
         replay(bench, run, as_chart=as_chart)
@@ -63,16 +66,28 @@ command(
 )(partial(replay_finding, as_chart=True))
 
 
+def _return_to_source(bench: Workbench, finding: Finding) -> None:
+    """Show the project that a finding is about."""
+    document, _ = bench.console.origin(finding)
+    if document not in bench.documents:
+        raise InputError(f"{document.title} is no longer open")
+    bench.show(document, document.showing)
+
+
 def _in_open_model(bench: Workbench, run: Run) -> Run:
     """Show the run's machine. If it has been edited since, the run is found again in it."""
     name = run.machine.name
-    for document in bench.documents:
-        if run.machine in document.project.models:
-            bench.show(document, name)
-            return run
+    if run.machine in bench.document.project.models:
+        bench.show(bench.document, name)
+        return run
     if name not in bench.document.project.names:
         raise InputError(f"{name} is no longer in this project")
-    model = bench.document.project[name]
+    model = bench.document.project.entry(name)
+    if isinstance(model, Process):
+        if bench.console.origin(bench.console.finding)[1].program is not model.program:
+            raise InputError(f"the source has changed since; {key_of('check')} checks it again")
+        bench.show(bench.document, name)
+        return run
     if not isinstance(model, Machine):
         # The run is one of the machine that a chart was turned into.
         project = bench.document.project.adding(replace(run.machine, name=f"{name}_machine"))
@@ -83,7 +98,7 @@ def _in_open_model(bench: Workbench, run: Run) -> Run:
     states = [run.machine.names[state] for state in run.states]
     again = follow(model, run.trace, states)
     bench.show(bench.document, model.name)
-    return again
+    return replace(again, cycle_from=run.cycle_from)
 
 
 @command(
@@ -97,6 +112,7 @@ def _in_open_model(bench: Workbench, run: Run) -> Run:
 async def apply_remedy(bench: Workbench) -> None:
     finding = bench.console.finding
     assert finding is not None
+    _return_to_source(bench, finding)
     bench.focus = None
     await perform_words(bench, finding.remedy)
 

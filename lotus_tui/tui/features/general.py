@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,7 @@ from lotus_tui.tui.dialogs.reader import help_lines, read
 from lotus_tui.tui.features.charting import MESSAGE, add_typed_message
 from lotus_tui.tui.features.editing import draw_typed, known_actions
 from lotus_tui.tui.features.operations import perform_words, split_words
+from lotus_tui.tui.features.project_files import open_file
 from lotus_tui.tui.keyboard import Gesture
 from lotus_tui.tui.workbench import Workbench
 
@@ -100,6 +102,8 @@ def _interpret(bench: Workbench, text: str) -> Gesture | None:
         if obstacle := needs.machine(bench):
             raise EditError(obstacle)
         draw_typed(bench, text)
+    elif name == "open" and rest.strip():
+        return partial(open_file, bench, os.path.expanduser(rest.strip()))
     elif name in available and not rest.strip():
         return partial(bench.run, available[name])
     elif name in TABLE:
@@ -107,6 +111,8 @@ def _interpret(bench: Workbench, text: str) -> Gesture | None:
             "asks for what it needs; type it alone" if name in available else "does not apply here"
         )
         raise InputError(f"{name} {problem}")
+    elif " -" in text:
+        raise InputError("write a transition as: idle -coin-> paid")
     elif text:
         raise InputError(f"there is no command {name!r}; {suggestion(name, available)}")
     return None

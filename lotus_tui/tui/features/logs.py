@@ -51,7 +51,7 @@ _COLUMN_WIDTH = 18
 @command(
     "logs",
     "Logs: generate traces, annotate, replay or learn",
-    "L",
+    "W",
     modes="edit table",
     hint="logs",
     place="spare",
@@ -105,7 +105,7 @@ async def _timer_ended(bench: Workbench, result: Result, outcome: asyncio.Future
 
 def _seconds(text: str) -> float:
     number = None if "%" in text else parse_number(text)
-    if number is None or not 0.01 <= number <= 86_400:
+    if number is None or not 0.01 <= float(number) <= 86_400:
         raise InputError("give a number of seconds, from 0.01 to a day's 86400")
     return float(number)
 

@@ -11,17 +11,9 @@ from lotus_tui.model import grouping
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
 from lotus_tui.tui import needs
-from lotus_tui.tui.commands import command, key_of
+from lotus_tui.tui.commands import DIRECTIONS, TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask
-from lotus_tui.tui.features.grouping import open_group
 from lotus_tui.tui.workbench import Workbench
-
-DIRECTIONS = {
-    "left": ("h", (-1, 0)),
-    "down": ("j", (0, 1)),
-    "up": ("k", (0, -1)),
-    "right": ("l", (1, 0)),
-}
 
 
 def _go(step: tuple[int, int], bench: Workbench) -> None:
@@ -75,7 +67,7 @@ def follow(bench: Workbench) -> None:
     view, machine = bench.machines, bench.machines.machine
     chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
     if view.group and view.transition is None:
-        open_group(bench)
+        TABLE["open-group"].action(bench)
     elif len(chosen) == 1:
         step = machine.transitions[chosen[0]]
         view.trail.append(int(machine.ids[view.state]))
@@ -131,7 +123,7 @@ async def find(bench: Workbench) -> None:
         state, transition = _next_match(view.machine, text, view.state, view.transition)
         view.select(state)
         while view.group:
-            open_group(bench)
+            TABLE["open-group"].action(bench)
         view.select(state, transition)
         view.recentre()
 

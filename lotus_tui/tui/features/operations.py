@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.grouping import looks_by_id
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.project import Model
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, unused_name
 from lotus_tui.plugins import invocation
 from lotus_tui.plugins.discovery import load_plugins
 from lotus_tui.plugins.parameters import Parameter
@@ -27,6 +29,7 @@ from lotus_tui.tui.commands import TABLE, command
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import confirm
 from lotus_tui.tui.dialogs.reader import read
+from lotus_tui.tui.document import refuse_if_held
 from lotus_tui.tui.panes.console import is_actionable
 from lotus_tui.tui.panes.fields import NO_YES, Field
 from lotus_tui.tui.workbench import Workbench
@@ -43,7 +46,7 @@ def add_commands() -> None:
     for each in registry().operations.values():
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
-            wanted = [] if each.takes == "none" else [needs.machine if hint else needs.model]
+            wanted = [] if each.takes == "none" else [needs.behaviour if hint else needs.model]
             declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
             declare(partial(_ask_and_perform, each))
 
@@ -77,9 +80,9 @@ async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
     if operation.name in _ASKS_NOTHING:
         await perform_words(bench, [operation.name])
         return
-    models = bench.document.project.models if operation.takes == "several" else ()
+    models = bench.document.project.entries if operation.takes == "several" else ()
     ticks = [
-        Field(each.name, NO_YES[_is_basic(each)], NO_YES, "Space ticks or unticks it.")
+        Field(each.name, NO_YES[_is_ticked(bench, each)], NO_YES, "Space ticks or unticks it.")
         for each in models
     ]
     fields = [_field(parameter) for parameter in operation.parameters]
@@ -98,8 +101,13 @@ async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
     await _perform(bench, operation, given)
 
 
-def _is_basic(model: Model) -> bool:
-    return isinstance(model, Machine) and bool(model.state_count) and not model.parts
+def _is_ticked(bench: Workbench, entry: Model | Process) -> bool:
+    """The parts of the composition on show, to renew it; otherwise all that have no parts."""
+    if parts := bench.machines.machine.parts if not bench.machines.is_source else ():
+        return any(part.name == entry.name for part in parts)
+    if isinstance(entry, Process):
+        return not entry.is_composite
+    return isinstance(entry, Machine) and bool(entry.state_count) and not entry.parts
 
 
 def _field(parameter: Parameter) -> Field:
@@ -123,7 +131,9 @@ def _words(parameters: Sequence[Parameter], fields: Sequence[Field]) -> list[str
                 arguments.append(value)
             else:
                 options.append(
-                    parameter.flag if parameter.type is bool else f"{parameter.flag}={value}"
+                    parameter.flag
+                    if parameter.type is bool
+                    else f"--{parameter.flag.lstrip('-')}={value}"
                 )
     return [*options, "--", *arguments]
 
@@ -138,7 +148,7 @@ async def _perform(
     bench: Workbench, operation: Operation, given: Given, may_replace: bool = False
 ) -> None:
     project, job = bench.document.project, Job(given["max_states"])
-    shown = bench.document.model
+    shown = bench.document.entry
     names = given.get("model") or (
         [shown.name] if shown and operation.takes in ("one", "every") else []
     )
@@ -148,8 +158,10 @@ async def _perform(
     )
     arguments = {each.name: given[each.name] for each in operation.parameters}
     output: Path | None = given.get("output")
-    if output and (output := output.expanduser()).exists() and not may_replace:
-        await confirm(bench, f"{output} exists. Replace it?", {"y": "replace"})
+    if output:
+        refuse_if_held(output := output.expanduser(), bench.documents)
+        if output.exists() and not may_replace:
+            await confirm(bench, f"{output} exists. Replace it?", {"y": "replace"})
 
     def task(_: Job) -> Result:
         result = operation.function(context, **arguments)
@@ -158,7 +170,7 @@ async def _perform(
         return result
 
     result = await bench.work(operation.name, task, job)
-    await _take_in(bench, operation, result)
+    await _take_in(bench, operation, result, models)
     written = [Finding(f"wrote {output}", Tone.GOOD)] if output else []
     bench.log(*result.findings, *written)
     if any(map(is_actionable, result.findings)):
@@ -167,7 +179,9 @@ async def _perform(
         await read(bench, operation.summary, [[(f" {line}", "")] for line in result.picture])
 
 
-async def _take_in(bench: Workbench, operation: Operation, result: Result) -> None:
+async def _take_in(
+    bench: Workbench, operation: Operation, result: Result, used: Sequence[Model | Process]
+) -> None:
     """Put the models that an operation changed or made into the project."""
     document = bench.document
     for model in (each for each in result.changed if each not in document.project.models):
@@ -178,10 +192,36 @@ async def _take_in(bench: Workbench, operation: Operation, result: Result) -> No
         else:
             bench.record(operation.name, document.project.with_model(model))
     for model in result.made:
-        if model not in document.project.models:
-            project = document.project.adding(model)
-            bench.show(document, project.names[-1])
-            bench.record(operation.name, project)
+        if model not in document.project.models and operation.name != "convert":
+            _add_made(bench, operation, model, used)
+
+
+def _add_made(
+    bench: Workbench, operation: Operation, model: Model, used: Sequence[Model | Process]
+) -> None:
+    """Composing the same components again renews the old result."""
+    document = bench.document
+    earlier = [
+        each
+        for each in document.project.models
+        if operation.name == "compose" and _same_parts(each, model)
+    ]
+    renewed = next(
+        (each for each in earlier if each.name == model.name or each is document.entry), None
+    )
+    name = renewed.name if renewed else unused_name(model.name, document.project.names)
+    named = replace(model, name=name)
+    if operation.name == "compose" and isinstance(named, Machine):
+        document.recipes[named] = tuple(each for each in used if isinstance(each, Machine))
+    bench.show(document, name)
+    bench.record(operation.name, document.project.with_model(named))
+
+
+def _same_parts(*models: Model) -> bool:
+    old, new = (
+        [part.name for part in each.parts] if isinstance(each, Machine) else [] for each in models
+    )
+    return bool(old) and old == new
 
 
 def _replaced_by(new: Machine, seen: Machine) -> Machine:

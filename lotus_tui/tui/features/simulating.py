@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.program import Process
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.operations.simulating import load_run, run_writers
@@ -24,24 +25,41 @@ MODE = "simulate"
 _TRACE_FILES = {".json": "trace with its states", ".csv": "one line of actions"}
 
 
+def _walkable(bench: Workbench) -> str | None:
+    return needs.model(bench) if bench.machines.is_source else needs.state(bench)
+
+
 def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
     """Show a run at its end, from where the user can step back through it."""
     begin(bench, Simulation(run.machine, run.steps), as_chart=as_chart)
+    bench.machines.cycle_from = run.cycle_from
 
 
 def begin(bench: Workbench, simulation: Simulation, *, as_chart: bool = False) -> None:
     view = bench.machines
-    view.simulation = simulation
+    view.simulation, view.cycle_from = simulation, None
     view.transition, view.as_chart, bench.focus = None, as_chart, None
     view.choices.point_ahead()
     view.recentre()
 
 
-@command(
-    "simulate", "Simulate, step by step", "s", needs.state, modes="edit table", hint="simulate"
-)
-def simulate(bench: Workbench) -> None:
-    begin(bench, Simulation(bench.machines.machine))
+@command("simulate", "Simulate, step by step", "s", _walkable, modes="edit table", hint="simulate")
+async def simulate(bench: Workbench) -> None:
+    view, entry = bench.machines, bench.document.entry
+    if isinstance(entry, Process) and not view.exists:
+        from lotus_tui.runtime.unbuilt import UnbuiltSimulation
+
+        system = await bench.work("compiling", partial(entry.program.system, entry.name))
+        begin(
+            bench,
+            UnbuiltSimulation(system) if system else Simulation(await view.compiled.build(entry)),
+        )
+    else:
+        begin(bench, Simulation(view.machine))
+    if view.machine.has_guards:
+        bench.notify(
+            f"guards are ignored; esc and then {key_of('execute')} heeds them, with variables"
+        )
 
 
 def _simulation(bench: Workbench) -> Simulation:
@@ -67,12 +85,18 @@ async def take(bench: Workbench) -> None:
     transition = choices.transition
     assert transition is not None
     if execution:
-        inputs = [await ask(bench, prompt, str) for prompt in execution.reads(transition)]
-        with _printing(bench):
-            execution.take(transition, inputs)
+        await _execute(bench, transition)
     else:
         _simulation(bench).take(transition)
     choices.point_ahead()
+
+
+async def _execute(bench: Workbench, transition: int) -> None:
+    execution = bench.machines.execution
+    assert execution is not None
+    inputs = [await ask(bench, prompt, str) for prompt in execution.reads(transition)]
+    with _printing(bench):
+        execution.take(transition, inputs)
 
 
 @contextmanager
@@ -227,7 +251,14 @@ async def save_trace(bench: Workbench) -> None:
 async def load_trace(bench: Workbench) -> None:
     path = await file_to_open(bench, "Load a trace", _TRACE_FILES)
     machine = bench.machines.machine
-    replay(bench, await bench.work("loading", lambda _: load_run(machine, path, bench.encoding)))
+    run = await bench.work("loading", lambda _: load_run(machine, path, bench.encoding))
+    if execution := bench.machines.execution:
+        # Each step is executed again, so that guards are checked and variables follow.
+        execution.jump(0)
+        for step in run.steps:
+            await _execute(bench, step)
+    else:
+        replay(bench, run)
 
 
 @command("stop-simulating", "Stop simulating", "escape s", modes=MODE, hint="stop")

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 def machine_heading(view: MachineView) -> Line:
     if not view.exists:
-        return []
+        entry = view.bench.document.entry
+        return [(entry.name, "title")] if entry else []
     size = counted(view.machine.state_count, "state")
     if view.picture and not view.is_whole and not view.as_table:
         size = f"{len(view.picture.boxes)} of {size}"
@@ -36,13 +37,19 @@ def health(view: MachineView) -> Line:
     stuck, cut_off = len(verdict.deadlocks), len(verdict.unreachable)
     where = f"deadlock in {machine.names[verdict.deadlocks[0]]}" if stuck == 1 else ""
     found = [
+        (
+            view.bench.document.is_stale(machine),
+            f"! out of date: {key_of('compose')} renews it",
+            "warning",
+        ),
         (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
         (verdict.error, "✗ error reachable", "bad"),
         (cut_off, f"! {cut_off:,} unreachable", "warning"),
         (verdict.bad_sums, f"! {counted(len(verdict.bad_sums), 'sum')} not 1", "warning"),
     ]
     line = [piece for is_so, text, role in found if is_so for piece in (("  ", ""), (text, role))]
-    return line[1:] or [("✓ no deadlock", "good")]
+    caveat = [(" (guards ignored)", "muted")] if machine.has_guards else []
+    return line[1:] or [("✓ no deadlock", "good"), *caveat]
 
 
 def selection(view: MachineView) -> Line:

@@ -11,6 +11,8 @@ from lotus_tui.tui.lines import Line, wrapped
 from lotus_tui.tui.panes.rows import RowsPane
 
 if TYPE_CHECKING:
+    from lotus_tui.model.project import Project
+    from lotus_tui.tui.document import Document
     from lotus_tui.tui.workbench import Workbench
 
 RESTING_ROWS = 2
@@ -26,11 +28,14 @@ class ConsolePane(RowsPane):
         self.notice: Finding | None = None
         """Shown until the next key."""
         self._rows: list[tuple[Finding, Line]] = []
+        self._origins: dict[int, tuple[Document, Project]] = {}
         self._wrapped_at = 0
 
     def add(self, findings: Sequence[Finding]) -> int:
         """Put the cursor on the first that can be acted on. Returns how many rows they take."""
         self.findings = [*self.findings, *findings][-_KEPT:]
+        now = (self.bench.document, self.bench.document.project)
+        self._origins = {id(each): self._origins.get(id(each), now) for each in self.findings}
         self._rewrap()
         new = {id(finding) for finding in findings}
         rows = [index for index, (finding, _) in enumerate(self._rows) if id(finding) in new]
@@ -38,6 +43,10 @@ class ConsolePane(RowsPane):
         self.cursor = (useful or rows or [self.cursor])[0]
         self.top = rows[0] if rows else self.top
         return len(rows)
+
+    def origin(self, finding: Finding | None) -> tuple[Document, Project]:
+        """The project that was open when a finding was made, and its version then."""
+        return self._origins[id(finding)]
 
     @property
     def finding(self) -> Finding | None:

@@ -12,12 +12,14 @@ from textual import events
 
 from lotus_tui.drawing.composites import frames
 from lotus_tui.drawing.graph import Picture, Role, Span
+from lotus_tui.model.errors import LimitError
 from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, window
 from lotus_tui.tui.panes import captions
 from lotus_tui.tui.panes.highlights import Highlights
 from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.processes import SHOWN_AT_ONCE
 
 if TYPE_CHECKING:
     from lotus_tui.tui.machine_view import MachineView
@@ -28,8 +30,6 @@ _WHEEL_ROWS = 3
 
 
 class GraphPane(Pane):
-    mode = "edit"
-
     def __init__(self, bench: Workbench, view: MachineView) -> None:
         super().__init__(bench)
         self.view = view
@@ -40,6 +40,10 @@ class GraphPane(Pane):
         self._held: tuple[int | None, Point] | None = None
         """The state under the mouse button, if any, and where it or the picture was gripped."""
         self._has_dragged = False
+
+    @property
+    def mode(self) -> str:  # type: ignore[override]
+        return "process" if self.view.is_source else "edit"
 
     def reset(self) -> None:
         """Frame the next picture afresh."""
@@ -83,13 +87,28 @@ class GraphPane(Pane):
         if self.view.machine.state_count:
             return
         offers = [("add-component", "adds a component"), ("open", "opens a file")]
-        if self.view.exists:
+        if self.view.is_source:
+            offers = self._source_offers()
+        elif self.view.exists:
             offers = [
                 ("new-state", "then an action and enter draws the first transition"),
                 ("command", "takes whole chains:  idle -coin-> paid -tea-> idle"),
                 ("help", "lists every key"),
             ]
         yield from captions.offered(offers, width, height)
+
+    def _source_offers(self) -> list[tuple[str, str]]:
+        program = self.bench.document.project.program
+        fault = self.view.failure or (program.fault if program else None)
+        if fault is None:
+            return [("edit-text", "edits the source")]
+        if fault.line and not isinstance(fault, LimitError):
+            return [("edit-text", f"mends line {fault.line}: {fault.message}")]
+        return [
+            ("simulate", "simulates it without building it"),
+            ("check", "checks it"),
+            ("build", f"builds it: it has more than {SHOWN_AT_ONCE:,} states"),
+        ]
 
     def _frame(self, picture: Picture, width: int, height: int) -> Point:
         """Keep the window where it is, unless what the user is looking at has left it."""
@@ -100,6 +119,8 @@ class GraphPane(Pane):
             self._followed = looked_at
             for axis, room in enumerate(size):
                 fits = whole[axis][1] - whole[axis][0] <= room
+                if not fits:
+                    origin[axis] = max(whole[axis][0], min(origin[axis], whole[axis][1] - room))
                 for wanted in [whole] if fits else self._in_focus(picture):
                     origin[axis] = _scrolled(origin[axis], room, wanted[axis], whole[axis])
         self._origin = (origin[0], origin[1])
@@ -159,7 +180,7 @@ class GraphPane(Pane):
         if span and span.role in (Role.STATE, Role.MARK):
             view.select_id(span.keys[0])
             cell = picture.cells[span.keys[0]]
-            if view.is_whole:
+            if view.is_whole and not view.is_source:
                 self._held = (span.keys[0], (x - cell[0], y - cell[1]))
         elif span:
             view.select(int(view.machine.source[span.keys[0]]), span.keys[0])

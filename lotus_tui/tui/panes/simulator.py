@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lotus_tui.tui.machine_view import MachineView
     from lotus_tui.tui.workbench import Workbench
 
+_ROOMY = 26
 _CHARTED_STEPS = 1000
 _REASONS = {
     Stop.FINAL: ("✓ Finished: {} is a final state.", "good"),
@@ -63,7 +64,9 @@ class ChoicesPane(_SimulatorPane):
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         simulation = self.simulation
-        if simulation.stop:
+        if simulation.stop is Stop.DEADLOCK and simulation.machine.outgoing(simulation.state):
+            yield [(" ✗ Stuck: no guard holds.", "bad")]
+        elif simulation.stop:
             words, role = _REASONS[simulation.stop]
             for text in wrapped(
                 words.format(simulation.machine.names[simulation.state]), width - 2
@@ -94,7 +97,8 @@ class TracePane(_SimulatorPane):
         self.view.choices.point_ahead()
 
     def heading(self) -> tuple[Line, Line]:
-        return [("Trace", "title")], []
+        endless = [("↻ repeats for ever", "warning")] if self.view.cycle_from is not None else []
+        return [("Trace", "title")], endless
 
     def footing(self) -> tuple[Line, Line]:
         position, total = self.simulation.position, self.count - 1
@@ -112,7 +116,9 @@ class TracePane(_SimulatorPane):
         number = f"{'►' if index == position else ' '}{index:>{len(str(self.count)) + 1}} "
         target = machine.names[step.target if step else machine.initial]
         left = [(number, "muted"), (step.action if step else "(start)", role)]
-        return spread(left, [(f" → {target} ", "muted")], width)
+        repeats = self.view.cycle_from is not None and index > self.view.cycle_from
+        right = f" → {target} " if width > _ROOMY else ""
+        return spread([*left, (" ↻" if repeats else "", "warning")], [(right, "muted")], width)
 
 
 class VariablesPane(_SimulatorPane):

@@ -1,4 +1,4 @@
-"""A chart's text while it is edited, highlighted and with its error marked in place."""
+"""A source text while it is edited, highlighted and with its error marked in place."""
 
 from __future__ import annotations
 
@@ -15,28 +15,43 @@ from lotus_tui.tui.lines import Line, window
 from lotus_tui.tui.panes.pane import Pane
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.chart_view import ChartView
     from lotus_tui.tui.text_editor import TextEditor
+    from lotus_tui.tui.texts import Text
     from lotus_tui.tui.workbench import Workbench
 
 
 class SourcePane(Pane):
     mode = "text"
 
-    def __init__(self, bench: Workbench, view: ChartView) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.view = view
+        self._open: tuple[Text, TextEditor] | None = None
         self._top = self._left = self._gutter = 0
+
+    def open(self, text: Text, editor: TextEditor) -> None:
+        self._open, self.bench.focus = (text, editor), self
+
+    def close(self) -> None:
+        self._open = self.bench.focus = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    @property
+    def text(self) -> Text:
+        assert self._open is not None
+        return self._open[0]
 
     @property
     def editor(self) -> TextEditor:
-        assert self.view.editor is not None
-        return self.view.editor
+        assert self._open is not None
+        return self._open[1]
 
     def heading(self) -> tuple[Line, Line]:
-        chart = self.view.chart
-        verdict = (f"✗ line {chart.fault.line}", "bad") if chart.fault else ("✓", "good")
-        return [("Z.120" if chart.notation == "z120" else "Process algebra", "title")], [verdict]
+        fault = self.text.fault
+        verdict = (f"✗ line {fault.line}", "bad") if fault else ("✓", "good")
+        return [(self.text.language, "title")], [verdict]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         lines, (row, column) = self.editor.lines, self.editor.cursor
@@ -46,7 +61,7 @@ class SourcePane(Pane):
             self._top = max(0, min(row - height // 2, len(lines) - height))
         if not self._left <= x < self._left + room:
             self._left = 0 if x < room else x - room // 2
-        fault = self.view.chart.fault
+        fault = self.text.fault
         for at in range(self._top, min(len(lines), self._top + height)):
             wrong = bool(fault and fault.line == at + 1)
             number = f"{'✗' if wrong else ' '}{at + 1:>{self._gutter - 2}} "
@@ -66,13 +81,11 @@ class SourcePane(Pane):
 
     def _roles(self, row: int, text: str) -> list[str]:
         """The roles of each character of a line."""
-        from lotus_tui.formats.chart_text import highlights
-
-        chart, roles = self.view.chart, [""] * len(text)
-        for start, stop, role in highlights(text, chart.notation):
+        fault, roles = self.text.fault, [""] * len(text)
+        for start, stop, role in self.text.highlights(text):
             roles[start:stop] = [role] * len(roles[start:stop])
-        if chart.fault and chart.fault.line == row + 1:
-            start = min((chart.fault.column or 1), len(text)) - 1
+        if fault and fault.line == row + 1:
+            start = min((fault.column or 1), len(text)) - 1
             stop = max(start + 1, text.find(" ", start))
             roles[start:stop] = ["fault"] * (stop - start)
         first, last = self.editor.selection
