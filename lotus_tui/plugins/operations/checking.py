@@ -2,55 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import listing
+from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.logic import Assertion
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.probability import short_text
+from lotus_tui.model.program import Process, Program, System
+from lotus_tui.model.project import Model
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
+from lotus_tui.plugins.operations.check_findings import faults, heading, oddities, place_of
 from lotus_tui.plugins.operations.viewing import size_data
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.plugins.results import Context, Finding, Result
 from lotus_tui.runtime.run_chart import trace_of
 
 if TYPE_CHECKING:
     from lotus_tui.analysis.check import Verdict
+    from lotus_tui.plugins.operations.check_claims import Outcome
 
-_STEPS_LISTED = 200
-_SUMS_LISTED = 5
+__all__ = ["chart_lines", "check", "place_of", "prune"]
+
+
+@dataclass(frozen=True)
+class _Request:
+    first: bool
+    default_progress: bool
+    asserts: bool
+    formulas: Sequence[Assertion]
+    fair_choice: bool
+
+
+@dataclass(frozen=True)
+class _Target:
+    machine: Machine
+    program: Program | None = None
+    system: System | None = None
+    is_complete: bool = True
 
 
 @operation("check", takes="every", key="c")
 def check(
-    context: Context, *, chart: Annotated[bool, "Draw each trace as a sequence chart."] = False
+    context: Context,
+    *,
+    all_: Annotated[bool, "Check every process of an FSP file, not its last composite."] = False,
+    first: Annotated[bool, "Stop exploring a composite at its first deadlock or error."] = False,
+    progress: Annotated[bool, "Also check that every action can always happen again."] = False,
+    ltl: Annotated[Sequence[str], "A formula to check, such as '[](a -> <>b)'; may repeat."] = (),
+    no_asserts: Annotated[bool, "Skip the file's assertions."] = False,
+    no_fair_choice: Annotated[bool, "Let unfair runs violate a formula too."] = False,
+    chart: Annotated[bool, "Draw each trace as a sequence chart."] = False,
 ) -> Result:
-    """Look for deadlocks, errors and unreachable states.
+    """Look for deadlocks, errors, unreachable states and violated properties.
 
-    Each deadlock or error comes with a shortest trace. The exit status is 1 if there is one.
+    Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
     """
-    from lotus_tui.analysis.check import check as check_machine
-
+    formulas = [_typed_formula(context, text) for text in dict.fromkeys(ltl)]
+    request = _Request(first, progress, not no_asserts, formulas, not no_fair_choice)
     findings: list[Finding] = []
     data = {}
-    for machine in context.machines:
-        verdict = check_machine(machine, context.job)
-        findings += _findings(machine, verdict)
-        data[machine.name] = {
-            "states": verdict.states,
-            "transitions": verdict.transitions,
-            "actions": verdict.actions,
-            "deadlock": verdict.deadlock.trace if verdict.deadlock else None,
-            "error": verdict.error.trace if verdict.error else None,
-            "unreachable": list(machine.names.take(verdict.unreachable)),
-            "zero_probability": list(machine.names.take(verdict.zero_probability)),
-            "guards_ignored": machine.has_guards,
-        }
+    for entry in _entries(context, all_):
+        result = _check_one(context, _target(context, entry, first), request)
+        findings += result.findings
+        data[entry.name] = result.data
     runs = [finding.run for finding in findings if finding.run and chart]
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
     return Result(findings, {"models": data}, picture)
@@ -62,41 +82,114 @@ def chart_lines(context: Context, run: Run) -> list[str]:
     return draw_trace(trace_of(run), context.width, context.ascii_only).lines()
 
 
-def _findings(machine: Machine, verdict: Verdict) -> Iterator[Finding]:
-    sizes = {"state": verdict.states, "transition": verdict.transitions, "action": verdict.actions}
-    summary = ", ".join(counted(number, noun) for noun, number in sizes.items())
-    guards = " (guards ignored)" if machine.has_guards else ""
-    yield Finding(f"{machine.name}: {summary}{guards}", Tone.HEADING)
-    if verdict.holds:
-        yield Finding("no deadlock, no error", Tone.GOOD)
-    if verdict.deadlock:
-        others = len(verdict.deadlocks) - 1
-        more = f" (and in {counted(others, 'other state')})" if others else ""
-        yield Finding(f"deadlock {place_of(verdict.deadlock)}{more}", Tone.BAD, verdict.deadlock)
-    if verdict.error:
-        yield Finding(f"error {place_of(verdict.error)}", Tone.BAD, verdict.error)
-    if len(verdict.unreachable):
-        names = _names(machine, verdict.unreachable)
-        yield Finding(f"unreachable: {names}", Tone.WARNING, remedy=("prune", "-m", machine.name))
-    if len(verdict.zero_probability):
-        names = _names(machine, verdict.zero_probability)
-        remedy = ("prune", "--zero-probability", "-m", machine.name)
-        yield Finding(f"reached only with probability 0: {names}", Tone.WARNING, remedy=remedy)
-    for state, total in list(verdict.bad_sums.items())[:_SUMS_LISTED]:
-        fault = "are not all given" if total == 1 else f"add up to {short_text(total)}, not 1"
-        yield Finding(f"the probabilities out of {machine.names[state]} {fault}", Tone.WARNING)
+def _typed_formula(context: Context, text: str) -> Assertion:
+    from lotus_tui.formats.fsp import parse_formula
+
+    program = context.project.program
+    return Assertion(text, program.formula(text) if program else parse_formula(text))
 
 
-def place_of(run: Run) -> str:
-    """`in STATE after: a, b`."""
-    name = run.machine.names[run.end]
-    if not run.steps:
-        return f"in {name}, the initial state"
-    return f"in {name} after: {listing(run.trace, _STEPS_LISTED)}"
+def _entries(context: Context, every: bool) -> Sequence[Model | Process]:
+    """Unless told otherwise, a program is checked by its last composite, or its last process."""
+    program = context.project.program
+    if context.is_picked or program is None:
+        return context.chosen
+    if program.fault:
+        raise program.fault
+    processes = [each for each in context.chosen if isinstance(each, Process)]
+    if every or not processes:
+        return context.chosen
+    last = ([each for each in processes if each.is_composite] or processes)[-1]
+    return [each for each in context.chosen if each is last or not isinstance(each, Process)]
 
 
-def _names(machine: Machine, states: Indices) -> str:
-    return listing(machine.names.take(states))
+def _target(context: Context, entry: Model | Process, first: bool) -> _Target:
+    if not isinstance(entry, Process):
+        return _Target(replace(context, chosen=(entry,)).machine)
+    program, job = entry.program, context.job
+    system = program.system(entry.name, job) if entry.is_composite else None
+    if first and system:
+        from lotus_tui.analysis.compose import explore_until_fault
+
+        _, explored, is_complete = explore_until_fault(system, job)
+        return _Target(explored, program, system, is_complete)
+    return _Target(program.machine(entry.name, job), program, system)
+
+
+def _check_one(context: Context, target: _Target, request: _Request) -> Result:
+    from lotus_tui.analysis.check import check as check_machine
+
+    machine = target.machine
+    verdict = check_machine(machine, context.job)
+    violated = _violated(target, verdict.error)
+    findings = [
+        heading(machine, verdict, target.is_complete),
+        *faults(verdict, _blame(target, violated), target.is_complete),
+        *oddities(machine, verdict),
+    ]
+    data = _verdict_data(machine, verdict) | {"violated": violated, "complete": target.is_complete}
+    progress, asserts = _claims(context, target, request)
+    for key, outcomes in ("progress", progress), ("asserts", asserts):
+        findings += [each.finding for each in outcomes]
+        data[key] = {each.name: each.data for each in outcomes}
+    return Result(findings, data)
+
+
+def _violated(target: _Target, error: Run | None) -> list[str]:
+    if error is None:
+        return []
+    from lotus_tui.analysis.compose import violated
+
+    return violated(target.system or target.machine, error)
+
+
+def _blame(target: _Target, violated: Sequence[str]) -> list[str]:
+    """A phrase for each culprit; none if that is only the machine itself, and no property."""
+    machine = target.machine
+    if list(violated) == [machine.name] and not machine.is_property:
+        return []
+    components = target.system.components if target.system else ()
+    properties = {each.name for each in (machine, *components) if each.is_property}
+    return [
+        f"property {name} is violated" if name in properties else f"{name} reaches its error state"
+        for name in violated
+    ]
+
+
+def _claims(
+    context: Context, target: _Target, request: _Request
+) -> tuple[list[Outcome], list[Outcome]]:
+    """The outcomes of the progress properties, and of the formulas."""
+    program, job = target.program, context.job
+    declared = program.progress(job) if program else ()
+    asserts = program.assertions(job) if program and request.asserts else ()
+    titled = [(each, f"assertion {each.name}") for each in asserts]
+    titled += [(each, f"formula {each.name}") for each in request.formulas]
+    if not (declared or request.default_progress or titled):
+        return [], []
+    if not target.is_complete:
+        job.warn(f"progress and formulas need all of {target.machine.name}; leave out --first")
+        return [], []
+    from lotus_tui.plugins.operations.check_claims import Claims
+
+    claims = Claims(target.machine, target.system, job)
+    return (
+        list(claims.progress(declared, by_default=request.default_progress)),
+        [claims.assertion(each, title, fair_choice=request.fair_choice) for each, title in titled],
+    )
+
+
+def _verdict_data(machine: Machine, verdict: Verdict) -> dict[str, object]:
+    return {
+        "states": verdict.states,
+        "transitions": verdict.transitions,
+        "actions": verdict.actions,
+        "deadlock": verdict.deadlock.trace if verdict.deadlock else None,
+        "error": verdict.error.trace if verdict.error else None,
+        "unreachable": list(machine.names.take(verdict.unreachable)),
+        "zero_probability": list(machine.names.take(verdict.zero_probability)),
+        "guards_ignored": machine.has_guards,
+    }
 
 
 @operation("prune", writes=True)
@@ -104,6 +197,7 @@ def prune(
     context: Context,
     *,
     zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False,
+    state: Annotated[Sequence[str], "Remove only this one of them; may repeat."] = (),
 ) -> Result:
     """Remove the unreachable states."""
     from lotus_tui.analysis.check import check as check_machine
@@ -115,7 +209,21 @@ def prune(
         if zero_probability
         else verdict.unreachable
     )
+    if state:
+        gone = _only_named(context, machine, gone, state)
     pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
     text = f"removed {counted(len(gone), 'state')} from {machine.name}"
     data = {**size_data(pruned), "removed": list(machine.names.take(gone))}
     return Result([Finding(text)], data, changed=[pruned])
+
+
+def _only_named(
+    context: Context, machine: Machine, removable: Indices, names: Sequence[str]
+) -> Indices:
+    candidates, wanted = machine.names.take(removable), set(names)
+    for name in sorted(wanted.difference(candidates)):
+        if name not in machine.names:
+            hint = suggestion(name, machine.names)
+            raise InputError(f"{machine.name} has no state {name!r}; {hint}")
+        context.job.warn(f"{name} can be reached, so it stays")
+    return removable[np.array([name in wanted for name in candidates], np.bool_)]

@@ -1,0 +1,119 @@
+"""Whether a formula holds with probability 1 when every choice is random.
+
+This is Courcoubetis and Yannakakis's method, without the numbers. For each temporal operator in
+turn, a node is split by whether the operand will hold of the run from there, and only futures of
+positive probability are kept. In the end each edge knows the truth of every term.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lotus_tui.analysis.logic.components import components, in_terminal_set
+from lotus_tui.analysis.logic.graph import Graph, Path, lasso_into
+from lotus_tui.analysis.logic.product import Lettered
+from lotus_tui.analysis.logic.tableau import too_intricate
+from lotus_tui.analysis.logic.terms import Op, Terms
+from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.job import Job
+
+MOST_GROWTH = 64
+FEW_EDGES = 1_000_000
+"""Past this many edges, splitting may multiply a graph by no more than `MOST_GROWTH`."""
+
+
+def fair_violation(seen: Lettered, terms: Terms, job: Job) -> Path | None:
+    """A violating run that ends in a terminal set. Every node of `seen` must have a way out."""
+    for claim in terms.conjuncts(terms.root):
+        futures = _Futures(seen, job)
+        for term in terms.within(claim):
+            job.tick()
+            futures.decide(term, terms)
+        if path := futures.violation(claim):
+            return path
+    return None
+
+
+class _Futures:
+    def __init__(self, seen: Lettered, job: Job) -> None:
+        self._graph, self._letters, self._job = seen.graph, seen.letters, job
+        self._most_edges = max(FEW_EDGES, MOST_GROWTH * len(seen.letters))
+        self._is_first = seen.graph.source == seen.graph.initial
+        self._truth: dict[int, Mask] = {}
+        # For each "until", the edges on which it is not waiting.
+        self._duties: list[Mask] = []
+
+    def decide(self, term: int, terms: Terms) -> None:
+        """Finds on which edges `term` holds. Its operands must have been decided."""
+        op, operands, atom = terms[term]
+        parts = [self._truth[each] for each in operands]
+        if term ^ 1 in self._truth:
+            truth = ~self._truth[term ^ 1]
+        elif op in (Op.ATOM, Op.NOT_ATOM):
+            truth = Lettered(self._graph, self._letters).having(atom) ^ (op is Op.NOT_ATOM)
+        elif op in (Op.AND, Op.OR):
+            truth = np.full(len(self._letters), op is Op.AND)
+            for part in parts:
+                truth = truth & part if op is Op.AND else truth | part
+        elif op is Op.NEXT:
+            truth = self._next(parts[0])
+        elif op is Op.UNTIL:
+            truth = self._until(parts[0], parts[1])
+        else:
+            truth = ~self._until(~parts[0], ~parts[1])
+        self._truth[term] = truth
+
+    def violation(self, claim: int) -> Path | None:
+        graph = self._graph
+        openings = np.flatnonzero(self._is_first & ~self._truth[claim])
+        if not len(openings):
+            return None
+        # A new initial node, from which only the first steps of violating runs lead.
+        edges = np.concatenate([np.arange(len(graph.source)), openings])
+        source = np.concatenate([graph.source, np.full(len(openings), graph.size)])
+        graph = Graph(graph.size + 1, graph.size, source, graph.target[edges], graph.step[edges])
+        component = components(graph)
+        duties = (duty[edges] for duty in self._duties)
+        return lasso_into(graph, in_terminal_set(graph, component), component, duties, self._job)
+
+    def _next(self, operand: Mask) -> Mask:
+        graph = self._graph
+        may_hold, may_fail = graph.nodes(graph.source[operand]), graph.nodes(graph.source[~operand])
+        return self._split(may_hold, may_fail, operand, np.zeros_like(operand))[0]
+
+    def _until(self, left: Mask, right: Mask) -> Mask:
+        graph, waits = self._graph, left & ~right
+        may_hold = graph.reaching(graph.nodes(graph.source[right]), waits, self._job)
+        # Waiting for ever has probability 0 for as long as the wait can end well.
+        doomed = ~may_hold | graph.nodes(graph.source[~left & ~right])
+        may_fail = graph.reaching(doomed, waits, self._job)
+        later, edges = self._split(may_hold, may_fail, right, waits)
+        pending = waits[edges] & later
+        self._duties.append(~pending)
+        return right[edges] | pending
+
+    def _split(
+        self, may_hold: Mask, may_fail: Mask, holds: Mask, waits: Mask
+    ) -> tuple[Mask, Indices]:
+        """Splits nodes by a fact that is true if the next edge `holds`, or `waits` and it stays so.
+
+        Gives, for each new edge, the fact at its target, and the edge that it is a copy of.
+        """
+        graph = self._graph
+        possible = np.column_stack([may_fail, may_hold])
+        size = int(np.count_nonzero(possible))
+        edges, outcome = np.nonzero(possible[graph.target])
+        if len(edges) > self._most_edges:
+            raise too_intricate()
+        self._job.check_states(size)
+        later = outcome.astype(np.bool_)
+        now = holds[edges] | waits[edges] & later
+        number = np.cumsum(possible.ravel(), dtype=np.int32) - 1
+        source = number[2 * graph.source[edges] + now]
+        target = number[2 * graph.target[edges] + later]
+        self._graph = Graph(size, 0, source, target, graph.step[edges])
+        if len(edges) > len(graph.source):
+            self._letters, self._is_first = self._letters.take(edges), self._is_first[edges]
+            self._truth = {term: truth[edges] for term, truth in self._truth.items()}
+            self._duties = [duty[edges] for duty in self._duties]
+        return later, edges

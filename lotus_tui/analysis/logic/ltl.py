@@ -1,0 +1,88 @@
+"""Checking a formula of fluent LTL on a machine."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lotus_tui.analysis.logic.fairness import fair_violation
+from lotus_tui.analysis.logic.graph import IDLE, Path
+from lotus_tui.analysis.logic.observing import Observer
+from lotus_tui.analysis.logic.tableau import bad_prefix, too_intricate, violating_cycle
+from lotus_tui.analysis.logic.terms import Terms
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Formula
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.run import Run
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    run: Run
+    """If it takes an action that the machine lacks, it is of a copy with loops for those."""
+    stops: bool = False
+    """Whether a finite run violates the formula by stopping, rather than by what it has done."""
+
+
+def counterexample(
+    machine: Machine, formula: Formula, job: Job, *, fair_choice: bool = True
+) -> Counterexample | None:
+    """A run that violates `formula`; None if it holds.
+
+    A safety formula fails only by a bad prefix. For others, under fair choice, a run that stops
+    idles for ever; without fair choice it is ignored. Actions that the machine lacks happen freely.
+    """
+    if not machine.state_count:
+        return None
+    try:
+        terms = Terms(formula)
+        observer = Observer(terms.atoms)
+        freed = observer.freed(machine)
+        path = _violation(freed, terms, observer, job, fair_choice)
+    except RecursionError:
+        raise too_intricate() from None
+    if path is None:
+        return None
+    path = _rolled_up(path)
+    steps = tuple(step for step in (*path.prefix, *path.cycle) if step != IDLE)
+    owner = machine if all(step < machine.transition_count for step in steps) else freed
+    stops = IDLE in path.cycle
+    cycle_from = len(path.prefix) if path.cycle and not stops else None
+    return Counterexample(Run(owner, steps, cycle_from), stops)
+
+
+def lacking_actions(machine: Machine, formula: Formula) -> list[str]:
+    """Those that the formula or its fluents name, and that are not in the machine's alphabet."""
+    try:
+        return Observer(Terms(formula).atoms).lacking(machine)
+    except RecursionError:
+        raise too_intricate() from None
+
+
+def _violation(
+    machine: Machine, terms: Terms, observer: Observer, job: Job, fair_choice: bool
+) -> Path | None:
+    if terms.is_safety:
+        return bad_prefix(observer.observe(machine, job), terms, job)
+    if not fair_choice:
+        return violating_cycle(observer.observe(machine, job), terms, job)
+    path = fair_violation(observer.observe(machine, job, idling=True), terms, job)
+    if path:
+        # A bad prefix is the plainer reason, but the verdict stands without one.
+        with suppress(LimitError):
+            return bad_prefix(observer.observe(machine, job), terms, job) or path
+    return path
+
+
+def _rolled_up(path: Path) -> Path:
+    """The same endless run, without the repeats that only the automaton needed."""
+    prefix, cycle = list(path.prefix), list(path.cycle)
+    if not cycle:
+        return path
+    length = len(cycle)
+    period = next(n for n in range(1, length + 1) if length % n == 0 and cycle[n:] == cycle[:-n])
+    steps, start = prefix + cycle, len(prefix)
+    while start and steps[start - 1] == steps[start - 1 + period]:
+        start -= 1
+    return Path(steps[:start], steps[start : start + period])
