@@ -134,6 +134,8 @@ class Chart:
     text: str = ""
     """Its source, comments and all, in `notation`. Empty for a chart that was never text."""
     notation: Notation = "z120"
+    actors: frozenset[str] = frozenset()
+    """The instances that stand for people or other systems, as a UML diagram says."""
     fault: InputError | None = None
     """Set when `text` cannot be read. Work in progress is kept and saved all the same."""
 

@@ -3,32 +3,27 @@
 These load at every start, so each imports its heavy machinery only when it runs.
 """
 
-from lotus_tui.plugins.operations import (
-    checking,
-    composing,
-    executing,
-    equivalences,
-    formats,
-    grouping,
-    logs,
-    probabilities,
-    reshaping,
-    simulating,
-    tracing,
-    viewing,
-)
+from importlib import import_module
 
-__all__ = [
+# Where two formats claim a file, the one registered first has it.
+_MODULES = (
     "checking",
     "composing",
-    "executing",
-    "equivalences",
     "formats",
+    "diagram_formats",
+    "diagrams",
+    "equivalences",
+    "executing",
     "grouping",
+    "implied",
     "logs",
     "probabilities",
     "reshaping",
     "simulating",
+    "testing",
     "tracing",
     "viewing",
-]
+)
+
+for _module in _MODULES:
+    import_module(f"{__name__}.{_module}")

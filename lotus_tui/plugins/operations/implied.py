@@ -1,0 +1,1 @@
+"""`implied` and `synthesise`."""
