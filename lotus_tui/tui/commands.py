@@ -27,6 +27,7 @@ MODES = {
     "table": "In the table",
     "simulate": "While simulating",
     "process": "On an FSP process (the keys of the graph work too)",
+    "tests": "In the table of tests",
     "queries": "In the table of properties",
     "chart": "In a chart",
     "traces": "In the trace browser",

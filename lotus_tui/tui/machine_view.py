@@ -18,6 +18,7 @@ from lotus_tui.model.errors import CancelledError, EditError, LotusError, listin
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
+from lotus_tui.plugins.results import Result
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs, properties
 from lotus_tui.tui.panes.fields import Field
@@ -25,6 +26,7 @@ from lotus_tui.tui.panes.graph import GraphPane
 from lotus_tui.tui.panes.pane import Pane
 from lotus_tui.tui.panes.queries import QueriesPane
 from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane, VariablesPane
+from lotus_tui.tui.panes.suite import SuitePane
 from lotus_tui.tui.panes.table import TablePane
 from lotus_tui.tui.processes import Compiled
 from lotus_tui.tui.queries import Queries
@@ -55,6 +57,7 @@ class MachineView(View):
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
         self.run_chart, self.variables = RunChartPane(bench, self), VariablesPane(bench, self)
         self.queries, self.query_table = Queries(bench), QueriesPane(bench, self)
+        self.suite = SuitePane(bench)
         self.compiled = Compiled(bench)
         self.failure: LotusError | None = None
         """Why the process on show has no machine."""
@@ -78,6 +81,7 @@ class MachineView(View):
             self.run_chart,
             self.variables,
             self.query_table,
+            self.suite,
         )
 
     @property
@@ -92,11 +96,10 @@ class MachineView(View):
 
     def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
         if self.simulation is None:
-            if self.queries.is_shown:
-                stage, table = stage.split_horizontal(
-                    -min(self.query_table.wanted_height, stage.height // 2)
-                )
-                yield self.query_table, table
+            if self.suite.runs or self.queries.is_shown:
+                pane = self.suite if self.suite.runs else self.query_table
+                stage, table = stage.split_horizontal(-min(pane.wanted_height, stage.height // 2))
+                yield pane, table
             yield from super().regions(stage)
         else:
             picture, lists = stage.split_horizontal(-max(4, (stage.height + 1) // 3))
@@ -321,6 +324,9 @@ class MachineView(View):
     def _adopt(self, machine: Machine) -> None:
         self.machine, self._neighbourhood, self._verdict = machine, None, None
         self.marked = set()
+        self.suite.show(Result())
+        if self.bench.focus is self.suite:
+            self.bench.focus = None
         if self.simulation and self.simulation.machine is not machine:
             self.simulation = None
 

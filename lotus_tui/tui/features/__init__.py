@@ -5,7 +5,7 @@
 from lotus_tui.tui.features import editing, simulating, executing, navigating, grouping
 from lotus_tui.tui.features import probabilities, logs, texts, processes, charting, browsing
 from lotus_tui.tui.features import operations, components, project_files, saving, findings
-from lotus_tui.tui.features import copying
+from lotus_tui.tui.features import copying, testing
 from lotus_tui.tui.features import customising, general
 
 __all__ = [
@@ -27,5 +27,6 @@ __all__ = [
     "project_files",
     "saving",
     "simulating",
+    "testing",
     "texts",
 ]

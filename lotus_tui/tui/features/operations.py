@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +35,9 @@ from lotus_tui.tui.panes.fields import NO_YES, Field
 from lotus_tui.tui.workbench import Workbench
 
 Given = dict[str, Any]
+PRESENTERS: dict[str, Callable[[Workbench, Result], bool]] = {}
+"""For an operation whose result has a pane of its own: shows it there, or says that it cannot."""
+_KEYS = {"tests": "ctrl+t"}
 _IN_FOOTER = ("check", "compose")
 # These run at once with their defaults; their options are for the `:` line.
 _ASKS_NOTHING = ("check",)
@@ -47,7 +50,9 @@ def add_commands() -> None:
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
             wanted = [] if each.takes == "none" else [needs.behaviour if hint else needs.model]
-            declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
+            declare = command(
+                each.name, each.summary, each.key or _KEYS.get(each.name, ""), *wanted, hint=hint
+            )
             declare(partial(_ask_and_perform, each))
 
 
@@ -172,6 +177,9 @@ async def _perform(
     result = await bench.work(operation.name, task, job)
     await _take_in(bench, operation, result, models)
     written = [Finding(f"wrote {output}", Tone.GOOD)] if output else []
+    if operation.name in PRESENTERS and PRESENTERS[operation.name](bench, result):
+        bench.console.add(written)
+        return
     bench.log(*result.findings, *written)
     if any(map(is_actionable, result.findings)):
         bench.focus = bench.console

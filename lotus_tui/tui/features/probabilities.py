@@ -8,6 +8,7 @@ from functools import partial
 from lotus_tui.model import distribution
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine, Property
+from lotus_tui.plugins.results import Result
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.form import form
@@ -81,6 +82,7 @@ async def share_out(bench: Workbench) -> None:
 )
 def toggle_table(bench: Workbench) -> None:
     view = bench.machines
+    view.suite.show(Result())
     view.queries.is_shown = bench.focus is not view.query_table
     bench.focus = view.query_table if view.queries.is_shown else None
 

@@ -263,4 +263,5 @@ async def load_trace(bench: Workbench) -> None:
 
 @command("stop-simulating", "Stop simulating", "escape s", modes=MODE, hint="stop")
 def stop(bench: Workbench) -> None:
-    bench.machines.simulation = None
+    view = bench.machines
+    view.simulation, bench.focus = None, view.suite if view.suite.runs else None

@@ -58,6 +58,8 @@ def _transition_roles(view: MachineView, picture: Picture) -> dict[int, str]:
     if simulation := view.simulation:
         roles = dict.fromkeys(simulation.steps[: simulation.position], "path")
         chosen = view.choices.transition
+    elif view.suite.run:
+        return dict.fromkeys(view.suite.run.steps, "path")
     else:
         here, chosen, roles = view.key, view.transition, {}
         for edge in picture.diagram.edges if chosen is None else ():

@@ -1,0 +1,51 @@
+"""Generated tests in the app: their table, replaying one, and exporting them all."""
+
+from __future__ import annotations
+
+from lotus_tui.plugins.results import Result
+from lotus_tui.tui.commands import command
+from lotus_tui.tui.dialogs.file_picker import file_to_write, write_with
+from lotus_tui.tui.features.operations import PRESENTERS
+from lotus_tui.tui.features.simulating import replay
+from lotus_tui.tui.workbench import Workbench
+
+MODE = "tests"
+_FILES = {
+    ".csv": "one test on each line",
+    ".json": "JSON",
+    ".md": "Markdown tables",
+    ".py": "a pytest file to fill in",
+}
+
+
+def _present(bench: Workbench, result: Result) -> bool:
+    view = bench.machines
+    if not any(each.run and each.run.machine is view.machine for each in result.findings):
+        return False
+    view.suite.show(result)
+    view.simulation, view.as_table, view.queries.is_shown = None, False, False
+    bench.console.add([finding for finding in result.findings if not finding.run])
+    bench.focus = view.suite
+    return True
+
+
+PRESENTERS["tests"] = _present
+
+
+@command("replay-test", "Step through the test", "enter", modes=MODE, hint="replay")
+def replay_test(bench: Workbench) -> None:
+    if run := bench.machines.suite.run:
+        replay(bench, run)
+
+
+@command("export-tests", "Export the tests", "w E", modes=MODE, hint="export")
+async def export_tests(bench: Workbench) -> None:
+    view = bench.machines
+    path = await file_to_write(bench, "Export the tests", _FILES, f"test_{view.machine.name}")
+    await write_with(bench, path, lambda _: view.suite.result.files)
+
+
+@command("close-tests", "Close the table", "escape", modes=MODE, hint="close")
+def close_tests(bench: Workbench) -> None:
+    bench.machines.suite.show(Result())
+    bench.focus = None

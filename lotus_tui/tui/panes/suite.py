@@ -1,0 +1,70 @@
+"""The table of generated tests. The one under the cursor lights up in the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.probability import short_text
+from lotus_tui.model.run import Run
+from lotus_tui.plugins.results import Result
+from lotus_tui.tui.lines import Line, fitted
+from lotus_tui.tui.panes.rows import RowsPane
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.workbench import Workbench
+
+_WIDTHS = (6, 7, 13)
+_ROWS = 4
+
+
+class SuitePane(RowsPane):
+    mode = "tests"
+    header_rows = 1
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.result = Result()
+        self.runs: list[Run] = []
+
+    def show(self, result: Result) -> None:
+        self.result, self.cursor = result, 0
+        self.runs = [finding.run for finding in result.findings if finding.run]
+
+    @property
+    def count(self) -> int:
+        return len(self.runs)
+
+    @property
+    def wanted_height(self) -> int:
+        return 3 + min(_ROWS, self.count)
+
+    @property
+    def run(self) -> Run | None:
+        return self.runs[self.cursor] if self.runs else None
+
+    def heading(self) -> tuple[Line, Line]:
+        covered, total = self.result.data.get("covered"), self.result.data.get("total")
+        role = "good" if covered == total else "warning"
+        return [("Tests", "title")], [(f"{covered} of {total} covered", role)]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        yield _columns(["test", "steps", "probability", "actions"], "muted")
+        yield from super().body(width, height - 1)
+
+    def row(self, index: int, width: int) -> Line:
+        from lotus_tui.analysis.testing import probability_of
+
+        run = self.runs[index]
+        chance = probability_of(run)
+        actions = ", ".join(run.machine.actions[step] for step in run.steps[:width])
+        cells = [str(index + 1), str(len(run.steps)), "-" if chance is None else short_text(chance)]
+        return _columns([*cells, actions], "")
+
+
+def _columns(cells: list[str], role: str) -> Line:
+    sized = zip(cells, _WIDTHS, strict=False)
+    return [
+        *(piece for text, width in sized for piece in fitted([(f" {text}", role)], width)),
+        (f" {cells[-1]}", role),
+    ]

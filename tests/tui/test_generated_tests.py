@@ -1,0 +1,29 @@
+from pathlib import Path
+
+from lotus_tui.tui.panes.highlights import _transition_roles
+from tests.tui.driver import running
+
+
+async def test_from_an_xmi_file_to_a_machine_to_an_exported_suite():
+    async with running("example:atm") as app:
+        await app.answer(":", "lts --form tests")
+        await app.press("escape ctrl+t enter")
+        total = app.machine.transition_count
+        assert f"{total} of {total} covered" in await app.screen()
+        await app.answer("w", "suite.md")
+        assert "Expected" in Path("suite.md").read_text("utf-8")
+
+
+async def test_the_selected_test_lights_up_and_is_replayed():
+    async with running("example:channel") as app:
+        await app.answer(":", "tests --cover loop-free")
+        assert "0.9 " in await app.screen()
+        await app.press("down")
+        run = app.view.suite.run
+        assert set(_transition_roles(app.view, app.view.picture)) == set(run.steps)
+        await app.press("enter")
+        assert app.view.simulation.run.trace == run.trace
+        await app.press("escape")
+        assert app.bench.mode == "tests"
+        await app.press("escape d")
+        assert "covered" not in "".join((await app.screen()).splitlines()[:-5])
