@@ -69,6 +69,13 @@ register_format(
     signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
 )
 register_format(
+    "FSP",
+    [".lts", ".fsp"],
+    read=_late("fsp", "read"),
+    write=_late("fsp.writer", "write"),
+    signature=r"\A\s*Process:\s+\S.*\s+States:\s+\d+\s+Transitions:",
+)
+register_format(
     "PRISM model", [".pm", ".prism"], write=_late("prism.language", "write"), one_model=True
 )
 register_format("Graphviz", [".dot", ".gv"], write=_late("dot", "write"))

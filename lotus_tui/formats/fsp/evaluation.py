@@ -1,0 +1,230 @@
+"""The values of expressions, and the actions that labels stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import get_ident
+from typing import TypeAlias
+
+from lotus_tui.formats.fsp import syntax
+from lotus_tui.formats.fsp.arithmetic import calculate
+from lotus_tui.formats.fsp.place import Place
+from lotus_tui.model.errors import suggestion
+
+Value: TypeAlias = int | str
+Scope: TypeAlias = Mapping[str, Value]
+"""Parameters and variables; their first letters keep them apart."""
+
+MAX_VALUES = 1_000_000
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,9}")
+_FEW = 100
+
+
+class Evaluator:
+    """Knows a program's constants, ranges and sets, working each out when it is first used."""
+
+    def __init__(self, definitions: syntax.Definitions) -> None:
+        self._definitions = definitions
+        self._constants: dict[str, Value] = {}
+        self._ranges: dict[str, range] = {}
+        self._sets: dict[str, list[str]] = {}
+        self._unfinished: set[tuple[int, str, str]] = set()
+
+    def check_declarations(self) -> None:
+        for name, _ in self._definitions.constants.values():
+            with name.place.blamed():
+                self.value(name, {})
+        for span in self._definitions.ranges.values():
+            with span.place.blamed():
+                self._bounds(span, {})
+
+    def value(self, expression: syntax.Expression, scope: Scope) -> Value:
+        if isinstance(expression, syntax.Name):
+            found = scope.get(expression.text)
+            return self._constant(expression, scope) if found is None else found
+        if isinstance(expression, int):
+            return expression
+        if isinstance(expression, syntax.Arithmetic):
+            return self._calculated(expression, scope)
+        labels = self.labels(expression.labels, scope)
+        if isinstance(expression, syntax.Size):
+            return len(labels)
+        position = self.value(expression.position, scope)
+        if isinstance(position, str) or not 0 <= position < len(labels):
+            raise expression.labels.place.error(
+                f"this set has no member {position}; it has {len(labels)}, counted from 0"
+            )
+        return _as_value(labels[position])
+
+    def holds(self, condition: syntax.Expression, scope: Scope) -> bool:
+        return self.value(condition, scope) != 0
+
+    def _calculated(self, term: syntax.Arithmetic, scope: Scope) -> int:
+        left = 0 if term.left is None else self.value(term.left, scope)
+        right = self.value(term.right, scope)
+        if isinstance(left, int) and isinstance(right, int):
+            try:
+                return calculate(term.operator, left, right)
+            except ZeroDivisionError:
+                raise term.place.error("this divides by zero") from None
+        if term.operator in ("==", "!="):
+            return int((left == right) == (term.operator == "=="))
+        label = left if isinstance(left, str) else right
+        raise term.place.error(f"'{term.operator}' needs a number, but got the label {label}")
+
+    def _constant(self, name: syntax.Name, scope: Scope) -> Value:
+        if name.text not in self._constants:
+            if name.text not in self._definitions.constants:
+                raise name.place.error(self._no_value(name.text, scope))
+            _, expression = self._definitions.constants[name.text]
+            with self._working_out("constant", name):
+                self._constants[name.text] = self.value(expression, {})
+        return self._constants[name.text]
+
+    @contextmanager
+    def _working_out(self, kind: str, name: syntax.Name) -> Iterator[None]:
+        # The thread is part of the key because several may compile one program at once.
+        key = get_ident(), kind, name.text
+        if key in self._unfinished:
+            raise name.place.error(f"the {kind} {name.text} is defined in terms of itself")
+        self._unfinished.add(key)
+        try:
+            yield
+        finally:
+            self._unfinished.discard(key)
+
+    def _no_value(self, name: str, scope: Scope) -> str:
+        found = self._definitions
+        if name in found.ranges or name in found.sets:
+            return f"{name} stands for several values, but one is needed here"
+        if not name[0].isupper():
+            variables = [each for each in scope if not each[0].isupper()]
+            advice = suggestion(name, [*variables, *found.constants])
+            return f"there is no variable {name} here (a label is written '{name}); {advice}"
+        known = [*scope, *found.constants, *found.ranges, *found.sets]
+        return f"there is no constant, range or set {name}; {suggestion(name, known)}"
+
+    def arguments(self, parameters: syntax.Parameters, call: syntax.Call, scope: Scope) -> Scope:
+        """The scope inside what `call` names."""
+        if not call.arguments:
+            defaults: dict[str, Value] = {}
+            for name, default in parameters:
+                defaults[name] = self.value(default, defaults)
+            return defaults
+        if len(call.arguments) != len(parameters):
+            names = ", ".join(name for name, _ in parameters)
+            wanted = f"the parameters {names}; give all or none" if names else "no parameters"
+            raise call.name.place.error(f"{call.name.text} has {wanted}")
+        given = zip(parameters, call.arguments, strict=True)
+        return {name: self.value(argument, scope) for (name, _), argument in given}
+
+    def labels(self, label: syntax.Label, scope: Scope) -> list[str]:
+        """Distinct, in the order written."""
+        return list(dict.fromkeys(text for text, _ in self.expand(label, scope)))
+
+    def expand(self, label: syntax.Label, scope: Scope) -> list[tuple[str, Scope]]:
+        """Each action that `label` stands for, with the variables bound on the way to it."""
+        rows = [("", scope)]
+        for position, part in enumerate(label.parts):
+            dot = "." if position else ""
+            variable = part.variable if isinstance(part, syntax.Index) else None
+            longer: list[tuple[str, Scope]] = []
+            for text, bound in rows:
+                values = self._values(part, bound)
+                if not longer and len(rows) * len(values) > _FEW:
+                    _check_count(self.foreseen(label.parts, scope)[0], label)
+                _check_count(len(longer) + len(values), label)
+                for value in values:
+                    inner = {**bound, variable: _as_value(value)} if variable else bound
+                    longer.append((f"{text}{dot}{value}", inner))
+            rows = longer
+        return rows
+
+    def foreseen(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
+        """How many labels `parts` would give if all went as the first does, and its scope."""
+        count = 1
+        for part in parts:
+            values = self._values(part, scope)
+            if not values:
+                return 0, scope
+            count *= len(values)
+            if isinstance(part, syntax.Index) and part.variable:
+                scope = {**scope, part.variable: _as_value(values[0])}
+        return count, scope
+
+    def _values(self, part: syntax.Part, scope: Scope) -> Sequence[Value]:
+        if isinstance(part, str):
+            return (part,)
+        if isinstance(part, syntax.Index):
+            return self._domain(part.domain, scope)
+        if isinstance(part, syntax.Name):
+            return self._set(part, scope)
+        if isinstance(part, syntax.Braces):
+            return self._members(part, scope)
+        removed = set(self.labels(part.removed, scope))
+        return [each for each in self.labels(part.kept, scope) if each not in removed]
+
+    def _members(self, braces: syntax.Braces, scope: Scope) -> list[str]:
+        members: dict[str, None] = {}
+        for label in braces.members:
+            members.update(dict.fromkeys(self.labels(label, scope)))
+            _check_count(len(members), label)
+        return list(members)
+
+    def _domain(
+        self, domain: syntax.Expression | syntax.Span | syntax.Braces, scope: Scope
+    ) -> Sequence[Value]:
+        if isinstance(domain, syntax.Name) and domain.text not in scope:
+            if domain.text in self._definitions.ranges:
+                return self._range(domain)
+            if domain.text in self._definitions.sets:
+                return self._set(domain, scope)
+        elif isinstance(domain, syntax.Span):
+            return _not_empty(self._bounds(domain, scope), domain.place)
+        elif isinstance(domain, syntax.Braces):
+            return self._members(domain, scope)
+        return (self.value(domain, scope),)
+
+    def _range(self, name: syntax.Name) -> range:
+        if name.text not in self._ranges:
+            self._ranges[name.text] = self._bounds(self._definitions.ranges[name.text], {})
+        return _not_empty(self._ranges[name.text], name.place)
+
+    def _bounds(self, span: syntax.Span, scope: Scope) -> range:
+        low, high = self.value(span.low, scope), self.value(span.high, scope)
+        if isinstance(low, str) or isinstance(high, str):
+            raise span.place.error(f"a range runs between numbers, not {low}..{high}")
+        return range(low, high + 1)
+
+    def _set(self, name: syntax.Name, scope: Scope) -> Sequence[Value]:
+        if name.text in scope:
+            return (scope[name.text],)
+        if name.text not in self._sets:
+            if name.text not in self._definitions.sets:
+                raise name.place.error(
+                    f"there is no set {name.text} (an action starts with a lower-case letter); "
+                    + suggestion(name.text, self._definitions.sets)
+                )
+            with self._working_out("set", name):
+                self._sets[name.text] = self.labels(self._definitions.sets[name.text], {})
+        return self._sets[name.text]
+
+
+def _check_count(count: int, label: syntax.Label) -> None:
+    if count > MAX_VALUES:
+        raise label.place.limit(
+            f"this stands for more than {MAX_VALUES:,} values, which is the limit; "
+            "use smaller ranges"
+        )
+
+
+def _not_empty(values: range, place: Place) -> range:
+    if not values:
+        raise place.error(f"the range {values.start}..{values.stop - 1} is empty")
+    return values
+
+
+def _as_value(value: Value) -> Value:
+    return int(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
