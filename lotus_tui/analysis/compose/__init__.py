@@ -5,7 +5,7 @@ indexed once (`moves`, `guards`). `stepping` gives the steps out of one key or a
 `explore` follows them breadth-first, numbering keys as it meets them (`numbering`). `product`
 makes a machine of what was found, and `naming` labels its states. `priority` acts during the
 search and `renaming` hides after it. `ending` tells END from a deadlock, and `blame` tells whose
-error a step reaches.
+error a step reaches. `unfolding` expands only the states that a simulation visits.
 """
 
 from lotus_tui.analysis.compose.blame import violated

@@ -66,8 +66,10 @@ class Conjunctions:
 
     def column(self, codes: Indices) -> Column[str]:
         """The guards as text, in the components' order. Equal texts share a code."""
-        texts = Column.of(conjoin([text for _, text in sorted(each)]) for each in self._members)
-        return texts.take(codes)
+        return Column.of(map(self.text, range(len(self._members)))).take(codes)
+
+    def text(self, code: int) -> str:
+        return conjoin([text for _, text in sorted(self._members[code])])
 
     def _code(self, members: frozenset[tuple[int, str]]) -> int:
         if members not in self._codes:

@@ -62,7 +62,7 @@ def moves_of(system: System) -> Moves:
 def assemble(
     system: System, moves: Moves, graph: Graph, kinds: NDArray[np.uint8], naming: Naming
 ) -> Machine:
-    """The machine for a graph, with nothing hidden yet."""
+    """The machine for a graph, with the system's hiding."""
     failures: Failures = {}
     for error in np.flatnonzero(kinds == Kind.ERROR).tolist():
         naming.name_error(error)
@@ -74,7 +74,8 @@ def assemble(
     )
     blocked = frozenset(moves.actions) - {TAU}
     parts = naming.parts(product.ids, failures)
-    return replace(product, guards=graph.guards, blocked=blocked, parts=parts)
+    product = replace(product, guards=graph.guards, blocked=blocked, parts=parts)
+    return renamed(product, dict.fromkeys(system.hidden, (TAU,)))
 
 
 def _product(system: System, moves: Moves, graph: Graph) -> Machine:
@@ -86,8 +87,7 @@ def _product(system: System, moves: Moves, graph: Graph) -> Machine:
     naming = Naming(system.components, moves.packing, graph.keys)
     if len(ends):
         naming.name_end(int(ends[0]), end_tuples)
-    product = assemble(system, moves, graph, kinds, naming)
-    return renamed(product, dict.fromkeys(system.hidden, (TAU,)))
+    return assemble(system, moves, graph, kinds, naming)
 
 
 def _with_frontier_loops(graph: Graph) -> Graph:

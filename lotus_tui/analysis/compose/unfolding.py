@@ -1,0 +1,133 @@
+"""A product that is unfolded one state at a time, in whatever order its states are asked for."""
+
+from __future__ import annotations
+
+from array import array
+from copy import copy
+
+import numpy as np
+
+from lotus_tui.analysis.compose.ending import Ending
+from lotus_tui.analysis.compose.explore import Graph
+from lotus_tui.analysis.compose.moves import TAU_CODE
+from lotus_tui.analysis.compose.naming import Naming
+from lotus_tui.analysis.compose.packing import ERROR_KEY, WORD_BITS, Keys
+from lotus_tui.analysis.compose.product import assemble, moves_of
+from lotus_tui.analysis.compose.stepping import Stepper
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.job import MAX_STATES
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.program import System
+
+MOST_STEPS_FROM_A_STATE = 1_000_000
+
+
+class Unfolding:
+    """States and transitions are numbered as they are met. State 0 is the initial one."""
+
+    def __init__(self, system: System) -> None:
+        self._system, self._moves = system, moves_of(system)
+        self._stepper = Stepper(self._moves)
+        self._ending = Ending(system.components, self._moves.packing)
+        self._shown_as = [
+            TAU_CODE if action in system.hidden else code
+            for code, action in enumerate(self._moves.actions)
+        ]
+        self._key_bytes = self._moves.packing.words * WORD_BITS // 8
+        self._numbers: dict[int, int] = {}
+        self._outgoing: dict[int, range] = {}
+        self._end: int | None = None
+        self._machine: Machine | None = None
+        self.kinds, self._keys, self._end_keys = bytearray(), bytearray(), bytearray()
+        self._source, self._action, self.target, self._guard = (array("i") for _ in range(4))
+        self.expand(self._number(self._moves.initial))
+
+    @property
+    def machine(self) -> Machine:
+        """All that has been met; the same machine until there is more."""
+        if self._machine is None:
+            self._machine = self._assembled()
+        return self._machine
+
+    def is_expanded(self, state: int) -> bool:
+        return state in self._outgoing
+
+    def expand(self, state: int) -> range:
+        """The numbers of the transitions out of `state`."""
+        if state not in self._outgoing:
+            if len(self.kinds) > MAX_STATES:
+                raise LimitError(
+                    f"this walk has met over {MAX_STATES:,} states, which is the limit"
+                )
+            first = len(self.target)
+            for action, target, guard in self._distinct_steps(state):
+                self._source.append(state)
+                self._action.append(action)
+                self.target.append(target)
+                self._guard.append(guard)
+                self._machine = None
+            self._outgoing[state] = range(first, len(self.target))
+        return self._outgoing[state]
+
+    def copy(self) -> Unfolding:
+        """One that grows on its own. The components' tables are shared."""
+        twin = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, dict | bytearray | array):
+                setattr(twin, name, copy(value))
+        return twin
+
+    def _distinct_steps(self, state: int) -> list[tuple[int, int, int]]:
+        """Fused now as hiding would fuse them, so that it renumbers none."""
+        at = state * self._key_bytes
+        key = int.from_bytes(self._keys[at : at + self._key_bytes], "little")
+        distinct: dict[tuple[int, int, str], tuple[int, int, int]] = {}
+        for action, target_key, guard in self._steps(key):
+            target = self._number(target_key)
+            text = self._moves.conjunctions.text(guard) if guard else ""
+            distinct.setdefault((self._shown_as[action], target, text), (action, target, guard))
+        return list(distinct.values())
+
+    def _steps(self, key: int) -> list[tuple[int, int, int]]:
+        steps = self._stepper.steps(key, MOST_STEPS_FROM_A_STATE)
+        if steps is None:
+            raise LimitError(
+                f"a state of {self._system.name} has more than {MOST_STEPS_FROM_A_STATE:,} "
+                "transitions, which is the limit in a simulation"
+            )
+        return steps
+
+    def _number(self, key: int) -> int:
+        if key not in self._numbers:
+            self._numbers[key] = self._new_number(key)
+        return self._numbers[key]
+
+    def _new_number(self, key: int) -> int:
+        packed = key.to_bytes(self._key_bytes, "little")
+        kind = Kind.ERROR if key == ERROR_KEY else Kind.PLAIN
+        if self._ending.is_finished(key):
+            is_end = not self._steps(key)
+            kind = Kind.FINAL if is_end or self._ending.is_unanimous else Kind.PLAIN
+            if is_end:
+                self._end_keys += packed
+                if self._end is not None:
+                    return self._end
+                self._end = len(self.kinds)
+        self._keys += packed
+        self.kinds.append(kind)
+        return len(self.kinds) - 1
+
+    def _assembled(self) -> Machine:
+        source, action, target, guard = (
+            np.array(column, np.int32)
+            for column in (self._source, self._action, self.target, self._guard)
+        )
+        guards = self._moves.conjunctions.column(guard)
+        graph = Graph(self._rows(self._keys), source, action, target, guards)
+        naming = Naming(self._system.components, self._moves.packing, graph.keys)
+        if self._end is not None:
+            naming.name_end(self._end, self._rows(self._end_keys))
+        return assemble(self._system, self._moves, graph, np.array(self.kinds, np.uint8), naming)
+
+    def _rows(self, packed: bytearray) -> Keys:
+        return np.frombuffer(bytes(packed), "<u8").reshape(-1, self._moves.packing.words)

@@ -1,0 +1,66 @@
+"""Simulating a composition without building its product."""
+
+from __future__ import annotations
+
+from copy import copy, deepcopy
+from typing import Any
+
+from lotus_tui.analysis.compose.unfolding import Unfolding
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.program import System
+from lotus_tui.runtime.simulation import Simulation, Stop
+
+
+class UnbuiltSimulation(Simulation):
+    """Its `machine` is the part met so far, in which states and transitions keep their numbers.
+
+    The states passed through have all their transitions; those only seen from them have none yet.
+    """
+
+    def __init__(self, system: System, seed: int | None = None) -> None:
+        self.system = system
+        self._known = Unfolding(system)
+        super().__init__(self._known.machine, seed=seed)
+
+    @property
+    def machine(self) -> Machine:
+        """Made only when asked for, so a long walk does not pay for one at every step."""
+        return self._known.machine
+
+    @machine.setter
+    def machine(self, machine: Machine) -> None:
+        if machine is not self._known.machine:
+            raise AttributeError("the machine of an unbuilt simulation comes from its system")
+
+    @property
+    def state(self) -> int:
+        return self._known.target[self.steps[self.position - 1]] if self.position else 0
+
+    @property
+    def enabled(self) -> list[int]:
+        return list(self._known.expand(self.state))
+
+    @property
+    def stop(self) -> Stop | None:
+        kind = self._known.kinds[self.state]
+        if kind != Kind.PLAIN:
+            return Stop.FINAL if kind == Kind.FINAL else Stop.ERROR
+        return None if self.enabled else Stop.DEADLOCK
+
+    def take(self, transition: int) -> None:
+        if transition in self.enabled:
+            self._known.expand(self._known.target[transition])
+        super().take(transition)
+
+    def is_expanded(self, state: int) -> bool:
+        """Whether `machine` has all the transitions of `state`."""
+        return self._known.is_expanded(state)
+
+    def _weights(self, transitions: list[int]) -> list[float]:
+        return [1.0] * len(transitions)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> UnbuiltSimulation:
+        twin = copy(self)
+        twin.steps, twin._random = list(self.steps), deepcopy(self._random, memo)
+        twin._known = self._known.copy()
+        return twin
