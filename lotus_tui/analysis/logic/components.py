@@ -18,7 +18,7 @@ def components(graph: Graph) -> Indices:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    entries = np.ones(len(graph.source), np.bool_), (graph.source, graph.target)
+    entries = np.ones(len(graph.source), np.float64), (graph.source, graph.target)
     matrix = csr_array(entries, shape=(graph.size, graph.size))
     found: Indices = connected_components(matrix, connection="strong")[1]
     return found
