@@ -16,7 +16,8 @@ import click
 from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.model.project import Project
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins import discovery, files, invocation
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context
@@ -101,7 +102,7 @@ def _subcommand(operation: Operation) -> click.Command:
         ["files"],
         nargs=-1 if many else 1,
         required=True,
-        metavar="FILE..." if many else "FILE",
+        metavar="FILE [FILE]" if operation.pair else "FILE..." if many else "FILE",
         type=click.Path(readable=False),
     )
     models = [] if operation.takes == "none" else [inputs]
@@ -119,8 +120,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
     job = Job(given["max_states"])
     output: Path | None = given.get("output")
     with printer.watching(job):
-        project = _load_all(given.get("files", ()), given["encoding"], job)
-        models = invocation.choose(project, given.get("model", ()), operation, job)
+        projects = _load_all(given.get("files", ()), given["encoding"], job)
+        project, models = _choose(projects, given.get("model", ()), operation, job)
         context = Context(
             project,
             models,
@@ -142,13 +143,20 @@ def _run(operation: Operation, /, **given: Any) -> int:
     return HOLDS if result.holds else DOES_NOT_HOLD
 
 
-def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> Project:
-    """The models of all the files, as one project."""
+def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> list[Project]:
     names = [names] if isinstance(names, str) else names
-    if not names:
-        return Project("Untitled")
-    first, *others = (files.load(name, encoding=encoding, job=job) for name in names)
-    return reduce(lambda project, other: project.including(other, job), others, first)
+    return [files.load(name, encoding=encoding, job=job) for name in names] or [Project("Untitled")]
+
+
+def _choose(
+    projects: Sequence[Project], names: Sequence[str], operation: Operation, job: Job
+) -> tuple[Project, tuple[Model | Process, ...]]:
+    """The files as one project, and the models to work on."""
+    if operation.pair:
+        # Joining the files would rename their models, and compile every process of the second.
+        return projects[0], invocation.choose_pair(projects, names, operation, job)
+    project = reduce(lambda joined, other: joined.including(other, job), projects)
+    return project, invocation.choose(project, names, operation, job)
 
 
 def _list_plugins(json: bool, ascii: bool) -> int:

@@ -63,6 +63,8 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
         # An option of one letter answers to both `-k` and `--k`.
         option.opts += [f"-{flag}" for flag in option.opts if len(flag) == 2 and flag[0] == "-"]
     pick = "The model to use." if operation.takes == "one" else "A model to use; may repeat."
+    if operation.pair:
+        pick = "A model to use: once for both files, or twice for the first and the second."
     if operation.takes != "none":
         declared.append(click.Option(["-m", "--model"], multiple=True, metavar="NAME", help=pick))
     if operation.writes:
@@ -82,17 +84,46 @@ def choose(
     """The models named or, if none is, those that the operation takes by default."""
     if wanted.takes == "none":
         return ()
+    if wanted.pair:
+        return choose_pair([project], names, wanted, job)
     if wanted.takes != "one":
         return tuple(map(project.entry, names)) or tuple(project.entries)
     if len(names) > 1:
         raise InputError(f"{wanted.name} takes one model; give -m once")
-    if names:
-        return (project.entry(names[0]),)
+    return (project.entry(names[0]) if names else _last_entry(project, job),)
+
+
+def choose_pair(
+    projects: Sequence[Project], names: Sequence[str], wanted: Operation, job: Job
+) -> tuple[Model | Process, ...]:
+    """Two models of one project, or one of each of two. Nothing is compiled."""
+    if len(projects) > 2 or len(names) > 2:
+        raise InputError(f"{wanted.name} takes two models, not {max(len(projects), len(names))}")
+    first, second = projects[0], projects[-1]
+    if len(names) == 2:
+        return first.entry(names[0]), second.entry(names[1])
+    if len(projects) == 1:
+        if names or len(first.entries) != 2:
+            held = listing(first.names) or "none"
+            raise InputError(
+                f"{wanted.name} takes two models: give two files, or pick two with -m A -m B; "
+                f"{first.name} has {held}"
+            )
+        return tuple(first.entries)
+    if names and names[0] not in (known := [*first.names, *second.names]):
+        raise InputError(f"neither file has a model {names[0]!r}; {suggestion(names[0], known)}")
+    return tuple(
+        each.entry(names[0]) if names and names[0] in each.names else _last_entry(each, job)
+        for each in projects
+    )
+
+
+def _last_entry(project: Project, job: Job) -> Model | Process:
     if not project.entries:
         raise InputError(f"{project.name} holds no model")
     if len(project.entries) > 1:
         job.warn(f"using {project.names[-1]}, the last of {listing(project.names)}; -m picks one")
-    return (project.entries[-1],)
+    return project.entries[-1]
 
 
 def write_result(result: Result, context: Context, path: Path) -> None:

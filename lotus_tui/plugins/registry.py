@@ -34,6 +34,7 @@ class Operation:
     takes: Takes
     writes: bool
     key: str | None
+    pair: bool = False
 
     @property
     def summary(self) -> str:
@@ -93,21 +94,28 @@ def _load_built_ins() -> None:
 
 
 def operation(
-    name: str, *, takes: Takes = "one", writes: bool = False, key: str | None = None
+    name: str,
+    *,
+    takes: Takes = "one",
+    writes: bool = False,
+    key: str | None = None,
+    pair: bool = False,
 ) -> Callable[[Function], Function]:
     """Register `function(context, ...) -> Result`. Its docstring is the help.
 
     Its other parameters become arguments (positional ones) and options (keyword-only ones).
     When the user picks no model, `takes` decides: the last `"one"`, or `"every"` one;
     `"several"` is like `"every"`, but the app asks which; with `"none"` there is no model file
-    at all. `writes` adds `-o`.
+    at all. `writes` adds `-o`. With `pair`, "several" means two, which may come from two files.
     """
 
     def register(function: Function) -> Function:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in _COMMANDS_OF_THEIR_OWN:
             raise LotusError(f"{name!r} cannot name an operation; use a word such as my-check")
         help_text = inspect.getdoc(function) or name
-        declared = Operation(name, help_text, function, parameters_of(function), takes, writes, key)
+        declared = Operation(
+            name, help_text, function, parameters_of(function), takes, writes, key, pair
+        )
         if registry().operations.setdefault(name, declared) is not declared:
             raise LotusError(f"there is already an operation named {name!r}")
         return function

@@ -1,110 +1,203 @@
-"""Branching bisimulation.
+"""Branching bisimulation, after Groote, Jansen, Keiren and Wijs.
 
-A silent step is inert while it stays within a block. A state's signature is what it does directly,
-with an inert step standing for its target's signature by number, so that signatures stay as small
-as the transitions however long the silent paths are (the inductive signatures of Martens and
-Laveaux). Only the states that a split can affect are looked at again.
+A silent step is inert while it stays within a block, and a state with no inert step is a bottom.
+A block is stable when each of its bottoms has each exit (an action and the block that it leads to)
+that any of its states has. Otherwise it splits into the states that can reach that exit by inert
+steps and those that cannot. Both are searched for in turns, so the smaller side sets the cost.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lotus_tui.analysis.equivalence.cycles import components
-from lotus_tui.analysis.equivalence.graph import SILENT, Graph, in_order_of_appearance
+from lotus_tui.analysis.equivalence.graph import SILENT, Graph, grouped, in_order_of_appearance
+from lotus_tui.analysis.equivalence.strong import strong_classes
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
-_INERT = -1
-_UNCHANGED = -1
-_Signature = frozenset[tuple[int, int]]
+_Exit = int
+"""`block * number of actions + action`."""
 
 
 def branching_classes(graph: Graph, job: Job) -> Indices:
-    alike = graph.kinds[graph.source] == graph.kinds[graph.target]
-    component = components(graph, (graph.action == SILENT) & alike, job)
-    blocks = _Refinement(graph.quotient(component, keep_silent_loops=False), job).finish()
-    return in_order_of_appearance(blocks[component])[0]
+    inert = (graph.action == SILENT) & (graph.kinds[graph.source] == graph.kinds[graph.target])
+    if not inert.any():
+        return strong_classes(graph, job)
+    component = components(graph, inert, job)
+    acyclic = graph.quotient(component, keep_silent_loops=False)
+    # Strong bisimulation is finer and much quicker, so it goes first.
+    finer = strong_classes(acyclic, job)
+    blocks = _Refinement(acyclic.quotient(finer, keep_silent_loops=False)).finish(job)
+    return in_order_of_appearance(blocks[finer[component]])[0]
+
+
+@dataclass(slots=True, eq=False)
+class _Block:
+    """Every bottom that is not a suspect has every exit that is not fresh."""
+
+    number: int
+    members: set[int]
+    # Unlike a set, an ordered dict is quick to start iterating after many removals.
+    bottoms: OrderedDict[int, None] = field(default_factory=OrderedDict)
+    suspects: OrderedDict[int, None] = field(default_factory=OrderedDict)
+    exits: OrderedDict[_Exit, OrderedDict[int, int]] = field(default_factory=OrderedDict)
+    """The states that have each exit, and by how many transitions."""
+    fresh: list[_Exit] = field(default_factory=list)
+
+
+_ALONE = _Block(-1, set())
+"""Stands for any block of one state, which cannot split and so needs no records."""
 
 
 class _Refinement:
-    """For a graph in which every inert step leads to a lower state."""
+    """For a graph with no cycle of inert steps."""
 
-    def __init__(self, graph: Graph, job: Job) -> None:
-        self._job, self._moves = job, graph.moves
-        self._sources = graph.neighbours(np.ones(len(graph.source), np.bool_), backwards=True)
+    def __init__(self, graph: Graph) -> None:
+        self._moves, self._actions = graph.moves, int(graph.action.max(initial=0)) + 1
+        order = np.argsort(graph.target)
+        self._entries = grouped(graph.target, graph.size, graph.action[order], graph.source[order])
         self._silent_sources = graph.neighbours(graph.action == SILENT, backwards=True)
-        self._block: list[int] = graph.kinds.tolist()
-        self._members: list[set[int]] = [set() for _ in range(max(self._block) + 1)]
-        for state, block in enumerate(self._block):
-            self._members[block].add(state)
+        self._number: list[int] = graph.kinds.tolist()
+        self._count = max(self._number) + 1
+        self._block = [_ALONE] * graph.size
+        self._inert_steps, self._exit_count = [0] * graph.size, [0] * graph.size
+        self._waiting: list[_Block] = []
+        for kind in range(self._count):
+            self._open(kind, set(np.flatnonzero(graph.kinds == kind).tolist()))
 
-    def finish(self) -> Indices:
-        moved: Iterable[int] = range(len(self._block))
-        while moved:
-            self._job.tick(f"{len(self._members):,} classes")
-            pieces = [(block, self._pieces(states)) for block, states in self._affected(moved)]
-            moved = [state for block, parts in pieces for state in self._split(block, parts)]
-        return np.array(self._block, np.int64)
+    def finish(self, job: Job) -> Indices:
+        while self._waiting:
+            block = self._waiting.pop()
+            while len(block.members) > 1 and (unstable := self._unstable_exit(block)):
+                job.tick("" if self._count % 256 else f"{self._count:,} classes")
+                self._split(block, self._smaller_side(block, *unstable))
+        return np.array(self._number, np.int64)
 
-    def _affected(self, moved: Iterable[int]) -> Iterable[tuple[int, list[int]]]:
-        """Block by block, the states whose signatures may have changed."""
-        block, members = self._block, self._members
-        seen = set(moved)
-        for state in moved:
-            seen.update(self._sources[state])
-        waiting = [state for state in seen if len(members[block[state]]) > 1]
-        affected = defaultdict(list)
-        for state in waiting:
-            affected[block[state]].append(state)
-            for source in self._silent_sources[state]:
-                if source not in seen and block[source] == block[state]:
-                    seen.add(source)
-                    waiting.append(source)
-        return affected.items()
+    def _unstable_exit(self, block: _Block) -> tuple[OrderedDict[int, int], Iterable[int]] | None:
+        """The owners of an exit that some bottom lacks, and where to look for all such bottoms."""
+        while block.fresh:
+            owners = block.exits.get(block.fresh.pop())
+            if owners and not all(map(owners.__contains__, block.bottoms)):
+                return owners, block.bottoms
+        while block.suspects:
+            state = next(reversed(block.suspects))
+            if self._exit_count[state] < len(block.exits):
+                lacked = next(owners for owners in block.exits.values() if state not in owners)
+                return lacked, block.suspects
+            del block.suspects[state]
+        return None
 
-    def _pieces(self, states: list[int]) -> list[list[int]]:
-        """Some states of one block, grouped by signature."""
-        if len(states) == 1:
-            return [states]
-        block, own = self._block, self._block[states[0]]
-        signatures: list[_Signature] = []
-        numbers: dict[_Signature, int] = {}
-        number_of: dict[int, int] = {}
-        pieces: list[list[int]] = []
-        for state in sorted(states):
-            moves, latest = set(), _UNCHANGED
+    def _smaller_side(
+        self, block: _Block, owners: OrderedDict[int, int], bottoms: Iterable[int]
+    ) -> set[int]:
+        able: set[int] = set()
+        unable: set[int] = set()
+        one, other = self._able(block, owners, able), self._unable(block, owners, bottoms, unable)
+        finished = able
+        for _ in one:
+            if next(other, True):
+                finished = unable
+                break
+        return finished if 2 * len(finished) <= len(block.members) else block.members - finished
+
+    def _able(self, block: _Block, owners: Iterable[int], found: set[int]) -> Iterator[None]:
+        """Finds the states that can reach an exit, pausing after each bit of work."""
+        for owner in owners:
+            waiting = [] if owner in found else [owner]
+            found.add(owner)
+            yield
+            for state in waiting:
+                for source in self._silent_sources[state]:
+                    if self._block[source] is block and source not in found:
+                        found.add(source)
+                        waiting.append(source)
+                    yield
+
+    def _unable(
+        self, block: _Block, owners: OrderedDict[int, int], bottoms: Iterable[int], found: set[int]
+    ) -> Iterator[None]:
+        """Finds those that cannot: they lack it, and so does all that their inert steps reach."""
+        untried: dict[int, int] = {}
+        for bottom in bottoms:
+            yield
+            waiting = [] if bottom in owners else [bottom]
+            for state in waiting:
+                found.add(state)
+                for source in self._silent_sources[state]:
+                    if self._block[source] is block and source not in owners:
+                        untried[source] = untried.get(source, self._inert_steps[source]) - 1
+                        if not untried[source]:
+                            waiting.append(source)
+                    yield
+
+    def _split(self, old: _Block, leaving: set[int]) -> None:
+        new, self._count = self._count, self._count + 1
+        old.members -= leaving
+        for state in leaving:
+            old.bottoms.pop(state, None)
+            old.suspects.pop(state, None)
             for action, target in self._moves[state]:
-                if action == SILENT and block[target] == own:
-                    number = number_of.get(target, _UNCHANGED)
-                    latest = max(latest, number)
-                    moves.add((_INERT, number))
-                else:
-                    moves.add((action, block[target]))
-            if latest != _UNCHANGED and moves - signatures[latest] == {(_INERT, latest)}:
-                number = latest
-            elif (number := numbers.setdefault(new := frozenset(moves), len(pieces))) == len(
-                pieces
-            ):
-                signatures.append(new)
-                pieces.append([])
-            number_of[state] = number
-            pieces[number].append(state)
-        return pieces
+                if action != SILENT or self._number[target] != old.number:
+                    self._drop_exit(old, state, self._number[target] * self._actions + action)
+        for state in leaving:
+            self._number[state], self._block[state] = new, _ALONE
+        for state in leaving:
+            self._redirect(state, old, new)
+        self._open(new, leaving)
 
-    def _split(self, block: int, pieces: list[list[int]]) -> list[int]:
-        """The largest piece keeps the block, so no state moves more than log n times."""
-        members = self._members[block]
-        members.difference_update(*pieces)
-        largest = max(pieces, key=len)
-        if len(largest) > len(members):
-            pieces = [piece for piece in (*pieces, list(members)) if piece and piece is not largest]
-            self._members[block] = set(largest)
-        for piece in pieces:
-            for state in piece:
-                self._block[state] = len(self._members)
-            self._members.append(set(piece))
-        return [state for piece in pieces for state in piece]
+    def _redirect(self, moved: int, old: _Block, new: int) -> None:
+        """Tells the states that lead to `moved` of its new block."""
+        for action, source in self._entries[moved]:
+            block = self._block[source]
+            if len(block.members) < 2:
+                continue
+            if not block.fresh:
+                self._waiting.append(block)
+            if action == SILENT and block is old:
+                self._inert_steps[source] -= 1
+            else:
+                self._drop_exit(block, source, old.number * self._actions + action)
+            self._add_exit(block, source, new * self._actions + action)
+            if not self._inert_steps[source]:
+                block.bottoms[source] = block.suspects[source] = None
+
+    def _open(self, number: int, members: set[int]) -> None:
+        if len(members) < 2:
+            return
+        block = _Block(number, members)
+        self._waiting.append(block)
+        for state in members:
+            self._block[state], self._exit_count[state], inert_steps = block, 0, 0
+            for action, target in self._moves[state]:
+                if action == SILENT and target in members:
+                    inert_steps += 1
+                else:
+                    self._add_exit(block, state, self._number[target] * self._actions + action)
+            self._inert_steps[state] = inert_steps
+            if not inert_steps:
+                block.bottoms[state] = None
+
+    def _add_exit(self, block: _Block, state: int, way: _Exit) -> None:
+        if (owners := block.exits.get(way)) is None:
+            owners = block.exits[way] = OrderedDict()
+            block.fresh.append(way)
+        if state in owners:
+            owners[state] += 1
+        else:
+            owners[state] = 1
+            self._exit_count[state] += 1
+
+    def _drop_exit(self, block: _Block, state: int, way: _Exit) -> None:
+        owners = block.exits[way]
+        if owners[state] > 1:
+            owners[state] -= 1
+            return
+        del owners[state]
+        self._exit_count[state] -= 1
+        if not owners:
+            del block.exits[way]

@@ -46,11 +46,6 @@ class Graph:
         return len(self.kinds)
 
     @cached_property
-    def starts(self) -> Indices:
-        """The transitions of `s` are those from `starts[s]` up to `starts[s + 1]`."""
-        return offsets(self.source, self.size)
-
-    @cached_property
     def moves(self) -> list[list[tuple[int, int]]]:
         """Each state's actions and targets, for plain loops."""
         return grouped(self.source, self.size, self.action, self.target)
@@ -108,6 +103,12 @@ def grouped(
 ) -> list[list[tuple[int, int]]]:
     pairs = list(zip(firsts.tolist(), seconds.tolist(), strict=True))
     return [pairs[start:stop] for start, stop in pairwise(offsets(owners, size).tolist())]
+
+
+def ranges(starts: Indices, sizes: Indices) -> Indices:
+    """The ranges that have these starts and sizes, one after another."""
+    places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+    return places + np.arange(len(places))
 
 
 def run_starts(values: Indices) -> Mask:

@@ -1,26 +1,133 @@
-"""Weak bisimulation: strong bisimulation once every weak move is a transition."""
+"""Weak bisimulation, on what branching bisimulation leaves.
+
+A state's signature is the blocks that it reaches silently, and those that it reaches by each
+action with silent steps around it. Written out, these can be quadratic in all, so they are kept as
+shared sets, and worked out again only where a split can have changed them.
+"""
 
 from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from lotus_tui.analysis.equivalence.branching import branching_classes
+from lotus_tui.analysis.equivalence.cycles import components
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.strong import strong_classes
-from lotus_tui.analysis.equivalence.subsets import closure, visible_moves
-from lotus_tui.model.column import Indices
+from lotus_tui.analysis.equivalence.segments import Segments
+from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
+from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 
 
 def weak_classes(graph: Graph, job: Job) -> Indices:
     finer = branching_classes(graph, job)
     small = graph.quotient(finer, keep_silent_loops=False)
-    if not np.any(small.action == SILENT):
-        return finer
-    rows = []
-    for state in range(small.size):
-        job.tick()
-        near = closure(small, [state])
-        for action, targets in [(SILENT, near), *visible_moves(small, near).items()]:
-            rows += [(state, action, target) for target in closure(small, targets)]
-    return strong_classes(Graph.of(small.kinds, *np.array(rows).T), job)[finer]
+    return _refine(small, job)[finer] if np.any(small.action == SILENT) else finer
+
+
+def _refine(graph: Graph, job: Job) -> Indices:
+    blocks, used = _first_blocks(graph, job), 0
+    if blocks.count == graph.size:
+        return blocks.block
+    signatures, block = _Signatures(graph, job), blocks.block.data
+    while used < blocks.count < graph.size:
+        job.tick(f"{blocks.count:,} classes")
+        moved, used = blocks.members(np.arange(used, blocks.count)).tolist(), blocks.count
+        pieces: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(dict)
+        for state, signature in signatures.changed_by(moved, blocks.block):
+            pieces[block[state]].setdefault(signature, []).append(state)
+        for own, alike in pieces.items():
+            blocks.split_one(own, list(alike.values()))
+    return blocks.block
+
+
+def _first_blocks(graph: Graph, job: Job) -> Segments:
+    """States apart by kind and by their longest traces, which spares a chain a round per state.
+
+    Traces without the rarest action count too, since that is likeliest to close a long cycle.
+    """
+    blocks, states = Segments(graph.size), np.arange(graph.size)
+    blocks.split_all(states, graph.kinds.astype(np.int64))
+    actions, uses = np.unique(graph.action[graph.action != SILENT], return_counts=True)
+    for left_out in (-1, *actions[np.argsort(uses)[:1]]):
+        if blocks.count < graph.size:
+            blocks.split_all(states, _longest_traces(graph, graph.action != left_out, job))
+    return blocks
+
+
+def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
+    """Their lengths, or the number of states where there is no longest."""
+    component, endless = components(graph, usable, job), graph.size
+    source, target = component[graph.source[usable]], component[graph.target[usable]]
+    cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
+    longest = [0] * graph.size
+    for upper, lower, more in np.stack((source, target, cost), 1)[np.argsort(source)].tolist():
+        longest[upper] = max(longest[upper], min(longest[lower] + more, endless))
+    lengths: Indices = np.array(longest)[component]
+    return lengths
+
+
+class _Signatures:
+    """The states on one silent cycle share a signature, so each such group is one node."""
+
+    def __init__(self, graph: Graph, job: Job) -> None:
+        self._sets = SharedSets(graph.size, job)
+        self._action_bits = int(graph.action.max()).bit_length()
+        node = components(graph, graph.action == SILENT, job)
+        self._nodes = nodes = graph.quotient(node, keep_silent_loops=False)
+        self._node: list[int] = node.tolist()
+        self._members: list[list[int]] = [[] for _ in range(nodes.size)]
+        for state, own in enumerate(self._node):
+            self._members[own].append(state)
+        self._silent_sources = nodes.neighbours(nodes.action == SILENT, backwards=True)
+        self._visible_sources = nodes.neighbours(nodes.action != SILENT, backwards=True)
+        self._silently, self._visibly = [EMPTY] * nodes.size, [EMPTY] * nodes.size
+
+    def changed_by(self, moved: list[int], block: Indices) -> list[tuple[int, tuple[int, int]]]:
+        """The states whose signatures name the new blocks of `moved`, and those signatures."""
+        near = self._with_silent_sources(self._node[state] for state in moved)
+        for node in near:
+            self._silently[node] = self._reached_silently(node, block)
+        far = self._with_silent_sources(
+            source for node in near for source in self._visible_sources[node]
+        )
+        for node in far:
+            self._visibly[node] = self._reached_visibly(node)
+        return [
+            (state, (self._silently[node], self._visibly[node]))
+            for node in {*near, *far}
+            for state in self._members[node]
+        ]
+
+    def _with_silent_sources(self, nodes: Iterable[int]) -> list[int]:
+        """Sorted, so that each comes after those that its silent steps lead to."""
+        seen = set(nodes)
+        found = list(seen)
+        for node in found:
+            for source in self._silent_sources[node]:
+                if source not in seen:
+                    seen.add(source)
+                    found.append(source)
+        return sorted(found)
+
+    def _reached_silently(self, node: int, block: Indices) -> int:
+        sets, reached = self._sets, EMPTY
+        for state in self._members[node]:
+            reached = sets.union(reached, sets.single(int(block[state])))
+        for target in self._nodes.silent_targets[node]:
+            reached = sets.union(reached, self._silently[target])
+        return reached
+
+    def _reached_visibly(self, node: int) -> int:
+        sets, reached = self._sets, EMPTY
+        by_action: dict[int, int] = defaultdict(int)
+        for action, target in self._nodes.moves[node]:
+            if action == SILENT:
+                reached = sets.union(reached, self._visibly[target])
+            else:
+                by_action[action] = sets.union(by_action[action], self._silently[target])
+        for action, blocks in by_action.items():
+            reached = sets.union(reached, sets.tagged(blocks, action, self._action_bits))
+        return reached

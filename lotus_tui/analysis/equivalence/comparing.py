@@ -1,0 +1,167 @@
+"""Whether two machines behave alike, and if not, why."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from lotus_tui.analysis.equivalence.difference import Difference, Round
+from lotus_tui.analysis.equivalence.game import Turn, winning_play
+from lotus_tui.analysis.equivalence.graph import SILENT, Graph, action_names, reachable_part
+from lotus_tui.analysis.equivalence.minimising import BISIMULATIONS
+from lotus_tui.analysis.equivalence.traces import follow, lone_trace
+from lotus_tui.model.column import Indices
+from lotus_tui.model.errors import InputError, LimitError, suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.run import Run
+
+Relation = Literal["strong", "branching", "weak", "trace", "inclusion"]
+
+SUBSETS_FOR_A_REASON = 100_000
+"""Traces can take exponential work, so beyond the machines' own size a reason gets only this."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    holds: bool
+    difference: Difference | None = None
+    """Why not. It is missing only if finding it would pass the state limit."""
+    same_traces: bool = False
+    """Whether a difference is known not to show in any trace."""
+
+
+def compare(a: Machine, b: Machine, by: Relation, job: Job | None = None) -> Comparison:
+    """Whether `a` and `b` are equivalent or, by `inclusion`, every trace of `a` is one of `b`.
+
+    Bisimulations tell final, error and other states apart; traces are only their actions.
+    """
+    job = job or Job()
+    if by not in get_args(Relation):
+        raise InputError(f"cannot compare by {by!r}; {suggestion(by, get_args(Relation))}")
+    both = _Both.of(a, b, job).merged(by if by in BISIMULATIONS else "branching", job)
+    if both.starts[0] == both.starts[1]:
+        return Comparison(True)
+    if by in BISIMULATIONS:
+        return _explained(both, job)
+    difference = both.trace_difference(job, first_only=by == "inclusion")
+    return Comparison(difference is None, difference)
+
+
+def _explained(both: _Both, job: Job) -> Comparison:
+    brief, same_traces = copy(job), False
+    brief.max_states = min(job.max_states, both.graph.size + SUBSETS_FOR_A_REASON)
+    try:
+        if difference := both.trace_difference(brief):
+            return Comparison(False, difference)
+        same_traces = True
+    except LimitError:
+        job.warn("there are too many traces to tell whether one of them shows the difference")
+    with suppress(LimitError):
+        # A reason that holds for weak bisimulation is easier to read.
+        coarser = both.merged("weak", job) if both.by == "branching" else both
+        both = coarser if coarser.starts[0] != coarser.starts[1] else both
+    try:
+        return Comparison(False, both.play_difference(job), same_traces)
+    except LimitError:
+        job.warn("finding the reason would pass the state limit; raise it with --max-states")
+        return Comparison(False, None, same_traces)
+
+
+@dataclass(frozen=True, eq=False)
+class _Both:
+    """Two machines in one graph, whose states are their classes under the bisimulation `by`."""
+
+    machines: tuple[Machine, Machine]
+    actions: list[str]
+    graph: Graph
+    classes: tuple[Indices, Indices]
+    """For each machine, the class of each of its reachable states."""
+    by: str = "strong"
+
+    @staticmethod
+    def of(a: Machine, b: Machine, job: Job) -> _Both:
+        actions = action_names(a, b)
+        (left, mine), (right, theirs) = (reachable_part(each, actions, job) for each in (a, b))
+        graph = Graph(
+            np.concatenate((left.kinds, right.kinds)),
+            np.concatenate((left.source, right.source + left.size)),
+            np.concatenate((left.action, right.action)),
+            np.concatenate((left.target, right.target + left.size)),
+        )
+        classes = np.zeros(a.state_count, np.int64), np.zeros(b.state_count, np.int64)
+        classes[0][mine], classes[1][theirs] = np.split(np.arange(graph.size), [left.size])
+        return _Both((a, b), actions, graph, classes)
+
+    @property
+    def starts(self) -> tuple[int, int]:
+        (a, b), (mine, theirs) = self.machines, self.classes
+        return int(mine[a.initial]), int(theirs[b.initial])
+
+    def merged(self, by: str, job: Job) -> _Both:
+        classes = BISIMULATIONS[by](self.graph, job)
+        graph = self.graph.quotient(classes, keep_silent_loops=by == "strong")
+        mine, theirs = self.classes
+        return replace(self, graph=graph, classes=(classes[mine], classes[theirs]), by=by)
+
+    def trace_difference(self, job: Job, first_only: bool = False) -> Difference | None:
+        # Under strong bisimulation tau is an action like any other, so no action may be SILENT.
+        shift = int(self.by == "strong")
+        graph = replace(self.graph, action=self.graph.action + shift)
+        if not (found := lone_trace(graph, self.starts, job, first_only=first_only)):
+            return None
+        side, trace = found[0], [self.actions[action - shift] for action in found[1]]
+        parts = (trace, trace[:-1]) if side == 0 else (trace[:-1], trace)
+        mine, theirs = (
+            Run(each, tuple(follow(each, each.initial, part, job, skips_silent=not shift)))
+            for each, part in zip(self.machines, parts, strict=True)
+        )
+        return Difference((mine, theirs), side, tuple(trace))
+
+    def play_difference(self, job: Job) -> Difference:
+        walks = _Walk(self, 0, job), _Walk(self, 1, job)
+        turns = winning_play(self.graph, self.starts, self.by, job)
+        rounds = tuple(self._acted_out(turn, walks) for turn in turns)
+        mine, theirs = (Run(walk.machine, tuple(walk.steps)) for walk in walks)
+        return Difference((mine, theirs), rounds[-1].side if rounds else 0, rounds=rounds)
+
+    def _acted_out(self, turn: Turn, walks: tuple[_Walk, _Walk]) -> Round:
+        """A turn between classes, taken by the machines' own states."""
+        mover, other = walks[turn.side], walks[1 - turn.side]
+        target = mover.go(turn.action, turn.target, only_look=turn.is_cut_short)
+        answer = None
+        if turn.after:
+            answer = other.go(
+                SILENT if turn.is_cut_short else turn.action, turn.after[1 - turn.side]
+            )
+        action = self.actions[turn.action]
+        return Round(turn.side, action, target, answer, turn.answers, turn.is_cut_short)
+
+
+class _Walk:
+    def __init__(self, both: _Both, side: int, job: Job) -> None:
+        self._both, self._classes, self._job = both, both.classes[side], job
+        self.machine = both.machines[side]
+        self.steps: list[int] = []
+        self._state = self.machine.initial
+
+    def go(self, action: int, into: int, only_look: bool = False) -> int:
+        """Does `action` so as to end in the class `into`, and says in which state."""
+        name, is_weak = self._both.actions[action], self._both.by != "strong"
+        steps = follow(
+            self.machine,
+            self._state,
+            [] if is_weak and name == TAU else [name],
+            self._job,
+            skips_silent=is_weak,
+            may_end=lambda state: bool(self._classes[state] == into),
+        )
+        end = int(self.machine.target[steps[-1]]) if steps else self._state
+        if not only_look:
+            self.steps += steps
+            self._state = end
+        return end

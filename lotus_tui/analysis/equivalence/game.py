@@ -1,0 +1,157 @@
+"""The bisimulation game: one side moves, the other answers, until an answer is lacking."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lotus_tui.analysis.equivalence.graph import SILENT, Graph
+from lotus_tui.analysis.equivalence.subsets import check_members, closure, visible_moves
+from lotus_tui.model.job import Job
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Turn:
+    side: int
+    action: int
+    target: int
+    answers: int
+    after: Pair | None
+    """Where play goes on; None if there is no answer."""
+    is_cut_short: bool = False
+
+
+@dataclass(eq=False)
+class _Attack:
+    pair: Pair
+    side: int
+    action: int
+    target: int
+    answers: int
+    refuted: set[int]
+
+
+def winning_play(graph: Graph, start: Pair, by: str, job: Job) -> list[Turn]:
+    """How to tell two states apart, in a graph where no two states are equivalent `by`."""
+    return _Game(graph, by, job).play(start)
+
+
+class _Game:
+    """Pairs are explored nearest first, and only until the first of them is won."""
+
+    def __init__(self, graph: Graph, by: str, job: Job) -> None:
+        self._graph, self._by, self._job = graph, by, job
+        self._kinds: list[int] = graph.kinds.tolist()
+        self._won: dict[Pair, Turn | None] = {}
+        self._hopes: dict[Pair, list[tuple[_Attack, int, bool]]] = defaultdict(list)
+        """The answers that winning each pair would refute."""
+        self._work = 0
+
+    def play(self, start: Pair) -> list[Turn]:
+        waiting, seen = [start], {start}
+        for pair in waiting:
+            if start in self._won:
+                break
+            self._job.tick()
+            for further in self._explore(pair):
+                if further not in seen:
+                    seen.add(further)
+                    waiting.append(further)
+        turns: list[Turn] = []
+        at: Pair | None = start
+        while at and (turn := self._won[at]):
+            turns.append(turn)
+            at = turn.after
+        return turns
+
+    def _explore(self, pair: Pair) -> Iterator[Pair]:
+        if self._kinds[pair[0]] != self._kinds[pair[1]]:
+            self._win(pair, None)
+            return
+        attacks = list(self._attacks(pair))
+        for attack, answers in attacks:
+            if not answers:
+                self._win(pair, Turn(attack.side, attack.action, attack.target, 0, None))
+                return
+        for attack, answers in attacks:
+            for number, options in enumerate(answers):
+                for further, is_cut_short in options:
+                    if further not in self._won:
+                        self._hopes[further].append((attack, number, is_cut_short))
+                        yield further
+                    elif turn := _refute(attack, number, further, is_cut_short):
+                        self._win(pair, turn)
+                        return
+
+    def _win(self, pair: Pair, turn: Turn | None) -> None:
+        self._won[pair], news = turn, [pair]
+        for won in news:
+            for attack, number, is_cut_short in self._hopes.pop(won, ()):
+                if attack.pair not in self._won and (
+                    last := _refute(attack, number, won, is_cut_short)
+                ):
+                    self._won[attack.pair] = last
+                    news.append(attack.pair)
+
+    def _attacks(self, pair: Pair) -> Iterator[tuple[_Attack, list[list[tuple[Pair, bool]]]]]:
+        """The moves with no good answer, and for each answer the pairs that would refute it."""
+        for side in (0, 1):
+            mine, replies = pair[side], self._replies(pair[1 - side])
+            for action, target in self._graph.moves[mine]:
+                self._spend(1 + len(replies[action]))
+                answers = [
+                    [
+                        ((one, other) if side == 0 else (other, one), is_cut_short)
+                        for one, other, is_cut_short in (
+                            (target, end, False),
+                            (mine, mine if before is None else before, True),
+                        )
+                        if one != other
+                    ]
+                    for before, end in replies[action]
+                ]
+                if all(answers):
+                    yield _Attack(pair, side, action, target, len(answers), set()), answers
+
+    def _replies(self, state: int) -> dict[int, list[tuple[int | None, int]]]:
+        """For each action: where first silent steps end, if that matters, and where all ends."""
+        graph = self._graph
+        replies: dict[int, list[tuple[int | None, int]]] = defaultdict(list)
+        if self._by == "weak":
+            near = closure(graph, [state])
+            for action, targets in [(SILENT, near), *visible_moves(graph, near).items()]:
+                replies[action] = [(None, end) for end in closure(graph, targets)]
+        else:
+            for before in self._run_ups(state) if self._by == "branching" else [state]:
+                staying = [(SILENT, before)] if self._by == "branching" else []
+                for action, end in (*staying, *graph.moves[before]):
+                    replies[action].append((None if before == state else before, end))
+        self._spend(sum(map(len, replies.values())))
+        return replies
+
+    def _run_ups(self, state: int) -> list[int]:
+        """What silent steps reach without passing a state of another kind."""
+        found, seen = [state], {state}
+        for near in found:
+            for target in self._graph.silent_targets[near]:
+                if target not in seen and self._kinds[target] == self._kinds[state]:
+                    seen.add(target)
+                    found.append(target)
+        return found
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        self._job.tick()
+        # A remembered answer takes about ten times the room of a subset's member.
+        check_members(10 * self._work, self._job)
+
+
+def _refute(attack: _Attack, answer: int, by: Pair, is_cut_short: bool) -> Turn | None:
+    """The winning turn, if this was the last answer left."""
+    attack.refuted.add(answer)
+    if len(attack.refuted) < attack.answers:
+        return None
+    return Turn(attack.side, attack.action, attack.target, attack.answers, by, is_cut_short)
