@@ -70,7 +70,7 @@ def of_progress(title: str, starvation: Starvation | None) -> Finding:
     run = starvation.run
     if run.cycle_from is None:
         return Finding(f"{title} is violated: {_stop(run)}", Tone.BAD, run)
-    starved = _actions(starvation.starved) or "the empty set"
+    starved = listing(sorted(starvation.starved)) or "the empty set"
     text = (
         f"{title} is violated: {starved} can never happen {_when(_prefix(run))}; "
         f"all that is left (the terminal set) is: {_actions(starvation.actions) or 'tau'}; "
