@@ -1,0 +1,69 @@
+"""The probabilities of transitions and of whole tests."""
+
+from __future__ import annotations
+
+from collections import Counter
+from decimal import MIN_EMIN, Decimal, localcontext
+from fractions import Fraction
+from math import prod
+from weakref import WeakKeyDictionary
+
+from lotus_tui.analysis.check import ROUNDING
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.probability import short_text
+from lotus_tui.model.run import Run
+
+_KNOWN: WeakKeyDictionary[Machine, dict[int, tuple[int, int]]] = WeakKeyDictionary()
+_SHORT_BITS = 64
+
+
+def probability_of(run: Run) -> Fraction | None:
+    """The chance that the machine begins with this run; None if it has no probabilities."""
+    machine = run.machine
+    if not machine.is_probabilistic:
+        return None
+    known = _KNOWN.setdefault(machine, {})
+    for step in run.steps:
+        if step not in known:
+            siblings = chances_from(machine, int(machine.source[step]))
+            known.update((each, chance.as_integer_ratio()) for each, chance in siblings.items())
+    # Reducing the fraction once, and not at every step, keeps long tests quick.
+    factors = Counter(map(known.__getitem__, run.steps)).items()
+    return Fraction(
+        prod(above**times for (above, _), times in factors),
+        prod(below**times for (_, below), times in factors),
+    )
+
+
+def probability_text(value: Fraction) -> str:
+    """Like `short_text`, also for the chance of a long test, which is too small for a float."""
+    if value.denominator.bit_length() <= _SHORT_BITS:
+        return short_text(value)
+    shift = _SHORT_BITS + value.denominator.bit_length() - value.numerator.bit_length()
+    with localcontext(Emin=MIN_EMIN):
+        leading = Decimal((value.numerator << max(0, shift)) // value.denominator)
+        return f"~{leading * Decimal(2) ** -max(0, shift):.4g}"
+
+
+def chances_from(machine: Machine, state: int) -> dict[int, Fraction]:
+    """Transitions with no probability share evenly what the others leave."""
+    given = {step: machine.probabilities[step] for step in machine.outgoing(state)}
+    left = max(Fraction(0), 1 - sum(filter(None, given.values()), Fraction(0)))
+    share = left / max(1, sum(value is None for value in given.values()))
+    return {step: share if value is None else value for step, value in given.items()}
+
+
+def require_probabilities(machine: Machine, states: list[int], wanted_by: str) -> None:
+    if not machine.is_probabilistic:
+        raise InputError(
+            f"{wanted_by} needs probabilities, and {machine.name} has none; "
+            "write them on its transitions, or take them from a log with annotate"
+        )
+    for state in states:
+        chances = chances_from(machine, state)
+        if chances and abs((total := sum(chances.values(), Fraction(0))) - 1) > ROUNDING:
+            raise InputError(
+                f"the probabilities out of state {machine.names[state]} add up to "
+                f"{short_text(total)}; make them add up to 1"
+            )

@@ -1,0 +1,104 @@
+"""Suites that reach every state, transition or pair of transitions, and the shortest test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lotus_tui.analysis.testing import limits
+from lotus_tui.analysis.testing.balancing import Flow, cheapest_flow, quick_flow
+from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.model.job import Job
+
+MAX_MINIMISED = 20_000
+"""The flow solver cannot be cancelled, and its time grows faster than its input."""
+
+_RESTART = -1
+
+
+def all_states(graph: Graph) -> Iterator[list[int]]:
+    """Goes to the farthest state not yet seen, on through unseen ones, and then to an end."""
+    seen: set[int] = set()
+    for state in reversed(graph.from_start.distance):
+        if state in seen:
+            continue
+        test = graph.way_to(state)
+        seen.update([graph.initial], (graph.target[step] for step in test))
+        while onward := [step for step in graph.outgoing[state] if graph.target[step] not in seen]:
+            test.append(onward[0])
+            state = graph.target[onward[0]]
+            seen.add(state)
+        ending = graph.way_to_end(state)
+        seen.update(graph.target[step] for step in ending)
+        yield test + ending
+
+
+def all_transitions(graph: Graph, job: Job) -> list[list[int]]:
+    return _tours(graph, graph.reachable_arcs, job)
+
+
+def all_pairs(graph: Graph, job: Job) -> list[list[int]]:
+    """Covers the arcs of a graph whose nodes are transitions, and whose arcs are their pairs."""
+    start = len(graph.source)
+    openings = [(start, step) for step in graph.outgoing[graph.initial]]
+    pairs = [
+        (first, second)
+        for first in graph.reachable_arcs
+        for second in graph.outgoing[graph.target[first]]
+    ]
+    arcs = openings + pairs
+    is_end = [*(graph.may_stop(state) for state in graph.target), False]
+    lifted = Graph(start, [first for first, _ in arcs], [second for _, second in arcs], is_end)
+    # A transition out of the initial state need not open a test if a pair leads into it.
+    returns = any(graph.target[step] == graph.initial for step in graph.reachable_arcs)
+    required = list(range(len(openings) if returns else 0, len(arcs)))
+    return [[lifted.target[arc] for arc in tour] for tour in _tours(lifted, required, job)]
+
+
+def shortest(graph: Graph) -> list[list[int]]:
+    """It takes a step even if the initial state is an end."""
+    distance = graph.to_end.distance
+    openings = [step for step in graph.outgoing[graph.initial] if graph.target[step] in distance]
+    if not openings:
+        return []
+    first = min(openings, key=lambda step: distance[graph.target[step]])
+    return [[first, *graph.way_to_end(graph.target[first])]]
+
+
+def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
+    if not required:
+        return []
+    job.tick("joining transitions into tests")
+    if len(required) <= MAX_MINIMISED:
+        flow = cheapest_flow(graph, required)
+    else:
+        job.warn(f"with more than {MAX_MINIMISED:,} to cover, the suite may not be the shortest")
+        flow = quick_flow(graph, required)
+    limits.check_steps(flow.taken.total(), "minimize the model, or try --cover random")
+    job.tick()
+    tours: list[list[int]] = [[]]
+    circuit = _circuit(graph, flow)
+    # The circuit may close in the middle of a test, so it is read from just after a restart.
+    cut = len(circuit) - circuit[::-1].index(_RESTART)
+    for arc in circuit[cut:] + circuit[:cut]:
+        if arc == _RESTART:
+            tours.append([])
+        else:
+            tours[-1].append(arc)
+    return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
+
+
+def _circuit(graph: Graph, flow: Flow) -> list[int]:
+    """Hierholzer's algorithm: a closed walk that uses up the flow."""
+    unused = [[_RESTART] * flow.stopped[node] for node in range(len(graph.is_end))]
+    for arc in reversed(graph.reachable_arcs):
+        unused[graph.source[arc]] += [arc] * flow.taken[arc]
+    nodes, walk, circuit = [graph.initial], [], []
+    while True:
+        if ways := unused[nodes[-1]]:
+            walk.append(arc := ways.pop())
+            nodes.append(graph.initial if arc == _RESTART else graph.target[arc])
+        elif walk:
+            circuit.append(walk.pop())
+            nodes.pop()
+        else:
+            return circuit[::-1]

@@ -1,0 +1,77 @@
+"""Every path that keeps within an allowance of steps and revisits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+
+from lotus_tui.analysis.testing import limits
+from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.model.job import Job
+
+ADVICE = "give a small --bound, or try --cover transitions"
+_MOVES_A_TICK = 1 << 14
+
+
+@dataclass(frozen=True)
+class Allowance:
+    steps: float = inf
+    revisits: float = inf
+    """Of all states together."""
+    visits_each: float = inf
+
+
+class _Path:
+    def __init__(self, graph: Graph, allowance: Allowance) -> None:
+        self.graph, self.allowance = graph, allowance
+        self.steps: list[int] = []
+        self._visits = [0] * len(graph.is_end)
+        self._visits[graph.initial] = 1
+        self._revisits = 0
+
+    def ways_on(self, state: int) -> list[int]:
+        """The steps that are allowed, last first."""
+        allowance, target, visits = self.allowance, self.graph.target, self._visits
+        most = allowance.visits_each if self._revisits < allowance.revisits else 1
+        left, distance = allowance.steps - len(self.steps), self.graph.to_stop.distance
+        return [
+            step
+            for step in reversed(self.graph.outgoing[state])
+            if visits[target[step]] < most and distance[target[step]] < left
+        ]
+
+    def take(self, step: int) -> int:
+        state = self.graph.target[step]
+        self.steps.append(step)
+        self._revisits += self._visits[state] > 0
+        self._visits[state] += 1
+        return state
+
+    def back(self) -> None:
+        state = self.graph.target[self.steps.pop()]
+        self._visits[state] -= 1
+        self._revisits -= self._visits[state] > 0
+
+
+def all_paths(graph: Graph, allowance: Allowance, job: Job) -> Iterator[limits.Steps]:
+    """Those that stop at an end or, where no end can be reached, that can go no further."""
+    path = _Path(graph, allowance)
+    untried = [path.ways_on(graph.initial)]
+    searched = next_tick = 0
+    while untried:
+        if not untried[-1]:
+            untried.pop()
+            if path.steps:
+                path.back()
+            continue
+        state = path.take(untried[-1].pop())
+        untried.append(path.ways_on(state))
+        if graph.is_end[state] or (not untried[-1] and graph.is_endless(state)):
+            yield tuple(path.steps)
+        # A search can be long and find nothing, so the limit on tests is not enough.
+        searched += 1 + len(graph.outgoing[state])
+        if searched >= next_tick:
+            limits.check(searched, limits.MAX_SEARCHED, "steps searched", ADVICE)
+            job.tick()
+            next_tick = searched + _MOVES_A_TICK

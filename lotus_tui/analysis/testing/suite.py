@@ -1,0 +1,145 @@
+"""From a machine and a criterion to a suite."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from lotus_tui.analysis.testing import coverage, covering, limits, paths, walks
+from lotus_tui.analysis.testing.chances import require_probabilities
+from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.analysis.testing.purposes import parse_purpose, serves
+from lotus_tui.analysis.testing.selecting import selector
+from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import counted
+
+_ENUMERATED = ("loop-free", "one-loop", "paths")
+_DRAWN = ("random", "statistical")
+CRITERIA = ("states", "transitions", "pairs", *_ENUMERATED, "shortest", *_DRAWN)
+WALKS = 10
+WALK_LENGTH = 100
+
+_COUNTERS = {"states": coverage.of_states, "pairs": coverage.of_pairs}
+_SMALLER = "minimize the model, or test its components one by one"
+
+
+@dataclass(frozen=True)
+class Suite:
+    machine: Machine
+    criterion: str
+    tests: list[Run]
+    coverage: coverage.Coverage
+    generated: int
+    """How many tests there were before selection."""
+    seed: int | None
+
+    @property
+    def steps(self) -> int:
+        return sum(len(test.steps) for test in self.tests)
+
+    @property
+    def summary(self) -> str:
+        total = counted(self.coverage.total, self.coverage.unit)
+        kept = f" of {self.generated:,}" if len(self.tests) < self.generated else ""
+        return (
+            f"{counted(len(self.tests), 'test')}{kept}, {counted(self.steps, 'step')}, "
+            f"covering {self.coverage.covered:,} of {total}"
+        )
+
+
+def generate(
+    machine: Machine,
+    cover: str = "transitions",
+    *,
+    select: str | None = None,
+    keep: str | None = None,
+    purposes: Sequence[str] = (),
+    bound: int | None = None,
+    count: int | None = None,
+    seed: int | None = None,
+    job: Job | None = None,
+) -> Suite:
+    """Generates by `cover`, keeps the tests that serve `purposes`, and then applies `select`."""
+    job, criterion = job or Job(), cover.removeprefix("all-")
+    _check_options(criterion, bound, count)
+    if keep is not None and not select:
+        raise InputError("--keep goes with --select; add --select similarity, for example")
+    graph = _graph_of(machine, criterion)
+    wanted = [parse_purpose(text, machine) for text in purposes]
+    choose = selector(select, keep) if select else list[Run]
+    if criterion == "statistical" or select not in (None, "similarity"):
+        needs = "--cover statistical" if criterion == "statistical" else f"--select {select}"
+        require_probabilities(machine, list(graph.from_start.distance), needs)
+    if criterion in _DRAWN:
+        seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
+        found = _drawn(machine, graph, criterion, count or WALKS, bound or WALK_LENGTH, seed, job)
+    else:
+        advice = paths.ADVICE if criterion in _ENUMERATED else _SMALLER
+        seed, found = None, limits.gathered(_searched(graph, criterion, bound, job), job, advice)
+    tests = [Run(machine, steps) for steps in found]
+    tests = choose([test for test in tests if not wanted or serves(wanted, test.trace)])
+    job.tick("counting what is covered")
+    covered = _COUNTERS.get(criterion, coverage.of_transitions)(machine, graph, tests)
+    if machine.has_guards:
+        job.warn("guards are ignored, so a test may need data that makes them true")
+    if graph.is_endless(graph.initial):
+        job.warn(f"{machine.name} never reaches an end state, so no test stops in one")
+    return Suite(machine, criterion, tests, covered, len(found), seed)
+
+
+def _check_options(criterion: str, bound: int | None, count: int | None) -> None:
+    if criterion not in CRITERIA:
+        raise InputError(f"there is no criterion {criterion!r}; {suggestion(criterion, CRITERIA)}")
+    if bound is not None and criterion not in (*_ENUMERATED, *_DRAWN):
+        raise InputError(f"--bound does not go with --cover {criterion}; try --cover paths")
+    if count is not None and criterion not in _DRAWN:
+        raise InputError(f"-n does not go with --cover {criterion}; try --cover random")
+    if bound is not None and not 1 <= bound <= limits.MAX_STEPS:
+        raise InputError(f"--bound must be from 1 to {limits.MAX_STEPS:,}")
+    if count is not None and not 1 <= count <= limits.MAX_TESTS:
+        raise InputError(f"-n must be from 1 to {limits.MAX_TESTS:,}")
+
+
+def _graph_of(machine: Machine, criterion: str) -> Graph:
+    if not machine.state_count:
+        raise InputError(f"{machine.name} has no states to test")
+    size = max(machine.state_count, machine.transition_count)
+    limits.check(size, limits.MAX_TARGETS, "states or transitions to test", _SMALLER)
+    graph = Graph.of(machine)
+    if criterion == "pairs":
+        advice = "try --cover transitions"
+        limits.check(coverage.pair_count(graph), limits.MAX_TARGETS, "pairs to cover", advice)
+    return graph
+
+
+def _searched(graph: Graph, criterion: str, bound: int | None, job: Job) -> Iterable[Sequence[int]]:
+    match criterion:
+        case "states":
+            return covering.all_states(graph)
+        case "transitions":
+            return covering.all_transitions(graph, job)
+        case "pairs":
+            return covering.all_pairs(graph, job)
+        case "shortest":
+            return covering.shortest(graph)
+        case "paths":
+            allowance = paths.Allowance(bound) if bound else paths.Allowance(visits_each=2)
+        case _:
+            allowance = paths.Allowance(bound or inf, revisits=int(criterion == "one-loop"))
+    return paths.all_paths(graph, allowance, job)
+
+
+def _drawn(
+    machine: Machine, graph: Graph, criterion: str, count: int, bound: int, seed: int, job: Job
+) -> list[limits.Steps]:
+    uniform = criterion == "random"
+    choose = walks.evenly(graph, seed) if uniform else walks.by_probability(machine, seed)
+    found = limits.gathered(walks.walks(graph, choose, count, bound), job, "lower -n or --bound")
+    if cut := sum(not graph.may_stop(graph.target[walk[-1]]) for walk in found):
+        job.warn(f"{counted(cut, 'test')} stopped short of an end state; raise --bound")
+    return found

@@ -1,0 +1,128 @@
+"""Test suites as CSV, JSON, Markdown and pytest files."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from lotus_tui.analysis.testing import Suite, probability_of, probability_text
+from lotus_tui.formats.logs import line_of
+from lotus_tui.model.machine import TAU
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import counted, printable
+
+_HEADINGS = ("Conditions", "Steps", "Expected results")
+_MARKERS = {"Condicoes Iniciais": 0, "Passos": 1, "Resultados Esperados": 2}
+"""The column that the transitions after each marker belong in."""
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$]")
+_Row = tuple[list[str], list[str], list[str]]
+
+_PYTEST_OPENING = '''"""Tests generated from a model. They skip until `system` and `step` are filled in."""
+
+import pytest
+
+MODEL = {name!r}
+
+
+@pytest.fixture
+def system():
+    """Return the system under test, in its initial state."""
+    pytest.skip("fill in system()")
+
+
+def step(system, action, reaches, guard=""):
+    """Make `guard` true, do or observe `action`, and assert that the state is `reaches`."""
+    pytest.skip("fill in step()")
+'''
+
+
+def as_data(suite: Suite) -> dict[str, object]:
+    chances = map(probability_of, suite.tests)
+    return {
+        "model": suite.machine.name,
+        "criterion": suite.criterion,
+        "tests": [test.trace for test in suite.tests],
+        "covered": suite.coverage.covered,
+        "total": suite.coverage.total,
+        "unit": suite.coverage.unit,
+        "uncovered": [gap.name for gap in suite.coverage.gaps],
+        "steps": suite.steps,
+        "generated": suite.generated,
+        "probabilities": [None if chance is None else float(chance) for chance in chances],
+        "seed": suite.seed,
+    }
+
+
+def measures(test: Run) -> str:
+    """`2 steps, p = 0.25`."""
+    steps, chance = counted(len(test.steps), "step"), probability_of(test)
+    return steps if chance is None else f"{steps}, p = {probability_text(chance)}"
+
+
+def as_json(suite: Suite) -> Iterator[str]:
+    yield json.dumps(as_data(suite)) + "\n"
+
+
+def as_csv(suite: Suite) -> Iterator[str]:
+    """A log with one test a line, which `replay` reads."""
+    return (line_of(action or TAU for action in test.trace) for test in suite.tests)
+
+
+def as_markdown(suite: Suite) -> Iterator[str]:
+    yield f"# Tests of {_escaped(suite.machine.name)}\n\n{suite.summary}.\n"
+    if suite.seed is not None:
+        yield f"\nSeed {suite.seed}.\n"
+    is_marked = not suite.machine.alphabet.isdisjoint(_MARKERS)
+    for number, test in enumerate(suite.tests, 1):
+        yield f"\n## Test {number} ({_escaped(measures(test))})\n\n"
+        yield f"| # | {' | '.join(_HEADINGS)} |\n|---|---|---|---|\n"
+        for place, row in enumerate(_marked_rows(test) if is_marked else _plain_rows(test), 1):
+            cells = ("<br>".join(map(_escaped, cell)) for cell in row)
+            yield f"| {place} | {' | '.join(cells)} |\n"
+    if suite.coverage.gaps:
+        yield "\n## Not covered\n\n"
+        yield from (
+            f"- {suite.coverage.unit} {_escaped(gap.name)}\n" for gap in suite.coverage.gaps
+        )
+
+
+def as_pytest(suite: Suite) -> Iterator[str]:
+    machine = suite.machine
+    yield _PYTEST_OPENING.format(name=machine.name)
+    digits = len(str(len(suite.tests)))
+    for number, test in enumerate(suite.tests, 1):
+        yield f'\n\ndef test_{number:0{digits}}(system):\n    """{measures(test)}"""\n'
+        for step, state in zip(test.steps, test.states[1:], strict=True):
+            action, reaches = machine.actions[step] or TAU, machine.names[state]
+            guard = f", guard={machine.guards[step]!r}" if machine.guards[step] else ""
+            yield f"    step(system, {action!r}, reaches={reaches!r}{guard})\n"
+
+
+def _plain_rows(test: Run) -> Iterator[_Row]:
+    machine = test.machine
+    for step, state in zip(test.steps, test.states[1:], strict=True):
+        guards = [machine.guards[step]] if machine.guards[step] else []
+        yield guards, [machine.actions[step] or TAU], [f"state {machine.names[state]}"]
+
+
+def _marked_rows(test: Run) -> list[_Row]:
+    """A row reads from left to right, so going back to an earlier column starts another."""
+    rows: list[_Row] = []
+    column = _MARKERS["Passos"]
+    for step, action in zip(test.steps, test.trace, strict=True):
+        if action in _MARKERS:
+            column = _MARKERS[action]
+            continue
+        guard = test.machine.guards[step]
+        shown = [(0, guard), (column, "" if action in (TAU, guard) else action)]
+        for place, text in shown:
+            if text:
+                if not rows or any(rows[-1][place + 1 :]):
+                    rows.append(([], [], []))
+                rows[-1][place].append(text)
+    return rows
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
