@@ -19,7 +19,8 @@ from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.project import Model, Project
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, Project, compiled
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 
@@ -30,6 +31,7 @@ _ONLY_KIND: dict[str, type[Model]] = {
     ".pa": Chart,
 }
 """The one-model formats, by first extension, whose writers skip models of the other kind."""
+_HOLDING_A_PROGRAM = frozenset({".xml", ".lts"})
 
 
 class ChangedOnDiskError(InputError):
@@ -97,8 +99,13 @@ def writer_for(path: Path) -> Format:
 
 def write(project: Project, path: Path, output: Output) -> None:
     chosen = writer_for(path)
+    compiles = _HOLDING_A_PROGRAM.isdisjoint(chosen.extensions)
+    if compiles and project.program and project.program.fault:
+        raise project.program.fault
     if chosen.one_model:
         _check_holds_one(chosen, project, path)
+    if compiles:
+        project = _with_processes_compiled(project, output.job)
     assert chosen.write is not None
     output = replace(output, companions=[])
     # Every draft is finished before the first replaces its file.
@@ -109,9 +116,16 @@ def write(project: Project, path: Path, output: Output) -> None:
         output.job.warn(note)
 
 
+def _with_processes_compiled(project: Project, job: Job) -> Project:
+    return replace(
+        project, models=tuple(compiled(each, job) for each in project.entries), program=None
+    )
+
+
 def _check_holds_one(chosen: Format, project: Project, path: Path) -> None:
     kind = _ONLY_KIND.get(chosen.extensions[0], object)
-    names = [model.name for model in project.models if isinstance(model, kind)] or project.names
+    kinds = (kind, Process) if issubclass(Machine, kind) else (kind,)
+    names = [each.name for each in project.entries if isinstance(each, kinds)] or project.names
     if len(names) != 1:
         raise InputError(
             f"{chosen.name} holds one model; pick one with -m ({listing(names)})", file=str(path)

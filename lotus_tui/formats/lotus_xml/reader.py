@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, queries, values, variables
+from lotus_tui.formats.lotus_xml import charts, extras, parts, program, queries, values, variables
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
@@ -28,7 +28,7 @@ def read(source: Source) -> Project:
     document = Document(source)
     lists = _parse(document)
     root = document.root
-    siblings = Siblings("component", charts.TAG, variables.TAG)
+    siblings = Siblings("component", charts.TAG, variables.TAG, program.TAG)
     models: dict[str, Model] = {}
     with document.at(root):
         known = list(siblings.sift(root))
@@ -39,7 +39,7 @@ def read(source: Source) -> Project:
         homeless = [c for each, above in known if each.tag != "component" for c in above]
         loose = [*charts.loosened(homeless), *siblings.rest(root)]
         own = _with_surroundings(extras_of(attributes, loose), root)
-    components = [(each, above) for each, above in known if each.tag != variables.TAG]
+    components = [(each, above) for each, above in known if each.tag in ("component", charts.TAG)]
     if not components:
         _check_is_ours(document)
     written_names = {element.get("name", "") for element, _ in components}
@@ -57,7 +57,8 @@ def read(source: Source) -> Project:
             model = replace(model, name=free)
         models[model.name] = model
     declared = variables.read_variables(document, root.iterchildren(variables.TAG))
-    return Project(name, tuple(models.values()), own, declared)
+    fsp = program.read_program(document, list(root.iterchildren(program.TAG)))
+    return Project(name, tuple(models.values()), own, declared, fsp)
 
 
 def _check_is_ours(document: Document) -> None:
@@ -107,6 +108,7 @@ def _machine(
         found[child.tag].append((child, above))
     attributes = attributes_of(element)
     name = values.pop_text(attributes, "name") or "Component"
+    is_property = values.pop_flag(attributes, "tui-safety")
     own = extras_of(attributes, [*comments, *siblings.rest(element)])
     for tag in (*_LISTS, *_EXTENSIONS):
         above = [comment for _, each in found[tag] for comment in each]
@@ -122,6 +124,7 @@ def _machine(
     return replace(
         machine,
         extras=own,
+        is_property=is_property,
         labels=queries.read_labels(document, element.iterchildren(queries.LABEL), machine.ids),
         properties=tuple(
             queries.read_property(document, each) for each, _ in found[queries.PROPERTY]

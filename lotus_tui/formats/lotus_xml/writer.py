@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, queries, variables
+from lotus_tui.formats.lotus_xml import charts, extras, parts, program, queries, variables
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.placement import positions
@@ -33,6 +33,8 @@ def write(project: Project, output: Output) -> Iterator[str]:
     own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
     yield _start("project", own, project.extras, 0)
     yield from (variables.variable_element(name, value) for name, value in project.variables)
+    if project.program:
+        yield from program.program_element(project.program)
     for model in project.models:
         if isinstance(model, Machine):
             yield from _ComponentWriter(model, output.job).text()
@@ -62,7 +64,9 @@ class _ComponentWriter:
 
     def text(self) -> Iterator[str]:
         machine = self._machine
-        yield _start("component", text_attribute("name", machine.name), machine.extras, 1)
+        own = text_attribute("name", machine.name)
+        own += ' tui-safety="true"' if machine.is_property else ""
+        yield _start("component", own, machine.extras, 1)
         for tag, rows in (("states", self._states()), ("transitions", self._transitions())):
             kept = stored_at(machine.extras, tag)
             yield _start(tag, "", kept, 2)
