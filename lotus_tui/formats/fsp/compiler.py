@@ -120,7 +120,9 @@ class Compiler:
         return modified(machine, definition, self._job)
 
     def _primitive(self, definition: syntax.Primitive, name: str, scope: Scope) -> Machine:
-        builder = PrimitiveBuilder(definition, self._evaluator, self.machine, self._job)
+        builder = PrimitiveBuilder(
+            definition, self._evaluator, self.machine, self._processes, self._job
+        )
         machine = builder.build(name, scope)
         self._warnings += [place.warning(said) for place, said in builder.strays.items()]
         machine = relabelled(machine, prefix_renames(definition.pairs, self._evaluator, scope))

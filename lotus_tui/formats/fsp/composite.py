@@ -20,6 +20,7 @@ from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import Priority, System
 
 MAX_COMPONENTS = 2_000
+MAX_CASES = 200_000
 
 Component: TypeAlias = Machine | System
 """A system here is a named composite that its user will flatten, unless it must be built."""
@@ -35,6 +36,7 @@ class CompositeBuilder:
         self._evaluator = evaluator
         self._component_of = component_of
         self._job = job
+        self._cases = 0
 
     def system(self, definition: syntax.Composite, name: str, scope: Scope) -> System:
         components = self._components(definition.parts, scope)
@@ -49,6 +51,9 @@ class CompositeBuilder:
 
     def _components(self, parts: syntax.Parts, scope: Scope) -> list[Component]:
         self._job.tick()
+        self._cases += 1
+        if self._cases > MAX_CASES:
+            raise LimitError(f"this unfolds into more than {MAX_CASES:,} cases, which is the limit")
         evaluator = self._evaluator
         match parts:
             case syntax.Call():

@@ -101,17 +101,19 @@ class Evaluator:
             return f"{name} stands for several values, but one is needed here"
         if not name[0].isupper():
             variables = [each for each in scope if not each[0].isupper()]
-            advice = suggestion(name, [*variables, *found.constants])
-            return f"there is no variable {name} here (a label is written '{name}); {advice}"
+            advice = _advice(name, [*variables, *found.constants])
+            return f"there is no variable {name} here (a label is written '{name}){advice}"
         known = [*scope, *found.constants, *found.ranges, *found.sets]
-        return f"there is no constant, range or set {name}; {suggestion(name, known)}"
+        return f"there is no constant, range or set {name}{_advice(name, known)}"
 
     def arguments(self, parameters: syntax.Parameters, call: syntax.Call, scope: Scope) -> Scope:
         """The scope inside what `call` names."""
         if not call.arguments:
             defaults: dict[str, Value] = {}
             for name, default in parameters:
-                defaults[name] = self.value(default, defaults)
+                constants = self._definitions.constants
+                earlier = {each: value for each, value in defaults.items() if each not in constants}
+                defaults[name] = self.value(default, earlier)
             return defaults
         if len(call.arguments) != len(parameters):
             names = ", ".join(name for name, _ in parameters)
@@ -129,6 +131,9 @@ class Evaluator:
         rows = [("", scope)]
         for position, part in enumerate(label.parts):
             dot = "." if position else ""
+            if isinstance(part, str):
+                rows = [(f"{text}{dot}{part}", bound) for text, bound in rows]
+                continue
             variable = part.variable if isinstance(part, syntax.Index) else None
             longer: list[tuple[str, Scope]] = []
             for text, bound in rows:
@@ -176,16 +181,24 @@ class Evaluator:
     def _domain(
         self, domain: syntax.Expression | syntax.Span | syntax.Braces, scope: Scope
     ) -> Sequence[Value]:
-        if isinstance(domain, syntax.Name) and domain.text not in scope:
-            if domain.text in self._definitions.ranges:
-                return self._range(domain)
-            if domain.text in self._definitions.sets:
-                return self._set(domain, scope)
+        if isinstance(domain, syntax.Name):
+            if self._names_several(domain, scope):
+                is_range = domain.text in self._definitions.ranges
+                return self._range(domain) if is_range else self._set(domain, {})
         elif isinstance(domain, syntax.Span):
             return _not_empty(self._bounds(domain, scope), domain.place)
         elif isinstance(domain, syntax.Braces):
             return self._members(domain, scope)
         return (self.value(domain, scope),)
+
+    def _names_several(self, name: syntax.Name, scope: Scope) -> bool:
+        """A range or set hides a constant or parameter of its name, once it has been declared."""
+        found = self._definitions
+        declared = found.ranges.get(name.text) or found.sets.get(name.text)
+        if declared is None:
+            return False
+        is_also_value = name.text in scope or name.text in found.constants
+        return not is_also_value or declared.place.offset < name.place.offset
 
     def _range(self, name: syntax.Name) -> range:
         if name.text not in self._ranges:
@@ -199,17 +212,21 @@ class Evaluator:
         return range(low, high + 1)
 
     def _set(self, name: syntax.Name, scope: Scope) -> Sequence[Value]:
-        if name.text in scope:
+        if name.text in scope and name.text not in self._definitions.sets:
             return (scope[name.text],)
         if name.text not in self._sets:
             if name.text not in self._definitions.sets:
                 raise name.place.error(
-                    f"there is no set {name.text} (an action starts with a lower-case letter); "
-                    + suggestion(name.text, self._definitions.sets)
+                    f"there is no set {name.text}, and an action starts with a lower-case letter"
+                    + _advice(name.text, list(self._definitions.sets))
                 )
             with self._working_out("set", name):
                 self._sets[name.text] = self.labels(self._definitions.sets[name.text], {})
         return self._sets[name.text]
+
+
+def _advice(name: str, known: Sequence[str]) -> str:
+    return f"; {suggestion(name, known)}" if known else ""
 
 
 def _check_count(count: int, label: syntax.Label) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from lark import UnexpectedInput
+
 from lotus_tui.model.grammar import Grammar
 
 _RESERVED = (
@@ -26,9 +28,11 @@ _DESCRIBED = {
     **dict.fromkeys(_OPERATORS, "an operator"),
     **dict.fromkeys(_UNMENTIONED, ""),
 }
+_LABEL_STARTS = {"'{'", "a lower-case name", "an upper-case name"}
 _HINTS = {
     r"(?:/|(?<=/))\*(?!(?s:.*?)\*/)": "this comment is never closed; end it with */",
     r"[^\x00-\x7f]": "this character can only be used in a comment",
+    r"(?:(?<=\bif-)|(?<=\bif -)|(?<=\bwhen-)|(?<=\bwhen -))>": "if and when cannot name actions",
     rf"(?:{_RESERVED})\s*->": "this word is reserved, so it cannot name an action",
     r"ltl_property\b": "ltl_property is not part of FSP; write assert",
     r"(?<![^\n])(?!(?:else|then)\b)[a-z]\w*\s*=(?!=)": (
@@ -36,10 +40,29 @@ _HINTS = {
     ),
 }
 
-PROGRAM = Grammar(_PATH, _DESCRIBED, _HINTS, "a definition, such as P = (a -> P).")
-FORMULA = Grammar(
+# Where all of the first are expected, they and the second are summed up as the third.
+_SUMMARIES = [
+    ({"an operator"}, {"'/'", "'<'", "'>'", "'|'", "'||'"}, "an operator"),
+    ({"a number", "'('"}, {"a lower-case name", "an upper-case name"}, "a value"),
+    ({"'[]'"}, {"'('", "'<>'", "'exists'", "'forall'", *_LABEL_STARTS}, "a formula"),
+    ({"'if'", "'forall'"}, {"'('", *_LABEL_STARTS}, "a process"),
+    (_LABEL_STARTS, {"a number"}, "an action"),
+]
+
+
+class _FspGrammar(Grammar):
+    def _expected(self, fault: UnexpectedInput) -> list[str]:
+        expected = set(super()._expected(fault))
+        for needed, covered, summary in _SUMMARIES:
+            if needed <= expected:
+                expected = expected - needed - covered | {summary}
+        return sorted(expected or {"';'"})
+
+
+PROGRAM = _FspGrammar(_PATH, _DESCRIBED, _HINTS, "a new definition")
+FORMULA = _FspGrammar(
     _PATH,
-    {**_DESCRIBED, "LOWER": "an action", "UPPER": "a fluent", "AND": "'&&'", "UNTIL": "U, W"},
+    {**_DESCRIBED, "AND": "'&&'", "UNTIL": "'U'"},
     {},
     "a formula, such as [](ask -> <>answer)",
     start="formula",

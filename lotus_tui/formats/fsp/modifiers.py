@@ -76,7 +76,8 @@ def _exits(start: int, silent: dict[int, list[int]], known: dict[int, list[int]]
     seen, pending = {start}, [start]
     while pending:
         state = pending.pop()
-        for target in known.get(state) or silent.get(state, ()):
+        onward = known[state] if state in known else silent.get(state, [])
+        for target in onward:
             if target not in seen:
                 seen.add(target)
                 pending.append(target)

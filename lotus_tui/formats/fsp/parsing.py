@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.grammar import FORMULA, PROGRAM, RESERVED
 from lotus_tui.formats.fsp.listing import without_headings
+from lotus_tui.formats.fsp.mistakes import explained
 from lotus_tui.formats.fsp.place import Text
 from lotus_tui.formats.fsp.terms import Terms, subtrees
 from lotus_tui.formats.grammars import part_of, tokens_of
@@ -25,10 +26,17 @@ _UNSUPPORTED = {
 def parse_definitions(source: Text) -> syntax.Definitions:
     text, listed = without_headings(source.text)
     reader = _Reader(Terms(source, RESERVED) if listed else Terms(source), listed)
-    for node in subtrees(PROGRAM.parse(_Blanked(text, source))):
+    for node in subtrees(_tree(_Blanked(text, source))):
         with reader.terms.place(node).blamed():
             reader.define(node)
     return reader.definitions
+
+
+def _tree(source: _Blanked) -> Node:
+    try:
+        return PROGRAM.parse(source)
+    except InputError as fault:
+        raise explained(source, fault) from None
 
 
 def parse_claim(source: Text) -> syntax.Claim:

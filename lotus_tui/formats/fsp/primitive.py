@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
@@ -33,6 +33,7 @@ class PrimitiveBuilder:
         definition: syntax.Primitive,
         evaluator: Evaluator,
         machine_of: Callable[[syntax.Call, Scope], Machine],
+        processes: Container[str],
         job: Job,
     ) -> None:
         self.strays: dict[Place, str] = {}
@@ -40,6 +41,7 @@ class PrimitiveBuilder:
         self._definition = definition
         self._evaluator = evaluator
         self._machine_of = machine_of
+        self._processes = processes
         self._job = job
         self._steps: list[list[tuple[str, int]]] = [[] for _ in _BUILT_IN]
         self._step_count = 0
@@ -169,7 +171,11 @@ class PrimitiveBuilder:
     def _about_stray(self, name: str, key: str) -> str:
         said = f"{_shown(key)} is not defined in {self._definition.name.text}, so it means ERROR"
         names = dict.fromkeys(local.head.name.text for local in self._definition.locals)
-        return said if name in names else f"{said}; {suggestion(name, [*names, *_BUILT_IN])}"
+        if name in names:
+            return said
+        if name in self._processes:
+            return f"{said}; to use the other {name}, join the two definitions with ','"
+        return f"{said}; {suggestion(name, [*names, *_BUILT_IN])}"
 
     def _splice(self, node: int, succession: syntax.Succession, scope: Scope) -> None:
         """Put at `node` a copy of the first process, whose END is whatever follows it."""
@@ -211,7 +217,7 @@ class PrimitiveBuilder:
         return [(action, self._aliases.get(target, target)) for action, target in self._steps[node]]
 
     def _names(self, nodes: list[int]) -> Callable[[int], str]:
-        keys = {node: key for key, node in (_BUILT_IN.items())}
+        keys = {node: key for key, node in _BUILT_IN.items()}
         keys |= {node: key for key, node in self._locals.items()}
         inside: Counter[int] = Counter()
         names = []

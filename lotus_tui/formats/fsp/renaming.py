@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from lotus_tui.analysis.reshaping import dotted_prefixes, matching
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.evaluation import MAX_VALUES, Evaluator, Scope
 from lotus_tui.model.errors import LimitError
@@ -48,12 +49,9 @@ def selected(
     """The actions that the operator acts on: for `@`, those outside its set."""
     if selection is None:
         return frozenset()
-    prefixes = set(evaluator.labels(selection.labels, scope))
-    named = frozenset(action for action in alphabet if _longest_prefix(action, prefixes))
+    named = matching(alphabet, evaluator.labels(selection.labels, scope))
     return alphabet - named if selection.operator == "@" else named
 
 
 def _longest_prefix(action: str, prefixes: Container[str]) -> str:
-    while action and action not in prefixes:
-        action = action.rpartition(".")[0]
-    return action
+    return next((prefix for prefix in dotted_prefixes(action) if prefix in prefixes), "")
