@@ -8,9 +8,11 @@ from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
+from zlib import crc32
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 from lark.lexer import PatternRE, TerminalDef
+from platformdirs import user_cache_path
 
 from lotus_tui.model.errors import InputError
 
@@ -62,7 +64,21 @@ class Grammar:
             start=self._start,
             keep_all_tokens=True,
             edit_terminals=_as_whole_word,
+            cache=self._cache_file(),
         )
+
+    def _cache_file(self) -> str | bool:
+        """Building a parser takes longer than most commands do, so Lark keeps it.
+
+        It goes in the user's own folder, since it is a pickle. Lark notices a changed grammar,
+        but not a change to this module, so that is in the name.
+        """
+        try:
+            folder = user_cache_path("lotus-tui", ensure_exists=True)
+        except OSError:
+            return False
+        name = f"{self._path.parent.name}-{self._path.stem}-{self._start}"
+        return str(folder / f"{name}-{crc32(Path(__file__).read_bytes()):08x}.parser")
 
     def parse(self, source: Readable) -> Node:
         try:

@@ -112,9 +112,8 @@ class MachineView(View):
     @property
     def execution(self) -> Execution | None:
         """The simulation, if it is one with variables."""
-        if self.simulation is None or type(self.simulation) is Simulation:
-            return None
-        return cast("Execution", self.simulation)
+        # Asked this way so that the interpreter is imported only by those who execute.
+        return cast("Execution", self.simulation) if hasattr(self.simulation, "reads") else None
 
     @property
     def exists(self) -> bool:
