@@ -1,0 +1,48 @@
+"""Each lab has its one fault, and a small mend removes it."""
+
+from pathlib import Path
+
+import pytest
+
+from lotus_tui.plugins.shipped import examples
+
+LABS = {
+    "philosophers": ("TABLE", "deadlock", "const SEATS = 3", "const SEATS = 2"),
+    "buffer": ("BUFFER", "deadlock", "consumer.lock -> items.down", "items.down -> consumer.lock"),
+    "mutex": ("MUTEX", "asserts EXCLUSION", "give_way[I] -> raise[I]", "raise[I] -> give_way[I]"),
+    "bridge": (
+        "BRIDGE",
+        "violated ONE_WAY",
+        "(n > 1) car[s][Car].leave -> LIGHTS",
+        "(n > 1) car[s][Car].leave -> GREEN[s][n-1]",
+    ),
+    "readers": ("LIBRARY", "progress WRITING", "(readers < N)", "(readers < N && !asked)"),
+    "abp": (
+        "PROTOCOL",
+        "asserts NEXT_MESSAGE",
+        "[1-b] -> EXPECT",
+        "[1-b] -> ack.in[1-b] -> EXPECT",
+    ),
+}
+
+
+def faults(verdict):
+    found = ["deadlock"] if verdict["deadlock"] is not None else []
+    found += [f"violated {name}" for name in verdict["violated"]]
+    for kind in ("progress", "asserts"):
+        found += [f"{kind} {name}" for name, each in verdict[kind].items() if not each["holds"]]
+    return found
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_a_lab_has_its_fault_until_it_is_mended(lab, lotus):
+    composite, fault, wrong, right = LABS[lab]
+    outcome = lotus("check", f"example:lab_{lab}", "--json")
+    assert (outcome.status, outcome.err) == (1, "")
+    assert faults(outcome.json["models"][composite]) == [fault]
+
+    text = examples()[f"lab_{lab}"].read_text("utf-8")
+    assert text.count(wrong) == 1
+    Path("mended.lts").write_text(text.replace(wrong, right), "utf-8")
+    mended = lotus("check", "mended.lts", "--progress")
+    assert (mended.status, mended.err) == (0, "")
