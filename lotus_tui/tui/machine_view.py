@@ -12,6 +12,7 @@ from textual.geometry import Region
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
+from lotus_tui.drawing.bundles import bundled
 from lotus_tui.drawing.composites import outline_of
 from lotus_tui.model import edits, grouping
 from lotus_tui.model.errors import CancelledError, EditError, LotusError, listing
@@ -68,6 +69,7 @@ class MachineView(View):
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
         # None stands for a machine that is shown one neighbourhood at a time.
         self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
+        self._lines: WeakKeyDictionary[Machine, dict[int, int]] = WeakKeyDictionary()
         self._neighbourhood: graph.Picture | None = None
         self._verdict: Verdict | None = None
 
@@ -283,7 +285,7 @@ class MachineView(View):
             await self._draw_first_picture()
 
     def inherit(self, copy: Model) -> None:
-        if isinstance(copy, Machine):
+        if isinstance(copy, Machine) and not self.is_source:
             self._pictures[copy] = self._pictures.get(self.machine)
 
     def as_seen(self) -> Model | None:
@@ -352,7 +354,14 @@ class MachineView(View):
         with suppress(CancelledError):
             self._pictures[self.machine] = await self._lay_out(diagram)
 
+    def line_of(self, transition: int) -> int:
+        """The key of the line that shows a transition, which in FSP may show parallel ones too."""
+        lines = self._lines.get(self.machine, {}) if self.is_whole else {}
+        return lines.get(transition, transition)
+
     async def _lay_out(self, diagram: graph.Diagram) -> graph.Picture:
+        if self.is_source:
+            diagram, self._lines[self.machine] = bundled(diagram)
         width, height = self.bench.stage_size
         return await self.bench.work(
             "drawing", lambda job: graph.lay_out(diagram, width, height, job)

@@ -63,5 +63,4 @@ async def build(bench: Workbench) -> None:
 async def copy_process(bench: Workbench) -> None:
     machine = await bench.machines.compiled.build(_process(bench))
     copy = replace(machine, name=unused_name(f"{machine.name}_drawn", bench.document.project.names))
-    bench.machines.inherit(copy)
     add_model(bench, "copy a process", copy)

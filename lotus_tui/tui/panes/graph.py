@@ -138,7 +138,9 @@ class GraphPane(Pane):
         box = picture.boxes.get(-1 if self.view.key is None else self.view.key)
         if box:
             yield (box.x - 2, box.x + box.width + 2), (box.y - 1, box.y + 2)
-        route = picture.routes.get(-1 if self.view.transition is None else self.view.transition)
+        route = picture.routes.get(
+            -1 if self.view.transition is None else self.view.line_of(self.view.transition)
+        )
         if route and route.label_at:
             x, y = route.label_at
             yield (x - 1, x + cell_len(route.label) + 1), (y, y + 1)

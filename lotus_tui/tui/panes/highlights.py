@@ -16,7 +16,8 @@ _EMPHASIS = ("", "incoming", "path", "outgoing", "outgoing selected")
 class Highlights:
     def __init__(self, view: MachineView, picture: Picture) -> None:
         self._states = _state_roles(view, picture)
-        self._transitions = _transition_roles(view, picture)
+        roles = _transition_roles(view, picture)
+        self._transitions = {view.line_of(step): role for step, role in roles.items()}
 
     def roles(self, span: Span) -> str:
         if span.role is Role.STATE:
@@ -66,5 +67,7 @@ def _transition_roles(view: MachineView, picture: Picture) -> dict[int, str]:
             if here in (edge.source, edge.target):
                 roles[edge.key] = "outgoing" if edge.source == here else "incoming"
     if chosen is not None:
+        # Last, so that it wins a line that it shares.
+        roles.pop(chosen, None)
         roles[chosen] = "outgoing selected"
     return roles
