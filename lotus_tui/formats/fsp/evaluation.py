@@ -128,6 +128,8 @@ class Evaluator:
 
     def expand(self, label: syntax.Label, scope: Scope) -> list[tuple[str, Scope]]:
         """Each action that `label` stands for, with the variables bound on the way to it."""
+        if len(label.parts) == 1 and isinstance(word := label.parts[0], str):
+            return [(word, scope)]
         rows = [("", scope)]
         for position, part in enumerate(label.parts):
             dot = "." if position else ""
@@ -138,9 +140,9 @@ class Evaluator:
             longer: list[tuple[str, Scope]] = []
             for text, bound in rows:
                 values = self._values(part, bound)
-                if not longer and len(rows) * len(values) > _FEW:
-                    _check_count(self.foreseen(label.parts, scope)[0], label)
-                _check_count(len(longer) + len(values), label)
+                if len(rows) * len(values) > _FEW:
+                    count = len(longer) or self.foreseen(label.parts, scope)[0]
+                    _check_count(max(count, len(longer) + len(values)), label)
                 for value in values:
                     inner = {**bound, variable: _as_value(value)} if variable else bound
                     longer.append((f"{text}{dot}{value}", inner))

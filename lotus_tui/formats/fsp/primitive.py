@@ -20,6 +20,7 @@ _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
 _KINDS = {_END: Kind.FINAL, _ERROR: Kind.ERROR}
 _TICK_EVERY = 4096
 _FEW = 20
+_SMALL = 4096
 
 
 class PrimitiveBuilder:
@@ -53,6 +54,7 @@ class PrimitiveBuilder:
         self._alphabet: set[str] = set()
 
     def build(self, name: str, scope: Scope) -> Machine:
+        self._refuse_too_many_states(scope)
         bodies = [
             (self._declare(local.head.name, indices), local.body, bound)
             for local in self._definition.locals
@@ -72,6 +74,18 @@ class PrimitiveBuilder:
             self._names,
             frozenset(self._alphabet - {TAU}),
         )
+
+    def _refuse_too_many_states(self, scope: Scope) -> None:
+        """Counts only what no guard can take away, to refuse before the work rather than after."""
+        states = 0
+        for local in self._definition.locals:
+            if isinstance(local.body, syntax.Choice):
+                certain = (branch for branch in local.body.branches if branch.guard is None)
+                copies, _ = self._evaluator.foreseen(local.head.indices.parts, scope)
+                states += copies * (1 + sum(len(branch.prefixes) - 1 for branch in certain))
+        # A small process is built in any case, since its unreachable states do not count.
+        if states > _SMALL:
+            self._job.check_states(states)
 
     def _declare(self, name: syntax.Name, indices: str) -> int:
         key = _key(name, indices)

@@ -73,7 +73,9 @@ register_format(
     [".lts", ".fsp"],
     read=_late("fsp", "read"),
     write=_late("fsp.writer", "write"),
-    signature=r"\A\s*Process:\s+\S.*\s+States:\s+\d+\s+Transitions:",
+    # A listing; or a first process, which may have a name like TIMEOUT that other formats claim.
+    signature=r"\A\s*Process:\s+\S.*\s+States:\s+\d+\s+Transitions:"
+    rf"|\A{_GAP}[A-Z]\w*+{_GAP}(?:={_GAP}[(A-Z]|\(\s*[A-Z]\w*\s*=)",
 )
 register_format(
     "PRISM model", [".pm", ".prism"], write=_late("prism.language", "write"), one_model=True

@@ -4,6 +4,7 @@ from lotus_tui.formats.fsp import parse_program, read
 from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
+from lotus_tui.plugins.files import reader_for
 from tests.formats.fsp.compiling import last_machine, program_of, steps
 
 LISTING = """Process:
@@ -46,6 +47,17 @@ def test_an_editor_text_keeps_its_mark_and_line_ends():
 def test_a_stray_byte_outside_a_comment_is_located():
     with pytest.raises(InputError, match=r"lab\.lts:1:9: .* only be used in a comment"):
         read(Source("lab.lts", b"P = (caf\xe9 -> P)."))
+
+
+@pytest.mark.parametrize(
+    "text", ["/* */ TIMEOUT(D=1) = STOP.", "DES(N=1) = STOP.", "MSC = A;END. A = END."]
+)
+def test_a_process_name_does_not_suggest_another_format(text):
+    assert reader_for(Source("lab.lts", text.encode())).name == "FSP"
+
+
+def test_a_listing_is_recognised_whatever_its_file_is_called():
+    assert reader_for(Source("door.txt", LISTING.encode())).name == "FSP"
 
 
 def test_a_faulty_text_is_kept():

@@ -76,6 +76,7 @@ def test_a_mistake_is_located_and_explained(marked, words):
         "P = (a[0..2000000000] -> P).",
         "P = STOP, Q[0..999][0..999][0..999] = STOP.",
         "P = (a[0..999] -> b[0..999] -> c[0..999] -> P).",
+        "P = Q[0], Q[i:0..999999] = (a -> b -> c -> d -> e -> f -> Q[i+1]).",
         "P(N=1) = P(N+1);END.",
         "P = STOP. ||C(N=1) = (P || C(N+1)).",
         "P = STOP. ||C = forall [i:0..9999] P.",
