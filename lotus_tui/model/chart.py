@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, TypeAlias
@@ -11,6 +11,7 @@ from lotus_tui.model.errors import InputError
 
 Delivery: TypeAlias = Literal["async", "fifo", "sync"]
 Notation: TypeAlias = Literal["z120", "algebra"]
+NodeKind: TypeAlias = Literal["reference", "condition", "connect", "final"]
 
 ENVIRONMENT = "env"
 
@@ -121,9 +122,33 @@ class Compound:
 Term: TypeAlias = Event | Compound
 
 
+@dataclass(frozen=True)
+class FlowNode:
+    label: str
+    kind: NodeKind
+    name: str = ""
+    """Of the chart referred to, or of the condition."""
+    following: tuple[str, ...] = ()
+    """Labels. A path ends at a node that has none."""
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The graph of a high-level chart."""
+
+    start: tuple[str, ...]
+    nodes: tuple[FlowNode, ...]
+    charts: Mapping[str, Chart] = field(default_factory=dict, compare=False)
+    """Those referred to. Empty in a project: they are looked up when the chart is analysed."""
+
+    @property
+    def references(self) -> list[str]:
+        return list(dict.fromkeys(node.name for node in self.nodes if node.kind == "reference"))
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A scenario: either drawn, as `items` along instances, or written as a `term`."""
+    """A scenario: `items` drawn along instances, a written `term`, or a `flow` of other charts."""
 
     name: str
     instances: tuple[str, ...] = ()
@@ -138,6 +163,14 @@ class Chart:
     """The instances that stand for people or other systems, as a UML diagram says."""
     fault: InputError | None = None
     """Set when `text` cannot be read. Work in progress is kept and saved all the same."""
+    flow: Flow | None = None
+
+    def only_z120(self) -> InputError:
+        """The refusal of a format that has no high-level charts."""
+        return InputError(
+            f"{self.name} is a high-level chart, which this format cannot hold; "
+            "write .msc, or pick a basic chart with -m"
+        )
 
     @property
     def own_delivery(self) -> Delivery:
@@ -146,6 +179,8 @@ class Chart:
     @property
     def events(self) -> Iterator[Event]:
         """As written: loops are not unrolled."""
+        if self.flow:
+            return (event for chart in self.flow.charts.values() for event in chart.events)
         return events_of(self.items if self.term is None else [self.term])
 
     @property
@@ -207,6 +242,8 @@ class Trace:
     deadlocks: bool = False
     blocked: tuple[Event, ...] = ()
     """At a deadlock, the events that instances are waiting to do."""
+    is_implied: bool = field(default=False, kw_only=True)
+    """Whether its last moment is one that the chart does not specify."""
 
     @property
     def labels(self) -> list[str]:

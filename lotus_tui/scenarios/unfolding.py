@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from lotus_tui.model.chart import Act, Chart, Compound, Coregion, Event, Fragment, Item, Term
 from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.scenarios.flattening import flattened
 from lotus_tui.scenarios.limits import MOST_CHOICES, MOST_EVENTS
 
 
@@ -68,6 +69,8 @@ def unfold(chart: Chart, loops: int | None) -> Block:
         raise chart.fault
     if chart.term is not None:
         return _unfold_term(chart.term)
+    if chart.flow is not None:
+        chart = replace(chart, items=flattened(chart, loops), flow=None)
     return _Unroller(chart, loops).operand(chart.items, _Loose())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
+from lotus_tui.drawing.flow import draw_flow
 from lotus_tui.drawing.msc import spacing
 from lotus_tui.drawing.msc.chart_script import script_of_chart
 from lotus_tui.drawing.msc.header import header_rows
@@ -27,6 +28,10 @@ _LEAST_CAPTION_WIDTH = 24
 
 def draw_chart(chart: Chart, width: int, ascii_only: bool = False) -> ChartPicture:
     """The chart as written. It is wider than `width` only if it would be unreadable otherwise."""
+    if chart.flow:
+        graph = draw_flow(chart.flow, width, ascii_only=ascii_only)
+        rows: list[Row] = [[(0, line, "line")] for line in graph.lines(ascii_only)]
+        return ChartPicture(graph.width, [], rows, {}, {})
     return _draw(script_of_chart(chart, ascii_only), width)
 
 

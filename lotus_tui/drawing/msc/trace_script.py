@@ -17,6 +17,8 @@ def script_of_trace(trace: Trace, ascii_only: bool) -> Script:
     for index, moment in enumerate(trace.moments):
         for step in _steps(script, moment, index):
             _append(script.steps, step._replace(moments=(index,), warns=index in waiting))
+    if trace.is_implied:
+        _mark_unspecified(script, trace.moments[-1].events[0])
     if trace.deadlocks:
         script.captions.append(("Deadlock", "bad"))
     _tell_blocked(script, trace.blocked)
@@ -50,6 +52,24 @@ def _append(steps: list[Step], step: Step) -> None:
             steps[-1] = last._replace(kind=Kind.ARROW, lines=lines, moments=moments)
             return
     steps.append(step)
+
+
+def _mark_unspecified(script: Script, event: Event) -> None:
+    """The last step gets a sign. A message's text is written once, so both its halves do."""
+    sign, last = "(!)" if script.ascii_only else "✗", script.steps[-1]
+    for index, step in enumerate(script.steps):
+        is_its_output = (last.kind, step.kind, step.flight) == (
+            Kind.RECEIVE,
+            Kind.SEND,
+            last.flight,
+        )
+        if step is last or is_its_output:
+            script.steps[index] = step._replace(text=f"{sign} {step.text}", warns=True)
+    verb = {Act.OUT: "send", Act.IN: "receive"}.get(event.act, "do")
+    deed = f"{script.shown(event.instance)} {verb} {script.label(event) or event.act.value}"
+    script.captions.append(
+        (f"{sign} Unspecified: no path through the chart has {deed} here", "bad")
+    )
 
 
 def _tell_blocked(script: Script, blocked: tuple[Event, ...]) -> None:

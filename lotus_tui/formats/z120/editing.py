@@ -12,6 +12,7 @@ from lotus_tui.formats.z120.names import spelled
 from lotus_tui.formats.z120.reader import blocks_of
 from lotus_tui.formats.z120.statements import Statement, names_in, statements_of
 from lotus_tui.model.chart import Event
+from lotus_tui.model.errors import InputError
 
 Splice = tuple[int, int, str]
 
@@ -27,8 +28,9 @@ class _Draft:
     def __init__(self, name: str, text: str) -> None:
         source = source_of(name, text)
         self._text = source.text
-        blocks = blocks_of(source, statements_of(source))
-        block = next(block for block in blocks if not block.is_high_level)
+        block = next(blocks_of(source, statements_of(source)))
+        if block.is_high_level:
+            raise InputError(f"{name} is a high-level chart; add the message to a scenario of it")
         self._body, self._foot = block.body, block.foot
         self._axes = Axes(source, block.body)
         self._heads = [statement for statement in block.body if statement.kind == "instance"]

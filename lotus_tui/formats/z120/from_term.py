@@ -15,6 +15,8 @@ from lotus_tui.model.errors import InputError, listing
 
 def as_drawn(chart: Chart) -> Chart:
     """Refuses unless the term is a parallel of sequences and coregions, each on one instance."""
+    if chart.flow:
+        raise chart.only_z120()
     if chart.term is None:
         return chart
     try:

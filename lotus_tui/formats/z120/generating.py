@@ -14,6 +14,7 @@ from lotus_tui.model.chart import (
     Condition,
     Coregion,
     Event,
+    Flow,
     Fragment,
     Item,
 )
@@ -31,8 +32,18 @@ def generated(chart: Chart) -> str:
         *_lines(chart.items),
         *(f"{spelled(name)}: endinstance;" for name in chart.instances if name not in stopped),
     ]
+    body = list(_nodes(chart.flow)) if chart.flow else body
     text = "\n".join([f"msc {spelled(chart.name)};", *_indented(body), "endmsc;\n"])
     return asking_for(chart.delivery, text, "z120")
+
+
+def _nodes(flow: Flow) -> Iterator[str]:
+    yield f"initial connect {_names(flow.start)};" if flow.start else "initial;"
+    for node in flow.nodes:
+        name = quoted(node.name) if node.name == "empty" else spelled(node.name)
+        words = [node.kind, name] if node.kind in ("reference", "condition") else []
+        words += ["connect", _names(node.following)] if node.following else []
+        yield f"{spelled(node.label)}: {' '.join(words) or 'final'};"
 
 
 def event_text(event: Event) -> str:

@@ -10,6 +10,7 @@ from lotus_tui.formats.chart_source import asking_for, comments, delivery_in
 from lotus_tui.formats.grammars import error_at
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Axes
+from lotus_tui.formats.z120.flows import flow_in
 from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
 from lotus_tui.formats.z120.weaving import woven
 from lotus_tui.model.chart import Chart
@@ -38,13 +39,11 @@ class Block:
 def read(source: Source) -> Project:
     statements = statements_of(source)
     blocks = list(blocks_of(source, statements))
-    _check_has_a_basic_chart(source, blocks)
+    if not blocks:
+        raise source.error("there is no chart here; one begins with 'msc Name;'", 1, 1)
     names = {block.name for block in blocks}
     charts: dict[str, Chart] = {}
     for block, (start, end) in zip(blocks, _extents(source.text, blocks), strict=True):
-        if block.is_high_level:
-            source.warn(f"skipped the high-level chart {block.name!r}", block.head.line)
-            continue
         chart = _chart(source, block, start, end)
         if len(statements) > len(block.body) + 2:
             chart = _cut_out(source, chart, block, start, end)
@@ -83,14 +82,6 @@ def _check_may_stand_outside(source: Source, statement: Statement) -> None:
         raise error_at(source, statement.start, message)
 
 
-def _check_has_a_basic_chart(source: Source, blocks: list[Block]) -> None:
-    if not blocks:
-        raise source.error("there is no chart here; one begins with 'msc Name;'", 1, 1)
-    if all(block.is_high_level for block in blocks):
-        message = f"{blocks[0].name!r} is a high-level chart; only basic charts can be read"
-        raise error_at(source, blocks[0].head.start, message)
-
-
 def _extents(text: str, blocks: list[Block]) -> Iterator[tuple[int, int]]:
     """A chart owns the comments above it and on its last line; the last chart, all below."""
     start = 0
@@ -105,6 +96,10 @@ def _extents(text: str, blocks: list[Block]) -> Iterator[tuple[int, int]]:
 def _chart(source: Source, block: Block, start: int, end: int) -> Chart:
     if not block.name.strip():
         raise error_at(source, block.head.start, "a chart needs a name")
+    if block.is_high_level:
+        flow = flow_in(source, block.head.end, block.foot.start)
+        delivery = delivery_in(source, "z120", start, end)
+        return Chart(block.name, delivery=delivery, text=source.text, flow=flow)
     axes = Axes(source, block.body)
     items = woven(source, axes)
     delivery = delivery_in(source, "z120", start, end)

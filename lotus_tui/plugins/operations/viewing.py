@@ -35,12 +35,15 @@ def _facts(model: Model) -> dict[str, object]:
     if isinstance(model, Machine):
         return size_data(model)
     messages = [dict(zip(("from", "to", "name"), each, strict=True)) for each in model.messages]
-    return {"instances": list(model.instances), "messages": messages}
+    scenarios = {"scenarios": model.flow.references} if model.flow else {}
+    return {"instances": list(model.instances), "messages": messages, **scenarios}
 
 
 def description(model: Model) -> str:
     if isinstance(model, Machine):
         return _machine_description(model)
+    if model.flow:
+        return f"high-level chart of {counted(len(model.flow.references), 'scenario')}"
     return f"{counted(len(model.instances), 'instance')}, {counted(len(model.messages), 'message')}"
 
 
@@ -70,11 +73,14 @@ def show(
     """
     if width is not None and width < 1:
         raise InputError("--width must be at least 1")
-    model, width = context.models[-1], width or context.width
+    model = context.subject if around is None else context.models[-1]
+    width = width or context.width
     if isinstance(model, Chart) and around is None:
         from lotus_tui.drawing.msc import draw_chart
 
-        lines = draw_chart(context.chart, width, context.ascii_only).lines()
+        lines = draw_chart(
+            model if model.flow else context.chart, width, context.ascii_only
+        ).lines()
     else:
         lines = _machine_picture(context, width, around, whole, closed)
     return Result(picture=lines, data={"model": model.name, "picture": lines})

@@ -1,0 +1,145 @@
+"""The nodes of a high-level chart: `initial connect L;` or, as before 2000, `expr L;`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lotus_tui.formats.chart_source import COMMENT, STRING
+from lotus_tui.formats.grammars import error_at
+from lotus_tui.formats.source import Source
+from lotus_tui.formats.z120.names import BARE, meant
+from lotus_tui.model.chart import Flow, FlowNode, NodeKind
+from lotus_tui.model.errors import InputError, suggestion
+
+_WORD = re.compile(rf"(?P<comment>{COMMENT})|(?P<name>{STRING}|{BARE})|\S")
+_DECLARATIONS = ("inst", "msg", "timer", "language", "data", "gate", "text")
+_OPERATORS = ("alt", "par", "seq", "loop", "opt", "exc")
+_EXAMPLE = "as in 'L1: reference A connect L2;'"
+
+
+class _Word(NamedTuple):
+    text: str
+    start: int
+    is_name: bool
+
+    def is_one_of(self, *keywords: str) -> bool:
+        return self.text.lower() in keywords
+
+
+def flow_in(source: Source, start: int, end: int) -> Flow:
+    return _Reader(source).flow(start, end)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._mentioned: list[_Word] = []
+
+    def _error(self, word: _Word, message: str) -> InputError:
+        return error_at(self._source, word.start, message)
+
+    def flow(self, start: int, end: int) -> Flow:
+        first: tuple[str, ...] | None = None
+        nodes: dict[str, FlowNode] = {}
+        for head, *rest in self._statements(start, end):
+            if head.is_name and rest and rest[0].text == ":":
+                node = self._node(head, rest[1:])
+                if nodes.setdefault(node.label, node) is not node:
+                    raise self._error(head, f"two nodes are labelled {node.label!r}")
+            elif head.is_one_of("initial", "expr"):
+                if first is not None:
+                    raise self._error(head, "a high-level chart has only one start")
+                first = self._labels(rest[1:] if rest and rest[0].is_one_of("connect") else rest)
+            elif not head.is_one_of(*_DECLARATIONS):
+                raise self._error(head, f"expected a node with its label, {_EXAMPLE}")
+        if first is None:
+            message = "this high-level chart has no start; add 'initial connect L1;'"
+            raise error_at(self._source, start - 1, message)
+        for word in self._mentioned:
+            if (label := meant(word.text)) not in nodes:
+                raise self._error(word, f"there is no node {label!r}; {suggestion(label, nodes)}")
+        return Flow(first, tuple(nodes.values()))
+
+    def _statements(self, start: int, end: int) -> Iterator[list[_Word]]:
+        words: list[_Word] = []
+        for found in _WORD.finditer(self._source.text, start, end):
+            if found[0] == ";":
+                if statement := _without_remarks(words):
+                    yield statement
+                words = []
+            elif not found["comment"]:
+                words.append(_Word(found[0], found.start(), bool(found["name"])))
+        if words:
+            raise self._error(words[-1], "a semicolon is missing after this")
+
+    def _node(self, label: _Word, words: list[_Word]) -> FlowNode:
+        link = _last_link(words)
+        kind, name = self._content(label, words[:link], is_linked=link < len(words))
+        following = self._labels(words[link + 1 :])
+        if link < len(words) and not following:
+            raise self._error(words[link], f"say which node comes next, {_EXAMPLE}")
+        if kind == "final" and following:
+            raise self._error(words[link], "nothing can follow a final node")
+        return FlowNode(meant(label.text), kind, name, following)
+
+    def _content(self, label: _Word, words: list[_Word], is_linked: bool) -> tuple[NodeKind, str]:
+        only = words[0] if len(words) == 1 else None
+        if is_linked and (not words or (only and only.is_one_of("connect"))):
+            return "connect", ""
+        if only and only.is_one_of("final", "end"):
+            return "final", ""
+        if not words:
+            raise self._error(label, f"say what this node is, {_EXAMPLE}")
+        if words[0].is_one_of("condition"):
+            shared = next((n for n, word in enumerate(words) if word.is_one_of("shared")), None)
+            return "condition", " ".join(meant(w.text) for w in words[1:shared] if w.is_name)
+        named = self._reference(words)
+        return ("connect", "") if named.text == "empty" else ("reference", meant(named.text))
+
+    def _reference(self, words: list[_Word]) -> _Word:
+        inner = words[1:] if words[0].is_one_of("reference") else words
+        inner = [word for word in inner if word.text not in ("(", ")")]
+        if not inner or not inner[0].is_name:
+            raise self._error(words[0], f"name the chart that this refers to, {_EXAMPLE}")
+        name, *rest = inner
+        if rest and rest[0].is_one_of("time", "top", "bottom"):
+            self._source.warn("time constraints are ignored")
+        elif rest and any(word.is_one_of(*_OPERATORS) for word in inner):
+            raise self._error(name, "a node can refer to only one chart; give each a node")
+        elif rest:
+            raise self._error(rest[0], "expected 'connect' or a semicolon before this")
+        return name
+
+    def _labels(self, words: list[_Word]) -> tuple[str, ...]:
+        words = [word for word in words if word.text not in ("(", ")")]
+        for index, word in enumerate(words):
+            if index % 2 and not word.is_one_of(",", "alt"):
+                raise self._error(word, "expected a comma, 'alt' or a semicolon before this")
+            if (index % 2 == 0 and not word.is_name) or (index % 2 and word is words[-1]):
+                raise self._error(word, "expected the label of a node here")
+        self._mentioned += words[::2]
+        return tuple(dict.fromkeys(meant(word.text) for word in words[::2]))
+
+
+def _without_remarks(words: list[_Word]) -> list[_Word]:
+    kept: list[_Word] = []
+    for word in words:
+        if kept and kept[-1].is_one_of("comment") and word.text[0] in "'\"":
+            kept.pop()
+        else:
+            kept.append(word)
+    return kept
+
+
+def _last_link(words: list[_Word]) -> int:
+    """Where the `connect` or `seq` before the next labels is; the length if there is none."""
+    link, depth = len(words), 0
+    for index, word in enumerate(words):
+        depth += (word.text == "(") - (word.text == ")")
+        if word.text == ":" and link < index:
+            break  # The next node, run into for want of a semicolon.
+        if not depth and word.is_one_of("connect", "seq"):
+            link = index
+    return link

@@ -1,0 +1,99 @@
+"""A high-level chart as the items of one basic chart, with an `alt` wherever paths part."""
+
+from __future__ import annotations
+
+from graphlib import TopologicalSorter
+from typing import TypeAlias
+
+from lotus_tui.model.chart import Chart, Fragment, Item, Operand
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.scenarios.limits import MOST_CHOICES
+from lotus_tui.scenarios.routes import END, START, Routes
+
+_Visit: TypeAlias = tuple[int, tuple[int, ...]]
+"""A node, and the visits so far to those nodes that can come again."""
+_FIRST: _Visit = (START, ())
+_LAST: _Visit = (END, ())
+_DEEPEST = 60
+
+
+def flattened(chart: Chart, loops: int | None) -> tuple[Item, ...]:
+    """`loops` caps the visits to each node. A chart with no end stops where the cap stops it."""
+    routes = Routes.of(chart)
+    if loops is None and routes.has_cycle:
+        raise InputError(
+            f"{chart.name} has a cycle, so there are infinitely many traces; "
+            "give the most visits to each scenario with --loops"
+        )
+    return _Paths(routes, _unrolled(routes, max(1, loops or 1)), chart.instances).items()
+
+
+def _too_many() -> LimitError:
+    return LimitError(
+        "this high-level chart has too many paths to follow; if it has cycles, "
+        "ask for fewer rounds with --loops"
+    )
+
+
+def _unrolled(routes: Routes, most: int) -> dict[_Visit, list[_Visit]]:
+    later = {node: routes.later(node) for node in routes.reached([START])}
+    following: dict[_Visit, list[_Visit]] = {_LAST: []}
+    pending = [_FIRST]
+    while pending:
+        if (visit := pending.pop()) in following:
+            continue
+        node, visited = visit
+        following[visit] = [
+            (after, tuple(sorted(each for each in (*visited, after) if each in later[after])))
+            for after in routes.next_charts(node)
+            if visited.count(after) < most
+        ] or ([] if END in later[START] else [_LAST])
+        pending += following[visit]
+        if len(following) > MOST_CHOICES:
+            raise _too_many()
+    return following
+
+
+class _Paths:
+    def __init__(
+        self, routes: Routes, following: dict[_Visit, list[_Visit]], instances: tuple[str, ...]
+    ) -> None:
+        self._routes, self._instances = routes, instances
+        self._following: dict[_Visit, list[_Visit]] = {}
+        """Without the paths that cannot reach the end."""
+        self._meeting: dict[_Visit, _Visit] = {}
+        """The first visit that lies on every path onwards."""
+        self._height = {_LAST: 0}
+        self._written = 0
+        for visit in TopologicalSorter(following).static_order():
+            if onward := [each for each in following[visit] if each in self._height]:
+                self._following[visit] = onward
+                self._meeting[visit] = meeting = self._first_in_common(set(onward))
+                self._height[visit] = self._height[meeting] + 1
+
+    def _first_in_common(self, visits: set[_Visit]) -> _Visit:
+        while len(visits) > 1:
+            highest = max(visits, key=self._height.__getitem__)
+            visits = visits - {highest} | {self._meeting[highest]}
+        return visits.pop()
+
+    def items(self, at: _Visit = _FIRST, stop: _Visit = _LAST, depth: int = 0) -> tuple[Item, ...]:
+        items: list[Item] = []
+        while at != stop:
+            self._written += 1
+            if self._written > MOST_CHOICES or depth > _DEEPEST:
+                raise _too_many()
+            items += self._own_items(at[0])
+            onward, at = self._following[at], self._meeting[at]
+            if len(onward) > 1:
+                operands = tuple(Operand(self.items(each, at, depth + 1)) for each in onward)
+                items.append(Fragment("alt", self._instances, operands))
+        return tuple(items)
+
+    def _own_items(self, node: int) -> tuple[Item, ...]:
+        if (chart := self._routes.charts[node]) is None:
+            return ()
+        if any(event.tag for event in chart.events):
+            # A box of its own keeps its tags apart from those of its neighbours.
+            return (Fragment("par", chart.instances, (Operand(chart.items),)),)
+        return chart.items

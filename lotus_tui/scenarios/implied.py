@@ -1,0 +1,147 @@
+"""Implied scenarios, after Uchitel, Kramer and Magee: what the instances can do unspecified.
+
+Each instance runs its own part of the chart. Their composition is searched breadth first, with
+the specification following, until it makes a step that no path through the chart accounts for.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import TypeAlias
+
+from lotus_tui.model.chart import Act, Chart, Delivery, Event, Moment, Trace
+from lotus_tui.model.job import Job
+from lotus_tui.scenarios.routes import is_endless
+from lotus_tui.scenarios.specified import Readings, Specification
+from lotus_tui.scenarios.synthesis import labels_of, part_of, stories_of
+
+_USUAL_WORK = 500_000
+_MOST_WORK = 5_000_000
+_LEAST_DEPTH = 20
+"""A search with no depth given may use the most work to get this far, or if it is sure to end."""
+
+_Move: TypeAlias = tuple[int, ...]
+"""The number of one event, or of an output and its input."""
+_System: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
+"""Each instance's state, and the outputs in transit, by channel and then by age."""
+_State: TypeAlias = tuple[_System, Readings]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    trace: Trace | None = None
+    """A shortest implied scenario. Its last step is the unspecified one."""
+    searched_to: int | None = None
+    """Set when there is none of up to so many steps, but there may be a longer one."""
+
+
+def find_implied(
+    chart: Chart, delivery: Delivery, depth: int | None = None, job: Job | None = None
+) -> Verdict:
+    """With no `depth`, a search that may never end stops after a fixed amount of work."""
+    return _Search(chart, delivery, job or Job()).verdict(depth)
+
+
+class _Search:
+    def __init__(self, chart: Chart, delivery: Delivery, job: Job) -> None:
+        stories = stories_of(chart, job)
+        self._instances, self._delivery, self._job = chart.instances, delivery, job
+        self._is_endless = is_endless(chart)
+        self._events = events = stories.events
+        numbers = {event: number for number, event in enumerate(events)}
+        self._parts = [
+            [{numbers[e]: to for e, to in own.items()} for own in part_of(stories, name, job).moves]
+            for name in chart.instances
+        ]
+        self._lanes = [chart.instances.index(event.instance) for event in events]
+        self._other_half = [numbers.get(_other_half(e), -1) if e.is_paired else -1 for e in events]
+        # Under async delivery each name has a channel of its own, so nothing is held up.
+        self._channels = [
+            (event.sender, event.receiver, "" if delivery == "fifo" else event.name)
+            for event in events
+        ]
+        self._specification = Specification(stories, chart.instances, events)
+        self._start: _State = (((0,) * len(self._parts), ()), self._specification.start)
+        self._came_from: dict[_State, tuple[_State, _Move] | None] = {self._start: None}
+
+    def verdict(self, depth: int | None) -> Verdict:
+        level = [self._start]
+        for done in count():
+            following = []
+            for state in level:
+                self._job.tick(f"depth {done + 1}")
+                self._job.check_states(len(self._came_from))
+                for move, after in self._successors(state):
+                    if after in self._came_from:
+                        continue
+                    if done == depth or (depth is None and self._has_worked_enough(done)):
+                        return Verdict(searched_to=done)
+                    self._came_from[after] = (state, move)
+                    if not after[1]:
+                        return Verdict(self._trace_to(after))
+                    following.append(after)
+            if not (level := following):
+                break
+        return Verdict()
+
+    def _has_worked_enough(self, done: int) -> bool:
+        may_stop_early = self._is_endless and done >= _LEAST_DEPTH
+        # A deep state holds long queues, so each step of work on it takes longer.
+        work = self._specification.work * (1 + done // 50 * self._is_endless)
+        return work > (_USUAL_WORK if may_stop_early else _MOST_WORK)
+
+    def _successors(self, state: _State) -> Iterator[tuple[_Move, _State]]:
+        for move, system in self._moves(state[0]):
+            readings = state[1]
+            for event in move:
+                readings = self._specification.after(readings, event)
+            yield move, (system, readings)
+
+    def _moves(self, system: _System) -> Iterator[tuple[_Move, _System]]:
+        for lane, place in enumerate(system[0]):
+            for event in self._parts[lane][place]:
+                if (after := self._doing(system, event)) is None:
+                    continue
+                if self._delivery != "sync" or not after[1]:
+                    yield (event,), after
+                elif both := self._doing(after, self._other_half[event]):
+                    yield (event, self._other_half[event]), both
+
+    def _doing(self, system: _System, number: int) -> _System | None:
+        """None if the event cannot happen."""
+        (places, transit), lane, event = system, self._lanes[number], self._events[number]
+        if (target := self._parts[lane][places[lane]].get(number)) is None:
+            return None
+        if event.is_paired and event.act is Act.OUT:
+            transit = tuple(sorted((*transit, number), key=self._channels.__getitem__))
+        elif event.is_paired:
+            channel = self._channels[number]
+            at = next((n for n, sent in enumerate(transit) if self._channels[sent] == channel), -1)
+            if at < 0 or transit[at] != self._other_half[number]:
+                return None
+            transit = transit[:at] + transit[at + 1 :]
+        return (*places[:lane], target, *places[lane + 1 :]), transit
+
+    def _trace_to(self, state: _State) -> Trace:
+        moves: deque[_Move] = deque()
+        while last := self._came_from[state]:
+            state, move = last
+            moves.appendleft(move)
+        labels = labels_of(self._events, self._delivery)
+        sent: dict[int, deque[int]] = defaultdict(deque)
+        moments: list[Moment] = []
+        for move in moves:
+            events, sent_at = tuple(self._events[number] for number in move), None
+            if events[0].is_paired and events[0].act is Act.IN:
+                sent_at = sent[self._other_half[move[0]]].popleft()
+            sent[move[0]].append(len(moments))
+            moments.append(Moment(labels[events[0]], events, sent_at))
+        return Trace(self._instances, tuple(moments), is_implied=True)
+
+
+def _other_half(event: Event) -> Event:
+    act = Act.IN if event.act is Act.OUT else Act.OUT
+    return Event(act, event.partner, event.name, event.instance)
