@@ -20,7 +20,9 @@ GROWTH = [
         (name, shape, by, 100_000)
         for name, shape in [
             ("random, half tau", SILENT_GRAPH),
+            ("random, a quarter tau", partial(shapes.random_graph, silent=0.25)),
             ("lossy ring", shapes.lossy_ring),
+            ("leaking counter", shapes.leaking_counter),
             ("silent ladder", shapes.silent_ladder),
         ]
         for by in ("branching", "weak")

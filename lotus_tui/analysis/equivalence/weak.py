@@ -2,7 +2,7 @@
 
 A state's signature is the blocks that it reaches silently, and those that it reaches by each
 action with silent steps around it. Written out, these can be quadratic in all, so they are kept as
-shared sets, and worked out again only where a split can have changed them.
+shared sets, and worked out again only where a split has changed them and they are needed.
 """
 
 from __future__ import annotations
@@ -20,6 +20,8 @@ from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 
+ACTIONS_LEFT_OUT = 3
+
 
 def weak_classes(graph: Graph, job: Job) -> Indices:
     finer = branching_classes(graph, job)
@@ -36,7 +38,7 @@ def _refine(graph: Graph, job: Job) -> Indices:
         job.tick(f"{blocks.count:,} classes")
         moved, used = blocks.members(np.arange(used, blocks.count)).tolist(), blocks.count
         pieces: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(dict)
-        for state, signature in signatures.changed_by(moved, blocks.block):
+        for state, signature in signatures.changed_by(moved, blocks):
             pieces[block[state]].setdefault(signature, []).append(state)
         for own, alike in pieces.items():
             blocks.split_one(own, list(alike.values()))
@@ -46,12 +48,12 @@ def _refine(graph: Graph, job: Job) -> Indices:
 def _first_blocks(graph: Graph, job: Job) -> Segments:
     """States apart by kind and by their longest traces, which spares a chain a round per state.
 
-    Traces without the rarest action count too, since that is likeliest to close a long cycle.
+    Traces without one of the rarest actions count too, as those are likeliest to close a cycle.
     """
     blocks, states = Segments(graph.size), np.arange(graph.size)
     blocks.split_all(states, graph.kinds.astype(np.int64))
     actions, uses = np.unique(graph.action[graph.action != SILENT], return_counts=True)
-    for left_out in (-1, *actions[np.argsort(uses)[:1]]):
+    for left_out in (-1, *actions[np.argsort(uses)[:ACTIONS_LEFT_OUT]]):
         if blocks.count < graph.size:
             blocks.split_all(states, _longest_traces(graph, graph.action != left_out, job))
     return blocks
@@ -84,33 +86,35 @@ class _Signatures:
         self._silent_sources = nodes.neighbours(nodes.action == SILENT, backwards=True)
         self._visible_sources = nodes.neighbours(nodes.action != SILENT, backwards=True)
         self._silently, self._visibly = [EMPTY] * nodes.size, [EMPTY] * nodes.size
+        self._stale_silently, self._stale_visibly = [False] * nodes.size, [False] * nodes.size
 
-    def changed_by(self, moved: list[int], block: Indices) -> list[tuple[int, tuple[int, int]]]:
-        """The states whose signatures name the new blocks of `moved`, and those signatures."""
-        near = self._with_silent_sources(self._node[state] for state in moved)
-        for node in near:
-            self._silently[node] = self._reached_silently(node, block)
-        far = self._with_silent_sources(
-            source for node in near for source in self._visible_sources[node]
-        )
-        for node in far:
-            self._visibly[node] = self._reached_visibly(node)
-        return [
-            (state, (self._silently[node], self._visibly[node]))
+    def changed_by(self, moved: list[int], blocks: Segments) -> list[tuple[int, tuple[int, int]]]:
+        """The signatures that name the new blocks of `moved`, of states that can still split."""
+        near = self._outdate((self._node[state] for state in moved), self._stale_silently)
+        sources = (source for node in near for source in self._visible_sources[node])
+        far = self._outdate(sources, self._stale_visibly)
+        block, start, stop = blocks.block.data, blocks.start.data, blocks.stop.data
+        wanted = [
+            (state, node)
             for node in {*near, *far}
             for state in self._members[node]
+            if stop[block[state]] - start[block[state]] > 1
         ]
+        self._update([node for _, node in wanted], blocks.block)
+        return [(state, (self._silently[node], self._visibly[node])) for state, node in wanted]
 
-    def _with_silent_sources(self, nodes: Iterable[int]) -> list[int]:
-        """Sorted, so that each comes after those that its silent steps lead to."""
-        seen = set(nodes)
-        found = list(seen)
-        for node in found:
-            for source in self._silent_sources[node]:
-                if source not in seen:
-                    seen.add(source)
-                    found.append(source)
-        return sorted(found)
+    def _outdate(self, nodes: Iterable[int], stale: list[bool]) -> list[int]:
+        return _flip(nodes, self._silent_sources, stale, to=True)
+
+    def _update(self, nodes: list[int], block: Indices) -> None:
+        """In rising order, since silent steps lead to lower nodes."""
+        below, moves = self._nodes.silent_targets, self._nodes.moves
+        far = _flip(nodes, below, self._stale_visibly, to=False)
+        targets = [target for node in far for _, target in moves[node]]
+        for node in sorted(_flip([*nodes, *targets], below, self._stale_silently, to=False)):
+            self._silently[node] = self._reached_silently(node, block)
+        for node in sorted(far):
+            self._visibly[node] = self._reached_visibly(node)
 
     def _reached_silently(self, node: int, block: Indices) -> int:
         sets, reached = self._sets, EMPTY
@@ -131,3 +135,14 @@ class _Signatures:
         for action, blocks in by_action.items():
             reached = sets.union(reached, sets.tagged(blocks, action, self._action_bits))
         return reached
+
+
+def _flip(nodes: Iterable[int], links: list[list[int]], flags: list[bool], to: bool) -> list[int]:
+    """Sets the flags of `nodes` and all that they link to, stopping at those set so already."""
+    waiting, flipped = list(nodes), []
+    for node in waiting:
+        if flags[node] != to:
+            flags[node] = to
+            flipped.append(node)
+            waiting += links[node]
+    return flipped

@@ -41,3 +41,11 @@ def silent_ladder(transitions):
     steps, actions = np.arange(last), (TAU, *(f"a{number}" for number in range(last)))
     source, target = [*steps, *steps], [*steps + 1, *[0] * last]
     return _machine(last + 1, source, [*[0] * last, *steps + 1], target, actions)
+
+
+def leaking_counter(transitions):
+    """Up by `a` and silently down, with `b` at the top."""
+    top = transitions // 2
+    steps = np.arange(top)
+    source, target = [*steps, *steps + 1, top], [*steps + 1, *steps, 0]
+    return _machine(top + 1, source, [1] * top + [0] * top + [2], target)

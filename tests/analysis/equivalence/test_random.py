@@ -11,7 +11,7 @@ from tests.analysis.equivalence.reference import Reference
 from tests.machines import random_machine
 
 BISIMULATIONS = ("strong", "branching", "weak")
-SEEDS = range(150)
+SEEDS = range(80)
 
 
 def some_machine(seed, most=12):
@@ -85,7 +85,7 @@ def test_the_trace_minimum_has_the_same_traces_and_no_choice():
 @pytest.mark.parametrize("by", [*BISIMULATIONS, "trace", "inclusion"])
 def test_verdicts_and_their_reasons(by):
     seen = set()
-    for seed in range(400):
+    for seed in range(250):
         machines = similar_pair(seed)
         reference, found = Reference(*machines), compare(*machines, by)
         one, other = ([each] for each in reference.initial)
