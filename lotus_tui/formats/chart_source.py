@@ -1,7 +1,8 @@
-"""What the two notations for charts share: limits, comments, and the delivery comment."""
+"""What the two notations for charts share: limits, comments, and what comments ask for."""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import cast, get_args
@@ -24,6 +25,8 @@ _COMMENTS = {
 }
 _DELIVERY = re.compile(r"(?im)(?:/\*|^|[.;,(])[ \t*]*+delivery[ \t]*:[ \t]*(\w+)")
 _DELIVERIES = get_args(Delivery)
+_ACTORS = re.compile(r"(?is)/\*\s*actors\s*:(.*)\*/")
+_ACTOR = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
 
 
 def source_of(name: str, text: str) -> Source:
@@ -92,3 +95,26 @@ def _without_request(above: str, below: str) -> str:
 def _delivery_comments(text: str, notation: Notation) -> Iterator[re.Match[str]]:
     for comment in comments(text, notation):
         yield from _DELIVERY.finditer(text, comment.start(), comment.end())
+
+
+def actors_in(text: str, notation: Notation) -> frozenset[str]:
+    """The names in a comment such as `/* actors: User, "Card holder" */`."""
+    lists = filter(None, (_ACTORS.fullmatch(each[0]) for each in comments(text, notation)))
+    return frozenset(
+        json.loads(in_quotes, strict=False) if in_quotes else bare
+        for found in lists
+        for in_quotes, bare in _ACTOR.findall(found[1])
+    )
+
+
+def naming_actors(actors: frozenset[str], text: str, notation: Notation) -> str:
+    """`text` with a comment for those of `actors` that it does not name yet."""
+    missing = sorted(actors - actors_in(text, notation)) if actors else []
+    return f"/* actors: {', '.join(map(_in_comment, missing))} */\n{text}" if missing else text
+
+
+def _in_comment(name: str) -> str:
+    """Spelled so that it neither ends the comment nor asks for a delivery."""
+    if re.fullmatch(r"\w+", name):
+        return name
+    return json.dumps(name, ensure_ascii=False).replace("*", r"\u002a").replace(":", r"\u003a")

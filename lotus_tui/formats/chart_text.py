@@ -8,7 +8,14 @@ from dataclasses import replace
 from lotus_tui.formats import algebra, z120
 from lotus_tui.formats.algebra import editing as algebra_editing
 from lotus_tui.formats.algebra.writer import algebra_text
-from lotus_tui.formats.chart_source import COMMENT, STRING, asking_for, source_of
+from lotus_tui.formats.chart_source import (
+    COMMENT,
+    STRING,
+    actors_in,
+    asking_for,
+    naming_actors,
+    source_of,
+)
 from lotus_tui.formats.z120 import editing as z120_editing
 from lotus_tui.formats.z120.generating import generated
 from lotus_tui.formats.z120.names import BARE, KEYWORDS
@@ -40,7 +47,8 @@ def parse_chart(name: str, text: str, notation: Notation, job: Job | None = None
     except (InputError, LimitError) as fault:
         return Chart(name, text=text, notation=notation, fault=_as_input_error(fault))
     assert isinstance(chart, Chart)
-    return replace(chart, name=name, text=text)
+    actors = actors_in(text, notation).intersection(chart.instances)
+    return replace(chart, name=name, text=text, actors=actors)
 
 
 def _as_input_error(fault: LotusError) -> InputError:
@@ -59,7 +67,9 @@ def notation_of(chart: Chart) -> Notation:
 
 def text_of(chart: Chart) -> str:
     """Its own text, under its present name; or text made for it, if it has none."""
-    return z120_text(chart) if notation_of(chart) == "z120" else algebra_text(chart)
+    notation = notation_of(chart)
+    text = z120_text(chart) if notation == "z120" else algebra_text(chart)
+    return naming_actors(chart.actors, text, notation)
 
 
 def blank_chart(name: str) -> Chart:

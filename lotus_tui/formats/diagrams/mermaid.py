@@ -1,0 +1,115 @@
+"""Mermaid's `sequenceDiagram`."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+
+from lotus_tui.formats.chart_source import check_size
+from lotus_tui.formats.diagrams.sketch import Sketch, one_line, project_of
+from lotus_tui.formats.source import Source
+from lotus_tui.model.project import Project
+
+_FRONT_MATTER = re.compile(r"(?s)\A\s*(?:```mermaid\s*)?---\n.*?\n---")
+_UNSPOKEN = re.compile(r"(?s:%%\{.*?(?:\}%%|\Z))|(?i:accDescr)\s*\{[^}]*\}?|(?m:^ *```.*)")
+_STATEMENT = re.compile(r"(?:[#&]\w+;|[^;])+")
+_NAME = r"[^<>:,+]+?"
+_ARROW = r"<<--?>>|--?(?:>>|>|[xX)]|\|[\\/]|\\\\|//)|(?P<back>[\\/]\||//|\\\\)--?"
+_MESSAGE = re.compile(
+    rf"(?P<left>{_NAME}) ?(?:\(\))?(?P<arrow>{_ARROW})(?:\(\))? ?[+-]? ?(?P<right>{_NAME}) ?"
+    r"(?::(?P<text>.*))?"
+)
+_PARTICIPANT = re.compile(
+    r"(?i)(?P<create>create )?(?P<kind>participant|actor) (?P<name>.+?)"
+    r"(?:@\{(?P<settings>.*)\})?(?: as .*)?"
+)
+_KEYWORD = re.compile(r"(\w+)(?![\w-]) ?(.*)")
+_OPENING = ("loop", "alt", "opt", "par", "par_over", "critical", "break", "rect", "box")
+_DECORATION = re.compile(
+    r"(?i)(?:note (?:left of|right of|over)|(?:de)?activate|links?|properties|details) .*"
+    r"|autonumber(?: [\w. ]*)?|acc(?:Title|Descr) ?:.*"
+)
+_OTHER_KINDS = r"(?i).*graph|gantt|pie|journey|mindmap|timeline|C4.*|.*(Diagram|Chart|-beta).*"
+
+
+def read(source: Source) -> Project:
+    check_size(source)
+    sketches: list[Sketch] = []
+    front = _FRONT_MATTER.match(source.text)
+    title = re.search(r"(?m)^title: *(.*)", front[0]) if front else None
+    for line, text in _statements(source.text):
+        if head := re.match(r"(?i)sequenceDiagram\b ?", text):
+            sketches.append(Sketch(source, title[1].strip("\"' ") if title else ""))
+            text = text[head.end() :]
+        elif not sketches:
+            raise source.error(_not_a_sequence(text), line, 1)
+        if text:
+            _take(sketches[-1], text, line)
+    if not any(sketch.instances for sketch in sketches):
+        raise source.error("there is no sequence diagram here: no participant or message", 1, 1)
+    return project_of(source, sketches)
+
+
+def _not_a_sequence(text: str) -> str:
+    word = text.split()[0][:40]
+    if re.fullmatch(_OTHER_KINDS, word):
+        return f"this looks like a Mermaid {word}, not a sequence diagram"
+    return f"a Mermaid sequence diagram begins with 'sequenceDiagram', not {word!r}"
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    for pattern in (_FRONT_MATTER, _UNSPOKEN):
+        text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(text.split("\n"), 1):
+        for statement in map(one_line, _STATEMENT.findall(line.partition("%%")[0])):
+            if statement.startswith("#"):
+                break
+            if statement:
+                yield number, statement
+
+
+def _take(sketch: Sketch, text: str, line: int) -> None:
+    keyword = _KEYWORD.fullmatch(text)
+    word, rest = (keyword[1].lower(), keyword[2]) if keyword else ("", "")
+    if re.match(_ARROW, rest):  # An instance that is named like a keyword.
+        word = ""
+    if found := _PARTICIPANT.fullmatch(text) if word else None:
+        _declare(sketch, found, line)
+    elif word in _OPENING:
+        sketch.open(word.removesuffix("_over"), _plain(rest), line)
+    elif word in ("else", "and", "option"):
+        sketch.divide(word, _plain(rest), line)
+    elif word == "end":
+        sketch.close(line)
+    elif word == "title":
+        sketch.name = _plain(rest.removeprefix(":"))
+    elif word == "destroy":
+        sketch.skip(f"the destruction of {rest}", line)
+    elif word and _DECORATION.fullmatch(text):
+        return
+    elif found := _MESSAGE.fullmatch(text):
+        _send(sketch, found, line)
+    else:
+        sketch.skip(f"{text[:40]!r}, which is not understood", line)
+
+
+def _declare(sketch: Sketch, found: re.Match[str], line: int) -> None:
+    is_actor = found["kind"].lower() == "actor" or '"actor"' in (found["settings"] or "")
+    name = sketch.instance(found["name"].strip(), is_actor=is_actor)
+    if found["create"]:
+        sketch.skip(f"the creation of {name}, which is there from the start", line)
+
+
+def _send(sketch: Sketch, found: re.Match[str], line: int) -> None:
+    ends = [sketch.instance(found[side].strip()) for side in ("left", "right")]
+    sender, receiver = reversed(ends) if found["back"] else ends
+    if found["arrow"].startswith("<<"):
+        sketch.source.warn(f"this two-headed arrow is read as going to {receiver}", line)
+    sketch.message(sender, receiver, _plain(found["text"] or ""), line)
+
+
+def _plain(text: str) -> str:
+    text = re.sub(r"(?i)<br ?/?>|^ ?:?(?:no)?wrap:", " ", text)
+    text = re.sub(r"&?#([0-9]{1,7});", r"&#\1;", re.sub(r"#([A-Za-z]+);", r"&\1;", text))
+    return re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text)

@@ -1,0 +1,212 @@
+"""PlantUML sequence diagrams."""
+
+from __future__ import annotations
+
+import re
+
+from lotus_tui.formats.chart_source import check_size
+from lotus_tui.formats.diagrams.plantuml_text import Diagram, diagrams_in, plain
+from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
+from lotus_tui.formats.source import Source
+from lotus_tui.model.chart import ENVIRONMENT
+from lotus_tui.model.project import Project
+
+_NAME = r'(?:"[^"]+"|[\w@$]+(?:\.[\w@$]+)*)'
+_NAMED = rf"{_NAME}(?: as {_NAME})?"
+_MESSAGE = re.compile(
+    rf"(?i)(?:& ?)?(?:\{{\w+\}} ?)?(?:[\[?]|(?P<left>{_NAMED}))? ?"
+    r"(?P<tail>(?:(?<![\w@$.])[ox])?(?P<back><<?|//?|\\\\?)?)(?:\(\d+\))?"
+    r"(?P<shaft>-++(?:\[[^\]]*\]-*+)?|\[[^\]]*\]-++)"
+    r"(?P<head>(?P<forth>>>?|//?|\\\\?)?(?:[ox](?![\w@$]))?)(?:\(\d+\))? ?"
+    rf"(?:[\]?]|(?P<right>{_NAMED}(?: ?& ?{_NAME})*))? ?"
+    r"(?P<marks>(?:(?:\+\+|--|\*\*|!!) ?)*)(?:#\w+ ?)?(?:<<[^>]*>> ?)?(?:\[\[.*?\]\] ?)?"
+    r"(?::(?P<text>.*))?"
+)
+_KINDS = "participant|actor|boundary|control|entity|database|collections|queue"
+_PARTICIPANT = re.compile(
+    rf"(?i)(?=\w+ )(?P<create>create )?(?:(?P<kind>{_KINDS}) )?"
+    rf"(?P<name>(?:{_NAME}|:[^:]+:)(?: ?<<[^>]*>>)?(?: as {_NAME})?)(?:[ <#\[].*)?"
+)
+_KEYWORD = re.compile(r"(?:& ?)?(\w+)(?: ?#\w+){0,2} ?(.*)")
+_OPENING = ("alt", "opt", "loop", "par", "par2", "break", "critical", "group", "partition")
+_DECORATION = re.compile(
+    r"(?i)(?:(?:[/&] ?)?[hr]?note|skinparam|skin|hide|show|autonumber|scale|legend|caption|newpage"
+    r"|ignore newpage|mainframe|sprite|url|box|end ?box|(?:left |right |center )?(?:header|footer)"
+    r"|footbox|!theme|!pragma)\b.*|<style>.*|==.*==|(?:\.\.\.|…).*|\|\|\d*\|+|\}|\{\w+\} ?<-> ?\{.*"
+)
+_OTHER_KINDS = {
+    "a C4 diagram": r"(?:Person|System|Container|Component)\w*\(.*",
+    "a class diagram": (
+        r"(?:abstract|class|interface|enum) .*|entity .*\{|"
+        r"[^:]*(?:<\|[-.]|[-.]\|>|\*--|--\*).*"
+    ),
+    "a state diagram": r"state .*|[^:]*\[\*\].*",
+    "an activity diagram": r"start|:.*;|[^:]*\(\*\).*|if ?\(.*then.*",
+    "a use case diagram": r"usecase .*|[^:]*[-.>] ?\([^)]*\).*",
+    "an object diagram": r"(?:object|map) .*",
+    "a timing diagram": r"(?:robust|concise|clock|binary) .*",
+    "a component or deployment diagram": (
+        r"(?:component|node|package|rectangle|cloud|artifact|folder|frame) .*|"
+        r"\[[^\]<>]+\].*|[^:]*-(?:up|down|left|right)-.*"
+    ),
+}
+
+
+def read(source: Source) -> Project:
+    check_size(source)
+    readings = [_Reading(source, diagram) for diagram in diagrams_in(source)]
+    others = [(each.line, kind) for each in readings if (kind := each.other_kind())]
+    if len(others) == len(readings):
+        line, kind = others[0]
+        raise source.error(f"this looks like {kind}, not a sequence diagram", line, 1)
+    for line, kind in others:
+        source.warn(f"skipped {kind}", line)
+    return project_of(source, (each.sketch() for each in readings if not each.other_kind()))
+
+
+class _Reading:
+    def __init__(self, source: Source, diagram: Diagram) -> None:
+        self.line = diagram.line
+        self._diagram = diagram
+        self._sketch = Sketch(source, diagram.name)
+        self._aliases: dict[str, str] = {}
+        self._last: tuple[str, str] | None = None
+        self._calls: list[tuple[str, str]] = []
+        """The caller and the called of each activation, for `return` to answer."""
+        self._activates_itself = False
+
+    def other_kind(self) -> str:
+        """What it is, if it is no sequence diagram. PlantUML too goes by the statements."""
+        if self._diagram.kind != "uml":
+            return f"a PlantUML {self._diagram.kind} diagram"
+        texts = [text for _, text in self._diagram.statements if not _DECORATION.fullmatch(text)]
+        rest = [text for text in texts if not _arrow(text)]
+        telling = [
+            text
+            for text in rest
+            if _word(text) not in (*_OPENING, "else", "title", "return", "ref")
+        ]
+        for kind, pattern in _OTHER_KINDS.items():
+            if any(re.fullmatch(pattern, text, re.I) for text in telling if not _declares(text)):
+                return kind
+        is_empty = len(rest) == len(texts) and not any(map(_declares, texts))
+        return "PlantUML with no participant or message" if is_empty else ""
+
+    def sketch(self) -> Sketch:
+        for line, text in self._diagram.statements:
+            if found := _arrow(text):
+                self._send(found, line)
+            elif found := _declares(text):
+                self._declare(found, line)
+            elif not _DECORATION.fullmatch(text):
+                self._command(text, line)
+        return self._sketch
+
+    def _instance(self, spelling: str, is_actor: bool = False) -> str:
+        """Of `"Long" as short`, in either order, the one without quotes; or else the second."""
+        names = re.findall(
+            rf"(?i)(?:^| as )({_NAME}|:[^:]+:)", re.sub(" ?<<[^>]*>>(?= as|$)", "", spelling)
+        ) or [spelling]
+        alias = next((name for name in reversed(names) if name[0] != '"'), names[-1]).strip('":')
+        self._aliases.setdefault(alias, alias)
+        for name in names:
+            self._aliases.setdefault(name.strip('":'), alias)
+        key = self._aliases[alias]
+        return self._sketch.instance(key, plain(key), is_actor=is_actor)
+
+    def _declare(self, found: re.Match[str], line: int) -> None:
+        name = self._instance(found["name"], (found["kind"] or "").lower() == "actor")
+        if found["create"]:
+            self._sketch.skip(f"the creation of {name}, which is there from the start", line)
+
+    def _send(self, found: re.Match[str], line: int) -> None:
+        lefts = [self._instance(found["left"])] if found["left"] else [ENVIRONMENT]
+        rights = [
+            self._instance(each) for each in re.findall(f"(?i){_NAMED}", found["right"] or "")
+        ]
+        ends = (lefts, rights or [ENVIRONMENT])
+        is_forward = bool(found["forth"])
+        senders, receivers = ends if is_forward else ends[::-1]
+        if "hidden" in found["shaft"].lower():
+            return
+        if found["back"] and is_forward:
+            message = f"this two-headed arrow is read as going to {receivers[0]}"
+            self._sketch.source.warn(message, line)
+        is_lost = "x" in found["head" if is_forward else "tail"].lower()
+        is_lost &= senders[0] != ENVIRONMENT
+        for receiver in receivers:
+            self._sketch.message(
+                senders[0], NOWHERE if is_lost else receiver, plain(found["text"] or ""), line
+            )
+        self._last = senders[0], receivers[0]
+        self._follow_marks(found, *self._last, line)
+
+    def _follow_marks(self, found: re.Match[str], sender: str, receiver: str, line: int) -> None:
+        marks = found["marks"]
+        if self._activates_itself and not marks:
+            marks = "--" if re.sub(r"\[.*\]", "", found["shaft"]) != "-" else "++"
+        if "--" in marks:
+            self._deactivate(sender)
+        if "++" in marks:
+            self._calls.append((sender, receiver))
+        if "**" in marks:
+            self._sketch.skip(f"the creation of {receiver}, which is there from the start", line)
+        if "!!" in marks:
+            self._sketch.skip(f"the destruction of {receiver}", line)
+
+    def _deactivate(self, name: str) -> None:
+        if places := [place for place, call in enumerate(self._calls) if call[1] == name]:
+            del self._calls[places[-1]]
+
+    def _command(self, text: str, line: int) -> None:
+        sketch, keyword = self._sketch, _KEYWORD.fullmatch(text)
+        word, rest = (keyword[1].lower(), keyword[2]) if keyword else ("", "")
+        if word in _OPENING:
+            sketch.open(word.removesuffix("2"), plain(rest), line)
+        elif word in ("else", "also"):
+            sketch.divide(word, plain(rest), line)
+        elif word.removeprefix("end") in ("", *_OPENING) and word:
+            sketch.close(line)
+        elif word == "title":
+            sketch.name = plain(rest.removeprefix(":"))
+        elif word == "return":
+            self._return(plain(rest), line)
+        elif word == "autoactivate":
+            self._activates_itself = rest.lower() != "off"
+        elif word in ("activate", "deactivate", "destroy") and (name := re.match(_NAME, rest)):
+            self._change_life(word, self._instance(name[0]), line)
+        elif word == "ref":
+            sketch.skip(f"the reference {plain(rest)[:60]!r}", line)
+        elif text.startswith("!"):
+            sketch.skip(f"{text[:40]!r}: the preprocessor is not run", line)
+        else:
+            sketch.skip(f"{text[:40]!r}, which is not understood", line)
+
+    def _change_life(self, word: str, name: str, line: int) -> None:
+        if word != "activate":
+            self._deactivate(name)
+        elif self._last and self._last[1] == name:
+            self._calls.append(self._last)
+        if word == "destroy":
+            self._sketch.skip(f"the destruction of {name}", line)
+
+    def _return(self, text: str, line: int) -> None:
+        if call := self._calls.pop() if self._calls else self._last:
+            self._sketch.message(call[1], call[0], text.strip() or "reply", line)
+        else:
+            self._sketch.skip("this return, which answers no message", line)
+
+
+def _word(text: str) -> str:
+    return found[1].lower() if (found := _KEYWORD.fullmatch(text)) else ""
+
+
+def _arrow(text: str) -> re.Match[str] | None:
+    found = _MESSAGE.fullmatch(text)
+    is_whole = found and (found["back"] or found["forth"]) and (found["left"] or found["right"])
+    return found if is_whole else None
+
+
+def _declares(text: str) -> re.Match[str] | None:
+    found = _PARTICIPANT.fullmatch(text)
+    return found if found and (found["kind"] or found["create"]) and text[-1] != "{" else None

@@ -1,0 +1,179 @@
+"""A diagram as its reader meets it, and the chart that it becomes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+
+from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
+from lotus_tui.formats.source import Source
+from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
+from lotus_tui.model.errors import LimitError
+from lotus_tui.model.project import Project, unused_name
+
+NOWHERE = ""
+"""The far end of a lost or a found message."""
+
+_ROUNDS = re.compile(
+    r"(?i)[(\[]?\s*([0-9]{1,6})\s*(?:(?:,|\.\.)\s*([0-9]{1,6}|\*|n|inf))?\s*[)\]]?(?:\s*times?)?"
+)
+_ONLY_GROUPING = ("group", "rect", "box", "partition", "seq")
+
+
+@dataclass
+class Branch:
+    guard: str = ""
+    items: list[Event | Box] = field(default_factory=list)
+
+
+@dataclass
+class Box:
+    """A combined fragment, under whatever operator its file gave it."""
+
+    operator: str
+    line: int | None
+    branches: list[Branch]
+    rounds: tuple[int, int | None] | None = None
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def project_of(source: Source, sketches: Iterable[Sketch]) -> Project:
+    return reduce(Project.adding, (each.chart() for each in sketches), Project(source.stem))
+
+
+class Sketch:
+    def __init__(self, source: Source, name: str = "") -> None:
+        self.source = source
+        self.name = name
+        self.actors: set[str] = set()
+        self.top = Branch()
+        self.open_boxes: list[Box] = []
+        self._instances: dict[str, str] = {}
+
+    @property
+    def instances(self) -> list[str]:
+        return list(self._instances.values())
+
+    def instance(self, key: str, name: str | None = None, *, is_actor: bool = False) -> str:
+        """The name in the chart of what the file calls `key`, which is declared if it is new."""
+        if key not in self._instances:
+            if len(self._instances) == MAX_INSTANCES:
+                raise self._limit(f"more than {MAX_INSTANCES} instances", None)
+            wanted = one_line(key if name is None else name) or "lifeline"
+            self._instances[key] = unused_name(wanted, {ENVIRONMENT, *self.instances})
+        if is_actor:
+            self.actors.add(self._instances[key])
+        return self._instances[key]
+
+    def message(self, sender: str, receiver: str, name: str, line: int | None) -> None:
+        self._current.items += halves(sender, receiver, name, line)
+
+    def open(self, operator: str, guard: str, line: int) -> None:
+        self._check_depth(len(self.open_boxes), line)
+        self._current.items.append(box := Box(operator, line, [Branch(guard)]))
+        self.open_boxes.append(box)
+
+    def divide(self, word: str, guard: str, line: int) -> None:
+        self._innermost(word, line).branches.append(Branch(guard))
+
+    def close(self, line: int) -> None:
+        self._innermost("end", line)
+        self.open_boxes.pop()
+
+    def skip(self, what: str, line: int | None) -> None:
+        self.source.warn(f"skipped {what}", line)
+
+    def chart(self) -> Chart:
+        for box in self.open_boxes:
+            self.source.warn(f"this {box.operator} has no 'end', so it runs to the last", box.line)
+        name = one_line(self.name) or one_line(self.source.stem) or "Chart"
+        items = tuple(self._finished(self.top.items, 0))
+        return Chart(name, tuple(self.instances), items, actors=frozenset(self.actors))
+
+    @property
+    def _current(self) -> Branch:
+        return self.open_boxes[-1].branches[-1] if self.open_boxes else self.top
+
+    def _innermost(self, word: str, line: int) -> Box:
+        if not self.open_boxes:
+            raise self.source.error(f"this {word!r} is in no alt, opt, loop or par", line, 1)
+        return self.open_boxes[-1]
+
+    def _limit(self, what: str, line: int | None) -> LimitError:
+        return LimitError(f"{what}, which is the limit", file=self.source.file, line=line)
+
+    def _check_depth(self, depth: int, line: int | None) -> None:
+        if depth >= MAX_DEPTH:
+            raise self._limit(f"fragments are nested more than {MAX_DEPTH} deep", line)
+
+    def _finished(self, items: list[Event | Box], depth: int) -> Iterator[Item]:
+        for place, item in enumerate(items):
+            if isinstance(item, Event):
+                yield item
+            elif item.operator == "break":
+                if depth:
+                    self.source.warn("this break leaves only the operand that holds it", item.line)
+                rest = Branch("else", items[place + 1 :])
+                yield from self._fragment(Box("alt", item.line, [*item.branches, rest]), depth)
+                return
+            else:
+                yield from self._fragment(item, depth)
+
+    def _fragment(self, box: Box, depth: int) -> Iterator[Item]:
+        self._check_depth(depth, box.line)
+        match box.operator, box.branches:
+            case "neg", _:
+                self.skip("a neg fragment, whose messages must not happen", box.line)
+            case "loop", [first, _, *_]:
+                body = Branch(first.guard, [Box("alt", box.line, box.branches)])
+                yield from self._fragment(Box("loop", box.line, [body], box.rounds), depth)
+            case (("alt" | "opt" | "loop" | "par"), _) | (("group" | "critical"), [_, _, *_]):
+                yield from self._expression(box, depth)
+            case _:
+                if box.operator not in _ONLY_GROUPING:
+                    self.skip(f"the operator {box.operator}; its messages are kept", box.line)
+                yield from self._finished([i for b in box.branches for i in b.items], depth + 1)
+
+    def _expression(self, box: Box, depth: int) -> Iterator[Fragment]:
+        operands = tuple(
+            Operand(tuple(self._finished(branch.items, depth + 1)), _unbracketed(branch.guard))
+            for branch in box.branches
+        )
+        busy = {event.instance for operand in operands for event in events_of(operand.items)}
+        across = tuple(name for name in self.instances if name in busy)
+        if not across:
+            self.skip(f"this {box.operator}, which holds no message", box.line)
+        elif box.operator == "loop":
+            least, most = box.rounds or _rounds_in(operands[0].guard)
+            yield Fragment("loop", across, operands, least, most, box.line)
+        elif box.operator == "par":
+            yield Fragment("par", across, operands, line=box.line)
+        else:  # In UML, an alt of one operand may be passed by.
+            yield Fragment("alt" if len(operands) > 1 else "opt", across, operands, line=box.line)
+
+
+def halves(sender: str, receiver: str, name: str, line: int | None) -> list[Event]:
+    """The output and the input of an arrow, for those of its ends that are on an instance."""
+    name, stray = one_line(name) or "message", NOWHERE in (sender, receiver)
+    both = (
+        Event(Act.OUT, sender, name, receiver, stray, line=line),
+        Event(Act.IN, receiver, name, sender, stray, line=line),
+    )
+    return [event for event in both if event.instance not in (NOWHERE, ENVIRONMENT)]
+
+
+def _unbracketed(guard: str) -> str:
+    return re.sub(r"^\[ ?([^\[\]]*?) ?\]$", r"\1", one_line(guard))
+
+
+def _rounds_in(guard: str) -> tuple[int, int | None]:
+    """From `3 times`, `1..3` or `(1,*)`. Any other words set no bound."""
+    if not (found := _ROUNDS.fullmatch(guard)):
+        return 0, None
+    least, most = int(found[1]), found[2] or found[1]
+    return (least, max(least, int(most))) if most.isdigit() else (least, None)

@@ -1,0 +1,112 @@
+"""An XMI document, and the references between its elements in each way that tools spell them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from urllib.parse import unquote_plus
+
+from lxml import etree
+
+from lotus_tui.formats.lotus_xml.document import Document
+from lotus_tui.formats.lotus_xml.extras import Element
+from lotus_tui.formats.source import Source
+from lotus_tui.model.errors import InputError
+
+
+class _XmiDocument(Document):
+    def _check_top(self) -> None:
+        """Older tools name a DTD, which is never loaded; none declares an entity."""
+        top = self._top()
+        if top is None:
+            raise self.source.error("this is not XML, so it holds no UML model in XMI", 1, 1)
+        declared = top.getroottree().docinfo.internalDTD
+        if declared is not None and declared.entities():  # type: ignore[attr-defined]
+            raise self.source.error("entities are never expanded; remove the DOCTYPE", 1, 1)
+
+    def _syntax_error(self, fault: etree.XMLSyntaxError) -> InputError:
+        error = super()._syntax_error(fault)
+        error.message = error.message.partition(" for a file that the Java tool")[0]
+        return error
+
+
+class XmiModel:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        document = _XmiDocument(source)
+        for _ in document.growing("XMI"):
+            pass
+        self.root = document.root
+        self._defined = {key: each for each in self.root.iter("*") if (key := id_of(each))}
+        self.is_astah = "JUDE" in self.root.nsmap or "Jomt" in (
+            self.root.findtext(".//XMI.exporter") or ""
+        )
+
+    def all(self, kind: str) -> list[Element]:
+        return [each for each in self._defined.values() if kind_of(each) == kind]
+
+    def related(self, element: Element | None, feature: str) -> list[Element]:
+        """What a feature holds or refers to, whether it is an attribute or a child."""
+        if element is None:
+            return []
+        found = [self._defined.get(key) for key in element.get(feature, "").split()]
+        for child in element.iterchildren("*"):
+            if tag_of(child) == feature:
+                found.append(self._resolved(child))
+            elif tag_of(child).endswith(f".{feature}"):  # XMI 1 wraps the values.
+                found += map(self._resolved, child.iterchildren("*"))
+        return [each for each in found if each is not None]
+
+    def one(self, element: Element | None, *features: str) -> Element | None:
+        """The first that is reached by following each feature in turn."""
+        for feature in features:
+            element = next(iter(self.related(element, feature)), None)
+        return element
+
+    def name(self, element: Element | None) -> str:
+        if element is None:
+            return ""
+        return self.decoded(element.get("name") or text_in(element, "name"))
+
+    def decoded(self, text: str) -> str:
+        return (unquote_plus(text) if self.is_astah else text).strip()
+
+    def _resolved(self, element: Element) -> Element | None:
+        key = _xmi_attribute(element, "idref") or element.get("href", "").partition("#")[2]
+        return self._defined.get(key) if key else element
+
+
+def tag_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def id_of(element: Element) -> str:
+    return _xmi_attribute(element, "id")
+
+
+def kind_of(element: Element | None) -> str:
+    """Its metaclass, such as `Actor`."""
+    if element is None:
+        return ""
+    return _xmi_attribute(element, "type").rpartition(":")[2] or tag_of(element)
+
+
+def line_of(element: Element) -> int | None:
+    line: object = element.sourceline
+    return line if isinstance(line, int) else None
+
+
+def text_in(element: Element, feature: str) -> str:
+    children = element.iterchildren("*")
+    return " ".join(c.text or "" for c in children if tag_of(c).rpartition(".")[2] == feature)
+
+
+def inside(element: Element, kind: str) -> Iterator[Element]:
+    """The elements of a kind that are defined in this one, at any depth."""
+    return (each for each in element.iter("*") if kind_of(each) == kind and id_of(each))
+
+
+def _xmi_attribute(element: Element, name: str) -> str:
+    for key, value in element.items():
+        if key == f"xmi.{name}" or str(key).endswith(f"}}{name}"):
+            return str(value)
+    return ""
