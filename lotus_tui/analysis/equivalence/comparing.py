@@ -10,8 +10,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from lotus_tui.analysis.equivalence.difference import Difference, Round
-from lotus_tui.analysis.equivalence.game import Turn, winning_play
+from lotus_tui.analysis.equivalence.game import Turn, branching_play
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph, action_names, reachable_part
+from lotus_tui.analysis.equivalence.history import play_from_history
 from lotus_tui.analysis.equivalence.minimising import BISIMULATIONS
 from lotus_tui.analysis.equivalence.traces import follow, lone_trace
 from lotus_tui.model.column import Indices
@@ -124,7 +125,10 @@ class _Both:
 
     def play_difference(self, job: Job) -> Difference:
         walks = _Walk(self, 0, job), _Walk(self, 1, job)
-        turns = winning_play(self.graph, self.starts, self.by, job)
+        if self.by == "branching":
+            turns = branching_play(self.graph, self.starts, job)
+        else:
+            turns = play_from_history(self.graph, self.starts, self.by == "weak", job)
         rounds = tuple(self._acted_out(turn, walks) for turn in turns)
         mine, theirs = (Run(walk.machine, tuple(walk.steps)) for walk in walks)
         return Difference((mine, theirs), rounds[-1].side if rounds else 0, rounds=rounds)

@@ -1,4 +1,7 @@
-"""The bisimulation game: one side moves, the other answers, until an answer is lacking."""
+"""The bisimulation game: one side moves, the other answers, until an answer is lacking.
+
+It is searched only for branching bisimulation, whose splits no single move accounts for.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.subsets import check_members, closure, visible_moves
+from lotus_tui.analysis.equivalence.subsets import check_members
 from lotus_tui.model.job import Job
 
 Pair = tuple[int, int]
@@ -34,16 +37,16 @@ class _Attack:
     refuted: set[int]
 
 
-def winning_play(graph: Graph, start: Pair, by: str, job: Job) -> list[Turn]:
-    """How to tell two states apart, in a graph where no two states are equivalent `by`."""
-    return _Game(graph, by, job).play(start)
+def branching_play(graph: Graph, start: Pair, job: Job) -> list[Turn]:
+    """How to tell two states apart, in a graph where no two states are branching bisimilar."""
+    return _Game(graph, job).play(start)
 
 
 class _Game:
     """Pairs are explored nearest first, and only until the first of them is won."""
 
-    def __init__(self, graph: Graph, by: str, job: Job) -> None:
-        self._graph, self._by, self._job = graph, by, job
+    def __init__(self, graph: Graph, job: Job) -> None:
+        self._graph, self._job = graph, job
         self._kinds: list[int] = graph.kinds.tolist()
         self._won: dict[Pair, Turn | None] = {}
         self._hopes: dict[Pair, list[tuple[_Attack, int, bool]]] = defaultdict(list)
@@ -117,18 +120,11 @@ class _Game:
                     yield _Attack(pair, side, action, target, len(answers), set()), answers
 
     def _replies(self, state: int) -> dict[int, list[tuple[int | None, int]]]:
-        """For each action: where first silent steps end, if that matters, and where all ends."""
-        graph = self._graph
+        """For each action: where first silent steps end, if there are any, and where all ends."""
         replies: dict[int, list[tuple[int | None, int]]] = defaultdict(list)
-        if self._by == "weak":
-            near = closure(graph, [state])
-            for action, targets in [(SILENT, near), *visible_moves(graph, near).items()]:
-                replies[action] = [(None, end) for end in closure(graph, targets)]
-        else:
-            for before in self._run_ups(state) if self._by == "branching" else [state]:
-                staying = [(SILENT, before)] if self._by == "branching" else []
-                for action, end in (*staying, *graph.moves[before]):
-                    replies[action].append((None if before == state else before, end))
+        for before in self._run_ups(state):
+            for action, end in ((SILENT, before), *self._graph.moves[before]):
+                replies[action].append((None if before == state else before, end))
         self._spend(sum(map(len, replies.values())))
         return replies
 

@@ -22,6 +22,9 @@ class Segments:
         self.start: Indices = np.zeros(size, np.int64)
         self.stop: Indices = np.full(size, size)
         self._place: Indices = np.arange(size)
+        self._time = 0
+        self._parent: Indices = np.zeros(size, np.int64)
+        self._born: Indices = np.zeros(size, np.int64)
         arrays = (self.block, self.order, self._place, self.start, self.stop)
         self._views = tuple(each.data for each in arrays)
 
@@ -30,6 +33,21 @@ class Segments:
 
     def members(self, blocks: Indices) -> Indices:
         return self.order[ranges(self.start[blocks], self.sizes(blocks))]
+
+    def block_before(self, state: int, time: int) -> int:
+        """The state's block before the split that came at `time`."""
+        block = self.block[state]
+        while self._born[block] >= time:
+            block = self._parent[block]
+        return int(block)
+
+    def parted_at(self, one: int, other: int) -> int:
+        """The time of the split that parted two states."""
+        mine, theirs, time = self.block[one], self.block[other], self._time + 1
+        while mine != theirs:
+            mine, theirs = min(mine, theirs), max(mine, theirs)
+            time, theirs = self._born[theirs], self._parent[theirs]
+        return int(time)
 
     def split_all(self, states: Indices, labels: Indices) -> None:
         """Parts `states` from the rest of their blocks, and from those with other labels."""
@@ -62,10 +80,12 @@ class Segments:
         if end > start[own]:
             bounds.append((end - start[own], start[own]))
         bounds.sort()
+        self._time += 1
         size, first = bounds.pop()
         start[own], stop[own] = first, first + size
         for size, first in bounds:
             start[self.count], stop[self.count] = first, first + size
+            self._parent[self.count], self._born[self.count] = own, self._time
             for state in order[first : first + size]:
                 block[state] = self.count
             self.count += 1
@@ -84,7 +104,9 @@ class Segments:
         ranked = ranked[sizes[ranked] > 0]
         numbers, starts, sizes = owners[ranked], starts[ranked], sizes[ranked]
         new = np.flatnonzero(~run_starts(numbers))
-        numbers[new] = self.count + np.arange(len(new))
+        fresh, self._time = self.count + np.arange(len(new)), self._time + 1
+        self._parent[fresh], self._born[fresh] = numbers[new], self._time
+        numbers[new] = fresh
         self.count += len(new)
         self.start[numbers], self.stop[numbers] = starts, starts + sizes
         self.block[self.members(numbers[new])] = np.repeat(numbers[new], sizes[new])

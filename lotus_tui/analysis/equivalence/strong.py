@@ -27,16 +27,21 @@ _BLOCKS_PER_TICK = 4096
 
 def strong_classes(graph: Graph, job: Job) -> Indices:
     """Each state's class. As for every bisimulation here, they are numbered without gaps."""
+    return strong_blocks(graph, job).block
+
+
+def strong_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
+    """Without `shortcuts`, a single move accounts for each split."""
     refinement = _Refinement(graph)
     blocks, used_singly = refinement.blocks, 0
     while refinement.used < blocks.count < graph.size:
         job.tick(f"{blocks.count:,} classes")
         if not (count := refinement.use_singly()):
             refinement.use_all()
-        if used_singly <= DEEP < used_singly + count:
+        if shortcuts and used_singly <= DEEP < used_singly + count:
             blocks.split_all(np.arange(graph.size), _distances(graph, blocks))
         used_singly += count
-    return blocks.block
+    return blocks
 
 
 class _Refinement:

@@ -26,13 +26,17 @@ ACTIONS_LEFT_OUT = 3
 def weak_classes(graph: Graph, job: Job) -> Indices:
     finer = branching_classes(graph, job)
     small = graph.quotient(finer, keep_silent_loops=False)
-    return _refine(small, job)[finer] if np.any(small.action == SILENT) else finer
+    return weak_blocks(small, job).block[finer] if np.any(small.action == SILENT) else finer
 
 
-def _refine(graph: Graph, job: Job) -> Indices:
-    blocks, used = _first_blocks(graph, job), 0
+def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
+    """Without `shortcuts`, a single weak move accounts for each split."""
+    blocks, used = Segments(graph.size), 0
+    blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
+    if shortcuts:
+        _split_by_longest_traces(blocks, graph, job)
     if blocks.count == graph.size:
-        return blocks.block
+        return blocks
     signatures, block = _Signatures(graph, job), blocks.block.data
     while used < blocks.count < graph.size:
         job.tick(f"{blocks.count:,} classes")
@@ -42,21 +46,19 @@ def _refine(graph: Graph, job: Job) -> Indices:
             pieces[block[state]].setdefault(signature, []).append(state)
         for own, alike in pieces.items():
             blocks.split_one(own, list(alike.values()))
-    return blocks.block
+    return blocks
 
 
-def _first_blocks(graph: Graph, job: Job) -> Segments:
-    """States apart by kind and by their longest traces, which spares a chain a round per state.
+def _split_by_longest_traces(blocks: Segments, graph: Graph, job: Job) -> None:
+    """This spares a chain a round for each of its states.
 
     Traces without one of the rarest actions count too, as those are likeliest to close a cycle.
     """
-    blocks, states = Segments(graph.size), np.arange(graph.size)
-    blocks.split_all(states, graph.kinds.astype(np.int64))
+    states = np.arange(graph.size)
     actions, uses = np.unique(graph.action[graph.action != SILENT], return_counts=True)
     for left_out in (-1, *actions[np.argsort(uses)[:ACTIONS_LEFT_OUT]]):
         if blocks.count < graph.size:
             blocks.split_all(states, _longest_traces(graph, graph.action != left_out, job))
-    return blocks
 
 
 def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
@@ -76,7 +78,7 @@ class _Signatures:
 
     def __init__(self, graph: Graph, job: Job) -> None:
         self._sets = SharedSets(graph.size, job)
-        self._action_bits = int(graph.action.max()).bit_length()
+        self._action_bits = int(graph.action.max(initial=0)).bit_length()
         node = components(graph, graph.action == SILENT, job)
         self._nodes = nodes = graph.quotient(node, keep_silent_loops=False)
         self._node: list[int] = node.tolist()

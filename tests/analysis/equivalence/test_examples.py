@@ -1,5 +1,7 @@
 """Textbook cases, FSP's rules for `deterministic`, limits, and large shapes."""
 
+from dataclasses import replace
+
 import pytest
 
 from lotus_tui.analysis.equivalence import compare, comparing, determinise, minimise
@@ -109,3 +111,12 @@ def test_a_long_difference_is_whole_but_said_briefly():
     difference = compare(shapes.chain(2000), shapes.chain(2001), "weak").difference
     assert (difference.side, len(difference.trace), len(difference.run.steps)) == (1, 2001, 2001)
     assert len(difference.in_words(NAMES)[0]) < 200
+
+
+@pytest.mark.parametrize("by", ["strong", "weak"])
+def test_one_changed_step_in_a_tangle_has_moves_without_a_search(by):
+    one = shapes.random_graph(2000, silent=0.1)
+    target = one.target.copy()
+    target[-1] = 0
+    found = compare(one, replace(one, target=target), by, Job(max_states=1))
+    assert not found.holds and found.difference.rounds[-1].answer is None
