@@ -36,6 +36,7 @@ class Layout:
         # Later ones cover earlier ones.
         fixed = [
             self._title,
+            bench.tour,
             bench.source,
             bench.tree,
             bench.properties,
@@ -94,6 +95,10 @@ class Layout:
         title, rest = screen.split_horizontal(1)
         middle, footer = rest.split_horizontal(-1)
         yield from ((self._title, title), (bench.footer, footer))
+        if bench.tour.is_on:
+            rows = min(len(bench.tour.rows(middle.width)), middle.height // 3)
+            banner, middle = middle.split_horizontal(rows)
+            yield bench.tour, banner
         upper = middle
         if not bench.view.hides_console or bench.console.notice or bench.focus is bench.console:
             upper, console = middle.split_horizontal(-self._console_height(middle.height))

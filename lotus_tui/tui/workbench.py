@@ -37,6 +37,7 @@ from lotus_tui.tui.panes.source import SourcePane
 from lotus_tui.tui.panes.tree import TreePane
 from lotus_tui.tui.settings import Settings
 from lotus_tui.tui.theme import DEFAULT, shipped_theme
+from lotus_tui.tui.tour import TourPane
 from lotus_tui.tui.views import View
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Workbench:
         self.machines, self.charts = MachineView(self), ChartView(self)
         self.tree, self.properties = TreePane(self), PropertiesPane(self)
         self.console, self.footer = ConsolePane(self), Footer(self)
-        self.source = SourcePane(self)
+        self.source, self.tour = SourcePane(self), TourPane(self)
         self.layout = Layout(self)
         self.focus: Pane | None = None
         """The pane that has the keys, when the stage does not."""
@@ -205,6 +206,7 @@ class Workbench:
         if said := list(self._herald.announce(self.documents)):
             self.console.add(said)
         await self.prepare()
+        self.tour.advance()
         self.sync()
         # Lets Textual paint between the keys of a burst.
         await asyncio.sleep(0)

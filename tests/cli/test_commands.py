@@ -109,3 +109,14 @@ def test_checking_imports_nothing_heavy():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imported
     assert not [name for name in ("textual", "networkx", "scipy", "lark") if name in imported]
+
+
+def test_the_shell_completes_commands_and_options():
+    def completed(line):
+        asked = {"COMP_WORDS": line, "COMP_CWORD": str(len(line.split()) - 1)}
+        environment = os.environ | asked | {"_LOTUS_COMPLETE": "bash_complete"}
+        command = [sys.executable, "-m", "lotus_tui"]
+        return subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+
+    assert "plain,compose" in completed("lotus comp").split()
+    assert completed("lotus traces --deliv").split() == ["plain,--delivery"]

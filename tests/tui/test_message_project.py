@@ -57,7 +57,7 @@ async def test_draw_compose_simulate_find_a_deadlock_undo_save_and_reopen():
 
         await app.answer("p up", "Tudo")
         assert app.project.names == ["Sistema", "Usuario", "Tudo"]
-        assert "Sistema:0  Usuario:out" in await app.screen()
+        assert "Sistema=0  Usuario=out" in await app.screen()
 
         await app.press("s 1 enter")
         await app.answer("/", "loginValido")

@@ -24,6 +24,7 @@ from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.document import Document, holder_of
 from lotus_tui.tui.keyboard import Gesture
 from lotus_tui.tui.recent import recent_files, remember
+from lotus_tui.tui.tour import first_project
 from lotus_tui.tui.workbench import Workbench
 
 PROJECT_FILES = {".xml": NATIVE}
@@ -50,6 +51,11 @@ async def welcome(bench: Workbench) -> None:
 
     described = shipped.descriptions()
     choices: list[Choice[Gesture]] = [
+        Choice(
+            "Take the tour",
+            partial(bench.run, TABLE["tour"]),
+            "five minutes, from drawing to a deadlock",
+        ),
         Choice("New project", partial(bench.run, TABLE["new-project"]), "start drawing"),
         Choice("Open a file…", partial(open_picked, bench)),
         *(opening(path.name, str(path), f"recent, in {path.parent}") for path in recent_files()),
@@ -59,6 +65,15 @@ async def welcome(bench: Workbench) -> None:
         ),
     ]
     await (await pick(bench, "Welcome to lotus", narrowing(choices)))()
+
+
+@command("tour", "Take the guided tour, or leave it")
+def toggle_tour(bench: Workbench) -> None:
+    if bench.tour.is_on:
+        bench.tour.document = None
+    else:
+        add_document(bench, Document.of(first_project(), label="tour"))
+        bench.tour.document, bench.tour.step, bench.focus = bench.document, 0, None
 
 
 @command("new-project", "New project", "ctrl+n")

@@ -70,7 +70,7 @@ def selection(view: MachineView) -> Line:
         *(f"in {group.name}" for group in grouping.enclosing(machine, machine.looks[state])),
         "initial" if state == machine.initial else "",
         kind.name.lower() if kind is not Kind.PLAIN else "",
-        "  ".join(f"{name}:{own}" for name, own in machine.local_states(state).items()),
+        "  ".join(f"{name}={own}" for name, own in machine.local_states(state).items()),
     ]
     return [
         (machine.names[state], "title"),

@@ -1,0 +1,25 @@
+from tests.tui.driver import running
+
+KEYS = [
+    "n c o i n enter",
+    "n t e a enter",
+    "t a t a k e enter",
+    "s enter enter enter",
+    "escape ]",
+    "p enter",
+    "c enter",
+    "m",
+]
+
+
+async def test_the_tour_is_the_first_offer_and_its_own_words_lead_to_the_end():
+    async with running() as app:
+        await app.press("enter")
+        for step, keys in enumerate(KEYS, 1):
+            assert f"Tour {step}/9" in await app.screen()
+            await app.press(keys)
+        screen = await app.screen()
+        assert "Tour 9/9" in screen and "Esc ends the tour." in screen
+        assert app.view.simulation.run.trace == ["coin", "leave"]
+        await app.press("escape")
+        assert "Tour" not in await app.screen()
