@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
+from lotus_tui.formats.interleaving import channel_of, in_reading_order
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
 from lotus_tui.model.errors import LimitError
@@ -92,7 +94,7 @@ class Sketch:
         for box in self.open_boxes:
             self.source.warn(f"this {box.operator} has no 'end', so it runs to the last", box.line)
         name = one_line(self.name) or one_line(self.source.stem) or "Chart"
-        items = tuple(self._finished(self.top.items, 0))
+        items = self._ordered(self.top, 0)
         return Chart(name, tuple(self.instances), items, actors=frozenset(self.actors))
 
     @property
@@ -111,6 +113,10 @@ class Sketch:
         if depth >= MAX_DEPTH:
             raise self._limit(f"fragments are nested more than {MAX_DEPTH} deep", line)
 
+    def _ordered(self, branch: Branch, depth: int) -> tuple[Item, ...]:
+        """UML orders only each lifeline, so a file may list an input above its output."""
+        return tuple(in_reading_order(list(self._finished(branch.items, depth))))
+
     def _finished(self, items: list[Event | Box], depth: int) -> Iterator[Item]:
         for place, item in enumerate(items):
             if isinstance(item, Event):
@@ -118,7 +124,8 @@ class Sketch:
             elif item.operator == "break":
                 if depth:
                     self.source.warn("this break leaves only the operand that holds it", item.line)
-                rest = Branch("else", items[place + 1 :])
+                late_halves, rest = _split_at_break(items[:place], items[place + 1 :])
+                yield from late_halves
                 yield from self._fragment(Box("alt", item.line, [*item.branches, rest]), depth)
                 return
             else:
@@ -141,7 +148,7 @@ class Sketch:
 
     def _expression(self, box: Box, depth: int) -> Iterator[Fragment]:
         operands = tuple(
-            Operand(tuple(self._finished(branch.items, depth + 1)), _unbracketed(branch.guard))
+            Operand(self._ordered(branch, depth + 1), _unbracketed(branch.guard))
             for branch in box.branches
         )
         busy = {event.instance for operand in operands for event in events_of(operand.items)}
@@ -165,6 +172,24 @@ def halves(sender: str, receiver: str, name: str, line: int | None) -> list[Even
         Event(Act.IN, receiver, name, sender, stray, line=line),
     )
     return [event for event in both if event.instance not in (NOWHERE, ENVIRONMENT)]
+
+
+def _split_at_break(
+    above: list[Event | Box], below: list[Event | Box]
+) -> tuple[list[Event], Branch]:
+    """The ends of messages that began above, which no operand may hold, and what is left."""
+    in_transit = Counter[object]()
+    for item in above:
+        if isinstance(item, Event) and item.is_paired:
+            in_transit[channel_of(item)] += 1 if item.act is Act.OUT else -1
+    late_halves, rest = [], Branch("else")
+    for item in below:
+        if isinstance(item, Event) and in_transit[channel_of(item)]:
+            in_transit[channel_of(item)] += 1 if item.act is Act.OUT else -1
+            late_halves.append(item)
+        else:
+            rest.items.append(item)
+    return late_halves, rest
 
 
 def _unbracketed(guard: str) -> str:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Box, Branch, Sketch, halves
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
-from lotus_tui.formats.interleaving import Channel, channel_of
 from lotus_tui.formats.lotus_xml.extras import Element
-from lotus_tui.model.chart import ENVIRONMENT, Act, Event
+from lotus_tui.model.chart import ENVIRONMENT, Event
 
 _SKIPPED = {
     "InteractionUse": "the reference",
@@ -114,7 +112,7 @@ class _Reading:
             if kind_of(fragment) in ("CombinedFragment", "ConsiderIgnoreFragment"):
                 items.append(self._box(fragment))
             items += self._events.get(fragment, [])
-        return _outputs_first(items)
+        return items
 
     def _box(self, fragment: Element) -> Box:
         model = self._model
@@ -147,34 +145,3 @@ class _Reading:
 
 def _capitalised(word: str) -> str:
     return word[:1].upper() + word[1:]
-
-
-def _outputs_first(items: list[Event | Box]) -> list[Event | Box]:
-    """UML orders only each lifeline, so a file may list an input above its output.
-
-    Such an input waits, and so does what follows it on its lifeline.
-    """
-    ordered: list[Event | Box] = []
-    waiting: list[Event] = []
-    in_transit: Counter[Channel] = Counter()
-    for item in items:
-        if isinstance(item, Box):
-            ordered += [*waiting, item]
-            waiting = []
-            continue
-        waiting.append(item)
-        while (place := _first_ready(waiting, in_transit)) is not None:
-            ordered.append(event := waiting.pop(place))
-            if event.is_paired:
-                in_transit[channel_of(event)] += 1 if event.act is Act.OUT else -1
-    return [*ordered, *waiting]
-
-
-def _first_ready(waiting: list[Event], in_transit: Counter[Channel]) -> int | None:
-    held: set[str] = set()
-    for place, event in enumerate(waiting):
-        is_early = event.act is Act.IN and event.is_paired and in_transit[channel_of(event)] < 1
-        if not is_early and event.instance not in held:
-            return place
-        held.add(event.instance)
-    return None

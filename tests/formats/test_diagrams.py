@@ -1,0 +1,246 @@
+import pytest
+
+from lotus_tui.formats.chart_text import parse_chart, text_of
+from lotus_tui.model.chart import Fragment
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.job import Job
+from lotus_tui.plugins.files import load, save
+
+
+def outline(items):
+    parts = []
+    for item in items:
+        if isinstance(item, Fragment):
+            operands = " | ".join(f"[{o.guard}] {outline(o.items)}".strip() for o in item.operands)
+            parts.append(f"{item.operator}({operands})")
+        elif item.act.value == "out" or not item.is_paired:
+            parts.append(f"{item.sender}>{item.receiver}:{item.name}")
+    return " ".join(parts)
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The last chart and the warnings, having checked that a project keeps the chart."""
+
+    def read(name, text):
+        (tmp_path / name).write_bytes(text.encode())
+        project = load(tmp_path / name, job=(job := Job()))
+        save(project, tmp_path / "saved.xml")
+        chart, again = project.models[-1], load(tmp_path / "saved.xml").models[-1]
+        for field in ("name", "instances", "items", "actors", "fault"):
+            assert getattr(again, field) == getattr(chart, field)
+        return chart, [warning.partition(name)[2] for warning in job.warnings]
+
+    return read
+
+
+def plantuml(body):
+    return "d.puml", f"@startuml\n{body}\n@enduml\n"
+
+
+def mermaid(body):
+    return "d.mmd", f"sequenceDiagram\n{body}\n"
+
+
+def mscgen(body):
+    return "d.msc", f"msc {{\n{body}\n}}\n"
+
+
+def uml2(body, messages):
+    return "d.xml", (
+        '<uml:Model xmlns:xmi="http://www.omg.org/XMI" xmlns:uml="urn:uml">\n'
+        '<packagedElement xmi:type="uml:Interaction" xmi:id="i" name="I">'
+        f'<lifeline xmi:id="a" name="a"/><lifeline xmi:id="b" name="b"/>\n{body}'
+        + "".join(
+            f'<message xmi:id="{m}" name="{m}" sendEvent="!{m}" receiveEvent="?{m}"/>'
+            for m in messages
+        )
+        + "</packagedElement></uml:Model>"
+    )
+
+
+def at(lifeline, end):
+    return f'<fragment xmi:id="{end}"><covered xmi:idref="{lifeline}"/></fragment>'
+
+
+SILENT = [
+    (plantuml("a -> b : m\na <-- b : n\nx->o"), "a>b:m b>a:n x>o:message"),
+    (
+        plantuml("a -[#red]>> b ++ #gold: m\\nn\nb \\\\-- a\na o->o b:p"),
+        "a>b:m n a>b:message a>b:p",
+    ),
+    (plantuml("[-> a : m\na ->] : n\n[<- a : o\na ->x b : p"), "env>a:m a>env:n a>env:o a>lost:p"),
+    (plantuml('actor "A b" as a #red\nqueue q as "Q"\n"A b" -> q : <b>m</b>'), "a>q:m"),
+    (plantuml('a -> "L n" as l : m\nl -> a & c : n'), "a>l:m l>a:n l>c:n"),
+    (
+        plantuml("a -> b ++ : m\nb -> c : n\nactivate c\nreturn o\nreturn"),
+        "a>b:m b>c:n c>b:o b>a:reply",
+    ),
+    (plantuml("note over a\nx -> y\nend note\n/' x -> y\n'/\n== s ==\n...\n|||\na->b:m"), "a>b:m"),
+    (plantuml("skinparam x {\nA b\n}\nbox B\nactor a\nend box\ngroup g\na->b:m\nend"), "a>b:m"),
+    (
+        plantuml("ALT#Gold ok\na->b:m\nElse #Pink no\nloop\nb->a:n\nend loop\nEND"),
+        "alt([ok] a>b:m | [no] loop([] b>a:n))",
+    ),
+    (plantuml("a->b:m\nbreak bad\nb->a:n\nend\nb->a:o"), "a>b:m alt([bad] b>a:n | [else] b>a:o)"),
+    (plantuml("database -> node : m\nnote -> env : n"), "database>node:m note>env_2:n"),
+    (mermaid("a->>+b: m; b--)-a: n #59; o<br/>p %% q\na-xweb-1: r"), "a>b:m b>a:n ; o p a>web-1:r"),
+    (
+        mermaid("box Aqua\nactor a as A\nend\nNote over a: x->>y\nrect red\na->b c: m\nend"),
+        "a>b c:m",
+    ),
+    (
+        mermaid("par x\na->>b: m\nand y\nalt z\nb->>a: n\nend\nend"),
+        "par([x] a>b:m | [y] opt([z] b>a:n))",
+    ),
+    (mermaid("critical x\na->>b: m\noption y\nlink->>a: n\nend"), "alt([x] a>b:m | [y] link>a:n)"),
+    (("d.txt", "---\ntitle: T\n---\n%%{init: {}}%%\nsequenceDiagram\na->>b: m"), "a>b:m"),
+    (
+        mscgen('a, b, "c d"; a=>* [label="m"]; a<<b [LABEL=n], a-x b;'),
+        "a>b:m a>c d:m b>a:n a>lost:message",
+    ),
+    (
+        mscgen('a,b; a alt b [label="x"] { a->b [label=m]; --- [label=y]; a note a; };'),
+        "alt([x] a>b:m | [y])",
+    ),
+    (uml2(at("b", "?m") + at("b", "!n") + at("a", "!m") + at("a", "?n"), "mn"), "a>b:m b>a:n"),
+    (uml2(at("a", "!m") + at("b", "?n"), "mn"), "a>lost:m found>b:n"),
+]
+
+
+@pytest.mark.parametrize(("file", "expected"), SILENT)
+def test_common_syntax_is_read_without_a_warning(read, file, expected):
+    name, text = file
+    for spelling in (text, "\ufeff" + text.replace("\n", "\r\n")):
+        chart, warnings = read(name, spelling)
+        assert (outline(chart.items), warnings) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        (plantuml("ref over a : Login\na->b"), "Login"),
+        (plantuml("!include more.puml\na->b"), "preprocessor"),
+        (plantuml("destroy b\na->b"), "destruction of b"),
+        (plantuml("a <-> b"), "two-headed"),
+        (plantuml("a => b\na->b"), "not understood"),
+        (plantuml("opt x\na->b"), "no 'end'"),
+        (mermaid("critical x\na->>b: m\nend"), "critical"),
+        (mermaid("loop x\nend\na->>b: m"), "holds no message"),
+        (mermaid("create participant b\na->>b: m"), "creation of b"),
+        (mscgen("a -- b; a -> b;"), "no direction"),
+    ],
+)
+def test_what_is_skipped_is_named_with_its_line(read, file, words):
+    [warning] = read(*file)[1]
+    assert warning.startswith(":2: ")
+    assert words in warning
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        (plantuml("class A\nA --> B"), "class diagram"),
+        (plantuml("[*] --> A\nA --> B : go"), "state diagram"),
+        (plantuml("actor u\nu --> (Log in)"), "use case diagram"),
+        (plantuml("start\n:work;"), "activity diagram"),
+        (("d.puml", "@startmindmap\n* a\n@endmindmap"), "mindmap"),
+        (("d.mmd", "flowchart LR\na --> b"), "flowchart"),
+        (("d.msc", "title T\nparticipant a\nparticipant b\na->b: m\n"), "WebSequenceDiagrams"),
+        (("d.xmi", '<XMI><Class xmi.id="c"/></XMI>'), "classes"),
+        (("d.xmi", '<!DOCTYPE XMI [<!ENTITY e "x">]><XMI>&e;</XMI>'), "entities"),
+        (("d.xmi", ""), "not XML"),
+        (mermaid("end"), "in no alt"),
+        (mscgen("a -> ;"), "expected a name"),
+    ],
+)
+def test_other_content_is_refused_by_name(read, file, words):
+    with pytest.raises(InputError, match=words):
+        read(*file)
+
+
+def test_nesting_has_a_limit(read):
+    with pytest.raises(LimitError):
+        read(*mscgen("a loop b {" * 2000))
+
+
+@pytest.mark.parametrize(
+    ("guard", "rounds"), [("3 times", (3, 3)), ("1..4", (1, 4)), ("every 5 s", (0, None))]
+)
+def test_only_a_count_bounds_a_loop(read, guard, rounds):
+    [loop] = read(*mermaid(f"loop {guard}\na->>b: m\nend"))[0].items
+    assert (loop.least, loop.most) == rounds
+
+
+def test_each_diagram_of_a_file_is_a_chart(tmp_path):
+    (tmp_path / "d.puml").write_text(
+        "@startuml A\na->b\n@enduml\n@startuml\ntitle B\nb->a\n@enduml"
+    )
+    assert load(tmp_path / "d.puml").names == ["A", "B"]
+
+
+def test_any_name_of_an_actor_survives_as_text(read):
+    chart, _ = read(*plantuml('actor "x */ y, delivery: é"\nactor u\nu -> s'))
+    again = parse_chart("d", text_of(chart), "z120")
+    assert (again.actors, again.delivery) == ({"x */ y, delivery: é", "u"}, None)
+    assert text_of(again) == text_of(chart)
+
+
+def test_uml2_keeps_overtaking(read):
+    chart, _ = read(*uml2(at("a", "!m") + at("a", "!n") + at("b", "?n") + at("b", "?m"), "mn"))
+    assert [event.name for event in chart.events if event.instance == "b"] == ["n", "m"]
+
+
+def test_uml2_message_across_an_edge_stays_where_it_is_sent(read):
+    loop = (
+        '<fragment xmi:type="uml:CombinedFragment" interactionOperator="loop"><operand><guard>'
+        '<specification><body>[more]</body></specification><maxint value="3"/></guard>'
+        f"{at('a', '!m')}</operand></fragment>"
+    )
+    chart, [warning] = read(*uml2(loop + at("b", "?m"), "m"))
+    assert (outline(chart.items), chart.items[0].most) == ("loop([more] a>b:m)", 3)
+    assert "crosses" in warning
+
+
+def test_uml2_message_past_a_break_keeps_both_ends_together(read):
+    box = (
+        '<fragment xmi:type="uml:CombinedFragment" interactionOperator="break">'
+        f"<operand>{at('a', '!n')}{at('b', '?n')}</operand></fragment>"
+    )
+    chart, _ = read(*uml2(at("a", "!m") + box + at("b", "?m"), "mn"))
+    assert outline(chart.items) == "a>b:m alt([] a>b:n | [else])"
+
+
+def test_astah_nests_fragments_by_reference(read):
+    def refer(feature, key):
+        return f'<X.{feature}><X xmi.idref="{key}"/></X.{feature}>'
+
+    def message(name, inner=""):
+        ends = refer("sender", "a") + refer("receiver", "b")
+        return f'<Message xmi.id="{name}" name="{name}%21">{ends}{inner}</Message>'
+
+    def fragment(operator, *operands):
+        held = "".join(
+            f'<InteractionOperand xmi.id="{key}"><X.guard><X name="is+{key}"/></X.guard>{inner}'
+            "</InteractionOperand>"
+            for key, inner in operands
+        )
+        return (
+            f'<CombinedFragment xmi.id="{operator}" operator="{operator}">'
+            f"<X.operand>{held}</X.operand></CombinedFragment>"
+        )
+
+    chart, warnings = read(
+        "d.xml",
+        '<XMI xmi.version="1.1" xmlns:JUDE="urn:jude"><Actor xmi.id="u" name="A+user"/>'
+        f'<Collaboration xmi.id="c"><ClassifierRole xmi.id="a">{refer("base", "u")}'
+        '</ClassifierRole><ClassifierRole xmi.id="b" name="b"/>'
+        + message("m", refer("operand", "p"))
+        + message("n")
+        + fragment("loop", ("p", ""))
+        + fragment("alt", ("q", refer("fragment", "loop")), ("r", refer("message", "n")))
+        + '</Collaboration><SequenceDiagram xmi.id="d" name="My+title">'
+        + f"{refer('semanticModel', 'c')}</SequenceDiagram></XMI>",
+    )
+    assert (chart.name, chart.actors, warnings) == ("My title", {"A user"}, [])
+    assert outline(chart.items) == "alt([is q] loop([is p] A user>b:m!) | [is r] A user>b:n!)"
