@@ -18,7 +18,7 @@ _MARKERS = {"Condicoes Iniciais": 0, "Passos": 1, "Resultados Esperados": 2}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$]")
 _Row = tuple[list[str], list[str], list[str]]
 
-_PYTEST_OPENING = '''"""Tests generated from a model. They skip until `system` and `step` are filled in."""
+_PYTEST_OPENING = '''"""Generated tests. They skip until `system` and `step` are filled in."""
 
 import pytest
 

@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.analysis.testing.network import Network
 
 _BETWEEN_TESTS = -1
 
@@ -24,26 +25,20 @@ class Flow:
 
 def cheapest_flow(graph: Graph, required: list[int]) -> Flow:
     """The fewest steps and, among such flows, the fewest tests."""
-    import networkx
-
-    surplus = _surplus(graph, required)
+    surplus, nodes = _surplus(graph, required), graph.from_start.distance
     # There is at least one test, even if the required arcs balance by themselves.
     surplus[graph.initial] += 1
-    network: networkx.DiGraph[int] = networkx.DiGraph()
-    network.add_node(_BETWEEN_TESTS, demand=1)
-    network.add_nodes_from((node, {"demand": -surplus[node]}) for node in graph.from_start.distance)
-    network.add_edge(_BETWEEN_TESTS, graph.initial, weight=1)
-    stops = list(filter(graph.may_stop, graph.from_start.distance))
-    network.add_edges_from(((node, _BETWEEN_TESTS) for node in stops), weight=0)
-    # Of parallel arcs any one will do for repeats, and a self-loop is never worth repeating.
-    joining = {(graph.source[arc], graph.target[arc]): arc for arc in graph.reachable_arcs}
-    joining = {ends: arc for ends, arc in joining.items() if ends[0] != ends[1]}
-    network.add_edges_from(joining, weight=len(required) + 1)
-    _, amounts = networkx.network_simplex(network)
-    taken = Counter(required)
-    for (source, target), arc in joining.items():
-        taken[arc] += amounts[source][target]
-    return Flow(taken, Counter({node: amounts[node][_BETWEEN_TESTS] for node in stops}))
+    network = Network({_BETWEEN_TESTS: -1} | {node: surplus[node] for node in nodes})
+    network.add(_BETWEEN_TESTS, graph.initial, cost=1)
+    stops = {node: network.add(node, _BETWEEN_TESTS, 0) for node in filter(graph.may_stop, nodes)}
+    # One step outweighs all the restarts, which therefore only break ties.
+    cost = len(required) + 1
+    repeats = {
+        arc: network.add(graph.source[arc], graph.target[arc], cost) for arc in graph.reachable_arcs
+    }
+    flows = network.solve()
+    taken = Counter(required) + Counter({arc: flows[link] for arc, link in repeats.items()})
+    return Flow(taken, Counter({node: flows[link] for node, link in stops.items()}))
 
 
 def quick_flow(graph: Graph, required: list[int]) -> Flow:
