@@ -40,9 +40,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.set_int_max_str_digits(0)
     words = list(sys.argv[1:] if arguments is None else arguments)
     plugins = discovery.load_plugins()
-    group = command_group()
-    if not words or words[0] not in (*group.commands, *_GROUP_FLAGS):
+    if not words or words[0] not in (*registry().operations, "open", "plugins", *_GROUP_FLAGS):
         words.insert(0, "open")
+    # Making every subcommand takes as long as a small check, so only help and completion do.
+    lists_all = words[0] in _GROUP_FLAGS or "_LOTUS_COMPLETE" in os.environ
+    group = command_group(None if lists_all else words[0])
     printer = Printer(_ascii_only("--ascii" in words))
     if words[0] not in ("open", "plugins"):
         printer.notes(plugin.complaint for plugin in plugins if plugin.fault)
@@ -62,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.exit(status)
 
 
-def command_group() -> click.Group:
+def command_group(only: str | None = None) -> click.Group:
     group = click.Group(
         "lotus", help=_HELP, context_settings={"help_option_names": _GROUP_FLAGS[:2]}
     )
@@ -85,7 +87,8 @@ def command_group() -> click.Group:
         )
     )
     for operation in registry().operations.values():
-        group.add_command(_subcommand(operation))
+        if only in (None, operation.name):
+            group.add_command(_subcommand(operation))
     return group
 
 
@@ -140,6 +143,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
         raise InputError(f"{operation.name} needs a file to write: add -o OUT")
     else:
         printer.result(result, output)
+        if result.changed and not output:
+            printer.notes(["nothing was written; add -o OUT to keep the change"])
     return HOLDS if result.holds else DOES_NOT_HOLD
 
 

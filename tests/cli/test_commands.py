@@ -120,3 +120,15 @@ def test_the_shell_completes_commands_and_options():
 
     assert "plain,compose" in completed("lotus comp").split()
     assert completed("lotus traces --deliv").split() == ["plain,--delivery"]
+
+
+def test_converting_fsp_keeps_the_source_where_the_format_can(lotus):
+    source = load("example:lab_buffer").program.text
+    assert lotus("convert", "example:lab_buffer", "-o", "lab.xml").status == 0
+    assert load("lab.xml").program.text == source
+    assert lotus("convert", "lab.xml", "-o", "lab.dot").status == 0
+    assert Path("lab.dot").read_text("utf-8").count("->") > 10
+
+
+def test_a_change_that_is_not_written_says_so(lotus):
+    assert "nothing was written" in lotus("group", "example:channel", "lost", "sending").err

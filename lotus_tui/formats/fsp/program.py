@@ -18,8 +18,6 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process, Program, System
 from lotus_tui.model.project import Project
 
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-
 
 def read(source: Source) -> Project:
     program = parse_program(_decoded(source), source.file)
@@ -41,14 +39,12 @@ def parse_formula(text: str) -> Formula:
 
 def _decoded(source: Source) -> str:
     """Old files have comments in a one-byte encoding. Outside a comment the parser objects."""
-    try:
+    if source.encoding:
         return source.text
-    except InputError:
-        if source.encoding:
-            raise
-    if source.data.startswith(_UTF_16_MARKS):
-        return replace(source, encoding="utf-16").text
-    return replace(source, data=source.data.removeprefix(b"\xef\xbb\xbf"), encoding="latin-1").text
+    text = source.data.decode("utf-8", "replace")
+    if "\ufffd" in text:
+        source.warn("some of it is not UTF-8; name its encoding, as in --encoding cp1252")
+    return replace(source, data=text.encode()).text
 
 
 def _typed_formula(text: str, claims: Claims) -> Formula:

@@ -111,4 +111,8 @@ def _machine_picture(
 @operation("convert", takes="every", writes=True)
 def convert(context: Context) -> Result:
     """Write models in another format, which the extension of -o picks."""
-    return Result(made=context.models, data={"models": [model.name for model in context.models]})
+    data = {"models": [each.name for each in context.chosen]}
+    if context.project.program and not context.is_picked:
+        # The project is written as it is, so a format that can hold its source keeps it.
+        return Result(data=data)
+    return Result(made=context.models, data=data)

@@ -102,7 +102,8 @@ async def open_file(bench: Workbench, name: str) -> None:
         f"opening {path.name}", partial(_load, name, bench.encoding)
     )
     # Saving must never land on an example, or on a file in a format that would lose something.
-    is_source = project.program is not None and path.suffix.lower() in SOURCE_FILES
+    is_whole = project.program is not None and "\ufffd" not in project.program.text
+    is_source = is_whole and path.suffix.lower() in SOURCE_FILES
     is_ours = (kind.name == NATIVE or is_source) and not is_example
     if not is_example:
         remember(path)

@@ -29,7 +29,6 @@ Transitions:
         b"// door\r\nP = (a -> P).\r\n",
         b"\xef\xbb\xbf// door\nP = (a -> P).",
         b"// caf\xe9\rP = (a /* \x85\xff */ -> P).",
-        "// caf\xe9\nP = (a -> P).".encode("utf-16"),
     ],
 )
 def test_line_ends_and_encodings(data):
