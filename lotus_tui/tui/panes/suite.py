@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lotus_tui.model.probability import short_text
 from lotus_tui.model.run import Run
 from lotus_tui.plugins.results import Result
 from lotus_tui.tui.lines import Line, fitted
@@ -53,12 +52,12 @@ class SuitePane(RowsPane):
         yield from super().body(width, height - 1)
 
     def row(self, index: int, width: int) -> Line:
-        from lotus_tui.analysis.testing import probability_of
+        from lotus_tui.analysis.testing import probability_of, probability_text
 
         run = self.runs[index]
         chance = probability_of(run)
         actions = ", ".join(run.machine.actions[step] for step in run.steps[:width])
-        cells = [str(index + 1), str(len(run.steps)), "-" if chance is None else short_text(chance)]
+        cells = [str(index + 1), str(len(run.steps)), "-" if chance is None else probability_text(chance)]
         return _columns([*cells, actions], "")
 
 
