@@ -31,7 +31,7 @@ class Specification:
         self._fitting: dict[tuple[int, Ahead], bool] = {}
         self.work = 0
         nothing: Ahead = ((),) * len(instances)
-        self.start: Readings = frozenset((edge, nothing) for edge in self._from(START) or [None])
+        self.start: Readings = self._waiting(START, nothing)
 
     def _from(self, state: int) -> list[_Edge]:
         if state not in self._edges:
@@ -40,6 +40,10 @@ class Specification:
             numbered = [(self._numbers[event], target) for event, target in edges if event]
             self._edges[state] = [(self._lanes[event], event, to) for event, to in numbered]
         return self._edges[state]
+
+    def _waiting(self, state: int, ahead: Ahead) -> Readings:
+        edges = self._from(state)
+        return frozenset((edge, ahead) for edge in edges) if edges else frozenset([(None, ahead)])
 
     def after(self, readings: Readings, event: int) -> Readings:
         lane = self._lanes[event]
@@ -54,7 +58,7 @@ class Specification:
                 kept += [reading] if self._fits(edge[2], ahead) else []
             elif own[0] == edge[1]:
                 rest = _with(ahead, edge[0], own[1:])
-                fresh = {(each, rest) for each in self._from(edge[2]) or [None]} - seen
+                fresh = self._waiting(edge[2], rest) - seen
                 seen |= fresh
                 pending += fresh
         return frozenset(kept)

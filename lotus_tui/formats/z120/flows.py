@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import COMMENT, STRING
@@ -75,6 +76,7 @@ class _Reader:
             raise self._error(words[-1], "a semicolon is missing after this")
 
     def _node(self, label: _Word, words: list[_Word]) -> FlowNode:
+        self._check_punctuation(label, words)
         link = _last_link(words)
         kind, name = self._content(label, words[:link], is_linked=link < len(words))
         following = self._labels(words[link + 1 :])
@@ -83,6 +85,14 @@ class _Reader:
         if kind == "final" and following:
             raise self._error(words[link], "nothing can follow a final node")
         return FlowNode(meant(label.text), kind, name, following)
+
+    def _check_punctuation(self, label: _Word, words: list[_Word]) -> None:
+        """Either mistake would otherwise lose an edge or a node without a word."""
+        for before, word in pairwise(words):
+            if word.text == ":":
+                raise self._error(before, "a semicolon is missing before this")
+        if sum(map(_nesting, words)):
+            raise self._error(label, "the brackets of this node do not match")
 
     def _content(self, label: _Word, words: list[_Word], is_linked: bool) -> tuple[NodeKind, str]:
         only = words[0] if len(words) == 1 else None
@@ -133,13 +143,16 @@ def _without_remarks(words: list[_Word]) -> list[_Word]:
     return kept
 
 
+def _nesting(word: _Word) -> int:
+    """A time interval may open with one kind of bracket and close with the other."""
+    return word.is_one_of("(", "[") - word.is_one_of(")", "]")
+
+
 def _last_link(words: list[_Word]) -> int:
     """Where the `connect` or `seq` before the next labels is; the length if there is none."""
     link, depth = len(words), 0
     for index, word in enumerate(words):
-        depth += (word.text == "(") - (word.text == ")")
-        if word.text == ":" and link < index:
-            break  # The next node, run into for want of a semicolon.
+        depth += _nesting(word)
         if not depth and word.is_one_of("connect", "seq"):
             link = index
     return link

@@ -1,0 +1,223 @@
+"""High-level charts, against a reference that lists paths and words one by one."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from lotus_tui.formats import z120
+from lotus_tui.formats.chart_source import source_of
+from lotus_tui.formats.source import Output
+from lotus_tui.model.chart import Act, Chart, Event, Flow, FlowNode
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.project import Project
+from lotus_tui.plugins import files
+from lotus_tui.plugins.invocation import perform
+from lotus_tui.scenarios import Filter, explore
+from lotus_tui.scenarios.implied import find_implied
+from lotus_tui.scenarios.routes import linked
+
+INSTANCES = ("A", "B", "C")
+DELIVERIES = ("async", "fifo", "sync")
+
+
+def random_project(seed, cyclic):
+    chance = random.Random(seed)
+    charts = []
+    for number in range(3):
+        items = []
+        for _ in range(chance.randint(1, 2)):
+            (sender, receiver), name = chance.sample(INSTANCES, 2), chance.choice("xy")
+            items += [Event(Act.OUT, sender, name, receiver), Event(Act.IN, receiver, name, sender)]
+        charts.append(Chart(f"S{number}", INSTANCES, tuple(items)))
+    labels = ["L0", "L1", "L2", "L3"]
+
+    def some(options):
+        return tuple(chance.sample(options, chance.randint(1, min(2, len(options)))))
+
+    nodes = [
+        FlowNode(labels[n], "reference", f"S{n}", some(labels if cyclic else labels[n + 1 :]))
+        for n in range(3)
+    ]
+    flow = Flow(some(labels[:3]), (*nodes, FlowNode("L3", "final")))
+    return Project("random", (Chart("Top", flow=flow), *charts))
+
+
+def paths(project, length):
+    """The events of each path that ends, or has `length` scenarios."""
+    flow = project["Top"].flow
+    nodes = {node.label: node for node in flow.nodes}
+
+    def onwards(label, left):
+        node = nodes[label]
+        if node.kind == "final" or not left:
+            return {()}
+        own = project[node.name].items
+        return {own + rest for after in node.following for rest in onwards(after, left - 1)}
+
+    return set().union(*(onwards(label, length) for label in flow.start))
+
+
+def views(events):
+    return tuple(tuple(e for e in events if e.instance == name) for name in INSTANCES)
+
+
+def beginnings(path, depth):
+    return [{own[:size] for size in range(depth + 1)} for own in views(path)]
+
+
+def can_arrive(word, event, delivery):
+    def names(act):
+        ends = (act, event.sender, event.receiver)
+        return [e.name for e in word if (e.act, e.sender, e.receiver) == ends]
+
+    sent, taken = names(Act.OUT), names(Act.IN)
+    if delivery == "async":
+        return sent.count(event.name) > taken.count(event.name)
+    return sent[len(taken) : len(taken) + 1] == [event.name]
+
+
+def reference(project, delivery, depth):
+    """Every shortest implied scenario of up to `depth` steps."""
+    every = paths(project, 3 * depth)
+    allowed = {tuple(map(frozenset, beginnings(path, depth))) for path in every}
+    local = [set().union(*column) for column in zip(*allowed, strict=True)]
+    events = {event for path in every for event in path}
+
+    def moves(word):
+        for event in events:
+            if delivery == "sync" and event.act is Act.OUT:
+                yield event, Event(Act.IN, event.partner, event.name, event.instance)
+            elif delivery != "sync" and (event.act is Act.OUT or can_arrive(word, event, delivery)):
+                yield (event,)
+
+    def fits(word, sets):
+        return all(view in own for view, own in zip(views(word), sets, strict=True))
+
+    words = [()]
+    for _ in range(depth):
+        words = [word + move for word in words for move in moves(word) if fits(word + move, local)]
+        if found := {word for word in words if not any(fits(word, own) for own in allowed)}:
+            return found
+    return set()
+
+
+@pytest.mark.parametrize("delivery", DELIVERIES)
+@pytest.mark.parametrize(("cyclic", "depth"), [(False, 6), (True, 3)])
+def test_a_shortest_implied_scenario_is_found(delivery, cyclic, depth):
+    outcomes = set()
+    for seed in range(40):
+        project = random_project(seed, cyclic)
+        trace = find_implied(linked(project["Top"], project), delivery, depth).trace
+        expected = reference(project, delivery, depth)
+        outcomes.add(bool(expected))
+        if trace is None:
+            assert not expected, seed
+        else:
+            assert tuple(e for moment in trace.moments for e in moment.events) in expected, seed
+    assert outcomes == {False, True}
+
+
+def complete_traces(chart, delivery):
+    found = explore(chart, delivery).select(Filter(deadlocks=False))
+    return {tuple(found.at(place).labels) for place in range(found.count)}
+
+
+def test_traces_are_those_of_the_paths():
+    for seed in range(25):
+        project = random_project(seed, cyclic=False)
+        each = [complete_traces(Chart("", INSTANCES, path), "fifo") for path in paths(project, 4)]
+        assert complete_traces(linked(project["Top"], project), "fifo") == set().union(*each)
+
+
+def read(text):
+    return z120.read(source_of("test", text))
+
+
+def says(name, *messages):
+    """A chart; `Ab>C` is the message b from A to C, and anything else is written as it is."""
+    lines = [
+        f"{m[0]}: out {m[1]} to {m[3]}; {m[3]}: in {m[1]} from {m[0]};" if m[2] == ">" else m
+        for m in messages
+    ]
+    return f"msc {name}; A: instance; B: instance; C: instance; {' '.join(lines)} endmsc;"
+
+
+PARTS = says("P", "Ap>B") + says("Q", "Cq>B")
+
+
+def test_both_syntaxes_mean_the_same_and_are_written_back():
+    new = "initial connect a, b; a: reference P time [0,5) connect c; b: condition idle connect c;"
+    new += "c: connect a, d; d: final comment 'done; at last';"
+    old = "expr a alt b; a: (P) seq (c); b: condition idle seq (c);"
+    old += "c: connect seq (a alt d); d: end;"
+    projects = [read(f"msc T; {body} endmsc; {PARTS}") for body in (new, old)]
+    flow = projects[0]["T"].flow
+    assert flow.nodes[2] == FlowNode("c", "connect", following=("a", "d"))
+    for project in [*projects, projects[0].with_model(replace(projects[0]["T"], text=""))]:
+        assert read("".join(z120.write(project, Output())))["T"].flow == flow
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ("initial connect a; a: reference P connect z;", "no node 'z'"),
+        ("initial connect a; a: final; a: final;", "two nodes"),
+        ("a: final;", "no start"),
+        ("initial connect a; a: condition c b: final;", "semicolon"),
+        ("expr a; a: (P seq (a);", "brackets"),
+        ("initial connect a; a: reference P connect b b: final;", "semicolon"),
+        ("expr a; a: (P par Q) seq (b); b: end;", "only one chart"),
+        ("initial connect a; a: reference R connect a;", "refers to 'R'"),
+        ("initial connect a; a: reference T connect a;", "T refers to itself"),
+    ],
+)
+def test_mistakes_are_named(body, problem):
+    with pytest.raises(InputError, match=problem):
+        perform("implied", read(f"msc T; {body} endmsc; {PARTS}"))
+
+
+def test_a_nested_chart_is_opened_out():
+    inner = "msc In; expr a alt b; a: P seq (c); b: Q seq (c); c: end; endmsc;"
+    project = read(f"msc T; expr a; a: In seq (b); b: In seq (c); c: end; endmsc; {inner} {PARTS}")
+    assert perform("traces", project, delivery="sync").data["traces"] == 4
+    assert len(perform("implied", project).data["implied"]) == 3
+
+
+def test_boxes_within_a_scenario_are_choices_too():
+    choice = says("S", "all: alt begin;", "Ap>B", "alt;", "Cq>B", "alt end;")
+    both = says("S", "all: par begin;", "Ap>B", "par;", "Cq>B", "par end;")
+    rounds = says("S", "all: loop <1,2> begin;", "Ap>B", "Cq>C", "loop end;")
+    found = [perform("implied", read(text)).data["implied"] for text in (choice, both, rounds)]
+    assert found == [["out(A,B,p)", "out(C,B,q)"], None, None]
+
+
+def test_only_a_search_that_was_cut_short_says_how_deep_it_went():
+    project = read(f"msc T; expr a; a: P seq (a alt b); b: end; endmsc; {PARTS}")
+    assert perform("implied", project, depth=7).data["searched_to"] == 7
+    assert "searched_to" not in perform("implied", project, delivery="sync", depth=7).data
+    assert perform("traces", project, delivery="sync", loops=3).data["traces"] == 3
+    with pytest.raises(InputError, match="--loops"):
+        perform("traces", project)
+
+
+def test_the_boiler():
+    project = files.load("example:boiler")
+    result = perform("implied", project, draw=True)
+    assert result.data["implied"] == ["on", "pressure", "off", "on", "query"]
+    assert any("✗ query" in line for line in result.picture)
+    assert len(perform("implied", project, delivery="fifo").data["implied"]) == 8
+    machines = Project("parts", tuple(perform("synthesise", project).made))
+    (whole,) = perform("compose", machines).made
+    states = {whole.initial}
+    for action in result.data["implied"]:
+        states = {t.target for t in whole.transitions if t.source in states and t.action == action}
+    assert states
+    assert [t.action for t in whole.transitions if t.source == whole.initial] == ["on"]
+
+
+@pytest.mark.parametrize("extension", [".pa", ".tex", ".mmd", ".puml"])
+def test_other_formats_refuse_one(extension, tmp_path):
+    project = Project("top", (files.load("example:boiler")["Boiler"],))
+    with pytest.raises(InputError, match="Boiler is a high-level chart"):
+        files.write(project, tmp_path / f"out{extension}", Output())
