@@ -15,11 +15,13 @@ from lotus_tui.model.job import Job
 from lotus_tui.tui.browser import Browser
 from lotus_tui.tui.panes.chart import ChartPane, TraceListPane, TracePicturePane
 from lotus_tui.tui.panes.fields import Field
+from lotus_tui.tui.panes.flow import FlowPane
 from lotus_tui.tui.panes.pane import Pane
 from lotus_tui.tui.texts import ChartText
 from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
+    from lotus_tui.model.project import Project
     from lotus_tui.scenarios import TraceSpace
     from lotus_tui.tui.workbench import Workbench
 
@@ -38,12 +40,23 @@ class ChartView(View):
         self.loops: int | None = None
         """The bound that the user gave to loops that have none."""
         self.picture = ChartPane(bench, self)
+        self.flow = FlowPane(bench, self)
+        self.way_back: list[tuple[str, str]] = []
+        """Each high-level chart that a scenario was opened from, and that scenario."""
+        self._project: Project | None = None
         self.traces, self.trace_picture = TraceListPane(bench, self), TracePicturePane(bench, self)
         self._spaces: WeakKeyDictionary[Chart, TraceSpace | None] = WeakKeyDictionary()
 
     @property
     def exists(self) -> bool:
         return self.chart is not _NOTHING
+
+    @property
+    def linked(self) -> Chart:
+        """The chart, with those that it refers to."""
+        from lotus_tui.scenarios.routes import linked
+
+        return linked(self.chart, self.bench.document.project)
 
     @property
     def is_editing(self) -> bool:
@@ -63,13 +76,13 @@ class ChartView(View):
 
     @property
     def panes(self) -> Sequence[Pane]:
-        return self.picture, self.traces, self.trace_picture
+        return self.picture, self.flow, self.traces, self.trace_picture
 
     @property
     def visible(self) -> Sequence[Pane]:
         if self.browser:
             return self.traces, self.trace_picture
-        return (self.picture,)
+        return (self.flow if self.drawn.flow else self.picture,)
 
     @property
     def hides_console(self) -> bool:
@@ -89,19 +102,30 @@ class ChartView(View):
                 self.drawn, self.loops, self.picture.top = chart, None, 0
             self.chart, self.browser = chart, None
             self.drawn = self.drawn if chart.fault else chart
-        if self.exists and not self.is_editing and chart not in self._spaces:
+        if self.way_back and self.way_back[-1][1] != chart.name:
+            self.way_back.clear()
+        if chart.flow:
+            self._forget_if_stale()
+        elif self.exists and not self.is_editing and chart not in self._spaces:
             self._spaces[chart] = None
             # A chart that is large, endless or unreadable waits until its traces are asked for.
             with suppress(LotusError):
                 await self.explore(Job(_LIVE_STATES))
 
+    def _forget_if_stale(self) -> None:
+        """A high-level chart's traces change with the other charts of its project."""
+        if (project := self.bench.document.project) is not self._project:
+            self._project, self.browser = project, None
+            for chart in [each for each in self._spaces if each.flow]:
+                del self._spaces[chart]
+
     async def explore(self, job: Job | None = None) -> TraceSpace:
-        chart, loops = self.chart, self.loops
+        chart, whole, loops = self.chart, self.linked, self.loops
 
         def task(job: Job) -> TraceSpace:
             from lotus_tui.scenarios import explore
 
-            return explore(chart, chart.own_delivery, loops, job)
+            return explore(whole, chart.own_delivery, loops, job)
 
         space = self._spaces[chart] = self.space or await self.bench.work("counting", task, job)
         return space
@@ -113,7 +137,7 @@ class ChartView(View):
         self.bench.record(what, self.bench.document.project.with_model(chart), amend=amend)
 
     def properties(self) -> tuple[str, list[Field]]:
-        return "Instances", []
+        return "Scenarios" if self.drawn.flow else "Instances", []
 
     def notes(self) -> list[str]:
-        return list(self.drawn.instances)
+        return self.drawn.flow.references if self.drawn.flow else list(self.drawn.instances)

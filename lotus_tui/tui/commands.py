@@ -30,6 +30,7 @@ MODES = {
     "tests": "In the table of tests",
     "queries": "In the table of properties",
     "chart": "In a chart",
+    "flow": "In a high-level chart",
     "traces": "In the trace browser",
     "project": "In the project tree",
     "console": "In the console",

@@ -60,6 +60,16 @@ async def browse(bench: Workbench) -> None:
     await _browse(bench, Filter(), grouped=False)
 
 
+command(
+    "flow-traces",
+    "Browse the traces of every path",
+    "t",
+    needs.readable_chart,
+    modes="flow",
+    hint="traces",
+)(browse)
+
+
 @command(
     "jump-to-trace", "Jump to a trace by its number", "g", _any_trace, modes=MODE, hint="go to"
 )
@@ -126,7 +136,7 @@ async def toggle_groups(bench: Workbench) -> None:
     "Change the delivery: async, fifo or sync",
     "d",
     needs.readable_chart,
-    modes=f"chart {MODE}",
+    modes=f"chart flow {MODE}",
     hint="delivery",
 )
 async def change_delivery(bench: Workbench) -> None:

@@ -11,15 +11,15 @@ from lotus_tui.model.errors import EditError, InputError
 from lotus_tui.model.project import unused_name
 from lotus_tui.plugins.operations.tracing import algebra_of
 from lotus_tui.tui import needs
-from lotus_tui.tui.commands import command, key_of
-from lotus_tui.tui.dialogs.prompt import ask, whole_number
+from lotus_tui.tui.commands import DIRECTIONS, TABLE, command, key_of
+from lotus_tui.tui.dialogs.prompt import ask, confirm, whole_number
 from lotus_tui.tui.dialogs.reader import read
 from lotus_tui.tui.features.components import add_model
 from lotus_tui.tui.features.operations import perform_words
 from lotus_tui.tui.lines import Line, wrapped
 from lotus_tui.tui.workbench import Workbench
 
-MODE = "chart"
+MODE, FLOW = "chart", "flow"
 MESSAGE = re.compile(r"(?P<sender>(?:(?! -).)+?)\s*->\s*(?P<receiver>[^:>]+?)\s*:\s*(?P<name>.+)")
 
 
@@ -58,8 +58,10 @@ def add_typed_message(bench: Workbench, text: str) -> None:
 
 async def ensure_bounded(bench: Workbench) -> None:
     """An endless loop has endless traces, so ask how far to follow it."""
+    from lotus_tui.scenarios.routes import is_endless
+
     view = bench.charts
-    if view.loops is None and view.chart.has_endless_loop:
+    if view.loops is None and is_endless(view.linked):
         advice = f"A loop has no bound. {key_of('loops')} changes this number later."
         view.bound_loops(
             await ask(bench, "rounds of each loop", whole_number, text="2", advice=advice)
@@ -119,7 +121,7 @@ async def show_algebra(bench: Workbench) -> None:
     "Turn the chart into a machine",
     "M",
     needs.readable_chart,
-    modes=MODE,
+    modes=f"{MODE} {FLOW}",
     hint="machine",
     place="spare",
 )
@@ -128,7 +130,7 @@ async def to_machine(bench: Workbench) -> None:
     await perform_words(bench, ["machine", *_loop_words(bench)])
 
 
-@command("loops", "Set how often loops go round", "L", modes=MODE)
+@command("loops", "Set how often loops go round", "L", modes=f"{MODE} {FLOW}")
 async def set_loops(bench: Workbench) -> None:
     bench.charts.bound_loops(await ask(bench, "rounds of each loop", whole_number, text="2"))
 
@@ -141,3 +143,75 @@ async def set_loops(bench: Workbench) -> None:
 )
 def scroll(bench: Workbench) -> None:
     bench.charts.picture.scroll_by(bench.last_key)
+
+
+def _move(dx: int, dy: int, bench: Workbench) -> None:
+    bench.charts.flow.move(dx, dy)
+
+
+for _way, (_letter, _step) in DIRECTIONS.items():
+    _where = {"up": "above", "down": "below"}.get(_way, f"to the {_way}")
+    command(f"scenario-{_way}", f"Select the scenario {_where}", f"{_way} {_letter}", modes=FLOW)(
+        partial(_move, *_step)
+    )
+
+
+def _scenario(bench: Workbench) -> str | None:
+    node = bench.charts.flow.node
+    return None if node and node.kind == "reference" else "this node refers to no chart"
+
+
+@command("open-scenario", "Open the scenario", "enter", _scenario, modes=FLOW, hint="open")
+async def open_scenario(bench: Workbench) -> None:
+    from lotus_tui.formats.chart_text import blank_chart
+
+    view, node = bench.charts, bench.charts.flow.node
+    assert node is not None
+    opened_from = view.chart.name
+    if node.name not in bench.document.project.names:
+        await confirm(bench, f"There is no chart {node.name}. Add it?", {"y": "add"})
+        add_model(bench, "add", blank_chart(node.name))
+    bench.show(bench.document, node.name)
+    view.way_back.append((opened_from, node.name))
+    bench.notify(f"{key_of('close-scenario')} goes back to {opened_from}")
+
+
+@command(
+    "close-scenario",
+    "Back to the high-level chart",
+    "escape backspace",
+    modes=f"{MODE} {FLOW}",
+)
+def close_scenario(bench: Workbench) -> None:
+    way = bench.charts.way_back
+    if way and way[-1][0] in bench.document.project.names:
+        bench.show(bench.document, way.pop()[0])
+
+
+@command(
+    "check-flow",
+    "Look for an implied scenario",
+    "c",
+    needs.readable_chart,
+    modes=FLOW,
+    hint="check",
+)
+async def check_flow(bench: Workbench) -> None:
+    await perform_words(bench, ["implied"])
+
+
+@command(
+    "instance-machines",
+    "Make a machine for each instance",
+    "m",
+    needs.readable_chart,
+    modes=FLOW,
+    hint="machines",
+)
+async def instance_machines(bench: Workbench) -> None:
+    await perform_words(bench, ["synthesise"])
+
+
+@command("edit-flow", "Edit the graph as text", "e", modes=FLOW, hint="edit")
+async def edit_flow(bench: Workbench) -> None:
+    await bench.run(TABLE["edit-text"])
