@@ -22,7 +22,15 @@ from tests.analysis import reference, systems
 
 GUESTS = 8
 
-# The same states and transitions as `systems.table`. Each printf is one step.
+FSP = f"""
+range Seat = 0..{GUESTS - 1}
+DINER = (arrive -> own.take -> other.take -> dine -> other.drop -> own.drop -> depart -> DINER).
+STICK = (take -> drop -> STICK).
+||DINNER = (seat[s:Seat]:DINER
+    || forall [s:Seat] {{seat[s].other, seat[(s+1)%{GUESTS}].own}}::STICK).
+"""
+
+# The same states and transitions. Each printf is one step.
 PROMELA = """
 #define NEIGHBOUR (_pid + GUESTS - 1) % GUESTS
 bit taken[GUESTS];
@@ -54,11 +62,11 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(command, folder=None):
+def cost_of(command, folder=None, expected=0):
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != expected:
         sys.exit(f"{command} failed")
     per_megabyte = 1 << (20 if sys.platform == "darwin" else 10)
     return Cost(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / per_megabyte)
@@ -93,9 +101,19 @@ def spin_cost():
 
 
 def compare_table():
-    (states, transitions), _, ours = measure("lotus", ["table", GUESTS])
+    lotus = [sys.executable, "-m", "lotus_tui", "check"]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.lts")
+        path.write_text(FSP)
+        # The first run also fills the cache of parsers.
+        first = [cost_of([*lotus, path, "--first"], expected=1) for _ in range(2)][-1]
+        ours = cost_of([*lotus, path, "--json"], expected=1)
+    found = json.loads(ours.output)["models"]["DINNER"]
+    states, transitions = found["states"], found["transitions"]
+    small = cost_of([*lotus, "example:lab_philosophers"], expected=1)
+    print(f"lotus check on a classroom file: {small.seconds:.2f} s")
     print(f"{GUESTS} philosophers: {states:,} states, {transitions:,} transitions, whole process")
-    print(f"  lotus {ours.seconds:5.2f} s {ours.megabytes:4.0f} MB")
+    print(f"  lotus {ours.seconds:5.2f} s {ours.megabytes:4.0f} MB; --first {first.seconds:.2f} s")
     if not (shutil.which("spin") and shutil.which("cc")):
         print("  SPIN is not measured: it needs spin and cc")
         return

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from lotus_tui.formats.source import Output
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import CancelledError, InputError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.program import Process
@@ -118,9 +119,20 @@ def choose_pair(
     )
 
 
+def _outermost_flows(project: Project) -> list[Chart]:
+    """The high-level charts that no other refers to."""
+    charts = [model for model in project.models if isinstance(model, Chart)]
+    flows = {chart: chart.flow.references for chart in charts if chart.flow}
+    inner = {name for chart, names in flows.items() for name in names if name != chart.name}
+    return [chart for chart in flows if chart.name not in inner] or list(flows)
+
+
 def _last_entry(project: Project, job: Job) -> Model | Process:
+    """Or the high-level chart, if the others are its scenarios."""
     if not project.entries:
         raise InputError(f"{project.name} holds no model")
+    if len(tops := _outermost_flows(project)) == 1:
+        return tops[0]
     if len(project.entries) > 1:
         job.warn(f"using {project.names[-1]}, the last of {listing(project.names)}; -m picks one")
     return project.entries[-1]

@@ -39,21 +39,10 @@ class Context:
         """The models, each chart turned into a machine so that every analysis applies to it."""
         return tuple(self._as_machine(model) for model in self.models)
 
-    @cached_property
-    def subject(self) -> Model:
-        """The model chosen or, if the user named none, the project's one high-level chart."""
-        tops = [] if self.is_picked else _outermost_flows(self.project)
-        if len(tops) != 1:
-            return self.models[-1]
-        # The default, which the user has been told of, no longer applies.
-        default = f"using {self.chosen[-1].name}, the last of "
-        self.job.warnings[:] = [each for each in self.job.warnings if not each.startswith(default)]
-        return tops[0]
-
     @property
     def chart(self) -> Chart:
         """A high-level one comes with the charts that it refers to."""
-        model = self.subject
+        model = self.models[-1]
         if not isinstance(model, Chart):
             raise InputError(f"{model.name} is a machine, and this takes a chart or a term")
         if model.fault:
@@ -84,14 +73,6 @@ class Context:
         from lotus_tui.scenarios.routes import linked
 
         return linked(chart, self.project)
-
-
-def _outermost_flows(project: Project) -> list[Chart]:
-    """The high-level charts that no other refers to."""
-    charts = [model for model in project.models if isinstance(model, Chart)]
-    flows = {chart: chart.flow.references for chart in charts if chart.flow}
-    inner = {name for chart, names in flows.items() for name in names if name != chart.name}
-    return [chart for chart in flows if chart.name not in inner] or list(flows)
 
 
 class Tone(Enum):

@@ -45,14 +45,15 @@ _NOTHING = Machine.build("")
 class MachineView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.machine = _NOTHING
+        self.machine: Machine = _NOTHING
         self.state = 0
         self.transition: int | None = None
         self.marked: set[int] = set()
         self.trail: list[int] = []
         """The ids of the states walked away from."""
         self.simulation: Simulation | None = None
-        self.as_table = self.as_chart = False
+        self.as_table = False
+        self.as_chart: bool = False
         self.sought = ""
         self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
         self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)

@@ -53,7 +53,8 @@ class Workbench:
         self.keyboard, self.entry = Keyboard(), Entry()
         self.document = Document.of(Project("untitled"))
         self.documents = [self.document]
-        self.machines, self.charts = MachineView(self), ChartView(self)
+        self.machines: MachineView = MachineView(self)
+        self.charts = ChartView(self)
         self.tree, self.properties = TreePane(self), PropertiesPane(self)
         self.console, self.footer = ConsolePane(self), Footer(self)
         self.source, self.tour = SourcePane(self), TourPane(self)

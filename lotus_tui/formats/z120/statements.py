@@ -67,7 +67,7 @@ class Statement:
 def statements_of(source: Source) -> list[Statement]:
     check_size(source)
     if mscgen := _MSCGEN.match(source.text):
-        message = "this is mscgen text, which cannot be read; Z.120 begins with 'msc Name;'"
+        message = "this is mscgen text, not Z.120, which begins with 'msc Name;'"
         raise error_at(source, mscgen.start(1), message)
     statements = []
     for node in _GRAMMAR.parse(source).children:

@@ -73,7 +73,7 @@ def show(
     """
     if width is not None and width < 1:
         raise InputError("--width must be at least 1")
-    model = context.subject if around is None else context.models[-1]
+    model = context.models[-1]
     width = width or context.width
     if isinstance(model, Chart) and around is None:
         from lotus_tui.drawing.msc import draw_chart
