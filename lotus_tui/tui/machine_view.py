@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, cast
-from weakref import WeakKeyDictionary
 
 from textual.geometry import Region
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
-from lotus_tui.drawing.bundles import bundled
-from lotus_tui.drawing.composites import outline_of
 from lotus_tui.model import edits, grouping
-from lotus_tui.model.errors import CancelledError, EditError, LotusError, listing
+from lotus_tui.model.errors import EditError, LotusError, listing
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
@@ -29,6 +24,7 @@ from lotus_tui.tui.panes.queries import QueriesPane
 from lotus_tui.tui.panes.simulator import ChoicesPane, RunChartPane, TracePane, VariablesPane
 from lotus_tui.tui.panes.suite import SuitePane
 from lotus_tui.tui.panes.table import TablePane
+from lotus_tui.tui.pictures import Pictures
 from lotus_tui.tui.processes import Compiled
 from lotus_tui.tui.queries import Queries
 from lotus_tui.tui.texts import ProgramText
@@ -67,11 +63,7 @@ class MachineView(View):
         """Where the run being replayed starts to repeat, if it does."""
         self._entry: Model | Process | None = None
         self._is_partial = False
-        # Keyed by version of the machine, so undo brings back the very picture that was seen.
-        # None stands for a machine that is shown one neighbourhood at a time.
-        self._pictures: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
-        self._lines: WeakKeyDictionary[Machine, dict[int, int]] = WeakKeyDictionary()
-        self._neighbourhood: graph.Picture | None = None
+        self.pictures: Pictures = Pictures(self)
         self._verdict: Verdict | None = None
 
     @property
@@ -124,11 +116,11 @@ class MachineView(View):
 
     @property
     def is_whole(self) -> bool:
-        return self._pictures.get(self.machine) is not None
+        return self.pictures.whole is not None
 
     @property
     def picture(self) -> graph.Picture | None:
-        picture = self._pictures.get(self.machine) or self._neighbourhood
+        picture = self.pictures.whole or self.pictures.neighbourhood
         return picture and self.queries.overlaid(self.machine, picture, self.query_table.cursor)
 
     @property
@@ -179,7 +171,7 @@ class MachineView(View):
 
     def recentre(self) -> None:
         """Have a large machine drawn again, around the selected state."""
-        self._neighbourhood = None
+        self.pictures.neighbourhood = None
 
     async def prepare(self) -> None:
         machine = await self._machine_to_show()
@@ -191,10 +183,8 @@ class MachineView(View):
                 self.graph.reset()
             self._adopt(machine)
             self.select_id(self.bench.document.selections.get(machine.name))
-        if machine not in self._pictures:
-            self._pictures[machine] = None
-            if _is_drawn_whole(machine) and not self._is_partial:
-                await self._draw_first_picture()
+        if not self._is_partial:
+            await self.pictures.draw_if_new()
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
             self.recentre()
@@ -202,7 +192,7 @@ class MachineView(View):
         if self.table in self.visible:
             self.table.follow_selection()
         elif not self.is_whole and machine.state_count:
-            self._draw_neighbourhood()
+            self.pictures.draw_neighbourhood()
 
     async def _machine_to_show(self) -> Machine:
         entry = self.bench.document.entry
@@ -236,8 +226,7 @@ class MachineView(View):
 
     def stop_editing(self) -> None:
         """The picture was made for half the screen."""
-        self._pictures.pop(self.machine, None)
-        self._neighbourhood = None
+        self.pictures.forget()
         self.graph.reset()
 
     def edit(
@@ -251,26 +240,22 @@ class MachineView(View):
         """Make one undoable edit, leaving every other state where it is in the picture."""
         if self.is_source:
             raise EditError(needs.drawable(self.bench) or "")
-        picture = self._pictures.get(self.machine)
+        picture = self.pictures.whole
         seen = edits.place(self.machine, picture.cells) if picture else self.machine
         machine = change(seen)
         if machine is seen and not moves:
             return
         if picture and sizes.can_draw(machine):
             machine = edits.place(machine, moves, anew=True) if moves else machine
-            diagram = outline_of(machine, self.bench.theme.ascii_only)
-            picture = graph.redraw(picture, diagram, self.bench.stage_size[0], self.key)
+            picture = self.pictures.redrawn(picture, machine)
             self._commit(what, edits.place(machine, picture.cells), picture, amend)
         else:
             self._commit(what, machine, None, amend)
 
     async def lay_out_afresh(self) -> None:
-        sizes.check_drawable(self.machine)
-        diagram = outline_of(self.machine, self.bench.theme.ascii_only)
-        free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
-        picture = await self._lay_out(replace(diagram, nodes=free))
+        picture = await self.pictures.laid_out(afresh=True)
         if self.is_source:
-            self._pictures[self.machine] = picture
+            self.pictures.keep(self.machine, picture)
         else:
             self._commit(
                 "lay out", edits.place(self.machine, picture.cells, anew=True), picture, False
@@ -280,17 +265,17 @@ class MachineView(View):
     async def toggle_whole(self) -> None:
         self.graph.reset()
         if self.is_whole:
-            self._pictures[self.machine] = self._neighbourhood = None
+            self.pictures.keep(self.machine, None)
+            self.recentre()
         else:
-            sizes.check_drawable(self.machine)
-            await self._draw_first_picture()
+            await self.pictures.draw_whole()
 
     def inherit(self, copy: Model) -> None:
         if isinstance(copy, Machine) and not self.is_source:
-            self._pictures[copy] = self._pictures.get(self.machine)
+            self.pictures.keep(copy, self.pictures.whole)
 
     def as_seen(self) -> Model | None:
-        picture = self._pictures.get(self.machine)
+        picture = self.pictures.whole
         return edits.place(self.machine, picture.cells) if picture else None
 
     def properties(self) -> tuple[str, list[Field]]:
@@ -324,7 +309,7 @@ class MachineView(View):
             self.bench.focus = None
 
     def _adopt(self, machine: Machine) -> None:
-        self.machine, self._neighbourhood, self._verdict = machine, None, None
+        self.machine, self.pictures.neighbourhood, self._verdict = machine, None, None
         self.marked = set()
         self.suite.show(Result())
         if self.bench.focus is self.suite:
@@ -337,7 +322,7 @@ class MachineView(View):
     ) -> None:
         state_id, transition = self.state_id, self.transition
         same_transitions = machine.transition_count == self.machine.transition_count
-        self._pictures[machine] = picture
+        self.pictures.keep(machine, picture)
         self.bench.record(what, self.bench.document.project.with_model(machine), amend=amend)
         self._adopt(machine)
         self.select_id(state_id)
@@ -348,41 +333,3 @@ class MachineView(View):
         """The selected state if the transition still touches it, else its source."""
         step = self.machine.transitions[transition]
         return self.state if self.state == step.target else step.source
-
-    async def _draw_first_picture(self) -> None:
-        diagram = outline_of(self.machine, self.bench.theme.ascii_only)
-        # If the user stops this, the machine is shown a neighbourhood at a time.
-        with suppress(CancelledError):
-            self._pictures[self.machine] = await self._lay_out(diagram)
-
-    def line_of(self, transition: int) -> int:
-        """The key of the line that shows a transition, which in FSP may show parallel ones too."""
-        lines = self._lines.get(self.machine, {}) if self.is_whole else {}
-        return lines.get(transition, transition)
-
-    async def _lay_out(self, diagram: graph.Diagram) -> graph.Picture:
-        if self.is_source:
-            diagram, self._lines[self.machine] = bundled(diagram)
-        width, height = self.bench.stage_size
-        return await self.bench.work(
-            "drawing", lambda job: graph.lay_out(diagram, width, height, job)
-        )
-
-    def _draw_neighbourhood(self) -> None:
-        old, transition = self._neighbourhood, self.transition
-        if old and self.state_id in old.boxes and transition in (None, *old.routes):
-            return
-        width, height = self.bench.stage_size
-        height -= height // 5 if self.simulation else 0
-        ascii_only = self.bench.theme.ascii_only
-        self._neighbourhood = graph.around(
-            self.machine, self.state, width, height, ascii_only, showing=transition
-        )
-        self.graph.reset()
-
-
-def _is_drawn_whole(machine: Machine) -> bool:
-    """Small machines are, and larger ones that someone has arranged."""
-    if sizes.reads_whole(machine):
-        return True
-    return sizes.can_draw(machine) and any(look.cell for look in machine.looks.used())

@@ -139,7 +139,7 @@ class GraphPane(Pane):
         if box:
             yield (box.x - 2, box.x + box.width + 2), (box.y - 1, box.y + 2)
         route = picture.routes.get(
-            -1 if self.view.transition is None else self.view.line_of(self.view.transition)
+            -1 if self.view.transition is None else self.view.pictures.line_of(self.view.transition)
         )
         if route and route.label_at:
             x, y = route.label_at

@@ -17,7 +17,7 @@ class Highlights:
     def __init__(self, view: MachineView, picture: Picture) -> None:
         self._states = _state_roles(view, picture)
         roles = _transition_roles(view, picture)
-        self._transitions = {view.line_of(step): role for step, role in roles.items()}
+        self._transitions = {view.pictures.line_of(step): role for step, role in roles.items()}
 
     def roles(self, span: Span) -> str:
         if span.role is Role.STATE:
