@@ -34,7 +34,7 @@ _MOST_STATES = np.iinfo(np.int32).max
 def read(source: Source) -> Project:
     header = _header(source)
     initial, declared, states = map(int, header.group(2, 3, 4))
-    source.job.check_states(states)
+    source.check_states(states)
     if states > _MOST_STATES:
         raise _error(source, header.start(4), f"a model has at most {_MOST_STATES:,} states")
     if initial >= max(states, 1):

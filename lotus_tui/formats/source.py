@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
 
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
 
 
@@ -49,6 +49,13 @@ class Source:
         lines = _lines(self.data.decode(self.encoding or "utf-8", "replace"), line) if line else []
         shown = lines[line - 1] if line and line <= len(lines) else None
         return InputError(message, file=self.file, line=line, column=column, source_line=shown)
+
+    def check_states(self, declared: int) -> None:
+        """The state limit, naming this file, since a command may read several."""
+        try:
+            self.job.check_states(declared)
+        except LimitError as limit:
+            raise LimitError(f"the header declares {limit.message}", file=self.file) from None
 
     def warn(self, message: str, line: int | None = None) -> None:
         self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")

@@ -61,6 +61,12 @@ class Evaluator:
     def holds(self, condition: syntax.Expression, scope: Scope) -> bool:
         return self.value(condition, scope) != 0
 
+    def decided(self, body: syntax.Body, scope: Scope) -> syntax.Body:
+        """What is left of `body` once its conditions have chosen."""
+        while isinstance(body, syntax.Conditional):
+            body = body.then if self.holds(body.condition, scope) else body.otherwise
+        return body
+
     def _calculated(self, term: syntax.Arithmetic, scope: Scope) -> int:
         left = 0 if term.left is None else self.value(term.left, scope)
         right = self.value(term.right, scope)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
 from lotus_tui.formats.fsp.evaluation import Evaluator, Scope
+from lotus_tui.formats.fsp.forecast import least_size, likely_size
 from lotus_tui.formats.fsp.place import Place
 from lotus_tui.model.errors import LimitError, suggestion
 from lotus_tui.model.job import Job
@@ -60,6 +61,8 @@ class PrimitiveBuilder:
             for local in self._definition.locals
             for indices, bound in self._evaluator.expand(local.head.indices, scope)
         ]
+        if len(bodies) > _FEW:
+            self._refuse_too_large([(body, bound) for _, body, bound in bodies])
         for node, body, bound in bodies:
             self._fill(node, body, bound)
         if self._definition.extension:
@@ -86,6 +89,20 @@ class PrimitiveBuilder:
         # A small process is built in any case, since its unreachable states do not count.
         if states > _SMALL:
             self._job.check_states(states)
+
+    def _refuse_too_large(self, bodies: list[tuple[syntax.Body, Scope]]) -> None:
+        """Counting is much cheaper than building, but is spent only where a sample looks bad."""
+        states, transitions = likely_size(bodies, self._evaluator)
+        if len(bodies) + states <= self._job.max_states and transitions <= MAX_TRANSITIONS:
+            return
+        states = transitions = 0
+        for body, scope in bodies:
+            inside, leaving = least_size(body, scope, self._evaluator)
+            states, transitions = states + inside + bool(leaving), transitions + leaving
+            self._job.tick()
+            _check_transitions(transitions)
+            if states > _SMALL:
+                self._job.check_states(states)
 
     def _declare(self, name: syntax.Name, indices: str) -> int:
         key = _key(name, indices)
@@ -115,13 +132,8 @@ class PrimitiveBuilder:
             self._job.tick()
             _check_transitions(self._step_count)
 
-    def _decided(self, body: syntax.Body, scope: Scope) -> syntax.Body:
-        while isinstance(body, syntax.Conditional):
-            body = body.then if self._evaluator.holds(body.condition, scope) else body.otherwise
-        return body
-
     def _fill(self, node: int, body: syntax.Body, scope: Scope) -> None:
-        body = self._decided(body, scope)
+        body = self._evaluator.decided(body, scope)
         if isinstance(body, syntax.Choice):
             for branch in body.branches:
                 if branch.guard is None or self._evaluator.holds(branch.guard, scope):
@@ -134,7 +146,7 @@ class PrimitiveBuilder:
                 self._aliases[node] = target
 
     def _node_for(self, body: syntax.Body, scope: Scope, owner: int) -> int:
-        body = self._decided(body, scope)
+        body = self._evaluator.decided(body, scope)
         if isinstance(body, syntax.Reference):
             return self._look_up(body, scope)
         node = self._new_node(owner)

@@ -51,7 +51,7 @@ def read_transitions(source: Source) -> Machine:
     """The chain with no labels, starting in state 0."""
     counts = _counts(source)
     states, declared = int(counts[1]), int(counts[2])
-    source.job.check_states(states)
+    source.check_states(states)
     if states > _MOST_STATES:
         raise error_at(source, counts.start(), f"a model has at most {_MOST_STATES:,} states")
     machine = _Body(source, counts.end() + 1, states).machine()
