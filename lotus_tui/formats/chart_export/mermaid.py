@@ -14,6 +14,7 @@ from lotus_tui.formats.chart_export.rows import (
     levelled,
     noted,
     trace_sheet,
+    warn_of_escapes,
 )
 from lotus_tui.formats.kinds import charts_of
 from lotus_tui.formats.source import Output
@@ -51,6 +52,7 @@ class _Diagram:
         size = 0
         for sheet in sheets:
             self._job.tick(f"writing {sheet.title}")
+            warn_of_escapes(sheet, self._job)
             text = "".join(f"  {line}\n" for line in self._sheet(sheet))
             if (size := size + len(text)) > _DEFAULT_MAX_TEXT:
                 self._job.warn(

@@ -14,6 +14,7 @@ from lotus_tui.formats.chart_export.rows import (
     levelled,
     noted,
     trace_sheet,
+    warn_of_escapes,
 )
 from lotus_tui.formats.kinds import charts_of
 from lotus_tui.formats.source import Output
@@ -43,6 +44,7 @@ def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterato
 def _diagrams(sheets: Iterable[Sheet], output: Output) -> Iterator[str]:
     for sheet in sheets:
         output.job.tick(f"writing {sheet.title}")
+        warn_of_escapes(sheet, output.job)
         aliases = {name: f"i{number}" for number, name in enumerate(sheet.instances)}
         heads = [f'participant "{_escaped(name)}" as {alias}' for name, alias in aliases.items()]
         lines = [

@@ -6,11 +6,15 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import chain
+from unicodedata import normalize
 
 from lotus_tui.formats.interleaving import Channel, channel_of, in_reading_order
 from lotus_tui.formats.kinds import check_readable
 from lotus_tui.formats.z120.from_term import as_drawn
 from lotus_tui.model.chart import Act, Chart, Condition, Coregion, Event, Fragment, Item, Trace
+from lotus_tui.model.job import Job
+from lotus_tui.model.text import printable
 
 
 class Mark(Enum):
@@ -105,6 +109,13 @@ def _event_row(event: Event) -> Row:
 
 def _in_order(some: Iterable[str], instances: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(some, key=instances.index))
+
+
+def warn_of_escapes(sheet: Sheet, job: Job) -> None:
+    """For formats that are read again, where an escape would come back as part of the name."""
+    texts = chain([sheet.title], sheet.instances, (row.text for row in sheet.rows))
+    if any(printable(text) != normalize("NFC", text) for text in texts):
+        job.warn("line breaks and control characters in names are written as escapes, such as \\n")
 
 
 def chart_sheet(chart: Chart) -> Sheet:
