@@ -41,6 +41,8 @@ def _read_json(source: Source) -> tuple[list[str], list[str]]:
 
 
 def _read_csv(source: Source) -> list[str]:
+    if not source.data:  # A run of no steps is saved as an empty line.
+        raise source.error("this file is empty; a saved trace is one line of actions")
     rows = list(islice(likeliest_sheet(source).rows(), 2))
     if len(rows) > 1:
         raise source.error("a saved trace is one line of actions; this is a second", rows[1][0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 from enum import Enum
+from unicodedata import normalize
 
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.job import Job
@@ -122,7 +123,7 @@ def follow(machine: Machine, trace: Sequence[str], states: Sequence[str] = ()) -
         raise InputError(f"{machine.name} has no states to simulate")
     # For each moment: state -> (how many names fitted on the way, the transition into it).
     moments = [{machine.initial: (0, -1)}]
-    for place, action in enumerate(trace, 1):
+    for place, action in enumerate(_as_spelled(machine, trace), 1):
         wanted = states[place] if place < len(states) else None
         reached = _after(machine, moments[-1], action, wanted)
         if not reached:
@@ -138,6 +139,15 @@ def follow(machine: Machine, trace: Sequence[str], states: Sequence[str] = ()) -
         steps.append(moment[state][1])
         state = int(machine.source[steps[-1]])
     return Run(machine, tuple(reversed(steps)))
+
+
+def _as_spelled(machine: Machine, trace: Sequence[str]) -> Sequence[str]:
+    """An accent may be saved apart from its letter, and still mean the machine's action."""
+    alphabet = machine.alphabet
+    if alphabet.issuperset(trace):
+        return trace
+    own = {normalize("NFC", action): action for action in sorted(alphabet)}
+    return [each if each in alphabet else own.get(normalize("NFC", each), each) for each in trace]
 
 
 def _after(
