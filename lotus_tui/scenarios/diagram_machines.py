@@ -249,7 +249,9 @@ def _with_markers(graph: list[_Node], job: Job) -> list[_Node]:
                 yield _Label(marker), _Node(moves, False)
 
     start: int | _Node = 0
-    return _explored(start, moves_of, lambda _: False, job)
+    # The Java tool marks no state final, which would make the diagram's end a deadlock.
+    ends = {place for place, node in enumerate(graph) if node.is_final and not node.moves}
+    return _explored(start, moves_of, ends.__contains__, job)
 
 
 def _machine(name: str, graph: list[_Node]) -> Machine:

@@ -57,10 +57,15 @@ class Document:
             return self.project.entry(self.showing)
         return self.project.entry(names[0]) if names and not (program and program.fault) else None
 
+    def is_as_composed(self, model: Model) -> bool:
+        return isinstance(model, Machine) and any(
+            _behave_alike(made, model) for made in self.recipes
+        )
+
     def is_stale(self, composed: Machine) -> bool:
         """Whether one of its components has been given other behaviour since."""
         recipe = next(
-            (parts for made, parts in self.recipes.items() if made.source is composed.source), ()
+            (parts for made, parts in self.recipes.items() if _behave_alike(made, composed)), ()
         )
         now = {model.name: model for model in self.project.models}
         return any(

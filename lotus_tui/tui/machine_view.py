@@ -182,7 +182,9 @@ class MachineView(View):
                     self._close_queries()
                 self.graph.reset()
             self._adopt(machine)
-            self.select_id(self.bench.document.selections.get(machine.name))
+            # Compiling again numbers the states anew, so an old selection would mean nothing.
+            remembered = self.bench.document.selections.get(machine.name)
+            self.select_id(None if self.is_source else remembered)
         if not self._is_partial:
             await self.pictures.draw_if_new()
         if self.simulation and self.simulation.state != self.state:

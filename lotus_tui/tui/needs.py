@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 
 def model(bench: Workbench) -> str | None:
-    return (
-        None
-        if bench.document.entry
-        else f"the project is empty; {key_of('add-component')} adds a component"
-    )
+    if bench.document.entry:
+        return None
+    program = bench.document.project.program
+    if program and program.fault:
+        return f"the source has an error in line {program.fault.line}; {key_of('fsp')} opens it"
+    return f"the project is empty; {key_of('add-component')} adds a component"
 
 
 def machine(bench: Workbench) -> str | None:

@@ -132,3 +132,9 @@ def test_converting_fsp_keeps_the_source_where_the_format_can(lotus):
 
 def test_a_change_that_is_not_written_says_so(lotus):
     assert "nothing was written" in lotus("group", "example:channel", "lost", "sending").err
+
+
+def test_an_empty_submission_does_not_pass(lotus):
+    Path("empty.lts").write_text("// to do\n")
+    outcome = lotus("check", "empty.lts")
+    assert outcome.status == 2 and "no model" in outcome.err

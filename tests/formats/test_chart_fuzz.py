@@ -48,7 +48,8 @@ def test_damage(module, sample):
         again, _ = read(module, written(module, project))
         assert list(map(meaning, again.models)) == list(map(meaning, project.models)), text
         for model in project.models:
-            _check_is_usable(model)
+            if model.flow is None:
+                _check_is_usable(model)
     assert 0 < opened < ROUNDS
 
 

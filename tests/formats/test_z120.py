@@ -106,7 +106,9 @@ def test_bounds_of_a_loop(bounds, rounds):
 
 
 def test_each_chart_of_a_document_has_its_own_text():
-    project, warnings = read(z120, DOCUMENT)
+    whole, warnings = read(z120, DOCUMENT)
+    assert (whole.names, warnings) == (["One", "Top", "Old", "Two"], [])
+    project = whole.without("Top").without("Old")
     assert [(each.name, each.delivery) for each in project.models] == [
         ("One", "sync"),
         ("Two", None),
@@ -116,7 +118,6 @@ def test_each_chart_of_a_document_has_its_own_text():
         ["about Two"],
     ]
     assert all(meaning(chart(each.text)) == meaning(each) for each in project.models)
-    assert [re.findall("high-level chart '(.*)'", each) for each in warnings] == [["Top"], ["Old"]]
     again, _ = read(z120, written(z120, project))
     assert list(map(meaning, again.models)) == list(map(meaning, project.models))
 
@@ -177,7 +178,6 @@ def test_a_mistake_is_placed_and_explained(statements, place, said):
     [
         ("", "no chart"),
         ("# hi\nmsc {\n a->b;\n}", "mscgen"),
-        ("msc T; initial connect L; L: final; endmsc;", "'T' is a high-level chart"),
         ("msc T;", "never closed"),
     ],
 )

@@ -78,3 +78,7 @@ def test_the_example_converts_from_the_command_line(lotus, tmp_path):
     lotus("lts", "example:atm", "--form", "instances", "-o", str(tmp_path / "parts.xml"))
     assert load(tmp_path / "parts.xml").names == ["Customer", "ATM", "Bank"]
     assert load("example:atm").models[0].actors == {"Customer"}
+
+
+def test_the_form_for_tests_ends_in_a_final_state():
+    assert finals(machine_for_tests(chart("u->s:m"), Job())) == [2]

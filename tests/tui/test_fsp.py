@@ -91,3 +91,13 @@ async def test_drawn_components_are_hidden_minimised_and_compared():
         assert app.machine.state_count < app.project["Machine"].state_count
         await app.answer(":", f"compare -m Machine -m '{app.machine.name}' --by trace")
         assert any(finding.tone.value == "bad" for finding in app.bench.console.findings)
+
+
+async def test_a_formula_and_a_comparison_are_asked_for_in_forms():
+    async with running("example:vending") as app:
+        await app.answer("ctrl+k down down down", "[]<>take")
+        assert any("[]<>take" in finding.text for finding in app.bench.console.findings)
+        await app.answer("escape :", "compare")
+        await app.press("enter")
+        assert "Customer" in app.bench.console.findings[-1].text + await app.screen()
+        assert app.bench.mode != "form"

@@ -115,3 +115,10 @@ async def test_the_timer_appends_while_the_user_works_until_stopped():
         await until(lambda: not app.bench.timer)
         written = Path("live.csv").read_text().count("\n")
         assert f"{written} traces" in await app.screen()
+
+
+async def test_the_timer_leaves_an_event_table_alone():
+    Path("events.csv").write_text("case,activity\n1,a\n")
+    async with running("example:channel") as app:
+        await app.answer("T enter", "events.csv")
+        assert "table of events" in await app.screen() and not app.bench.timer

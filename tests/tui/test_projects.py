@@ -133,3 +133,20 @@ async def test_a_chart_file_with_an_error_opens_to_be_mended():
     async with running("term.pa") as app:
         await app.press("escape e end ) escape")
         assert "1 complete trace" in await app.screen()
+
+
+async def test_composing_again_never_replaces_an_edited_product():
+    async with running("example:vending") as app:
+        await app.press("p enter")
+        await app.answer("n", "mine")
+        await app.press("p enter")
+        assert ["mine" in model.alphabet for model in app.project.models[2:]] == [True, False]
+
+
+async def test_a_form_comes_back_filled_in_after_a_mistake_found_by_running():
+    async with running("example:vending") as app:
+        await app.answer(":", "hide")
+        await app.answer("", "grin")
+        assert app.bench.mode == "form" and "grin" in await app.screen()
+        await app.answer("end", "d")
+        assert "grind" not in app.machine.alphabet

@@ -18,7 +18,7 @@ def kept():
 async def abandon(*files, large=False):
     """Edit and autosave, then let go of the copy as a killed process would."""
     async with running(*files) as app:
-        await app.answer("n" if files else "enter n", "zebra")
+        await app.answer("n" if files else "down enter n", "zebra")
         app.app.autosaver.write()
         if large:
             app.app.autosaver.write_large()

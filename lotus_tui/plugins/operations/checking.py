@@ -63,6 +63,8 @@ def check(
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
     """
+    if not context.chosen:
+        raise InputError(f"{context.project.name} holds no model to check")
     formulas = [_typed_formula(context, text) for text in dict.fromkeys(ltl)]
     request = _Request(first, progress, not no_asserts, formulas, not no_fair_choice)
     findings: list[Finding] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from lotus_tui.plugins.operations.viewing import size_data, size_of
@@ -32,7 +33,7 @@ def minimize(
     from lotus_tui.analysis.equivalence import minimise
 
     machine = context.machine
-    small = minimise(machine, by, context.job)
+    small = replace(minimise(machine, by, context.job), name=f"{machine.name}_min")
     text = f"{small.name}: {size_of(small)}, {_ALIKE[by]} to the original's {size_of(machine)}"
     return Result([Finding(text)], {"name": small.name, "by": by, **size_data(small)}, made=[small])
 

@@ -46,7 +46,9 @@ def tests(
     cover: Annotated[Criterion, "What the tests cover, or how they are drawn."] = "transitions",
     select: Annotated[Selection | None, "Then keep only some, chosen this way."] = None,
     keep: Annotated[
-        str | None, "For --select: a percentage (50), a number of tests (1) or a probability (15%)."
+        str | None,
+        "How many to keep: for a similarity, a percentage of the tests (50); "
+        "for most-probable, a count (3); for min-probability, that probability (0.15).",
     ] = None,
     purpose: Annotated[
         Sequence[str], "Keep tests like a,*,!b, or drop them with &REJECT; may repeat."

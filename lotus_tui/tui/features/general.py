@@ -66,7 +66,7 @@ def _available(bench: Workbench) -> dict[str, Command]:
 async def palette(bench: Workbench) -> None:
     by_title = {each.title: each for each in reversed(_available(bench).values())}
     choices = [
-        Choice(each.title, each, each.shown_keys or f":{each.name}", each.obstacle(bench))
+        Choice(each.title, each, f":{each.name}  {each.shown_keys}".strip(), each.obstacle(bench))
         for each in reversed(by_title.values())
     ]
     # What has no obvious key is what people come here for, so moving about goes last.

@@ -38,12 +38,7 @@ _LOGS = {
 }
 _TRACES = {".csv": "one trace on each line"}
 _MENU = ("sample", "timer", "annotate", "replay", "learn")
-_METHODS = {
-    "follows": "remembers the last action; the smallest models",
-    "heuristic": "as LoTuS does: a repeated action closes a cycle",
-    "ktails": "merges states that have the same next two events",
-    "tree": "the plain prefix tree",
-}
+_METHODS = ("follows", "heuristic", "ktails", "tree")
 _NO_TIME, _LINES = "none", "(each line is a trace)"
 _COLUMN_WIDTH = 18
 
@@ -83,6 +78,8 @@ async def toggle_timer(bench: Workbench) -> None:
     path = await file_to_write(
         bench, "Append traces to", _TRACES, f"{machine.name}-traces", appending=True
     )
+    if path.exists() and path.stat().st_size and _preview(path, bench.encoding, job).is_table:
+        raise InputError("this is a table of events, and traces would spoil it", file=str(path))
     context = Context(bench.document.project, (machine,), job)
     result = sample(context, every=seconds)
     running = asyncio.wrap_future(
@@ -125,7 +122,10 @@ command("replay", "See which traces of a log the machine can perform", "", needs
 @command("learn", "Learn a machine from a log")
 async def learn(bench: Workbench) -> None:
     words = await _log_words(bench, "Learn from")
-    advice = "; ".join(f"{name}: {what}" for name, what in _METHODS.items() if name != "tree")
+    advice = (
+        "follows: the smallest. heuristic: as LoTuS does. "
+        "ktails: merges states with the same next two events. tree: merges nothing."
+    )
     method = Field("method", "follows", list(_METHODS), advice)
     annotated = Field("probabilities", "no", NO_YES, "Annotate the new machine with the same log.")
     await form(bench, "Learn a machine", [method, annotated], lambda: None)

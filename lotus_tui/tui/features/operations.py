@@ -39,8 +39,6 @@ PRESENTERS: dict[str, Callable[[Workbench, Result], bool]] = {}
 """For an operation whose result has a pane of its own: shows it there, or says that it cannot."""
 _KEYS = {"tests": "ctrl+t"}
 _IN_FOOTER = ("check", "compose")
-# These run at once with their defaults; their options are for the `:` line.
-_ASKS_NOTHING = ("check",)
 
 
 def add_commands() -> None:
@@ -53,7 +51,21 @@ def add_commands() -> None:
             declare = command(
                 each.name, each.summary, each.key or _KEYS.get(each.name, ""), *wanted, hint=hint
             )
-            declare(partial(_ask_and_perform, each))
+            declare(_check_at_once if each.name == "check" else partial(_ask_and_perform, each))
+
+
+async def _check_at_once(bench: Workbench) -> None:
+    await perform_words(bench, ["check"])
+
+
+@command(
+    "check-with",
+    "Check with options: an LTL formula, progress, fair choice",
+    "ctrl+k",
+    needs.behaviour,
+)
+async def check_with_options(bench: Workbench) -> None:
+    await _ask_and_perform(invocation.find_operation("check"), bench)
 
 
 async def perform_words(
@@ -82,12 +94,14 @@ def _parse(operation: Operation, words: Sequence[str]) -> Given:
 
 
 async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
-    if operation.name in _ASKS_NOTHING:
-        await perform_words(bench, [operation.name])
-        return
     models = bench.document.project.entries if operation.takes == "several" else ()
     ticks = [
-        Field(each.name, NO_YES[_is_ticked(bench, each)], NO_YES, "Space ticks or unticks it.")
+        Field(
+            each.name,
+            NO_YES[_is_ticked(bench, operation, each)],
+            NO_YES,
+            "Space ticks or unticks it.",
+        )
         for each in models
     ]
     fields = [_field(parameter) for parameter in operation.parameters]
@@ -96,18 +110,32 @@ async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
 
     def accept() -> Given:
         picked = [f"--model={tick.name}" for tick in ticks if tick.value == "yes"]
-        if ticks and not picked:
-            raise InputError("tick the models to use")
+        if ticks and (len(picked) != 2 if operation.pair else not picked):
+            raise InputError("tick two models" if operation.pair else "tick the models to use")
         written = [f"--output={output.value.strip()}"] if output.value.strip() else []
         return _parse(operation, [*picked, *written, *_words(operation.parameters, fields)])
 
     asked = [*ticks, *fields, *outputs]
-    given = await form(bench, operation.summary, asked, accept) if asked else accept()
-    await _perform(bench, operation, given)
+    if not asked:
+        return await _perform(bench, operation, accept())
+    # Some mistakes show only when the operation runs. The form then returns as it was filled in.
+    while True:
+        given = await form(bench, operation.summary, asked, accept)
+        try:
+            return await _perform(bench, operation, given)
+        except InputError as error:
+            bench.notify(str(error), Tone.BAD)
 
 
-def _is_ticked(bench: Workbench, entry: Model | Process) -> bool:
-    """The parts of the composition on show, to renew it; otherwise all that have no parts."""
+def _is_ticked(bench: Workbench, operation: Operation, entry: Model | Process) -> bool:
+    """For a pair, the model on show and the one before it.
+
+    Otherwise the parts of the composition on show, to renew it, or all that have no parts.
+    """
+    if operation.pair:
+        entries = bench.document.project.entries
+        shown = max(1, entries.index(bench.document.entry or entry))
+        return entry in entries[shown - 1 : shown + 1]
     if parts := bench.machines.machine.parts if not bench.machines.is_source else ():
         return any(part.name == entry.name for part in parts)
     if isinstance(entry, Process):
@@ -207,18 +235,22 @@ async def _take_in(
 def _add_made(
     bench: Workbench, operation: Operation, model: Model, used: Sequence[Model | Process]
 ) -> None:
-    """Composing the same components again renews the old result."""
+    """Composing the same components again renews the old result, unless that has been edited."""
     document = bench.document
     earlier = [
         each
         for each in document.project.models
-        if operation.name == "compose" and _same_parts(each, model)
+        if operation.name == "compose"
+        and _same_parts(each, model)
+        and document.is_as_composed(each)
     ]
     renewed = next(
         (each for each in earlier if each.name == model.name or each is document.entry), None
     )
     name = renewed.name if renewed else unused_name(model.name, document.project.names)
     named = replace(model, name=name)
+    if name != model.name:
+        bench.notify(f"in the project it is {name}")
     if operation.name == "compose" and isinstance(named, Machine):
         document.recipes[named] = tuple(each for each in used if isinstance(each, Machine))
     bench.show(document, name)

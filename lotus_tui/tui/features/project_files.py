@@ -60,8 +60,8 @@ async def welcome(bench: Workbench) -> None:
         Choice("Open a file…", partial(open_picked, bench)),
         *(opening(path.name, str(path), f"recent, in {path.parent}") for path in recent_files()),
         *(
-            opening(f"Example: {name}", shipped.EXAMPLE + name, described.get(name, ""))
-            for name in shipped.examples()
+            opening(f"Example: {name}", shipped.EXAMPLE + name, words)
+            for name, words in described.items()
         ),
     ]
     await (await pick(bench, "Welcome to lotus", narrowing(choices)))()

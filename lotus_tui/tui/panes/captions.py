@@ -49,6 +49,8 @@ def health(view: MachineView) -> Line:
     ]
     line = [piece for is_so, text, role in found if is_so for piece in (("  ", ""), (text, role))]
     caveat = [(" (guards ignored)", "muted")] if machine.has_guards else []
+    if view.is_source and not view.bench.source.is_open:
+        caveat = [(f" ({key_of('check')} checks the rest)", "muted")]
     return line[1:] or [("✓ no deadlock", "good"), *caveat]
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.machine import Property
 from lotus_tui.tui.commands import key_of
-from lotus_tui.tui.lines import Line, spread
+from lotus_tui.tui.lines import Line, spread, wrapped
 from lotus_tui.tui.panes.captions import offered
 from lotus_tui.tui.panes.rows import RowsPane
 
@@ -30,21 +31,23 @@ class QueriesPane(RowsPane):
 
     @property
     def wanted_height(self) -> int:
-        return 2 + min(4, max(1, self.count))
+        return 2 + min(4, max(1, self.count)) + len(self._trouble(self.app.size.width))
 
     def heading(self) -> tuple[Line, Line]:
         note = "exact" if self.view.queries.is_exact else ""
         key = "" if self.is_active else f"{key_of('queries')} opens"
         return [("Properties", "title")], [(words, "muted")] if (words := key or note) else []
 
-    def footing(self) -> tuple[Line, Line]:
+    def _trouble(self, width: int) -> list[Line]:
+        """Why the property under the cursor has no answer."""
         answers = self.view.queries.answers[self.cursor : self.cursor + 1]
-        why = [(each.message, "warning") for each in answers if isinstance(each, LotusError)]
-        return why, super().footing()[1]
+        why = [each.message for each in answers if isinstance(each, LotusError)]
+        return [[(f" {row}", "warning")] for text in why for row in wrapped(text, width - 4)][:3]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         if self.count:
-            return super().body(width, height)
+            trouble = self._trouble(width + 2)[: height - 1]
+            return chain(super().body(width, height - len(trouble)), trouble)
         return offered(
             [("new-query", "asks a question with a form; no logic is needed")], width, height
         )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.run import Run
@@ -56,8 +58,17 @@ class SuitePane(RowsPane):
 
         run = self.runs[index]
         chance = probability_of(run)
-        actions = ", ".join(run.machine.actions[step] for step in run.steps[:width])
-        cells = [str(index + 1), str(len(run.steps)), "-" if chance is None else probability_text(chance)]
+        # Tests often begin alike, so a long one is shown from where it leaves the one above.
+        above = self.runs[index - 1].steps if index else ()
+        names = run.trace
+        is_long = sum(len(name) + 2 for name in names) > width - sum(_WIDTHS)
+        shared = sum(takewhile(bool, map(eq, run.steps[:-1], above))) if is_long else 0
+        actions = ("…" if shared else "") + ", ".join(names[shared : shared + width])
+        cells = [
+            str(index + 1),
+            str(len(run.steps)),
+            "-" if chance is None else probability_text(chance),
+        ]
         return _columns([*cells, actions], "")
 
 
