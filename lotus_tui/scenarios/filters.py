@@ -82,6 +82,9 @@ def steps_named(name: str, steps: Sequence[Step]) -> dict[int, int]:
             event.label,
             event.name,
             _SIGNS.get(event.act, "") + event.name,
+            # As the app's list of traces writes them.
+            event.instance + _SIGNS.get(event.act, ".") + event.name,
+            f"{event.instance}.{event.name}",
         )
         if spelling
     ]

@@ -14,6 +14,7 @@ from lotus_tui.model.errors import EditError, LotusError, listing
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
+from lotus_tui.model.run import Run
 from lotus_tui.plugins.results import Result
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs, properties
@@ -59,8 +60,7 @@ class MachineView(View):
         self.compiled = Compiled(bench)
         self.failure: LotusError | None = None
         """Why the process on show has no machine."""
-        self.cycle_from: int | None = None
-        """Where the run being replayed starts to repeat, if it does."""
+        self.replayed: Run | None = None
         self._entry: Model | Process | None = None
         self._is_partial = False
         self.pictures: Pictures = Pictures(self)
@@ -97,7 +97,7 @@ class MachineView(View):
                 yield pane, table
             yield from super().regions(stage)
         else:
-            picture, lists = stage.split_horizontal(-max(4, (stage.height + 1) // 3))
+            picture, lists = stage.split_horizontal(-min(9, max(4, (stage.height + 1) // 3)))
             choices, trace = lists.split_vertical(lists.width * (5 if self.execution else 6) // 11)
             if self.execution:
                 variables, trace = trace.split_vertical(trace.width * 4 // 9)
@@ -109,6 +109,14 @@ class MachineView(View):
         """The simulation, if it is one with variables."""
         # Asked this way so that the interpreter is imported only by those who execute.
         return cast("Execution", self.simulation) if hasattr(self.simulation, "reads") else None
+
+    @property
+    def cycle_from(self) -> int | None:
+        """Where the run being replayed starts to repeat, unless the user has left it."""
+        run, simulation = self.replayed, self.simulation
+        if run is None or run.cycle_from is None or simulation is None:
+            return None
+        return run.cycle_from if tuple(simulation.steps) == run.steps else None
 
     @property
     def exists(self) -> bool:

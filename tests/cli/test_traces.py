@@ -65,3 +65,8 @@ def test_check_draws_a_counterexample_with_a_lifeline_for_each_component(lotus):
 def test_a_chart_past_the_state_limit_is_refused(lotus):
     outcome = lotus("traces", "example:philosophers", "--delivery", "async", "--max-states", "50")
     assert outcome.status == 2 and "state limit" in outcome.err
+
+
+def test_an_event_can_be_named_with_its_instance(lotus):
+    asked = ["traces", "example:philosophers", "--deadlocks", "--json", "--before"]
+    assert lotus(*asked, "Ada.take < Bo!take").json["matching"] == 3

@@ -82,6 +82,8 @@ async def test_a_liveness_failure_is_replayed_with_its_cycle():
         await app.press("c enter")
         assert app.view.simulation.run.trace == ["quit", "idle"]
         assert "idle ↻" in await app.screen()
+        await app.press("0 1 1")
+        assert "↻" not in await app.screen()
 
 
 async def test_drawn_components_are_hidden_minimised_and_compared():

@@ -32,12 +32,12 @@ def _walkable(bench: Workbench) -> str | None:
 def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
     """Show a run at its end, from where the user can step back through it."""
     begin(bench, Simulation(run.machine, run.steps), as_chart=as_chart)
-    bench.machines.cycle_from = run.cycle_from
+    bench.machines.replayed = run
 
 
 def begin(bench: Workbench, simulation: Simulation, *, as_chart: bool = False) -> None:
     view = bench.machines
-    view.simulation, view.cycle_from = simulation, None
+    view.simulation, view.replayed = simulation, None
     view.transition, view.as_chart, bench.focus = None, as_chart, None
     view.choices.point_ahead()
     view.recentre()
