@@ -10,10 +10,11 @@ import numpy as np
 
 from lotus_tui.analysis.arrays import distinct_rows
 from lotus_tui.analysis.compose.priority import preferred_actions, surviving
-from lotus_tui.analysis.compose.renaming import renamed, with_transitions
+from lotus_tui.analysis.compose.renaming import renamed
 from lotus_tui.analysis.search import search
 from lotus_tui.model import edits
 from lotus_tui.model.column import Column, Indices, Mask
+from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.machine import NO_EXTRAS, TAU, Kind, Machine, State
 from lotus_tui.model.program import Priority

@@ -122,7 +122,7 @@ def change_transition(machine: Machine, number: int, transition: Transition) -> 
 
 
 def remove_transitions(machine: Machine, numbers: Collection[int]) -> Machine:
-    return _with_transitions(machine, np.delete(np.arange(machine.transition_count), list(numbers)))
+    return with_transitions(machine, np.delete(np.arange(machine.transition_count), list(numbers)))
 
 
 def remove_states(machine: Machine, states: Collection[int]) -> Machine:
@@ -131,7 +131,7 @@ def remove_states(machine: Machine, states: Collection[int]) -> Machine:
     stays[list(states)] = False
     kept = np.flatnonzero(stays)
     renumbered = (np.cumsum(stays) - 1).astype(np.int32)
-    pruned = _with_transitions(
+    pruned = with_transitions(
         machine, np.flatnonzero(stays[machine.source] & stays[machine.target])
     )
     looks = machine.looks.take(kept)
@@ -173,7 +173,7 @@ def check_name(machine: Machine, name: str) -> None:
         raise EditError(f"there is already a state named {name!r}")
 
 
-def _with_transitions(machine: Machine, kept: Indices) -> Machine:
+def with_transitions(machine: Machine, kept: Indices) -> Machine:
     return replace(
         machine,
         source=machine.source[kept],

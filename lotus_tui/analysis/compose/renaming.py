@@ -10,6 +10,7 @@ import numpy as np
 from lotus_tui.analysis.arrays import distinct_rows, spread
 from lotus_tui.analysis.compose.blame import renamed_part
 from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.machine import TAU, Machine
 
 
@@ -37,18 +38,6 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
     )
     is_shared = np.bincount(table.codes, minlength=len(table.values)) > 1
     return _fused(result, np.flatnonzero(is_shared[result.actions.codes]))
-
-
-def with_transitions(machine: Machine, rows: Indices) -> Machine:
-    return replace(
-        machine,
-        source=machine.source[rows],
-        target=machine.target[rows],
-        actions=machine.actions.take(rows),
-        guards=machine.guards.take(rows),
-        probabilities=machine.probabilities.take(rows),
-        transition_extras=machine.transition_extras.take(rows),
-    )
 
 
 def _fused(machine: Machine, suspects: Indices) -> Machine:
