@@ -5,6 +5,7 @@ import pytest
 
 from lotus_tui.plugins import shipped
 from lotus_tui.tui.commands import MODES, TABLE, commands_in
+from lotus_tui.tui.dialogs.reader import help_lines
 from lotus_tui.tui.lines import clipped, length, window, wrapped
 from tests.tui.driver import running
 
@@ -88,3 +89,9 @@ def test_lines_are_measured_in_cells():
     assert (
         "".join(text for text, _ in window([(0, "支払う", ""), (8, "ab", "")], 1, 8)) == " 払う  a"
     )
+
+
+def test_no_line_of_the_help_is_cut_at_80_columns():
+    lines = help_lines("edit", 80)
+    assert max(map(length, lines)) <= 78
+    assert "…" not in "".join(text for line in lines for text, _ in line)

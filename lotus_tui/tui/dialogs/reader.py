@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Trace
 from lotus_tui.tui.commands import ANYWHERE, MODES, TABLE
-from lotus_tui.tui.lines import Line, fitted
+from lotus_tui.tui.lines import Line, fitted, wrapped
 from lotus_tui.tui.panes.msc import MscPane
 from lotus_tui.tui.panes.rows import RowsPane
 
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
+_KEYS_WIDTH = 21
 _KEYS = [("↑↓", "scroll"), ("space", "next page"), ("esc", "close")]
 
 
@@ -55,7 +57,7 @@ async def show_trace(bench: Workbench, title: str, trace: Trace) -> None:
             pane.scroll_by("pagedown" if key == "space" else key)
 
 
-def help_lines(mode: str) -> list[Line]:
+def help_lines(mode: str, width: int) -> list[Line]:
     """Every key, with those of `mode` first."""
     lines: list[Line] = []
     for section in dict.fromkeys([mode, ANYWHERE, *MODES]):
@@ -63,6 +65,11 @@ def help_lines(mode: str) -> list[Line]:
         for each in TABLE.values():
             if section in each.modes:
                 keys = each.shown_keys or f":{each.name}"
-                lines.append([*fitted([(f"   {keys}", "key")], 21), (" " + each.title, "")])
+                rows = (
+                    wrapped(keys, _KEYS_WIDTH - 3),
+                    wrapped(each.title, width - _KEYS_WIDTH - 3),
+                )
+                for left, right in zip_longest(*rows, fillvalue=""):
+                    lines.append([*fitted([(f"   {left}", "key")], _KEYS_WIDTH), (f" {right}", "")])
         lines.append([])
     return lines[:-1]

@@ -136,4 +136,4 @@ def _completions(bench: Workbench, text: str) -> Iterator[str]:
 
 @command("help", "List the keys", "? f1", hint="help", place="title")
 async def show_help(bench: Workbench) -> None:
-    await read(bench, "Keys", help_lines(bench.mode))
+    await read(bench, "Keys", help_lines(bench.mode, bench.app.size.width))
