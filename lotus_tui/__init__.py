@@ -1,45 +1,21 @@
-"""lotus-tui's public Python API. Only these names are promised to stay; see docs/python.md."""
+"""lotus-tui's public Python API. Only the names in `__all__` are promised; see docs/python.md.
 
-from lotus_tui.formats.source import Output, Source
-from lotus_tui.model.changes import Change
-from lotus_tui.model.chart import Chart
-from lotus_tui.model.errors import LotusError
-from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine, State, Transition
-from lotus_tui.model.notation import draw
-from lotus_tui.model.project import Project
-from lotus_tui.model.run import Run
-from lotus_tui.plugins.discovery import load_plugins
-from lotus_tui.plugins.files import load, save
-from lotus_tui.plugins.invocation import perform
-from lotus_tui.plugins.registry import listener, operation, register_format
-from lotus_tui.plugins.results import Context, Finding, Result, Tone
-from lotus_tui.runtime.simulation import Simulation
+They are imported on first use, so that the `lotus` command can set up its process before NumPy
+loads.
+"""
 
-__all__ = [
-    "Change",
-    "Chart",
-    "Context",
-    "Finding",
-    "Job",
-    "Kind",
-    "LotusError",
-    "Machine",
-    "Output",
-    "Project",
-    "Result",
-    "Run",
-    "Simulation",
-    "Source",
-    "State",
-    "Tone",
-    "Transition",
-    "draw",
-    "listener",
-    "load",
-    "load_plugins",
-    "operation",
-    "perform",
-    "register_format",
-    "save",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lotus_tui.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        api = import_module("lotus_tui.api")
+        if name != "__all__" and name not in api.__all__:
+            raise AttributeError(f"module 'lotus_tui' has no attribute {name!r}")
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *import_module("lotus_tui.api").__all__})

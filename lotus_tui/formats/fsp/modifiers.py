@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lotus_tui.analysis.equivalence import determinise, minimise
 from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
@@ -18,8 +17,12 @@ def modified(
     name, modifiers = machine.name, definition.modifiers
     is_composite = isinstance(definition, syntax.Composite)
     if "deterministic" in modifiers or (is_composite and "property" in modifiers):
+        from lotus_tui.analysis.equivalence import determinise, minimise
+
         machine = minimise(determinise(machine, job), "strong", job)
     elif "minimal" in modifiers:
+        from lotus_tui.analysis.equivalence import minimise
+
         machine = minimise(_bypassed(machine, job) if is_composite else machine, "weak", job)
     machine = replace(machine, name=name)
     return as_property(machine) if "property" in modifiers else machine

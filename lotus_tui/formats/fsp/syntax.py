@@ -1,169 +1,147 @@
-"""An FSP text as written, before anything in it is evaluated."""
+"""An FSP text as written, before anything in it is evaluated.
+
+The nodes are named tuples, since this many dataclasses would slow every start.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lotus_tui.formats.fsp.place import Place
 from lotus_tui.model.logic import Operator
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     text: str
     place: Place
 
 
-@dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(NamedTuple):
     operator: str
     left: Expression | None
     right: Expression
     place: Place
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """`@(S, i)`. A quoted label is the first member of itself."""
 
     labels: Label
     position: Expression
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(NamedTuple):
     labels: Label
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     low: Expression
     high: Expression
     place: Place
 
 
-@dataclass(frozen=True)
-class Braces:
+class Braces(NamedTuple):
     members: tuple[Label, ...]
 
 
-@dataclass(frozen=True)
-class Without:
+class Without(NamedTuple):
     kept: Label
     removed: Label
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(NamedTuple):
     variable: str | None
     domain: Expression | Span | Braces
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     """Stands for every way of joining one value of each part with dots."""
 
     parts: tuple[Part, ...]
     place: Place
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     name: Name
     indices: Label
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     name: Name
     arguments: tuple[Expression, ...] = ()
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(NamedTuple):
     guard: Expression | None
     prefixes: tuple[Label, ...]
     then: Body
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True)
-class Conditional:
+class Conditional(NamedTuple):
     condition: Expression
     then: Body
     otherwise: Body
 
 
-@dataclass(frozen=True)
-class Succession:
+class Succession(NamedTuple):
     first: Call
     then: Body
 
 
-@dataclass(frozen=True)
-class Local:
+class Local(NamedTuple):
     head: Reference
     body: Body
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     new: Label
     old: Label
 
 
-@dataclass(frozen=True)
-class PairsForAll:
+class PairsForAll(NamedTuple):
     indices: Label
     pairs: Pairs
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     """A set after one of the operators of hiding or priority."""
 
     operator: str
     labels: Label
 
 
-@dataclass(frozen=True)
-class Parallel:
+class Parallel(NamedTuple):
     parts: tuple[Parts, ...]
 
 
-@dataclass(frozen=True)
-class PartsIf:
+class PartsIf(NamedTuple):
     condition: Expression
     then: Parts
     otherwise: Parts
 
 
-@dataclass(frozen=True)
-class PartsForAll:
+class PartsForAll(NamedTuple):
     indices: Label
     parts: Parts
 
 
-@dataclass(frozen=True)
-class Labelled:
+class Labelled(NamedTuple):
     label: Label
     is_shared: bool
     parts: Parts
 
 
-@dataclass(frozen=True)
-class Relabelled:
+class Relabelled(NamedTuple):
     parts: Parts
     pairs: Pairs
 
 
-@dataclass(frozen=True)
-class Primitive:
+class Primitive(NamedTuple):
     name: Name
     modifiers: frozenset[str]
     parameters: Parameters
@@ -176,8 +154,7 @@ class Primitive:
     """A listing's states are already counted, so its STOPs stay apart."""
 
 
-@dataclass(frozen=True)
-class Composite:
+class Composite(NamedTuple):
     name: Name
     modifiers: frozenset[str]
     parameters: Parameters
@@ -186,49 +163,42 @@ class Composite:
     hiding: Selection | None
 
 
-@dataclass(frozen=True)
-class Unsupported:
+class Unsupported(NamedTuple):
     """A process that can be declared but not used."""
 
     name: Name
     reason: str
 
 
-@dataclass(frozen=True)
-class Connective:
+class Connective(NamedTuple):
     operator: Operator
     operands: tuple[Claim, ...]
 
 
-@dataclass(frozen=True)
-class Quantified:
+class Quantified(NamedTuple):
     operator: Operator
     indices: Label
     claim: Claim
 
 
-@dataclass(frozen=True)
-class Rigid:
+class Rigid(NamedTuple):
     condition: Expression
 
 
-@dataclass(frozen=True)
-class Assert:
+class Assert(NamedTuple):
     name: Name
     parameters: Parameters
     claim: Claim
 
 
-@dataclass(frozen=True)
-class FluentFamily:
+class FluentFamily(NamedTuple):
     head: Reference
     on: Label
     off: Label
     initially: Expression
 
 
-@dataclass(frozen=True)
-class ProgressFamily:
+class ProgressFamily(NamedTuple):
     head: Reference
     given: Label | None
     actions: Label

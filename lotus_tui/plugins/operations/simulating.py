@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from lotus_tui.formats import trace_file
 from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.job import Job
@@ -22,6 +21,8 @@ from lotus_tui.runtime.simulation import Simulation, Stop, follow
 
 
 def load_run(machine: Machine, path: Path, encoding: str | None = None) -> Run:
+    from lotus_tui.formats import trace_file
+
     trace, states = trace_file.read(files.read_source(path, encoding, Job()))
     try:
         return follow(machine, trace, states)
@@ -31,6 +32,8 @@ def load_run(machine: Machine, path: Path, encoding: str | None = None) -> Run:
 
 def run_writers(run: Run, output: Output | None = None) -> dict[str, Writer]:
     """A run is saved to be loaded again, or as a chart."""
+    from lotus_tui.formats import trace_file
+
     return {
         ".json": lambda: [trace_file.as_json(run)],
         ".csv": lambda: [trace_file.as_csv(run)],

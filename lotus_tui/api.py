@@ -1,0 +1,45 @@
+"""The names that `lotus_tui` offers, gathered from where they live."""
+
+from lotus_tui.formats.source import Output, Source
+from lotus_tui.model.changes import Change
+from lotus_tui.model.chart import Chart
+from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Kind, Machine, State, Transition
+from lotus_tui.model.notation import draw
+from lotus_tui.model.project import Project
+from lotus_tui.model.run import Run
+from lotus_tui.plugins.discovery import load_plugins
+from lotus_tui.plugins.files import load, save
+from lotus_tui.plugins.invocation import perform
+from lotus_tui.plugins.registry import listener, operation, register_format
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.runtime.simulation import Simulation
+
+__all__ = [
+    "Change",
+    "Chart",
+    "Context",
+    "Finding",
+    "Job",
+    "Kind",
+    "LotusError",
+    "Machine",
+    "Output",
+    "Project",
+    "Result",
+    "Run",
+    "Simulation",
+    "Source",
+    "State",
+    "Tone",
+    "Transition",
+    "draw",
+    "listener",
+    "load",
+    "load_plugins",
+    "operation",
+    "perform",
+    "register_format",
+    "save",
+]
