@@ -249,3 +249,17 @@ def test_attribute_order_and_quoting_make_no_difference():
     (loaded,) = load(etree.tostring(root).replace(b'"', b"'")).models
     assert list(loaded.transitions) == list(machine.transitions)
     assert len(set(loaded.actions.values)) == len(loaded.actions.values)
+
+
+@pytest.mark.parametrize(
+    "between",
+    ['<!-- <transition from="5" to="5" label="old"/> -->', "a note", "<note/>", "<?keep me?>"],
+)
+@pytest.mark.parametrize("place", range(4))
+def test_what_stands_between_transitions_is_kept_and_is_no_transition(between, place):
+    rows = [f'<transition from="0" to="5" label="{name}"></transition>' for name in "abc"]
+    rows.insert(place, between)
+    text = PLAIN.replace('<transition from="0" to="5" prob="0.5" label="go"/>', "\n".join(rows))
+    project = load(text)
+    assert [step.action for step in project.models[0].transitions] == ["a", "b", "c"]
+    assert between in written(lotus_xml, project)

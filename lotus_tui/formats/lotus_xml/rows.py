@@ -50,8 +50,13 @@ class Rows(ABC):
         """Reads and drops the children that the parser is done with."""
         ready = len(self.element) if finished else max(len(self.element) - 1, 0)
         with self.document.at(self.element):
-            self._add(*self._with_children(list(self.element)[:ready]))
+            if self._siblings.comments or not self._add_usual(ready):
+                self._add(*self._with_children(list(self.element)[:ready]))
         del self.element[:ready]
+
+    def _add_usual(self, rows: int) -> bool:
+        """A quick way with the first `rows` children. False if they do not allow it."""
+        return False
 
     def _with_children(self, nodes: list[Element]) -> tuple[list[Element], list[Children]]:
         only_rows = len(list(self.element.iterchildren(self.tag))) == len(self.element)

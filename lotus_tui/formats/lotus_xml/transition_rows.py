@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from operator import add
 
 import numpy as np
@@ -23,9 +23,11 @@ from lotus_tui.model.machine import Extras
 
 _Unparsed = tuple[tuple[tuple[str, str], ...], Children]
 
+_OPENING = re.compile(r"<transitions[^>]*+>[ \t\n]*+")
 _USUAL_ROW = re.compile(
     r'<transition from="([0-9]{1,9}+)" to="([0-9]{1,9}+)"'
     r'( prob="[^"]*+"(?: tui-prob="[^"]*+")?+|) label="([^"]*+)"([^>]*+)>'
+    r"(?:(?<=/>)|[ \t\n]*+</transition>)[ \t\n]*+(?=<)"
 )
 
 
@@ -85,7 +87,7 @@ class TransitionRows(Rows):
         return parsed
 
     def _add(self, elements: list[Element], children: list[Children]) -> None:
-        if elements and (any(children) or not self._add_usual(elements)):
+        if elements:
             self._append(
                 self._ids(elements, "from"),
                 self._ids(elements, "to"),
@@ -94,29 +96,27 @@ class TransitionRows(Rows):
             )
         self.count += len(elements)
 
-    def _add_usual(self, elements: list[Element]) -> bool:
+    def _add_usual(self, rows: int) -> bool:
         """Takes whole columns, if every row is as the Java tool and we write it.
 
         lxml spells parsed elements in one way only, and splitting that text is quicker than
-        asking each element for its attributes.
+        making an object of each element.
         """
         text = etree.tostring(self.element, encoding="unicode", with_tail=False)
-        rows = len(list(self.element.iterchildren(self.tag)))
         pieces = _USUAL_ROW.split(text)
         step = _USUAL_ROW.groups + 1
-        if (
-            not len(pieces) // step == rows == len(self.element)
-            or len(self.element[-1])
-            or " tui-label=" in text
-        ):
-            return False
-        sources, targets, before, labels, after = (
-            pieces[group : len(elements) * step : step] for group in range(1, step)
+        gaps, sources, targets, before, labels, after = (
+            pieces[group : rows * step : step] for group in range(step)
         )
+        if not 0 < rows == len(labels) or " tui-label=" in text:
+            return False
+        if any(gaps[1:]) or not _OPENING.fullmatch(gaps[0]):
+            return False
         if "&" in "".join(labels):
-            labels = list(map(_label, elements))
-        details = self._details_codes(elements, list(map(add, before, after)))
+            labels = list(map(_label, islice(self.element, rows)))
+        details = self._details_codes(list(map(add, before, after)))
         self._append(_numbers(sources), _numbers(targets), labels, details)
+        self.count += rows
         return True
 
     def _ids(self, elements: list[Element], attribute: str) -> Indices:
@@ -128,11 +128,11 @@ class TransitionRows(Rows):
             raise self.document.error(fault.message, self.spot(self.count + len(ids))) from None
         return indices(ids)
 
-    def _details_codes(self, elements: list[Element], spellings: list[str]) -> Indices:
+    def _details_codes(self, spellings: list[str]) -> Indices:
         """Asks only one of the elements that spell their details alike."""
         if spellings.count(spellings[0]) == len(spellings):
-            return np.full(len(elements), self._details_code(elements[0], ()))
-        examples = dict(zip(spellings, elements, strict=True))
+            return np.full(len(spellings), self._details_code(self.element[0], ()))
+        examples = dict(zip(spellings, self.element, strict=False))
         code_of = {text: self._details_code(element, ()) for text, element in examples.items()}
         return indices(map(code_of.__getitem__, spellings))
 
