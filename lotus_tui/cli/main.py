@@ -6,21 +6,22 @@ import codecs
 import locale
 import os
 import sys
-from collections.abc import Sequence
-from functools import partial, reduce
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from lotus_tui.cli import inputs
 from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
-from lotus_tui.plugins import discovery, files, invocation
+from lotus_tui.plugins import discovery, invocation
 from lotus_tui.plugins.registry import Operation, registry
-from lotus_tui.plugins.results import Context
+from lotus_tui.plugins.results import Context, Result
 
 HOLDS, DOES_NOT_HOLD, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -101,14 +102,14 @@ def _text_options() -> list[click.Parameter]:
 
 def _subcommand(operation: Operation) -> click.Command:
     many = operation.takes != "one" and not any(each.positional for each in operation.parameters)
-    inputs = click.Argument(
+    paths = click.Argument(
         ["files"],
         nargs=-1 if many else 1,
         required=True,
         metavar="FILE [FILE]" if operation.pair else "FILE..." if many else "FILE",
         type=click.Path(readable=False),
     )
-    models = [] if operation.takes == "none" else [inputs]
+    models = [] if operation.takes == "none" else [paths]
     return click.Command(
         operation.name,
         callback=partial(_run, operation),
@@ -118,25 +119,49 @@ def _subcommand(operation: Operation) -> click.Command:
 
 
 def _run(operation: Operation, /, **given: Any) -> int:
-    arguments = {each.name: given[each.name] for each in operation.parameters}
     printer = Printer(_ascii_only(given["ascii"]))
-    job = Job(given["max_states"])
+    named = given.get("files", ())
+    request = inputs.Request(
+        operation,
+        [named] if isinstance(named, str) else named,
+        given.get("model", ()),
+        given["encoding"],
+        Job(given["max_states"]),
+    )
+    perform = partial(_perform, request, printer, given)
+    with printer.watching(request.job):
+        if request.is_by_file:
+            result, errors = inputs.by_file(request, perform)
+        else:
+            result, errors = inputs.together(request, perform), {}
+    _print(result, operation, printer, given)
+    for error in errors.values():
+        printer.error(error)
+    return BAD_INPUT if errors else HOLDS if result.holds else DOES_NOT_HOLD
+
+
+def _perform(
+    request: inputs.Request,
+    printer: Printer,
+    given: Mapping[str, Any],
+    project: Project,
+    chosen: tuple[Model | Process, ...],
+) -> Result:
+    operation, _, names, encoding, job = request
+    context = Context(
+        project, chosen, job, printer.width, printer.ascii_only, encoding, is_picked=bool(names)
+    )
+    arguments = {each.name: given[each.name] for each in operation.parameters}
+    result = operation.function(context, **arguments)
+    if output := given.get("output"):
+        invocation.write_result(result, context, output)
+    return result
+
+
+def _print(
+    result: Result, operation: Operation, printer: Printer, given: Mapping[str, Any]
+) -> None:
     output: Path | None = given.get("output")
-    with printer.watching(job):
-        projects = _load_all(given.get("files", ()), given["encoding"], job)
-        project, models = _choose(projects, given.get("model", ()), operation, job)
-        context = Context(
-            project,
-            models,
-            job,
-            printer.width,
-            printer.ascii_only,
-            given["encoding"],
-            bool(given.get("model")),
-        )
-        result = operation.function(context, **arguments)
-        if output:
-            invocation.write_result(result, context, output)
     if given["json"]:
         printer.json(result.data)
     elif operation.writes and not output and not result.findings:
@@ -145,23 +170,6 @@ def _run(operation: Operation, /, **given: Any) -> int:
         printer.result(result, output)
         if result.changed and not output:
             printer.notes(["nothing was written; add -o OUT to keep the change"])
-    return HOLDS if result.holds else DOES_NOT_HOLD
-
-
-def _load_all(names: str | Sequence[str], encoding: str | None, job: Job) -> list[Project]:
-    names = [names] if isinstance(names, str) else names
-    return [files.load(name, encoding=encoding, job=job) for name in names] or [Project("Untitled")]
-
-
-def _choose(
-    projects: Sequence[Project], names: Sequence[str], operation: Operation, job: Job
-) -> tuple[Project, tuple[Model | Process, ...]]:
-    """The files as one project, and the models to work on."""
-    if operation.pair:
-        # Joining the files would rename their models, and compile every process of the second.
-        return projects[0], invocation.choose_pair(projects, names, operation, job)
-    project = reduce(lambda joined, other: joined.including(other, job), projects)
-    return project, invocation.choose(project, names, operation, job)
 
 
 def _list_plugins(json: bool, ascii: bool) -> int:

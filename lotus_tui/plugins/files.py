@@ -15,22 +15,14 @@ from functools import partial
 from pathlib import Path
 
 from lotus_tui.formats.source import Companion, Output, Source
-from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Machine
-from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project, compiled
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 
 MAX_BYTES = 1 << 30
 _SIGNATURE_BYTES = 8192
-_ONLY_KIND: dict[str, type[Model]] = {
-    **dict.fromkeys((".aut", ".svg", ".tra", ".lab", ".pm"), Machine),
-    ".pa": Chart,
-}
-"""The one-model formats, by first extension, whose writers skip models of the other kind."""
 _HOLDING_A_PROGRAM = frozenset({".xml", ".lts"})
 
 
@@ -123,9 +115,7 @@ def _with_processes_compiled(project: Project, job: Job) -> Project:
 
 
 def _check_holds_one(chosen: Format, project: Project, path: Path) -> None:
-    kind = _ONLY_KIND.get(chosen.extensions[0], object)
-    kinds = (kind, Process) if issubclass(Machine, kind) else (kind,)
-    names = [each.name for each in project.entries if isinstance(each, kinds)] or project.names
+    names = [each.name for each in project.entries if chosen.can_hold(each)] or project.names
     if len(names) != 1:
         raise InputError(
             f"{chosen.name} holds one model; pick one with -m ({listing(names)})", file=str(path)

@@ -12,14 +12,17 @@ from typing import Literal, TypeVar, get_args
 
 from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.changes import Change, Subject
-from lotus_tui.model.errors import LotusError
-from lotus_tui.model.project import Project
+from lotus_tui.model.chart import Chart
+from lotus_tui.model.errors import LotusError, listing
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins.parameters import Parameter, parameters_of
 from lotus_tui.plugins.results import Result
 
 _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
 Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
 Takes = Literal["one", "every", "several", "none"]
+Holds = Literal["any", "machines", "charts"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
 
@@ -35,6 +38,7 @@ class Operation:
     writes: bool
     key: str | None
     pair: bool = False
+    by_file: bool = False
 
     @property
     def summary(self) -> str:
@@ -49,6 +53,10 @@ class Format:
     write: Callable[[Project, Output], Iterable[str]] | None
     signature: str | None
     one_model: bool
+    holds: Holds = "any"
+
+    def can_hold(self, model: Model | Process) -> bool:
+        return self.holds in ("any", "charts" if isinstance(model, Chart) else "machines")
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,7 @@ def operation(
     writes: bool = False,
     key: str | None = None,
     pair: bool = False,
+    by_file: bool = False,
 ) -> Callable[[Function], Function]:
     """Register `function(context, ...) -> Result`. Its docstring is the help.
 
@@ -107,14 +116,17 @@ def operation(
     When the user picks no model, `takes` decides: the last `"one"`, or `"every"` one;
     `"several"` is like `"every"`, but the app asks which; with `"none"` there is no model file
     at all. `writes` adds `-o`. With `pair`, "several" means two, which may come from two files.
+    With `by_file`, several files are not joined into one project: it is run on each in turn.
     """
 
     def register(function: Function) -> Function:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in _COMMANDS_OF_THEIR_OWN:
             raise LotusError(f"{name!r} cannot name an operation; use a word such as my-check")
+        if by_file and writes:
+            raise LotusError(f"{name} cannot both run on each file and write one output")
         help_text = inspect.getdoc(function) or name
         declared = Operation(
-            name, help_text, function, parameters_of(function), takes, writes, key, pair
+            name, help_text, function, parameters_of(function), takes, writes, key, pair, by_file
         )
         if registry().operations.setdefault(name, declared) is not declared:
             raise LotusError(f"there is already an operation named {name!r}")
@@ -131,14 +143,18 @@ def register_format(
     write: Callable[[Project, Output], Iterable[str]] | None = None,
     signature: str | None = None,
     one_model: bool = False,
+    holds: Holds = "any",
 ) -> None:
     """Register a file format. Extensions have their dot: `[".aut"]`.
 
     `signature` is a regular expression found near the start of such a file, whatever its name.
-    With `one_model`, `write` is only given projects that hold exactly one.
+    With `one_model`, `write` is only given projects that hold exactly one. `holds` says for
+    which kind of model the app offers the format.
     """
+    if holds not in get_args(Holds):
+        raise LotusError(f"a format holds {listing(get_args(Holds))}; not {holds!r}")
     lowered = tuple(extension.lower() for extension in extensions)
-    declared = Format(name, lowered, read, write, signature, one_model)
+    declared = Format(name, lowered, read, write, signature, one_model, holds)
     if registry().formats.setdefault(name, declared) is not declared:
         raise LotusError(f"there is already a format named {name!r}")
 

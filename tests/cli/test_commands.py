@@ -138,3 +138,9 @@ def test_an_empty_submission_does_not_pass(lotus):
     Path("empty.lts").write_text("// to do\n")
     outcome = lotus("check", "empty.lts")
     assert outcome.status == 2 and "no model" in outcome.err
+
+
+def test_a_chart_alone_is_not_written_as_empty_fsp(lotus, tmp_path):
+    outcome = lotus("convert", "example:figure1", "-o", "chart.lts")
+    assert outcome.status == 2 and "lotus machine" in outcome.err
+    assert not (tmp_path / "chart.lts").exists()

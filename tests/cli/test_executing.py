@@ -91,3 +91,8 @@ def test_unfolding_lets_check_see_the_guards(lotus):
 def test_loading_the_operations_and_a_project_does_not_import_the_parser():
     code = "import sys, lotus_tui; lotus_tui.load('example:login'); sys.exit('lark' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_setting_a_variable_that_nothing_uses_is_noted(lotus):
+    assert "never uses the variable sneha" in lotus("run", *SYSTEM, "--set", "sneha=5").err
+    assert "never uses" not in lotus("run", *SYSTEM, "--set", "senha=5").err

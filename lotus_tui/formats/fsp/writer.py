@@ -13,7 +13,7 @@ from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.analysis.search import search
 from lotus_tui.formats.fsp.highlighting import KEYWORDS
 from lotus_tui.formats.source import Output
-from lotus_tui.model.errors import LotusError, listing
+from lotus_tui.model.errors import InputError, LotusError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.project import Project
@@ -31,6 +31,10 @@ def write(project: Project, output: Output) -> Iterator[str]:
     job, text = output.job, project.program.text if project.program else ""
     yield text
     machines = list(_writable(project, job))
+    if project.models and not machines and not text:
+        raise InputError(
+            "there is no machine to write as FSP; `lotus machine` turns a chart into one"
+        )
     if project.variables:
         job.warn("FSP has no variables, so the project's are left out")
     reserved = KEYWORDS.union(_DECLARED.findall(text))

@@ -47,7 +47,7 @@ class _Target:
     is_complete: bool = True
 
 
-@operation("check", takes="every", key="c")
+@operation("check", takes="every", key="c", by_file=True)
 def check(
     context: Context,
     *,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import click
 
-from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing
+from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Value
 from lotus_tui.model.text import counted
@@ -80,7 +81,14 @@ def unfold(context: Context, *, set_: Assignments = ()) -> Result:
 
 
 def _variables(context: Context, assignments: Sequence[str]) -> dict[str, Value]:
-    return dict([*context.project.variables, *map(parse_assignment, assignments)])
+    declared, given = dict(context.project.variables), dict(map(parse_assignment, assignments))
+    machine = context.machine
+    words = set(re.findall(r"\w+", " ".join([*machine.guards.used(), *machine.actions.used()])))
+    for name in given:
+        if name not in declared and name not in words:
+            hint = f"; {suggestion(name, declared)}" if declared else ""
+            context.job.warn(f"{machine.name} never uses the variable {name}{hint}")
+    return declared | given
 
 
 def _reader(inputs: Sequence[str]) -> Callable[[str], str]:

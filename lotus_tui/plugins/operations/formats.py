@@ -36,6 +36,7 @@ register_format(
     write=late("aut", "write"),
     signature=r"(?i)\A\s*des\s*\(",
     one_model=True,
+    holds="machines",
 )
 register_format(
     "PRISM transitions",
@@ -44,6 +45,7 @@ register_format(
     write=late("prism.explicit_writer", "write_tra"),
     signature=rf"\A\s*# Transitions \(|\A{_COMMENTS}\d+ \d+\s*\n\d+ (?:\d+ [\d.]|[\d./]+:\d)",
     one_model=True,
+    holds="machines",
 )
 register_format(
     "PRISM labels",
@@ -52,6 +54,7 @@ register_format(
     write=late("prism.explicit_writer", "write_lab"),
     signature=rf'\A{_COMMENTS}0="init"',
     one_model=True,
+    holds="machines",
 )
 register_format(
     "Z.120 chart",
@@ -59,6 +62,7 @@ register_format(
     read=late("z120", "read"),
     write=late("z120", "write"),
     signature=rf"(?i)\A{_GAP}(?:mscdocument\s|msc\s+[^;{{\s][^;]*;)",
+    holds="charts",
 )
 register_format(
     "process algebra",
@@ -67,6 +71,7 @@ register_format(
     write=late("algebra", "write"),
     one_model=True,
     signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
+    holds="charts",
 )
 register_format(
     "FSP",
@@ -76,13 +81,22 @@ register_format(
     # A listing; or a first process, which may have a name like TIMEOUT that other formats claim.
     signature=r"\A\s*Process:\s+\S.*\s+States:\s+\d+\s+Transitions:"
     rf"|\A{_GAP}[A-Z]\w*+{_GAP}(?:={_GAP}[(A-Z]|\(\s*[A-Z]\w*\s*=)",
+    holds="machines",
 )
 register_format(
-    "PRISM model", [".pm", ".prism"], write=late("prism.language", "write"), one_model=True
+    "PRISM model",
+    [".pm", ".prism"],
+    write=late("prism.language", "write"),
+    one_model=True,
+    holds="machines",
 )
-register_format("Graphviz", [".dot", ".gv"], write=late("dot", "write"))
+register_format("Graphviz", [".dot", ".gv"], write=late("dot", "write"), holds="machines")
 register_format("Mermaid", [".mmd", ".mermaid"], write=late("mermaid", "write"), one_model=True)
-register_format("LaTeX", [".tex"], write=late("chart_export.latex", "write"))
-register_format("PlantUML", [".puml", ".plantuml"], write=late("chart_export.plantuml", "write"))
-register_format("SVG picture", [".svg"], write=late("svg", "write"), one_model=True)
+register_format("LaTeX", [".tex"], write=late("chart_export.latex", "write"), holds="charts")
+register_format(
+    "PlantUML", [".puml", ".plantuml"], write=late("chart_export.plantuml", "write"), holds="charts"
+)
+register_format(
+    "SVG picture", [".svg"], write=late("svg", "write"), one_model=True, holds="machines"
+)
 register_format("text picture", [".txt"], write=late("text_picture", "write"))

@@ -24,7 +24,7 @@ def size_data(machine: Machine) -> dict[str, object]:
     return {"states": machine.state_count, "transitions": machine.transition_count}
 
 
-@operation("info", takes="every")
+@operation("info", takes="every", by_file=True)
 def info(context: Context) -> Result:
     """List the models and their sizes."""
     findings = [Finding(f"{model.name}: {description(model)}") for model in context.models]

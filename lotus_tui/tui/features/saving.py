@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from lotus_tui.formats.source import Output
-from lotus_tui.model.chart import Chart
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Project
@@ -28,9 +27,6 @@ from lotus_tui.tui.features.project_files import (
 )
 from lotus_tui.tui.recent import remember
 from lotus_tui.tui.workbench import Workbench
-
-_CHART_FILES = (".msc", ".pa", ".tex", ".puml")
-_MACHINE_FILES = (".aut", ".dot", ".svg", ".tra", ".lab", ".pm", ".lts")
 
 
 @command("save", "Save the project", "ctrl+s", hint="save", place="title")
@@ -89,12 +85,7 @@ async def export_model(bench: Workbench) -> None:
     entry = bench.document.entry
     built = await bench.machines.compiled.build(entry) if isinstance(entry, Process) else None
     model = bench.view.as_seen() or built or shown_model(bench)
-    unfit = _MACHINE_FILES if isinstance(model, Chart) else _CHART_FILES
-    fit = (
-        each
-        for each in registry().formats.values()
-        if each.write and each.extensions[0] not in unfit
-    )
+    fit = (each for each in registry().formats.values() if each.write and each.can_hold(model))
     kinds = kinds_of(fit, first_only=True)
     path = await file_to_write(bench, f"Export {model.name}", kinds, model.name)
     refuse_if_held(path, bench.documents)
