@@ -7,7 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from lotus_tui.analysis.search import first_batch, search
+from lotus_tui.analysis.arrays import repeated_rows
+from lotus_tui.analysis.search import search
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
@@ -51,7 +52,7 @@ def check(machine: Machine, job: Job | None = None) -> Verdict:
     stuck = (np.diff(machine.successors.starts) == 0) & (machine.kinds == Kind.PLAIN)
     return Verdict(
         states=len(tree.order),
-        transitions=_count_distinct_transitions(machine, np.flatnonzero(reached), job),
+        transitions=_count_distinct_transitions(machine, reached, job),
         actions=len(machine.alphabet),
         deadlock=tree.run_to_nearest(stuck),
         error=tree.run_to_nearest(machine.kinds == Kind.ERROR),
@@ -62,23 +63,12 @@ def check(machine: Machine, job: Job | None = None) -> Verdict:
     )
 
 
-def _count_distinct_transitions(machine: Machine, states: Indices, job: Job) -> int:
-    """Packs each triple into one integer, and sorts those a batch of sources at a time."""
-    starts = machine.successors.starts
-    per_source = max(1, len(machine.actions.values) * machine.state_count)
-    sources_that_fit = np.iinfo(np.int64).max // per_source
-    total = 0
-    while len(states):
-        job.tick()
-        batch = first_batch(machine, states[:sources_that_fit])
-        steps = machine.successors.of_all(batch)
-        triples = np.repeat(np.arange(len(batch)) * per_source, starts[batch + 1] - starts[batch])
-        triples += machine.actions.codes[steps].astype(np.int64) * machine.state_count
-        triples += machine.target[steps]
-        triples.sort()
-        total += len(triples) - int(np.count_nonzero(triples[1:] == triples[:-1]))
-        states = states[len(batch) :]
-    return total
+def _count_distinct_transitions(machine: Machine, reached: Mask, job: Job) -> int:
+    counts = (
+        np.ones(machine.transition_count, np.bool_) if reached.all() else reached[machine.source]
+    )
+    triples = machine.source, machine.actions.codes, machine.target
+    return int(np.count_nonzero(counts)) - len(repeated_rows(triples, counts, job))
 
 
 def _zero_probability(machine: Machine, reached: Mask, job: Job) -> Indices:

@@ -16,6 +16,7 @@ from lotus_tui.model import edits
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import NO_EXTRAS, TAU, Kind, Machine, State
 from lotus_tui.model.program import Priority
 from lotus_tui.model.project import unused_name
@@ -37,22 +38,24 @@ def dotted_prefixes(action: str) -> list[str]:
     return [".".join(words[:count]) for count in range(len(words), 0, -1)]
 
 
-def relabel(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
+def relabel(
+    machine: Machine, names: Mapping[str, Sequence[str]], job: Job | None = None
+) -> Machine:
     """`names` gives whole actions their new names, all at once. Several make copies."""
-    return renamed(machine, names)
+    return renamed(machine, names, job or Job())
 
 
-def hide(machine: Machine, actions: Iterable[str]) -> Machine:
+def hide(machine: Machine, actions: Iterable[str], job: Job | None = None) -> Machine:
     """These whole actions become tau and leave the alphabet."""
-    return renamed(machine, dict.fromkeys(actions, (TAU,)))
+    return renamed(machine, dict.fromkeys(actions, (TAU,)), job or Job())
 
 
-def prioritise(machine: Machine, priority: Priority) -> Machine:
+def prioritise(machine: Machine, priority: Priority, job: Job | None = None) -> Machine:
     """Without the transitions that lose, or the states then unreachable. The alphabet stays."""
     is_preferred = preferred_actions(machine.actions.values, priority)[machine.actions.codes]
     result = with_transitions(machine, surviving(machine.source, is_preferred))
     result = replace(result, blocked=machine.alphabet)
-    unreachable = np.flatnonzero(~search(result).reached).tolist()
+    unreachable = np.flatnonzero(~search(result, job).reached).tolist()
     return edits.remove_states(result, unreachable) if unreachable else result
 
 

@@ -55,6 +55,8 @@ class SearchTree:
 def search(machine: Machine, job: Job | None = None, usable: Mask | None = None) -> SearchTree:
     """Searches from the initial state, along the `usable` transitions (by default, all)."""
     job = job or Job()
+    if usable is None and (tree := _as_numbered(machine, job)):
+        return tree
     queue = _Queue(machine, usable)
     while queue.done < queue.count:
         job.tick(f"{counted(queue.count, 'state')} searched")
@@ -63,12 +65,22 @@ def search(machine: Machine, job: Job | None = None, usable: Mask | None = None)
     return SearchTree(machine, queue.order[: queue.count], queue.via)
 
 
-def shortest_run(machine: Machine, state: int) -> Run | None:
-    """A shortest run to `state`; None if it is unreachable."""
-    return search(machine).run_to(state)
+def _as_numbered(machine: Machine, job: Job) -> SearchTree | None:
+    """Without searching, if the states are numbered breadth-first already, as a product's are."""
+    job.tick()
+    if machine.initial or not machine.transition_count or machine.successors.order is not None:
+        return None
+    job.tick()
+    states = np.arange(machine.state_count, dtype=machine.target.dtype)
+    via = np.searchsorted(np.maximum.accumulate(machine.target), states)
+    via[0], steps = _START, via[1:]
+    if via[-1] == machine.transition_count:
+        return None
+    is_met_in_turn = (machine.target[steps] == states[1:]) & (machine.source[steps] < states[1:])
+    return SearchTree(machine, states, via) if is_met_in_turn.all() else None
 
 
-def first_batch(machine: Machine, states: Indices) -> Indices:
+def _first_batch(machine: Machine, states: Indices) -> Indices:
     """The first of `states`, and as many more as have about `BATCH` transitions in all."""
     starts = machine.successors.starts
     states = states[: BATCH // 8]
@@ -112,7 +124,7 @@ class _Queue:
         return moved
 
     def visit_batch(self) -> None:
-        states = first_batch(self._machine, self.order[self.done : self.count])
+        states = _first_batch(self._machine, self.order[self.done : self.count])
         steps = self._machine.successors.of_all(states)
         steps = steps[np.flatnonzero(self.via.take(self._target[steps]) == _UNSEEN)]
         targets = self._target[steps]

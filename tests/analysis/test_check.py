@@ -67,7 +67,7 @@ def test_runs_are_shortest(machines):
     for machine in machines:
         distance = reach(machine, machine.transitions)
         for state in range(0, machine.state_count, 4):
-            run = search.shortest_run(machine, state)
+            run = search.search(machine).run_to(state)
             expected = (state, distance[state]) if state in distance else None
             assert (run and (replay(run), len(run.steps))) == expected
 

@@ -6,6 +6,7 @@ indexed once (`moves`, `guards`). `stepping` gives the steps out of one key or a
 makes a machine of what was found, and `naming` labels its states. `priority` acts during the
 search and `renaming` hides after it. `ending` tells END from a deadlock, and `blame` tells whose
 error a step reaches. `unfolding` expands only the states that a simulation visits.
+`independence` finds shortcuts in what the components do on their own.
 """
 
 from lotus_tui.analysis.compose.blame import violated

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -41,10 +42,15 @@ class Graph:
     """How many states, the last ones, have not had their steps followed."""
 
 
-def explore(moves: Moves, job: Job, stop_at: Callable[[Keys], bool] | None = None) -> Graph:
-    """`stop_at` is shown the states with no way out, nearest first, and may end the search."""
+def explore(
+    moves: Moves, job: Job, stop_at: Callable[[Keys], bool] | None = None, enough: float = inf
+) -> Graph:
+    """`stop_at` is shown the states with no way out, nearest first, and may end the search.
+
+    It also ends once it has expanded `enough` states.
+    """
     explorer = _Explorer(moves, job)
-    while explorer.waiting:
+    while explorer.waiting and explorer.expanded < enough:
         if not explorer.expand_singly():
             explorer.expand_batch()
         if stop_at and len(stuck := explorer.newly_stuck()) and stop_at(stuck):
@@ -59,7 +65,7 @@ class _Explorer:
     def __init__(self, moves: Moves, job: Job) -> None:
         self._moves, self._job = moves, job
         self._stepper = Stepper(moves)
-        self._seen = Numbering(moves.packing.words)
+        self._seen = Numbering(moves.packing.words, job)
         self._seen.number(moves.initial)
         self._done = 0
         self._states_examined = self._steps_examined = 0
@@ -69,6 +75,10 @@ class _Explorer:
         self._batch_size = self._largest_batch
         # These grow in place, where joining NumPy pieces would need the memory twice.
         self._source, self._action, self._target, self._guard = (array("i") for _ in range(4))
+
+    @property
+    def expanded(self) -> int:
+        return self._done
 
     @property
     def waiting(self) -> int:
@@ -136,7 +146,7 @@ class _Explorer:
 
 
 def _extend(column: array[int], values: Indices) -> None:
-    column.frombytes(values.astype(np.int32, copy=False).tobytes())
+    column.frombytes(np.ascontiguousarray(values, np.int32).view(np.uint8).data)
 
 
 def _too_many(limit: int, what: str) -> LimitError:

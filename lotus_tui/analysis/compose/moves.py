@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.arrays import distinct_rows, run_starts
 from lotus_tui.analysis.compose.guards import Conjunctions
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Packing
 from lotus_tui.analysis.compose.priority import preferred_actions
@@ -55,7 +55,9 @@ class Moves:
         self.can_fail, self.has_guards = bool(self.fails.any()), bool(guard.any())
 
         place = self.first_place[owner] + source
-        lookups, first = np.unique(place * len(self.actions) + action, return_index=True)
+        lookups = place * len(self.actions) + action
+        first = np.flatnonzero(run_starts(lookups))
+        lookups = lookups[first]
         self.lookups: Indices = np.append(lookups, np.iinfo(np.int64).max)
         """By offer, rising: `place * len(actions) + action`. An extra last one means none."""
         self.first_move: Indices = first
@@ -69,7 +71,7 @@ class Moves:
         """The offers that lead. A place's are the `led_count` from its `first_led` on."""
         self.led_count: Indices = np.bincount(place[first[leads]], minlength=bounds[-1])
         self.first_led: Indices = np.cumsum(self.led_count) - self.led_count
-        self.leaders: Indices = np.unique(owner[first[leads]])
+        self.leaders: Indices = np.flatnonzero(np.bincount(owner[first[leads]]))
 
         self._offer_by_lookup: Indices | None = None
         if (size := bounds[-1] * len(self.actions)) <= _LARGEST_DIRECT_TABLE:

@@ -7,6 +7,7 @@ import numpy as np
 from lotus_tui.analysis.arrays import write_first
 from lotus_tui.analysis.compose.packing import WORD_BITS, WORD_MASK, Keys
 from lotus_tui.model.column import Indices
+from lotus_tui.model.job import Job
 
 _EMPTY = -1
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
@@ -19,9 +20,9 @@ _REHASH_BATCH = 1 << 16
 class Numbering:
     """Numbers keys from 0 in the order first met. Open addressing with linear probing."""
 
-    def __init__(self, words: int) -> None:
+    def __init__(self, words: int, job: Job) -> None:
         self.count = 0
-        self._words = words
+        self._words, self._job = words, job
         self._word_shifts = range(0, words * WORD_BITS, WORD_BITS)
         self._allocate(_FIRST_CAPACITY)
 
@@ -115,5 +116,6 @@ class Numbering:
         self._allocate(1 << (needed - 1).bit_length())
         self._keys[: self.count] = keys
         for start in range(0, self.count, _REHASH_BATCH):
+            self._job.tick()
             batch = keys[start : start + _REHASH_BATCH]
             self._probe(batch, np.arange(start, start + len(batch), dtype=np.int32))

@@ -4,24 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import distinct_rows, write_first
+from lotus_tui.analysis.arrays import marked, repeated_rows
 from lotus_tui.analysis.compose.blame import Failures, by_action
 from lotus_tui.analysis.compose.ending import Ending
 from lotus_tui.analysis.compose.explore import Graph, explore
+from lotus_tui.analysis.compose.independence import deadlock_shortcut, least_states
 from lotus_tui.analysis.compose.moves import TAU_CODE, Moves
 from lotus_tui.analysis.compose.naming import Naming
 from lotus_tui.analysis.compose.packing import ERROR_KEY
 from lotus_tui.analysis.compose.renaming import renamed
+from lotus_tui.analysis.search import search
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
+
+FEW_STATES = 2_000
+"""A search for a fault takes no shortcut before it has expanded this many."""
 
 
 def compose(machines: Sequence[Machine], name: str, job: Job | None = None) -> Machine:
@@ -37,21 +43,36 @@ def compose(machines: Sequence[Machine], name: str, job: Job | None = None) -> M
 
 def build(system: System, job: Job | None = None, *, first: bool = False) -> Machine:
     """As `compose`, with the system's priority and hiding. `first` is `explore_until_fault`."""
+    job = job or Job()
     if first:
         return explore_until_fault(system, job)[1]
     moves = moves_of(system)
-    return _product(system, moves, explore(moves, job or Job()))
+    if prod(machine.state_count for machine in system.components) > job.max_states:
+        job.check_states(least_states(system, job))
+    return _product(system, moves, explore(moves, job), job)
 
 
 def explore_until_fault(system: System, job: Job | None = None) -> tuple[Run | None, Machine, bool]:
     """A shortest run to a deadlock or error, the part explored, and whether that is everything.
 
     Each state that was met but not expanded is given a tau loop, so none looks like a deadlock.
+    In a large part, a state may also lack steps that would lead to no nearer deadlock.
     """
+    job = job or Job()
+    shortcut = deadlock_shortcut(system)
+    found = _until_fault(system, job, FEW_STATES if shortcut else inf)
+    run, _, is_whole = found
+    if run or is_whole:
+        return found
+    run, part, _ = _until_fault(replace(system, priority=shortcut), job)
+    return (run, part, False) if run else (None, build(system, job), True)
+
+
+def _until_fault(system: System, job: Job, enough: float = inf) -> tuple[Run | None, Machine, bool]:
     moves = moves_of(system)
-    graph = explore(moves, job or Job(), Ending(system.components, moves.packing).has_fault)
-    machine = _product(system, moves, _with_frontier_loops(graph))
-    return _first_fault(machine), machine, not graph.unexpanded
+    graph = explore(moves, job, Ending(system.components, moves.packing).has_fault, enough)
+    machine = _product(system, moves, _with_frontier_loops(graph), job)
+    return _first_fault(machine, job), machine, not graph.unexpanded
 
 
 def moves_of(system: System) -> Moves:
@@ -60,7 +81,7 @@ def moves_of(system: System) -> Moves:
 
 
 def assemble(
-    system: System, moves: Moves, graph: Graph, kinds: NDArray[np.uint8], naming: Naming
+    system: System, moves: Moves, graph: Graph, kinds: NDArray[np.uint8], naming: Naming, job: Job
 ) -> Machine:
     """The machine for a graph, with the system's hiding."""
     failures: Failures = {}
@@ -75,19 +96,19 @@ def assemble(
     blocked = frozenset(moves.actions) - {TAU}
     parts = naming.parts(product.ids, failures)
     product = replace(product, guards=graph.guards, blocked=blocked, parts=parts)
-    return renamed(product, dict.fromkeys(system.hidden, (TAU,)))
+    return renamed(product, dict.fromkeys(system.hidden, (TAU,)), job)
 
 
-def _product(system: System, moves: Moves, graph: Graph) -> Machine:
+def _product(system: System, moves: Moves, graph: Graph, job: Job) -> Machine:
     kinds, ends = _classify(Ending(system.components, moves.packing), graph)
     end_tuples = graph.keys[ends]
     if len(ends) > 1:
         graph, kinds = _merge_states(graph, ends), np.delete(kinds, ends[1:])
-    graph = _without_repeats(graph, kinds)
+    graph = _without_repeats(graph, kinds, job)
     naming = Naming(system.components, moves.packing, graph.keys)
     if len(ends):
         naming.name_end(int(ends[0]), end_tuples)
-    return assemble(system, moves, graph, kinds, naming)
+    return assemble(system, moves, graph, kinds, naming, job)
 
 
 def _with_frontier_loops(graph: Graph) -> Graph:
@@ -103,19 +124,10 @@ def _with_frontier_loops(graph: Graph) -> Graph:
     return Graph(graph.keys, source, action, np.append(graph.target, frontier), guards)
 
 
-def _first_fault(product: Machine) -> Run | None:
-    """States are numbered breadth-first, so the first step into each is on a shortest way."""
+def _first_fault(product: Machine, job: Job) -> Run | None:
     is_fault = product.kinds != Kind.FINAL
     is_fault[product.source] = False
-    if not is_fault.any():
-        return None
-    via = np.zeros(product.state_count, np.int32)
-    write_first(via, product.target, np.arange(product.transition_count, dtype=np.int32))
-    state, steps = int(is_fault.argmax()), []
-    while state != product.initial:
-        steps.append(int(via[state]))
-        state = int(product.source[steps[-1]])
-    return Run(product, tuple(reversed(steps)))
+    return search(product, job).run_to_nearest(is_fault) if is_fault.any() else None
 
 
 def _refuse_unsuitable(machines: Sequence[Machine]) -> None:
@@ -153,14 +165,12 @@ def _merge_states(graph: Graph, stuck: Indices) -> Graph:
     )
 
 
-def _without_repeats(graph: Graph, kinds: NDArray[np.uint8]) -> Graph:
-    suspects = np.flatnonzero(_may_repeat(graph, kinds))
+def _without_repeats(graph: Graph, kinds: NDArray[np.uint8], job: Job) -> Graph:
     columns = graph.source, graph.action, graph.target, graph.guards.codes
-    distinct = distinct_rows(*(column[suspects] for column in columns))
-    if len(distinct) == len(suspects):
+    repeats = repeated_rows(columns, _may_repeat(graph, kinds), job)
+    if not len(repeats):
         return graph
-    kept = np.ones(len(graph.source), np.bool_)
-    kept[np.delete(suspects, distinct)] = False
+    kept = ~marked(len(graph.source), repeats)
     source, action, target = (column[kept] for column in columns[:3])
     guards = Column.constant("", len(source))
     if len(graph.guards.values) > 1:

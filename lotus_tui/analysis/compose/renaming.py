@@ -7,14 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import distinct_rows, spread
+from lotus_tui.analysis.arrays import marked, repeated_rows, spread
 from lotus_tui.analysis.compose.blame import renamed_part
-from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.model.column import Column, Mask, indices
 from lotus_tui.model.edits import with_transitions
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 
 
-def renamed(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
+def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> Machine:
     """Each transition once for each new name of its action; those that become equal are fused."""
     if machine.alphabet.isdisjoint(names):
         return machine
@@ -22,10 +24,11 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
     def new_names(action: str) -> Sequence[str]:
         return (action,) if action == TAU else names.get(action, (action,))
 
-    choices = [new_names(action) for action in machine.actions.values]
+    choices = [new_names(action) for action in paced(machine.actions.values, job)]
     table = Column.of(name for each in choices for name in each)
     counts = indices(map(len, choices))
     places = (np.cumsum(counts, dtype=np.int32) - counts)[machine.actions.codes]
+    job.tick()
     result = machine
     if (counts != 1).any():
         rows, copies = spread(counts[machine.actions.codes])
@@ -37,16 +40,16 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]]) -> Machine:
         parts=tuple(renamed_part(part, new_names) for part in machine.parts),
     )
     is_shared = np.bincount(table.codes, minlength=len(table.values)) > 1
-    return _fused(result, np.flatnonzero(is_shared[result.actions.codes]))
+    return _fused(result, is_shared[result.actions.codes], job)
 
 
-def _fused(machine: Machine, suspects: Indices) -> Machine:
+def _fused(machine: Machine, suspect: Mask, job: Job) -> Machine:
     """Transitions with probabilities all stay, so that each state's sum does."""
-    suspects = suspects[machine.probabilities.take(suspects).where(lambda value: value is None)]
-    columns = machine.source, machine.actions.codes, machine.target, machine.guards.codes
-    distinct = distinct_rows(*(column[suspects] for column in columns))
-    if len(distinct) == len(suspects):
+    if not suspect.any():
         return machine
-    kept = np.ones(machine.transition_count, np.bool_)
-    kept[np.delete(suspects, distinct)] = False
-    return with_transitions(machine, np.flatnonzero(kept))
+    suspect &= ~machine.probabilities.where(lambda value: value is not None)
+    columns = machine.source, machine.actions.codes, machine.target, machine.guards.codes
+    repeats = repeated_rows(columns, suspect, job)
+    if not len(repeats):
+        return machine
+    return with_transitions(machine, np.flatnonzero(~marked(len(suspect), repeats)))

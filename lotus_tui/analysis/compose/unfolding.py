@@ -15,7 +15,7 @@ from lotus_tui.analysis.compose.packing import ERROR_KEY, WORD_BITS, Keys
 from lotus_tui.analysis.compose.product import assemble, moves_of
 from lotus_tui.analysis.compose.stepping import Stepper
 from lotus_tui.model.errors import LimitError
-from lotus_tui.model.job import MAX_STATES
+from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import System
 
@@ -127,7 +127,8 @@ class Unfolding:
         naming = Naming(self._system.components, self._moves.packing, graph.keys)
         if self._end is not None:
             naming.name_end(self._end, self._rows(self._end_keys))
-        return assemble(self._system, self._moves, graph, np.array(self.kinds, np.uint8), naming)
+        kinds = np.array(self.kinds, np.uint8)
+        return assemble(self._system, self._moves, graph, kinds, naming, Job())
 
     def _rows(self, packed: bytearray) -> Keys:
         return np.frombuffer(bytes(packed), "<u8").reshape(-1, self._moves.packing.words)

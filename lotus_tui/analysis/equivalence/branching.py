@@ -14,7 +14,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.cycles import components
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph, grouped, in_order_of_appearance
 from lotus_tui.analysis.equivalence.strong import strong_classes
 from lotus_tui.model.column import Indices
@@ -28,7 +27,7 @@ def branching_classes(graph: Graph, job: Job) -> Indices:
     inert = (graph.action == SILENT) & (graph.kinds[graph.source] == graph.kinds[graph.target])
     if not inert.any():
         return strong_classes(graph, job)
-    component = components(graph, inert, job)
+    component = graph.components(inert, job)
     acyclic = graph.quotient(component, keep_silent_loops=False)
     # Strong bisimulation is finer and much quicker, so it goes first.
     finer = strong_classes(acyclic, job)

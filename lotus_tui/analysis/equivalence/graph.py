@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import distinct_rows
+from lotus_tui.analysis.arrays import distinct_rows, offsets, run_starts, write_first
+from lotus_tui.analysis.digraph import neighbours, strong_components
 from lotus_tui.analysis.search import search
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.errors import InputError
@@ -57,9 +58,12 @@ class Graph:
     def neighbours(self, usable: Mask, backwards: bool = False) -> list[list[int]]:
         """For each state, the other ends of its `usable` transitions."""
         near, far = (self.target, self.source) if backwards else (self.source, self.target)
-        near, far = near[usable], far[usable]
-        ends, starts = far[np.argsort(near, kind="stable")].tolist(), offsets(near, self.size)
-        return [ends[start:stop] for start, stop in pairwise(starts.tolist())]
+        return neighbours(self.size, near[usable], far[usable])
+
+    def components(self, usable: Mask, job: Job) -> Indices:
+        """Each state's, numbered so that no `usable` transition leads to a higher one."""
+        found = strong_components(self.size, self.source[usable], self.target[usable], job)
+        return found.astype(np.int64)
 
     def quotient(self, classes: Indices, keep_silent_loops: bool) -> Graph:
         """One state for each class. Classes are numbered from 0, without gaps."""
@@ -91,11 +95,8 @@ def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Gr
     kept = number[machine.source] >= 0
     source, target = number[machine.source[kept]], number[machine.target[kept]]
     action = recoded[machine.actions.codes[kept]]
+    job.tick()
     return Graph.of(machine.kinds[states], source, action, target), states
-
-
-def offsets(ends: Indices, size: int) -> Indices:
-    return np.concatenate(([0], np.cumsum(np.bincount(ends, minlength=size))))
 
 
 def grouped(
@@ -105,23 +106,10 @@ def grouped(
     return [pairs[start:stop] for start, stop in pairwise(offsets(owners, size).tolist())]
 
 
-def ranges(starts: Indices, sizes: Indices) -> Indices:
-    """The ranges that have these starts and sizes, one after another."""
-    places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-    return places + np.arange(len(places))
-
-
-def run_starts(values: Indices) -> Mask:
-    """Where each run of equal values begins."""
-    starts = np.ones(len(values), np.bool_)
-    starts[1:] = values[1:] != values[:-1]
-    return starts
-
-
 def in_order_of_appearance(classes: Indices) -> tuple[Indices, Indices]:
     """The classes numbered from 0 as they first appear, and the first member of each."""
     first = np.empty(int(classes.max()) + 1, np.int64)
     states = np.arange(len(classes))
-    first[classes[::-1]] = states[::-1]
+    write_first(first, classes, states)
     is_first = first[classes] == states
     return (np.cumsum(is_first) - 1)[first[classes]], np.flatnonzero(is_first)

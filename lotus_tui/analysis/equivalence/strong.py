@@ -12,7 +12,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.graph import Graph, offsets, ranges, run_starts
+from lotus_tui.analysis.arrays import offsets, ranges, run_starts
+from lotus_tui.analysis.equivalence.graph import Graph
 from lotus_tui.analysis.equivalence.segments import Segments
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
@@ -32,7 +33,7 @@ def strong_classes(graph: Graph, job: Job) -> Indices:
 
 def strong_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
     """Without `shortcuts`, a single move accounts for each split."""
-    refinement = _Refinement(graph)
+    refinement = _Refinement(graph, job)
     blocks, used_singly = refinement.blocks, 0
     while refinement.used < blocks.count < graph.size:
         job.tick(f"{blocks.count:,} classes")
@@ -47,8 +48,9 @@ def strong_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
 class _Refinement:
     """The blocks from `used` on have yet to split others. Transitions are sorted by target."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.blocks, self.used = Segments(graph.size), 1
+    def __init__(self, graph: Graph, job: Job) -> None:
+        job.tick()
+        self.blocks, self.used, self._job = Segments(graph.size), 1, job
         by_target = np.argsort(graph.target)
         self._source, self._action = graph.source[by_target], graph.action[by_target]
         self._starts = offsets(graph.target, graph.size)
@@ -57,7 +59,7 @@ class _Refinement:
         self._counts = np.bincount(self._tally, minlength=len(by_target))
         self._tallies = int(is_first.sum())
         self.blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
-        self.blocks.split_all(*_number_sets(graph.source[is_first], graph.action[is_first]))
+        self.blocks.split_all(*_number_sets(graph.source[is_first], graph.action[is_first], job))
 
     def use_all(self) -> None:
         blocks, count = self.blocks, self.blocks.count
@@ -67,15 +69,17 @@ class _Refinement:
         steps, into = ranges(self._starts[states], degrees), blocks.block[states].repeat(degrees)
         matters = blocks.sizes(blocks.block[self._source[steps]]) > 1
         if matters.any():
+            self._job.tick()
             steps, into, emptied = self._recount(steps[matters], into[matters])
             changes = (self._action[steps] * count + into) * 2 + emptied
-            blocks.split_all(*_number_sets(self._source[steps], changes))
+            blocks.split_all(*_number_sets(self._source[steps], changes, self._job))
 
     def _recount(self, steps: Indices, into: Indices) -> tuple[Indices, Indices, Indices]:
         """For each new tally: one of its steps, its block, and 1 if the old one is now empty."""
         keys = self._tally[steps] * self.blocks.count + into
         by_key = np.argsort(keys)
         steps, firsts = steps[by_key], np.flatnonzero(run_starts(keys[by_key]))
+        self._job.tick()
         sizes, tallies = np.diff(firsts, append=len(steps)), self._tally[steps[firsts]]
         np.subtract.at(self._counts, tallies, sizes)
         emptied = self._counts[tallies] == 0
@@ -126,13 +130,15 @@ class _Refinement:
             self.blocks.split_one(own, list(alike.values()))
 
 
-def _number_sets(owners: Indices, values: Indices) -> tuple[Indices, Indices]:
+def _number_sets(owners: Indices, values: Indices, job: Job) -> tuple[Indices, Indices]:
     """Each owner, and a number that it shares with just those that own the same values."""
+    job.tick()
     values = np.unique(values, return_inverse=True)[1]
     owners, values = np.divmod(np.sort(owners * len(values) + values), max(len(values), 1))
     states, numbers, taken = [owners[:0]], [values[:0]], 0
     # Neighbours are paired off and the pairs numbered, until one number is left for each owner.
     while len(owners):
+        job.tick()
         is_first, base = run_starts(owners), int(values.max()) + 2
         is_last, at = np.roll(is_first, -1), np.arange(len(owners))
         alone = is_first & is_last

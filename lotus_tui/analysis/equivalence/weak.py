@@ -13,7 +13,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from lotus_tui.analysis.equivalence.branching import branching_classes
-from lotus_tui.analysis.equivalence.cycles import components
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
 from lotus_tui.analysis.equivalence.segments import Segments
 from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
@@ -63,7 +62,7 @@ def _split_by_longest_traces(blocks: Segments, graph: Graph, job: Job) -> None:
 
 def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
     """Their lengths, or the number of states where there is no longest."""
-    component, endless = components(graph, usable, job), graph.size
+    component, endless = graph.components(usable, job), graph.size
     source, target = component[graph.source[usable]], component[graph.target[usable]]
     cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
     longest = [0] * graph.size
@@ -79,7 +78,7 @@ class _Signatures:
     def __init__(self, graph: Graph, job: Job) -> None:
         self._sets = SharedSets(graph.size, job)
         self._action_bits = int(graph.action.max(initial=0)).bit_length()
-        node = components(graph, graph.action == SILENT, job)
+        node = graph.components(graph.action == SILENT, job)
         self._nodes = nodes = graph.quotient(node, keep_silent_loops=False)
         self._node: list[int] = node.tolist()
         self._members: list[list[int]] = [[] for _ in range(nodes.size)]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lotus_tui.analysis.logic.components import components, in_terminal_set
+from lotus_tui.analysis.digraph import in_terminal_set
 from lotus_tui.analysis.logic.graph import Graph, Path, lasso_into
 from lotus_tui.analysis.logic.product import Lettered
 from lotus_tui.analysis.logic.tableau import too_intricate
@@ -72,9 +72,10 @@ class _Futures:
         edges = np.concatenate([np.arange(len(graph.source)), openings])
         source = np.concatenate([graph.source, np.full(len(openings), graph.size)])
         graph = Graph(graph.size + 1, graph.size, source, graph.target[edges], graph.step[edges])
-        component = components(graph)
+        component = graph.components(self._job)
         duties = (duty[edges] for duty in self._duties)
-        return lasso_into(graph, in_terminal_set(graph, component), component, duties, self._job)
+        terminal = in_terminal_set(component, graph.source, graph.target)
+        return lasso_into(graph, terminal, component, duties, self._job)
 
     def _next(self, operand: Mask) -> Mask:
         graph = self._graph
@@ -106,6 +107,7 @@ class _Futures:
         if len(edges) > self._most_edges:
             raise too_intricate()
         self._job.check_states(size)
+        self._job.tick()
         later = outcome.astype(np.bool_)
         now = holds[edges] | waits[edges] & later
         number = np.cumsum(possible.ravel(), dtype=np.int32) - 1

@@ -8,6 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
+from lotus_tui.analysis.arrays import marked
+from lotus_tui.analysis.digraph import reachable, strong_components
 from lotus_tui.analysis.search import SearchTree, search
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.job import Job
@@ -44,9 +46,10 @@ class Graph:
         return self._machine.successors
 
     def nodes(self, listed: Indices) -> Mask:
-        marked = np.zeros(self.size, np.bool_)
-        marked[listed] = True
-        return marked
+        return marked(self.size, listed)
+
+    def components(self, job: Job) -> Indices:
+        return strong_components(self.size, self.source, self.target, job)
 
     def search(self, job: Job) -> SearchTree:
         return search(self._machine, job)
@@ -58,12 +61,8 @@ class Graph:
 
     def reaching(self, goal: Mask, usable: Mask, job: Job) -> Mask:
         """`goal`, and the nodes that lead to it along `usable` edges."""
-        seeds = np.flatnonzero(goal)
-        usable = usable & ~goal[self.source]
-        source = np.concatenate([self.target[usable], np.full(len(seeds), self.size)])
-        target = np.concatenate([self.source[usable], seeds])
-        backwards = Graph(self.size + 1, self.size, source, target, target)
-        return backwards.search(job).reached[:-1]
+        edges = np.flatnonzero(usable & ~goal[self.source])
+        return reachable(goal, self.target[edges], self.source[edges], job)
 
     @cached_property
     def _machine(self) -> Machine:

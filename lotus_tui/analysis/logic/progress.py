@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lotus_tui.analysis.arrays import distinct_rows
-from lotus_tui.analysis.logic.components import components, in_terminal_set
+from lotus_tui.analysis.digraph import in_terminal_set
 from lotus_tui.analysis.logic.graph import Graph, cycle_through
 from lotus_tui.analysis.search import search
 from lotus_tui.model.column import Mask
@@ -35,12 +35,15 @@ class TerminalSets:
         self._machine, self._job = machine, job
         self._graph = Graph.of(machine)
         self._tree = search(machine, job)
-        self._component = components(self._graph)
-        self._terminal = in_terminal_set(self._graph, self._component) & self._tree.reached
+        self._component = self._graph.components(job)
+        self._terminal = in_terminal_set(self._component, machine.source, machine.target)
+        self._terminal &= self._tree.reached
+        job.tick()
         steps = np.flatnonzero(
             self._terminal[machine.source] & machine.actions.where(lambda name: name != TAU)
         )
         owners = self._component[machine.source[steps]]
+        job.tick()
         distinct = distinct_rows(owners, machine.actions.codes[steps])
         # One row for each visible action of each set.
         self._owners, self._actions = owners[distinct], machine.actions.take(steps[distinct])

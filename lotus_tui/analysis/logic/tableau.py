@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from lotus_tui.analysis.logic.components import components
 from lotus_tui.analysis.logic.graph import Path, lasso_into
 from lotus_tui.analysis.logic.product import Lettered, product
 from lotus_tui.analysis.logic.terms import Op, Terms
@@ -40,7 +39,7 @@ def violating_cycle(seen: Lettered, terms: Terms, job: Job) -> Path | None:
     """An endless run that violates the formula: a cycle that puts off no "until" for ever."""
     tableau = _Tableau(terms, job)
     joint, _ = product(seen, tableau.start, tableau.moves, job)
-    graph, component = joint.graph, components(joint.graph)
+    graph, component = joint.graph, joint.graph.components(job)
     owner = component[graph.source]
     inner = owner == component[graph.target]
     untils = [term for term in terms.within(terms.root ^ 1) if terms[term].op is Op.UNTIL]

@@ -1,4 +1,4 @@
-"""What is possible at all, found without arithmetic. Small graphs do without SciPy."""
+"""What is possible at all, found without arithmetic."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lotus_tui.analysis.arrays import marked
+from lotus_tui.analysis.digraph import in_terminal_set, reachable, strong_components
 from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.job import Job
 
 SMALL = 400
-"""Up to this many edges, plain Python is done before SciPy has been set up."""
+"""Up to this many edges, plain arithmetic is done before SciPy has been set up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,53 +28,23 @@ class Graph:
         return len(self.source) <= SMALL
 
     def only(self, nodes: Indices | int) -> Mask:
-        marked = np.zeros(self.size, np.bool_)
-        marked[nodes] = True
-        return marked
+        return marked(self.size, nodes)
 
     def just_before(self, goal: Mask) -> Mask:
         """The nodes with an edge into `goal`."""
         return self.only(self.source[goal[self.target]])
 
-    def reaching(self, goal: Mask, through: Mask) -> Mask:
+    def reaching(self, goal: Mask, through: Mask, job: Job) -> Mask:
         """`goal`, and the nodes that can get there while staying in `through`."""
         usable = (through & ~goal)[self.source]
-        return self._spread(goal, self.target[usable], self.source[usable])
+        return reachable(goal, self.target[usable], self.source[usable], job)
 
-    def reached(self, start: Mask, through: Mask) -> Mask:
+    def reached(self, start: Mask, through: Mask, job: Job | None = None) -> Mask:
         """`start`, and where it leads when only nodes of `through` may be left."""
         usable = through[self.source]
-        return self._spread(start, self.source[usable], self.target[usable])
+        return reachable(start, self.source[usable], self.target[usable], job or Job())
 
-    def bottom_components(self) -> Indices:
+    def bottom_components(self, job: Job) -> Indices:
         """A number for each node's strongly connected component; -1 if that can be left."""
-        component = self._components()
-        left = component[self.source] != component[self.target]
-        return np.where(self.only(component[self.source[left]])[component], -1, component)
-
-    def _components(self) -> Indices:
-        if not self.is_small:
-            from lotus_tui.analysis.markov.sparse import strong_components
-
-            return strong_components(self.size, self.source, self.target)
-        leads = np.eye(self.size, dtype=np.bool_)
-        leads[self.source, self.target] = True
-        for middle in range(self.size):
-            leads[leads[:, middle]] |= leads[middle]
-        first_of_its_kind: Indices = np.argmax(leads & leads.T, axis=1)
-        return first_of_its_kind
-
-    def _spread(self, seeds: Mask, tails: Indices, heads: Indices) -> Mask:
-        if not seeds.any() or not len(tails):
-            return seeds.copy()
-        if not self.is_small:
-            from lotus_tui.analysis.markov.sparse import reachable
-
-            return self.only(reachable(self.size, np.flatnonzero(seeds), tails, heads))
-        onward: dict[int, list[int]] = {}
-        for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
-            onward.setdefault(tail, []).append(head)
-        found = np.flatnonzero(seeds).tolist()
-        for node in found:
-            found += onward.pop(node, ())
-        return self.only(np.array(found))
+        component = strong_components(self.size, self.source, self.target, job)
+        return np.where(in_terminal_set(component, self.source, self.target), component, -1)

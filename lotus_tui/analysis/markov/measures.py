@@ -14,7 +14,6 @@ from lotus_tui.analysis.markov.arithmetic import (
     UntrustedError,
     Values,
 )
-from lotus_tui.analysis.markov.chain import Chain
 from lotus_tui.analysis.markov.equations import collected, traffic
 from lotus_tui.analysis.markov.problem import Prelude, Problem
 from lotus_tui.analysis.markov.stepping import next_step, within
@@ -35,12 +34,14 @@ def measure(problem: Problem, budget: Budget) -> Values:
             return within(calculator, goal, goal, steps)
         case "always":
             # Not 1 - F !goal, which would cancel the digits of a small answer.
-            safe = ~problem.chain.reaching(~goal, goal)
+            safe = ~problem.chain.reaching(~goal, goal, budget.job)
             return _until(calculator, goal & ~safe, safe)
     moving = problem.meanwhile & ~goal
     if steps is None:
         return _until(calculator, moving, goal)
-    return within(calculator, problem.chain.reaching(goal, moving) & moving, goal, steps)
+    return within(
+        calculator, problem.chain.reaching(goal, moving, budget.job) & moving, goal, steps
+    )
 
 
 def mean_after(prelude: Prelude, origin: int, worth: Numbers, budget: Budget) -> Number:
@@ -48,7 +49,7 @@ def mean_after(prelude: Prelude, origin: int, worth: Numbers, budget: Budget) ->
     chain, done = prelude.chain, prelude.done
     calculator = Calculator(chain, budget)
     at_end = np.where(done, worth[chain.state], calculator.ones(done))
-    inside = chain.reaching(done & (at_end > 0), ~done) & ~done
+    inside = chain.reaching(done & (at_end > 0), ~done, budget.job) & ~done
     weighted = collected(calculator, inside, calculator.expected(at_end))[origin]
     if calculator.arithmetic is FLOATS and weighted < SMALLEST:
         raise UntrustedError
@@ -61,7 +62,7 @@ def _until(calculator: Calculator, moving: Mask, goal: Mask) -> Values:
 
 def _on_stopping(calculator: Calculator, moving: Mask, prize: Values) -> Values:
     """The expected prize of the first node outside `moving`; nothing for a run that never stops."""
-    zero, one = _decided(calculator.chain, moving, ~moving & ~prize.zero, ~moving & prize.one)
+    zero, one = _decided(calculator, moving, ~moving & ~prize.zero, ~moving & prize.one)
     unknown = moving & ~zero & ~one
     numbers = np.where(moving, calculator.ones(one), prize.numbers)
     if unknown.any():
@@ -69,14 +70,15 @@ def _on_stopping(calculator: Calculator, moving: Mask, prize: Values) -> Values:
     return calculator.chances(numbers, zero, one)
 
 
-def _decided(chain: Chain, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
+def _decided(calculator: Calculator, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
     """The nodes worth 0 and those worth 1, from where there is `some` prize and a `full` one."""
-    zero = ~chain.reaching(some, moving)
-    return zero, ~chain.reaching(zero | (some & ~full), moving)
+    chain, job = calculator.chain, calculator.budget.job
+    zero = ~chain.reaching(some, moving, job)
+    return zero, ~chain.reaching(zero | (some & ~full), moving, job)
 
 
 def _expected_steps(calculator: Calculator, goal: Mask) -> Values:
-    _, sure = _decided(calculator.chain, ~goal, goal, goal)
+    _, sure = _decided(calculator, ~goal, goal, goal)
     numbers = collected(calculator, sure & ~goal, calculator.ones(sure))
     return Values(numbers, goal, np.zeros_like(goal), ~sure)
 
@@ -84,7 +86,7 @@ def _expected_steps(calculator: Calculator, goal: Mask) -> Values:
 def _long_run(calculator: Calculator, goal: Mask) -> Values:
     """Each bottom component's share of time in `goal`, weighted by the chance of ending there."""
     chain = calculator.chain
-    component = chain.bottom_components()
+    component = chain.bottom_components(calculator.budget.job)
     bottom = component >= 0
     some = bottom & chain.only(component[bottom & goal])[component]
     mixed = some & chain.only(component[bottom & ~goal])[component]
@@ -105,7 +107,8 @@ def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goa
     away = nodes & ~chain.only(root)
 
     def per_round(counted: Mask) -> Numbers:
-        gain, inside = calculator.ones(counted), chain.reaching(counted & away, away)
+        gain = calculator.ones(counted)
+        inside = chain.reaching(counted & away, away, calculator.budget.job)
         total: Numbers = gain + calculator.expected(collected(calculator, inside, gain))
         return total[root]
 

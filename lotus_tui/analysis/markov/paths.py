@@ -82,7 +82,7 @@ class _Finder:
     def __init__(self, problem: Problem, job: Job) -> None:
         chain = self._chain = problem.chain
         self._job, self._goal = job, problem.goal.data
-        useful = chain.reaching(problem.goal, problem.meanwhile)
+        useful = chain.reaching(problem.goal, problem.meanwhile, job)
         self._useful, self._target, self._cost = useful.data, chain.target.data, _costs(chain).data
         self._first_edge = Adjacency(chain.source, chain.size).starts.data
         self._trail: list[_Visit] = []

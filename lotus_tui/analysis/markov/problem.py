@@ -53,7 +53,7 @@ def problem_of(machine: Machine, prop: Property, job: Job) -> Problem:
     if prop.after is not None:
         before = remembering(plain, machine, [names.action(prop.after)])
         prelude = Prelude(before, np.arange(before.size) >= plain.size)
-        starts = _first_ends(prelude, origin)
+        starts = _first_ends(prelude, origin, job)
         if not len(starts):
             place = machine.names[origin]
             raise InputError(f"{prop.after!r} has probability 0 of ever happening from {place!r}")
@@ -63,9 +63,9 @@ def problem_of(machine: Machine, prop: Property, job: Job) -> Problem:
     return Problem(query, chain, goal, meanwhile, origin, prelude, starts)
 
 
-def _first_ends(prelude: Prelude, origin: int) -> Indices:
+def _first_ends(prelude: Prelude, origin: int, job: Job) -> Indices:
     chain = prelude.chain
-    return chain.state[chain.reached(chain.only(origin), ~prelude.done) & prelude.done]
+    return chain.state[chain.reached(chain.only(origin), ~prelude.done, job) & prelude.done]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis.logic import TerminalSets, components, counterexample, product
+from lotus_tui.analysis import digraph
+from lotus_tui.analysis.logic import TerminalSets, counterexample, product
 from lotus_tui.analysis.logic.terms import Terms
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened, Operation, Progress
@@ -27,7 +28,7 @@ BINARY = ["&&", "||", "->", "<->", "U", "W"]
 def random(request, monkeypatch):
     """Half of the cases take the ways meant for large graphs."""
     if request.param == "large":
-        monkeypatch.setattr(components, "SMALL", 0)
+        monkeypatch.setattr(digraph, "SMALL", 0)
         monkeypatch.setattr(product, "NARROW", 0)
         monkeypatch.setattr(product, "BATCH", 16)
     return Random(request.param)

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from lotus_tui.analysis import digraph
 from lotus_tui.analysis.markov import answer, graph, inverse, likeliest_run
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Label, Machine, Property, State, Transition
@@ -105,6 +106,7 @@ def close(expected):
 def each_solver(request, monkeypatch):
     """Sends these small chains the ways that large ones go."""
     if request.param != "small":
+        monkeypatch.setattr(digraph, "SMALL", 0)
         monkeypatch.setattr(graph, "SMALL", 0)
     if request.param == "iterated":
         monkeypatch.setattr(inverse, "_LARGE_COMPONENT", 1)
