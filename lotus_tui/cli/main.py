@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from lotus_tui.cli import inputs
+from lotus_tui.cli import helping, inputs
 from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
@@ -29,6 +29,7 @@ _HELP = """A terminal workbench for behaviour models.
 
 `lotus FILE...` opens the app, and `lotus` alone offers the examples and recent files.
 Wherever a file goes, `example:NAME` is one of the examples: try `lotus example:vending`.
+`lotus COMMAND --help` has examples of each command.
 
 Exit status: 0 all holds; 1 something checked does not; 2 bad input, a limit or wrong usage.
 """
@@ -66,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def command_group(only: str | None = None) -> click.Group:
-    group = click.Group(
+    group = helping.Subcommands(
         "lotus", help=_HELP, context_settings={"help_option_names": _GROUP_FLAGS[:2]}
     )
     click.version_option(package_name="lotus-tui")(group)
@@ -115,6 +116,7 @@ def _subcommand(operation: Operation) -> click.Command:
         callback=partial(_run, operation),
         params=[*models, *invocation.click_parameters(operation), _JSON, *_text_options()],
         help=operation.help,
+        epilog=helping.epilog(operation.examples),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import click
 
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart
-from lotus_tui.model.errors import CancelledError, InputError, listing, suggestion
+from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
@@ -67,7 +68,15 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
     if operation.pair:
         pick = "A model to use: once for both files, or twice for the first and the second."
     if operation.takes != "none":
-        declared.append(click.Option(["-m", "--model"], multiple=True, metavar="NAME", help=pick))
+        declared.append(
+            click.Option(
+                ["-m", "--model"],
+                multiple=True,
+                metavar="NAME",
+                help=pick,
+                shell_complete=_model_names,
+            )
+        )
     if operation.writes:
         written = "Write the result, in the format of the extension."
         path = click.Path(path_type=Path, readable=False)
@@ -77,6 +86,16 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
         click.Option(["--max-states"], type=int, default=MAX_STATES, metavar="N", help=limit)
     )
     return declared
+
+
+def _model_names(command: click.Context, _option: click.Parameter, begun: str) -> list[str]:
+    # The files are still among the loose words when the option's value is missing.
+    given = command.params.get("files") or command.args
+    names: list[str] = []
+    for file in [given] if isinstance(given, str) else given:
+        with suppress(LotusError):
+            names += files.load(file).names
+    return [name for name in names if name.startswith(begun)]
 
 
 def choose(

@@ -20,6 +20,7 @@ from lotus_tui.plugins.parameters import Parameter, parameters_of
 from lotus_tui.plugins.results import Result
 
 _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
+_EXAMPLE = re.compile(r"^\$ lotus .*", re.MULTILINE)
 Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
 Takes = Literal["one", "every", "several", "none"]
 Holds = Literal["any", "machines", "charts"]
@@ -39,6 +40,7 @@ class Operation:
     key: str | None
     pair: bool = False
     by_file: bool = False
+    examples: tuple[str, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -110,8 +112,9 @@ def operation(
     pair: bool = False,
     by_file: bool = False,
 ) -> Callable[[Function], Function]:
-    """Register `function(context, ...) -> Result`. Its docstring is the help.
+    """Register `function(context, ...) -> Result`.
 
+    Its docstring is the help; lines in it that begin with `$ lotus` are examples for `--help`.
     Its other parameters become arguments (positional ones) and options (keyword-only ones).
     When the user picks no model, `takes` decides: the last `"one"`, or `"every"` one;
     `"several"` is like `"every"`, but the app asks which; with `"none"` there is no model file
@@ -124,9 +127,11 @@ def operation(
             raise LotusError(f"{name!r} cannot name an operation; use a word such as my-check")
         if by_file and writes:
             raise LotusError(f"{name} cannot both run on each file and write one output")
-        help_text = inspect.getdoc(function) or name
+        described = inspect.getdoc(function) or name
+        help_text, examples = _EXAMPLE.sub("", described).strip(), _EXAMPLE.findall(described)
+        parameters = parameters_of(function)
         declared = Operation(
-            name, help_text, function, parameters_of(function), takes, writes, key, pair, by_file
+            name, help_text, function, parameters, takes, writes, key, pair, by_file, (*examples,)
         )
         if registry().operations.setdefault(name, declared) is not declared:
             raise LotusError(f"there is already an operation named {name!r}")

@@ -1,4 +1,6 @@
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -120,6 +122,24 @@ def test_the_shell_completes_commands_and_options():
 
     assert "plain,compose" in completed("lotus comp").split()
     assert completed("lotus traces --deliv").split() == ["plain,--delivery"]
+    assert completed("lotus my_mod").split() == ["file,my_mod"]
+    assert completed("lotus check example:vending -m Cu").split() == ["plain,Customer"]
+    assert completed("lotus show example:vending -m Ma").split() == ["plain,Machine"]
+
+
+@pytest.mark.parametrize("name", registry().operations)
+def test_each_commands_help_has_an_example_that_runs(lotus, name):
+    examples = re.findall(r"^ +\$ lotus (.*)", lotus(name, "--help").out, re.MULTILINE)
+    assert examples[-1].startswith(f"{name} ")
+    for example in examples:
+        outcome = lotus(*shlex.split(example))
+        assert outcome.status in (0, 1) and outcome.out, outcome.err
+
+
+def test_the_help_lists_every_command_under_a_topic_and_uncut(lotus):
+    built_in, _, others = lotus("--help").out.partition("Plugins:")
+    assert set(registry().operations) <= set(re.findall(r"^  (\w+)  ", built_in, re.MULTILINE))
+    assert "plugins" in others and "...\n" not in built_in.partition("Options:")[2]
 
 
 def test_converting_fsp_keeps_the_source_where_the_format_can(lotus):

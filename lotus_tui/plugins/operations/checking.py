@@ -62,6 +62,9 @@ def check(
     """Look for deadlocks, errors, unreachable states and violated properties.
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
+
+    $ lotus check example:lab_bridge
+    $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"
     """
     if not context.chosen:
         raise InputError(f"{context.project.name} holds no model to check")
@@ -201,7 +204,10 @@ def prune(
     zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False,
     state: Annotated[Sequence[str], "Remove only this one of them; may repeat."] = (),
 ) -> Result:
-    """Remove the unreachable states."""
+    """Remove the unreachable states.
+
+    $ lotus prune example:vending -m Machine -o pruned.xml
+    """
     from lotus_tui.analysis.check import check as check_machine
 
     machine = context.drawn_machine

@@ -19,6 +19,8 @@ def compose(
     """Compose models in parallel.
 
     An action that several of them have happens in all of those at once.
+
+    $ lotus compose example:dining --name Table -o table.xml
     """
     from lotus_tui.analysis.compose import compose as compose_machines
 

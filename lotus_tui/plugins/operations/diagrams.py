@@ -21,6 +21,8 @@ def lts(
 
     Labels are sender.receiver.name; alt and opt branch, a loop is a cycle, and par interleaves.
     The form for tests has markers before steps, expected results and conditions.
+
+    $ lotus lts example:atm --form instances -o parts.xml
     """
     from lotus_tui.scenarios import diagram_machines
 

@@ -29,6 +29,8 @@ def minimize(
     """Minimise a model.
 
     Makes the smallest equivalent of its reachable part, by a bisimulation or by its traces.
+
+    $ lotus minimize example:vending -m Machine --by weak -o small.aut
     """
     from lotus_tui.analysis.equivalence import minimise
 
@@ -50,6 +52,8 @@ def compare(
     """Compare two models, and say how they differ.
 
     They come from two files of any formats, or from one file.
+
+    $ lotus compare example:vending -m Customer -m Machine --by inclusion
     """
     from lotus_tui.analysis.equivalence import compare as compare_machines
 

@@ -45,6 +45,8 @@ def run(
 
     With neither --choose nor --random, it goes on while exactly one transition is enabled.
     `read` takes a line of standard input. The exit status is 1 at a deadlock or an error.
+
+    $ lotus run example:login -m Sistema --set senha=5 --random 20
     """
     from lotus_tui.runtime.execution import Execution
 
@@ -72,6 +74,8 @@ def unfold(context: Context, *, set_: Assignments = ()) -> Result:
 
     Each reachable pair of a state and the variables' values becomes a state, so that checking
     the new model takes the guards into account.
+
+    $ lotus unfold example:login -m Sistema --set senha=5 -o locked.xml
     """
     from lotus_tui.runtime.unfolding import unfold as unfold_machine
 

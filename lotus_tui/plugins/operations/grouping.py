@@ -19,7 +19,10 @@ def group(
     *,
     name: Annotated[str | None, "Name of the composite state."] = None,
 ) -> Result:
-    """Group states, or other composite states, into one composite state."""
+    """Group states, or other composite states, into one composite state.
+
+    $ lotus group example:vending -m Machine brewing ready --name busy -o busy.xml
+    """
     machine = context.drawn_machine
     known = {each.name: each.id for each in machine.groups}
     ids = [
@@ -32,7 +35,11 @@ def group(
 
 @operation("ungroup", writes=True)
 def ungroup(context: Context, composite: str) -> Result:
-    """Dissolve a composite state, leaving its members."""
+    """Dissolve a composite state, leaving its members.
+
+    $ lotus group example:vending -m Machine brewing ready --name busy -o busy.xml
+    $ lotus ungroup busy.xml busy -m Machine -o flat.xml
+    """
     machine = context.drawn_machine
     dissolved = grouping.ungroup(machine, grouping.find_group(machine, composite))
     return _result(dissolved, f"ungrouped {composite}")

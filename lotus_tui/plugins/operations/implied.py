@@ -25,6 +25,8 @@ def implied(
 
     That is something which the instances can do together, each following its own part, though no
     path through the chart has it. A search that has to stop says how deep it went.
+
+    $ lotus implied example:boiler --draw
     """
     from lotus_tui.scenarios.implied import find_implied
 
@@ -63,7 +65,10 @@ def _picture(context: Context, trace: Trace) -> list[str]:
 
 @operation("synthesise", writes=True)
 def synthesise(context: Context) -> Result:
-    """Make a machine for each instance of a chart, ready to compose."""
+    """Make a machine for each instance of a chart, ready to compose.
+
+    $ lotus synthesise example:boiler -o parts.xml
+    """
     from lotus_tui.scenarios import synthesis
 
     chart = context.chart

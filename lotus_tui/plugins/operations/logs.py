@@ -51,6 +51,8 @@ def sample(
 
     A trace ends at a final or error state, or one with no way to another. -o writes them as
     .csv, one on each line. With --every they are appended until there are -n, or until Ctrl-C.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
     """
     if n is not None and n < 1:
         raise InputError("-n must be 1 or more")
@@ -127,6 +129,9 @@ def replay(
 
     Every branch is followed, and a trace may end in any state. The exit status is 1 if one
     does not fit.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus replay example:channel traces.csv
     """
     from lotus_tui.analysis import logs
 
@@ -165,6 +170,9 @@ def annotate(
 
     Each is the uses of a transition over the departures from its state. An event that does not
     fit is skipped and reported.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus annotate example:channel traces.csv -o measured.xml
     """
     from lotus_tui.analysis import logs
 
@@ -226,6 +234,9 @@ def learn(
     `follows` remembers only the last action, and gives the smallest models. `tree` is the plain
     prefix tree. `heuristic` shares prefixes and closes a cycle at a repeated action, as LoTuS
     does. `ktails` merges the states of the tree that have the same next k events.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus learn traces.csv --probabilities -o learned.xml
     """
     from lotus_tui.analysis import logs
 

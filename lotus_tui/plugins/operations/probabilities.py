@@ -38,6 +38,8 @@ def prob(
 
     With no query, it answers the properties saved with the model. The exit status is 1 if a
     bound, as in 'P>=0.9 [ F "done" ]', does not hold.
+
+    $ lotus prob example:channel 'P=? [ F "done" ]' --exact
     """
     from lotus_tui.analysis.markov import parse_query
 
@@ -102,7 +104,10 @@ def described(prop: Property) -> str:
 
 @operation("spread", writes=True)
 def spread(context: Context, *, state: _States = ()) -> Result:
-    """Give the ways out of each state equal probabilities."""
+    """Give the ways out of each state equal probabilities.
+
+    $ lotus spread example:vending -m Machine -o even.xml
+    """
     return _edited(context.drawn_machine, state, distribution.spread, "spread")
 
 
@@ -111,6 +116,8 @@ def normalise(context: Context, *, state: _States = ()) -> Result:
     """Scale the probabilities out of each state so that they add up to 1.
 
     Transitions that have none share what the others leave.
+
+    $ lotus normalise example:channel --state lost -o scaled.xml
     """
     return _edited(context.drawn_machine, state, distribution.normalise, "normalised")
 

@@ -27,6 +27,8 @@ def hide(
     """Make a copy in which some actions are the silent action, tau.
 
     As in FSP, `a` also stands for `a.b` and every other action that begins with `a.`.
+
+    $ lotus hide example:lab_buffer put get --keep -o visible.aut
     """
     from lotus_tui.analysis import reshaping
 
@@ -42,6 +44,8 @@ def relabel(context: Context, pairs: Sequence[str], *, name: Name = None) -> Res
     """Make a copy with actions renamed. Each pair is NEW/OLD, as in FSP.
 
     `x/a` also turns `a.b` into `x.b`. An action with several new names gets a transition for each.
+
+    $ lotus relabel example:vending -m Machine pay/coin -o paying.xml
     """
     from lotus_tui.analysis import reshaping
 
@@ -68,7 +72,10 @@ def prioritise(
     low: Annotated[bool, "Allow these actions only where nothing else can happen."] = False,
     name: Name = None,
 ) -> Result:
-    """Make a copy in which some actions win over all others wherever they can happen."""
+    """Make a copy in which some actions win over all others wherever they can happen.
+
+    $ lotus prioritise example:vending -m Machine jam --low -o lucky.xml
+    """
     from lotus_tui.analysis import reshaping
 
     machine = context.machine
@@ -86,6 +93,8 @@ def use_as_property(context: Context, *, name: Name = None) -> Result:
     """Make a copy to use as a safety property: whatever it does not allow leads to ERROR.
 
     Compose it with a system, and `check` finds a shortest violation.
+
+    $ lotus property example:vending -m Customer -o habits.xml
     """
     from lotus_tui.analysis import reshaping
 

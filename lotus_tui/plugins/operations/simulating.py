@@ -55,6 +55,8 @@ def simulate(
 
     Guards are ignored. -o saves the trace as .json or .csv, or its chart as .tex, .txt, .mmd or
     .puml. The exit status is 1 if the walk ends in a deadlock or an error.
+
+    $ lotus simulate example:vending -m Machine --choose coin --choose tea --chart
     """
     machine = context.machine
     steps = load_run(machine, trace, context.encoding).steps if trace else ()

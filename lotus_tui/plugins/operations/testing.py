@@ -61,6 +61,8 @@ def tests(
 
     A test runs from the initial state to an end state, if one can be reached. Guards are ignored.
     -o saves the suite as .csv, .json, .md (steps and expected results) or .py (for pytest).
+
+    $ lotus tests example:messages -m System --cover transitions -o suite.md
     """
     from lotus_tui.analysis.testing import generate
     from lotus_tui.formats import suites

@@ -70,6 +70,9 @@ def traces(
     It reports deadlocks and races too. An event is a label such as out(i,j,k), or !k for any
     output of k, ?k for any input, or k for either. -o writes the first 100 traces (or as many
     as --list or --draw says) as .tex, .txt, .mmd or .puml.
+
+    $ lotus traces example:figure1 --list 10
+    $ lotus traces example:philosophers --deadlocks --draw 1
     """
     from lotus_tui import scenarios
 
@@ -172,7 +175,10 @@ def algebra_of(
 def machine(
     context: Context, *, delivery: DeliveryOption = None, loops: LoopsOption = None
 ) -> Result:
-    """Turn a chart into a machine that has the same traces."""
+    """Turn a chart into a machine that has the same traces.
+
+    $ lotus machine example:figure1 --delivery fifo -o figure1.aut
+    """
     from lotus_tui.scenarios import to_machine
 
     chart = context.chart

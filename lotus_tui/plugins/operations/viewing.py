@@ -26,7 +26,10 @@ def size_data(machine: Machine) -> dict[str, object]:
 
 @operation("info", takes="every", by_file=True)
 def info(context: Context) -> Result:
-    """List the models and their sizes."""
+    """List the models and their sizes.
+
+    $ lotus info example:dining
+    """
     findings = [Finding(f"{model.name}: {description(model)}") for model in context.models]
     return Result(findings, {"models": {model.name: _facts(model) for model in context.models}})
 
@@ -70,6 +73,8 @@ def show(
     """Draw a model as text.
 
     A large machine is drawn around its initial state, unless --whole is given.
+
+    $ lotus show example:vending -m Machine
     """
     if width is not None and width < 1:
         raise InputError("--width must be at least 1")
@@ -110,7 +115,10 @@ def _machine_picture(
 
 @operation("convert", takes="every", writes=True)
 def convert(context: Context) -> Result:
-    """Write models in another format, which the extension of -o picks."""
+    """Write models in another format, which the extension of -o picks.
+
+    $ lotus convert example:vending -m Machine -o machine.svg
+    """
     data = {"models": [each.name for each in context.chosen]}
     if context.project.program and not context.is_picked:
         # The project is written as it is, so a format that can hold its source keeps it.
