@@ -9,14 +9,20 @@ from pathlib import Path
 import pytest
 
 import lotus_tui
-from tests.tui.driver import running
+from docs.screens import with_real_screens
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def commands(page):
+    lines = re.findall(r"^\$ lotus (.*)", "".join(blocks(page, "console")), re.M)
+    return [shlex.split(line) for line in lines]
 
 
 def test_generated_pages_are_current(tmp_path):
@@ -29,12 +35,14 @@ def test_generated_pages_are_current(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if commands(page) and page != TUTORIAL],
+    ids=lambda page: page.name,
 )
 def test_the_commands_shown_run(page, lotus):
-    for line in re.findall(r"^\$ lotus (.*)", "".join(blocks(page, "console")), re.M):
-        outcome = lotus(*shlex.split(line))
-        assert outcome.status in (0, 1), (line, outcome.err)
+    for words in commands(page):
+        outcome = lotus(*words)
+        assert outcome.status in (0, 1), (words, outcome.err)
 
 
 def test_the_python_page_runs_and_names_the_whole_api():
@@ -56,7 +64,13 @@ def test_ci_runs_the_readmes_test_command():
 
 
 async def test_the_readmes_screen_is_real():
-    async with running("example:vending", size=(80, 18)) as app:
-        await app.press("c")
-        screen = [row.rstrip() for row in (await app.screen()).splitlines()]
-    assert blocks(PAGES[0], "text")[0].splitlines() == screen
+    text = PAGES[0].read_text("utf-8")
+    assert "<!-- screen -->" in text
+    assert await with_real_screens(text) == text
+
+
+async def test_the_tutorial_goes_as_it_says(lotus):
+    text = TUTORIAL.read_text("utf-8")
+    assert text.count("<!-- screen -->") == len(blocks(TUTORIAL, "text"))
+    assert await with_real_screens(text) == text
+    assert [lotus(*words).status for words in commands(TUTORIAL)] == [0, 1, 0]
