@@ -1,17 +1,19 @@
-"""The machine on show: its picture, its selection, its live check and any simulation of it."""
+"""The machine on show: keeps its picture, live check and simulation level with the project."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.geometry import Region
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
-from lotus_tui.model import edits, grouping
-from lotus_tui.model.errors import EditError, LotusError, listing
-from lotus_tui.model.machine import Group, Machine
+from lotus_tui.model import edits
+from lotus_tui.model.errors import CancelledError, EditError, LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
 from lotus_tui.model.run import Run
@@ -28,26 +30,21 @@ from lotus_tui.tui.panes.table import TablePane
 from lotus_tui.tui.pictures import Pictures
 from lotus_tui.tui.processes import Compiled
 from lotus_tui.tui.queries import Queries
+from lotus_tui.tui.selection import SelectingView
 from lotus_tui.tui.texts import ProgramText
-from lotus_tui.tui.views import View
 
 if TYPE_CHECKING:
     from lotus_tui.runtime.execution import Execution
     from lotus_tui.tui.workbench import Workbench
 
+T = TypeVar("T")
 _LIVE_CHECK_SIZE = 20_000
 _NOTHING = Machine.build("")
 
 
-class MachineView(View):
+class MachineView(SelectingView):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.machine: Machine = _NOTHING
-        self.state = 0
-        self.transition: int | None = None
-        self.marked: set[int] = set()
-        self.trail: list[int] = []
-        """The ids of the states walked away from."""
+        super().__init__(bench, _NOTHING)
         self.simulation: Simulation | None = None
         self.as_table = False
         self.as_chart: bool = False
@@ -64,7 +61,9 @@ class MachineView(View):
         self._entry: Model | Process | None = None
         self._is_partial = False
         self.pictures: Pictures = Pictures(self)
-        self._verdict: Verdict | None = None
+        self.verdict: Verdict | None = None
+        """None for a machine too large to check after every edit."""
+        self._checked: Machine | None = None
 
     @property
     def panes(self) -> Sequence[Pane]:
@@ -128,54 +127,12 @@ class MachineView(View):
 
     @property
     def picture(self) -> graph.Picture | None:
-        picture = self.pictures.whole or self.pictures.neighbourhood
-        return picture and self.queries.overlaid(self.machine, picture, self.query_table.cursor)
+        picture = self.pictures.plain
+        return picture and self.queries.overlaid(picture)
 
     @property
-    def verdict(self) -> Verdict | None:
-        """None for a machine too large to check after every edit."""
-        size = self.machine.state_count + self.machine.transition_count
-        if self._verdict is None and size <= _LIVE_CHECK_SIZE and not self._is_partial:
-            self._verdict = check(self.machine)
-        return self._verdict
-
-    @property
-    def state_id(self) -> int | None:
-        return int(self.machine.ids[self.state]) if self.machine.state_count else None
-
-    @property
-    def group(self) -> Group | None:
-        """The closed group that stands for the selected state in the picture, if one does."""
-        return self._cover(self.state) if self.machine.groups else None
-
-    @property
-    def key(self) -> int | None:
-        """The id of what is selected in the picture: a state or a closed group."""
-        return self.key_of(self.state) if self.machine.state_count else None
-
-    def key_of(self, state: int) -> int:
-        group = self._cover(state) if self.machine.groups else None
-        return group.id if group else int(self.machine.ids[state])
-
-    def state_at(self, key: int | None) -> int | None:
-        """The state of an id; for a group, its first."""
-        for group in self.machine.groups:
-            if group.id == key:
-                return grouping.states_in(self.machine, group)[0]
-        return None if key is None else self.machine.state_with_id(key)
-
-    def _cover(self, state: int) -> Group | None:
-        is_outlined = self.is_whole and self.table not in self.visible
-        return grouping.cover(self.machine, self.machine.looks[state]) if is_outlined else None
-
-    def select(self, state: int, transition: int | None = None) -> None:
-        self.state, self.transition = state, transition
-        if self.state_id is not None:
-            self.bench.document.selections[self.machine.name] = self.state_id
-
-    def select_id(self, state_id: int | None) -> None:
-        found = self.state_at(state_id)
-        self.select(self.machine.initial if found is None else found)
+    def shows_groups(self) -> bool:
+        return self.is_whole and self.table not in self.visible
 
     def recentre(self) -> None:
         """Have a large machine drawn again, around the selected state."""
@@ -189,11 +146,12 @@ class MachineView(View):
                 if not machine.properties:
                     self._close_queries()
                 self.graph.reset()
-            self._adopt(machine)
+            await self._adopt(machine)
             # Compiling again numbers the states anew, so an old selection would mean nothing.
             remembered = self.bench.document.selections.get(machine.name)
             self.select_id(None if self.is_source else remembered)
         if not self._is_partial:
+            await self._check_if_new()
             await self.pictures.draw_if_new()
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
@@ -203,6 +161,14 @@ class MachineView(View):
             self.table.follow_selection()
         elif not self.is_whole and machine.state_count:
             self.pictures.draw_neighbourhood()
+        await self.queries.overlay(machine, self.pictures.plain, self.query_table.cursor)
+
+    async def _check_if_new(self) -> None:
+        machine = self.machine
+        if machine is not self._checked and _size(machine) <= _LIVE_CHECK_SIZE:
+            self._checked = machine
+            with suppress(CancelledError):
+                self.verdict = await self.work("checking", lambda job: check(machine, job=job))
 
     async def _machine_to_show(self) -> Machine:
         entry = self.bench.document.entry
@@ -239,7 +205,7 @@ class MachineView(View):
         self.pictures.forget()
         self.graph.reset()
 
-    def edit(
+    async def edit(
         self,
         what: str,
         change: Callable[[Machine], Machine],
@@ -250,26 +216,22 @@ class MachineView(View):
         """Make one undoable edit, leaving every other state where it is in the picture."""
         if self.is_source:
             raise EditError(needs.drawable(self.bench) or "")
-        picture = self.pictures.whole
-        seen = edits.place(self.machine, picture.cells) if picture else self.machine
-        machine = change(seen)
-        if machine is seen and not moves:
-            return
-        if picture and sizes.can_draw(machine):
-            machine = edits.place(machine, moves, anew=True) if moves else machine
-            picture = self.pictures.redrawn(picture, machine)
-            self._commit(what, edits.place(machine, picture.cells), picture, amend)
-        else:
-            self._commit(what, machine, None, amend)
+        if edited := await self.work(what, lambda _: self.pictures.edited(change, moves)):
+            await self._commit(what, *edited, amend=amend)
+
+    async def work(self, title: str, task: Callable[[Job], T]) -> T:
+        """Work that grows with the machine. For a small one it is too short for Esc to matter."""
+        if sizes.reads_whole(self.machine):
+            return task(Job())
+        return await self.bench.work(title, task)
 
     async def lay_out_afresh(self) -> None:
         picture = await self.pictures.laid_out(afresh=True)
         if self.is_source:
             self.pictures.keep(self.machine, picture)
         else:
-            self._commit(
-                "lay out", edits.place(self.machine, picture.cells, anew=True), picture, False
-            )
+            placed = edits.place(self.machine, picture.cells, anew=True)
+            await self._commit("lay out", placed, picture)
         self.graph.reset()
 
     async def toggle_whole(self) -> None:
@@ -289,37 +251,22 @@ class MachineView(View):
         return edits.place(self.machine, picture.cells) if picture else None
 
     def properties(self) -> tuple[str, list[Field]]:
-        if self.transition is not None:
-            return "Transition", properties.transition_fields(self.machine, self.transition)
-        if self.group:
-            return "Composite state", [Field("name", self.group.name)]
-        if self.machine.state_count:
-            return "State", properties.state_fields(self.machine, self.state)
-        return super().properties()
-
-    def with_properties(self, fields: Sequence[Field], machine: Machine) -> Machine:
-        """The edit that gives the selection these values."""
-        if self.transition is not None:
-            return properties.with_transition_fields(machine, self.transition, fields)
-        if self.group and (group := grouping.cover(machine, machine.looks[self.state])):
-            return grouping.rename(machine, group, fields[0].value.strip())
-        return properties.with_state_fields(machine, self.state, fields)
+        return properties.fields_of(self) if self.machine.state_count else super().properties()
 
     def notes(self) -> list[str]:
-        if not self.machine.state_count:
-            return []
-        if self.group:
-            members = grouping.states_in(self.machine, self.group)
-            return [f"holds {listing((self.machine.names[state] for state in members), 30)}"]
-        return [f"{name}: {own}" for name, own in self.machine.local_states(self.state).items()]
+        return properties.notes_on(self) if self.machine.state_count else []
 
     def _close_queries(self) -> None:
         self.queries.is_shown = False
         if self.bench.focus is self.query_table:
             self.bench.focus = None
 
-    def _adopt(self, machine: Machine) -> None:
-        self.machine, self.pictures.neighbourhood, self._verdict = machine, None, None
+    async def _adopt(self, machine: Machine) -> None:
+        if _size(machine) > _LIVE_CHECK_SIZE:
+            # Even a caption asks for these, and would sort every transition while painting.
+            await self.bench.finish("indexing", lambda: (machine.successors, machine.predecessors))
+        self.machine, self.pictures.neighbourhood = machine, None
+        self.verdict = self._checked = None
         self.marked = set()
         self.suite.show(Result())
         if self.bench.focus is self.suite:
@@ -327,19 +274,18 @@ class MachineView(View):
         if self.simulation and self.simulation.machine is not machine:
             self.simulation = None
 
-    def _commit(
-        self, what: str, machine: Machine, picture: graph.Picture | None, amend: bool
+    async def _commit(
+        self, what: str, machine: Machine, picture: graph.Picture | None, *, amend: bool = False
     ) -> None:
         state_id, transition = self.state_id, self.transition
         same_transitions = machine.transition_count == self.machine.transition_count
         self.pictures.keep(machine, picture)
         self.bench.record(what, self.bench.document.project.with_model(machine), amend=amend)
-        self._adopt(machine)
+        await self._adopt(machine)
         self.select_id(state_id)
         if transition is not None and same_transitions:
-            self.select(self._end_of(transition), transition)
+            self.select_near(transition)
 
-    def _end_of(self, transition: int) -> int:
-        """The selected state if the transition still touches it, else its source."""
-        step = self.machine.transitions[transition]
-        return self.state if self.state == step.target else step.source
+
+def _size(machine: Machine) -> int:
+    return machine.state_count + machine.transition_count

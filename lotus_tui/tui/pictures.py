@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from weakref import WeakKeyDictionary
 from lotus_tui.drawing import graph, sizes
 from lotus_tui.drawing.bundles import bundled
 from lotus_tui.drawing.composites import outline_of
+from lotus_tui.model import edits
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.machine import Machine
 
@@ -29,6 +31,11 @@ class Pictures:
     @property
     def whole(self) -> graph.Picture | None:
         return self._whole.get(self._view.machine)
+
+    @property
+    def plain(self) -> graph.Picture | None:
+        """The one on show, before any values are laid over it."""
+        return self.whole or self.neighbourhood
 
     def keep(self, machine: Machine, picture: graph.Picture | None) -> None:
         self._whole[machine] = picture
@@ -70,10 +77,21 @@ class Pictures:
         width, height = bench.stage_size
         return await bench.work("drawing", lambda job: graph.lay_out(diagram, width, height, job))
 
-    def redrawn(self, picture: graph.Picture, edited: Machine) -> graph.Picture:
-        bench = self._view.bench
-        diagram = outline_of(edited, bench.theme.ascii_only)
-        return graph.redraw(picture, diagram, bench.stage_size[0], self._view.key)
+    def edited(
+        self, change: Callable[[Machine], Machine], moves: Mapping[int, tuple[int, int]] | None
+    ) -> tuple[Machine, graph.Picture | None] | None:
+        """The changed machine, and its picture with the least change. None if nothing changed."""
+        view, picture = self._view, self.whole
+        seen = edits.place(view.machine, picture.cells) if picture else view.machine
+        machine = change(seen)
+        if machine is seen and not moves:
+            return None
+        if not (picture and sizes.can_draw(machine)):
+            return machine, None
+        machine = edits.place(machine, moves, anew=True) if moves else machine
+        diagram = outline_of(machine, view.bench.theme.ascii_only)
+        picture = graph.redraw(picture, diagram, view.bench.stage_size[0], view.key)
+        return edits.place(machine, picture.cells), picture
 
     def draw_neighbourhood(self) -> None:
         """Unless the last one still shows the selection."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import LotusError
@@ -13,10 +13,11 @@ from lotus_tui.model.program import Process, Program
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
+Parsed = TypeVar("Parsed")
 Highlights = list[tuple[int, int, str]]
 
 
-class Text(ABC):
+class Text(ABC, Generic[Parsed]):
     language: str
     extension: str
     first_line = 1
@@ -34,8 +35,12 @@ class Text(ABC):
     def fault(self) -> LotusError | None: ...
 
     @abstractmethod
-    def put(self, content: str, *, amend: bool) -> None:
-        """Make this the text in the project, whether or not it can be read."""
+    def parse(self, content: str) -> Parsed:
+        """Never fails, since a text with an error is kept too. May be called in any thread."""
+
+    @abstractmethod
+    def put(self, parsed: Parsed, *, amend: bool) -> None:
+        """Make this the text in the project."""
 
     @abstractmethod
     def look_at(self, line: int) -> None:
@@ -45,7 +50,7 @@ class Text(ABC):
     def highlights(self, line: str) -> Highlights: ...
 
 
-class ChartText(Text):
+class ChartText(Text[Chart]):
     def __init__(self, bench: Workbench, chart: Chart) -> None:
         super().__init__(bench)
         self._chart = chart
@@ -62,10 +67,13 @@ class ChartText(Text):
     def fault(self) -> LotusError | None:
         return self._chart.fault
 
-    def put(self, content: str, *, amend: bool) -> None:
+    def parse(self, content: str) -> Chart:
         from lotus_tui.formats.chart_text import parse_chart
 
-        self._chart = parse_chart(self._chart.name, content, self._chart.notation)
+        return parse_chart(self._chart.name, content, self._chart.notation)
+
+    def put(self, parsed: Chart, *, amend: bool) -> None:
+        self._chart = parsed
         self.bench.charts.edit("edit the text", self._chart, amend=amend)
 
     def look_at(self, line: int) -> None:
@@ -77,7 +85,7 @@ class ChartText(Text):
         return highlights(line, self._chart.notation)
 
 
-class ProgramText(Text):
+class ProgramText(Text[Program]):
     language, extension = "FSP", ".lts"
 
     def __init__(self, bench: Workbench) -> None:
@@ -100,14 +108,14 @@ class ProgramText(Text):
         failure = self.bench.machines.failure
         return self._program.fault or (failure if failure and failure.line else None)
 
-    def put(self, content: str, *, amend: bool) -> None:
+    def parse(self, content: str) -> Program:
         from lotus_tui.formats.fsp import parse_program
 
-        document = self.bench.document
-        program = parse_program(content, document.title.rstrip("*"))
-        self.bench.record(
-            "edit the source", replace(document.project, program=program), amend=amend
-        )
+        return parse_program(content, self.bench.document.title.rstrip("*"))
+
+    def put(self, parsed: Program, *, amend: bool) -> None:
+        project = replace(self.bench.document.project, program=parsed)
+        self.bench.record("edit the source", project, amend=amend)
 
     def look_at(self, line: int) -> None:
         begun = [each for each in self._program.processes.values() if each.line <= line]

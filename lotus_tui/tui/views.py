@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual.geometry import Region
 
@@ -42,7 +42,7 @@ class View:
         """Catch up with the model on show, doing any long work that showing it takes."""
 
     @property
-    def text(self) -> Text:
+    def text(self) -> Text[Any]:
         """The source of what is on show, where it has one."""
         raise NotImplementedError
 

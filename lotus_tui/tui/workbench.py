@@ -67,7 +67,8 @@ class Workbench:
         """Of the traces being appended to a file in the background."""
         self.faults: list[str] = []
         """Tracebacks of commands that failed through no fault of the user's."""
-        self._is_asking = False
+        self.is_busy = False
+        """Whether a question or some work has the keys."""
 
     @property
     def view(self) -> View:
@@ -117,7 +118,7 @@ class Workbench:
 
     def claim(self, pane: Pane) -> bool:
         """Give the keys to a pane that was clicked, unless a question is waiting for them."""
-        if self._is_asking:
+        if self.is_busy:
             return pane is self.active
         if pane is self.properties:
             self.post_command("properties")
@@ -144,12 +145,9 @@ class Workbench:
     async def next_press(self, *, cancels: bool = True) -> Press:
         """The next key, for a question. Esc cancels the command that is asking."""
         self.sync()
-        self._is_asking = True
-        try:
+        with self._holding_keys():
             while not isinstance(press := await self.keyboard.get(), Press):
                 pass
-        finally:
-            self._is_asking = False
         self.console.notice = None
         if cancels and press.key in TABLE["save"].keys:
             self.notify(
@@ -164,12 +162,25 @@ class Workbench:
     ) -> T:
         """Run a task in a thread, with progress shown and Esc to stop it."""
         job = job or Job()
-        self._is_asking = True
         try:
-            return await working.run(self, title, task, job)
+            with self._holding_keys():
+                return await working.run(self, title, task, job)
         finally:
-            self._is_asking = False
-            self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings if not quiet))
+            if job.warnings and not quiet:
+                self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings))
+
+    async def finish(self, title: str, task: Callable[[], T]) -> T:
+        """Like `work`, for a short task that must not be left half done."""
+        with self._holding_keys():
+            return await working.finish(self, title, task)
+
+    @contextmanager
+    def _holding_keys(self) -> Iterator[None]:
+        self.is_busy = True
+        try:
+            yield
+        finally:
+            self.is_busy = False
 
     @contextmanager
     def footer_showing(self, content: Callable[[int], Line]) -> Iterator[None]:

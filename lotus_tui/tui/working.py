@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.tui.keyboard import Gesture, Press
-from lotus_tui.tui.lines import spread
+from lotus_tui.tui.lines import Line, spread
 from lotus_tui.tui.panes.bars import hints
 
 if TYPE_CHECKING:
@@ -29,29 +29,44 @@ _STOP_KEYS = (Press("escape"), Press("ctrl+c"))
 async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) -> T:
     progress = [""]
     job.on_progress = lambda text: progress.__setitem__(0, text)
-    outcome = asyncio.wrap_future(in_thread(lambda: task(job)))
-    await asyncio.wait([outcome], timeout=_TICK_SECONDS)
+    outcome = await _started(lambda: task(job))
     if outcome.done():
         return outcome.result()
     listener = asyncio.create_task(_until_stopped(bench))
     keys = hints([("esc", "stop")])
     try:
-        with bench.footer_showing(
-            lambda width: spread([(f" {title}… {progress[0]}", "")], keys, width)
-        ):
-            while not outcome.done() and not listener.done():
-                bench.sync()
-                either: list[asyncio.Future[Any]] = [outcome, listener]
-                await asyncio.wait(either, timeout=_TICK_SECONDS, return_when="FIRST_COMPLETED")
+        await _show_until(bench, lambda: f"{title}… {progress[0]}", keys, outcome, listener)
     finally:
         if not outcome.done():
             job.cancel()
         listener.cancel()
         await asyncio.wait([listener])
-    if not outcome.done():
-        outcome.cancel()
+    if outcome.cancel() or isinstance(outcome.exception(), CancelledError):
         raise CancelledError(f"{title}: stopped")
     return outcome.result()
+
+
+async def finish(bench: Workbench, title: str, task: Callable[[], T]) -> T:
+    """For a bounded task that the app cannot go on without. Every key waits its turn."""
+    outcome = await _started(task)
+    await _show_until(bench, lambda: f"{title}…", [], outcome)
+    return outcome.result()
+
+
+async def _started(task: Callable[[], T]) -> asyncio.Future[T]:
+    """Most work ends within a tick, and then nothing flashes on the screen."""
+    outcome = asyncio.wrap_future(in_thread(task))
+    await asyncio.wait([outcome], timeout=_TICK_SECONDS)
+    return outcome
+
+
+async def _show_until(
+    bench: Workbench, progress: Callable[[], str], keys: Line, *endings: asyncio.Future[Any]
+) -> None:
+    with bench.footer_showing(lambda width: spread([(f" {progress()}", "")], keys, width)):
+        while not any(each.done() for each in endings):
+            bench.sync()
+            await asyncio.wait(endings, timeout=_TICK_SECONDS, return_when="FIRST_COMPLETED")
 
 
 def in_thread(task: Callable[[], T]) -> Future[T]:

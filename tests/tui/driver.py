@@ -30,11 +30,14 @@ class Driver:
         return self.machine.names[self.view.state]
 
     async def press(self, keys):
+        await self.send(keys)
+        await self.settle()
+
+    async def send(self, keys):
         """Keys by name, separated by blanks. All are sent at once, as a fast typist would."""
         for key in keys.split():
             self.key_count += 1
             await self._send(key)
-        await self.settle()
 
     async def type(self, text):
         for char in text:
@@ -54,6 +57,13 @@ class Driver:
     async def screen(self):
         await self.pilot.pause()
         await self.settle()
+        return self._painted()
+
+    async def shows(self, text):
+        """Wait for `text` to be on the screen, though the app may still be busy."""
+        await until(lambda: text in self._painted())
+
+    def _painted(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def _send(self, key):

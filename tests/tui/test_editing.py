@@ -109,7 +109,7 @@ async def test_the_command_line_completes_and_recalls():
 async def test_users_text_is_neither_markup_nor_an_escape():
     async with running("new.xml") as app:
         await app.answer("n", "phil[bold].get[/]")
-        app.view.edit("odd", lambda machine: draw(machine, "1 -\x1b[31mred-> 支払"))
+        await app.view.edit("odd", lambda machine: draw(machine, "1 -\x1b[31mred-> 支払"))
         await app.press("c")
         screen = await app.screen()
         assert "phil[bold].get[/]" in screen and "支払" in screen

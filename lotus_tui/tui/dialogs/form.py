@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from lotus_tui.model.errors import LotusError
@@ -27,13 +27,16 @@ async def form(
     accept: Callable[[], T],
     beneath: Sequence[Line] = (),
 ) -> T:
+    async def accepted() -> T:
+        return accept()
+
     pane = FieldsPane(bench, title)
     pane.fields, pane.beneath = fields, beneath
     async with bench.dialog(pane, len(fields) + len(beneath), _KEYS):
-        return await fill(bench, pane, accept)
+        return await fill(bench, pane, accepted)
 
 
-async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], T]) -> T:
+async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], Awaitable[T]]) -> T:
     """Edit the pane's fields in place until `accept` takes them without an error."""
     field = None
     with bench.footer_showing(lambda _: hints(_KEYS)):
@@ -44,7 +47,7 @@ async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], T]) -> T
             press = await bench.next_press()
             if press.key == "enter":
                 try:
-                    return accept()
+                    return await accept()
                 except LotusError as error:
                     bench.notify(str(error), Tone.BAD)
             elif press.key in _MOVES:

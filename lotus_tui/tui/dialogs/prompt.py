@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from itertools import islice
 from os.path import commonprefix
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, overload
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
@@ -26,21 +26,32 @@ def among(names: Iterable[str]) -> Completer:
     return lambda text: (name for name in names if name.startswith(text))
 
 
+class _Aids(TypedDict, total=False):
+    text: str
+    """Offered for replacing."""
+    typed: str
+    """Offered for continuing."""
+    advice: str
+    complete: Completer
+    history: list[str]
+
+
+@overload
 async def ask(
-    bench: Workbench,
-    question: str,
-    accept: Callable[[str], T],
-    *,
-    text: str = "",
-    typed: str = "",
-    advice: str = "",
-    complete: Completer | None = None,
-    history: list[str] | None = None,
-) -> T:
+    bench: Workbench, question: str, accept: Callable[[str], Awaitable[T]], **aids: Unpack[_Aids]
+) -> T: ...
+@overload
+async def ask(
+    bench: Workbench, question: str, accept: Callable[[str], T], **aids: Unpack[_Aids]
+) -> T: ...
+async def ask(
+    bench: Workbench, question: str, accept: Callable[[str], object], **aids: Unpack[_Aids]
+) -> object:
     """Ask for a line until `accept` takes it without an error. Esc cancels the command.
 
-    `text` is offered for replacing; `typed` is for continuing.
+    `accept` is a coroutine where taking the answer may be long work.
     """
+    text, advice, history = aids.get("text"), aids.get("advice"), aids.get("history")
     entry, earlier = bench.entry, [*(history or []), ""]
     recalled = len(earlier) - 1
 
@@ -48,7 +59,7 @@ async def ask(
         label = clipped([(f" {question} ", "key")], width // 2)
         return [*label, *entry.line(width - length(label))]
 
-    entry.start(text or typed, selected=bool(text))
+    entry.start(text or aids.get("typed", ""), selected=bool(text))
     with bench.footer_showing(content):
         while True:
             if advice and not bench.console.notice:
@@ -58,11 +69,12 @@ async def ask(
                 if history is not None and entry.text.strip() not in ("", *history[-1:]):
                     history.append(entry.text.strip())
                 try:
-                    return accept(entry.text.strip())
+                    taken = accept(entry.text.strip())
+                    return await taken if isinstance(taken, Awaitable) else taken
                 except LotusError as error:
                     bench.notify(str(error), Tone.BAD)
-            elif press.key == "tab" and complete:
-                _complete(bench, complete)
+            elif press.key == "tab" and "complete" in aids:
+                await _complete(bench, aids["complete"])
             elif press.key in ("up", "down") and history:
                 recalled = (recalled + (1 if press.key == "down" else -1)) % len(earlier)
                 entry.start(earlier[recalled])
@@ -70,9 +82,11 @@ async def ask(
                 await entry.take(press)
 
 
-def _complete(bench: Workbench, complete: Completer) -> None:
+async def _complete(bench: Workbench, complete: Completer) -> None:
     typed = bench.entry.text
-    found = list(dict.fromkeys(islice(complete(typed), _COMPLETIONS)))
+    found = await bench.work(
+        "completing", lambda _: list(dict.fromkeys(islice(complete(typed), _COMPLETIONS)))
+    )
     if 0 < len(found) < _COMPLETIONS:
         bench.entry.start(commonprefix(found))  # noqa: RUF071 (these are words, not paths)
     if len(found) != 1:

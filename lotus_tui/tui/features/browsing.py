@@ -141,7 +141,7 @@ async def toggle_groups(bench: Workbench) -> None:
 )
 async def change_delivery(bench: Workbench) -> None:
     browser = bench.charts.browser
-    next_delivery(bench)
+    await next_delivery(bench)
     if browser:
         await bench.prepare()
         # Steps are named differently under sync delivery, so a filter on events cannot stay.

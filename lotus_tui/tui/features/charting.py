@@ -40,7 +40,7 @@ async def add_message(bench: Workbench) -> None:
     await ask(bench, "message", partial(add_typed_message, bench), advice=advice)
 
 
-def add_typed_message(bench: Workbench, text: str) -> None:
+async def add_typed_message(bench: Workbench, text: str) -> None:
     """`A -> B: message`. With no chart on show, it starts one."""
     from lotus_tui.formats.chart_text import blank_chart, with_message
 
@@ -50,7 +50,8 @@ def add_typed_message(bench: Workbench, text: str) -> None:
     if obstacle := needs.readable_chart(bench):
         raise EditError(obstacle)
     fresh = unused_name("Scenario", bench.document.project.names)
-    chart = with_message(view.chart if view.exists else blank_chart(fresh), *match.groups())
+    before = view.chart if view.exists else blank_chart(fresh)
+    chart = await bench.work("adding", lambda _: with_message(before, *match.groups()))
     bench.show(bench.document, chart.name)
     view.edit("add a message", chart)
     view.picture.scroll_by("end")
@@ -85,12 +86,13 @@ async def check_chart(bench: Workbench) -> None:
     await perform_words(bench, ["traces", *_loop_words(bench)])
 
 
-def next_delivery(bench: Workbench) -> None:
+async def next_delivery(bench: Workbench) -> None:
     from lotus_tui.formats.chart_text import with_delivery
 
     chart, deliveries = bench.charts.chart, get_args(Delivery)
     delivery = deliveries[(deliveries.index(chart.own_delivery) + 1) % len(deliveries)]
-    bench.charts.edit(f"{delivery} delivery", with_delivery(chart, delivery))
+    what = f"{delivery} delivery"
+    bench.charts.edit(what, await bench.work(what, lambda _: with_delivery(chart, delivery)))
 
 
 @command(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from lotus_tui.drawing.flow import draw_flow
 from lotus_tui.model.chart import Trace
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
@@ -19,6 +20,7 @@ from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.file_picker import file_to_write
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import confirm
+from lotus_tui.tui.panes.msc import picture_of
 from lotus_tui.tui.workbench import Workbench
 
 # Some terminals silently drop an OSC 52 sequence of over 100,000 bytes, and base64 adds a third.
@@ -76,7 +78,8 @@ async def _on_show(bench: Workbench) -> _Text:
     if bench.active is bench.console:
         text = await _from_console(bench)
     else:
-        text = _from_chart(bench) if bench.charts.exists else _from_machine(bench)
+        source = _from_chart if bench.charts.exists else _from_machine
+        text = await bench.work("copying", lambda _: source(bench))
     if text is None:
         raise CancelledError("there is nothing to copy here")
     return text
@@ -95,15 +98,17 @@ async def _from_console(bench: Workbench) -> _Text | None:
 
 
 def _from_chart(bench: Workbench) -> _Text | None:
-    from lotus_tui.drawing.msc import draw_chart
-
     view = bench.charts
     if browser := view.browser:
         return _drawn(bench, browser.at(view.traces.cursor)) if browser.listing.count else None
+    ascii_only = bench.theme.ascii_only
+    if view.drawn.flow:
+        return _text(
+            "picture", draw_flow(view.drawn.flow, *bench.stage_size, ascii_only).lines(ascii_only)
+        )
     if not view.drawn.instances:
         return None
-    picture = draw_chart(view.drawn, view.picture.area.width - 2, bench.theme.ascii_only)
-    return _text("chart", picture.lines())
+    return _text("chart", picture_of(view.drawn, view.picture.area.width - 2, ascii_only).lines())
 
 
 def _from_machine(bench: Workbench) -> _Text | None:
@@ -119,9 +124,7 @@ def _from_machine(bench: Workbench) -> _Text | None:
 
 
 def _drawn(bench: Workbench, trace: Trace) -> _Text:
-    from lotus_tui.drawing.msc import draw_trace
-
-    return _text("trace", draw_trace(trace, bench.stage_size[0], bench.theme.ascii_only).lines())
+    return _text("trace", picture_of(trace, bench.stage_size[0], bench.theme.ascii_only).lines())
 
 
 def _steps(run: Run) -> Iterator[Iterable[str]]:

@@ -11,7 +11,7 @@ from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.results import Tone
-from lotus_tui.tui import needs
+from lotus_tui.tui import needs, properties
 from lotus_tui.tui.commands import DIRECTIONS, command, key_of
 from lotus_tui.tui.dialogs.form import fill
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
@@ -49,8 +49,8 @@ async def new_state(bench: Workbench) -> None:
                 return machine
         return notation.connect(edits.add_state(machine), view.state, label, machine.state_count)
 
-    def accept(label: str) -> None:
-        view.edit("new state", partial(change, label))
+    async def accept(label: str) -> None:
+        await view.edit("new state", partial(change, label))
         view.select(view.machine.state_count - 1)
 
     await ask(bench, "action", accept, advice=_LABEL_ADVICE, complete=known_actions(bench))
@@ -116,8 +116,10 @@ async def _pick_target(bench: Workbench) -> int | str:
             return found
         typed = key.strip("/")
 
-    def accept(name: str) -> int | str:
-        machine, state = notation.with_state_named(view.machine, name)
+    async def accept(name: str) -> int | str:
+        machine, state = await view.work(
+            "finding", lambda _: notation.with_state_named(view.machine, name)
+        )
         return state if machine is view.machine else name
 
     advice = "Name the target; a new name makes a new state. Tab completes."
@@ -137,7 +139,7 @@ async def edit_properties(bench: Workbench) -> None:
     view, pane = bench.machines, bench.properties
     (pane.caption, pane.fields), pane.cursor = view.properties(), 0
 
-    change = partial(view.with_properties, pane.fields)
+    change = partial(properties.with_fields, view, pane.fields)
     with bench.focusing(pane):
         await fill(bench, pane, lambda: view.edit(f"edit {pane.caption.lower()}", change))
 
@@ -151,18 +153,20 @@ async def edit_properties(bench: Workbench) -> None:
     modes=MODES,
     hint="delete",
 )
-def delete(bench: Workbench) -> None:
+async def delete(bench: Workbench) -> None:
     view, machine = bench.machines, bench.machines.machine
     if view.transition is not None:
         what = f"transition {machine.actions[view.transition]}"
-        view.edit(f"delete {what}", partial(edits.remove_transitions, numbers=[view.transition]))
+        await view.edit(
+            f"delete {what}", partial(edits.remove_transitions, numbers=[view.transition])
+        )
     else:
         gone = grouping.states_in(machine, view.group) if view.group else [view.state]
         what = counted(len(gone), "state") if view.group else f"state {machine.names[view.state]}"
         sources = [
             state for state in machine.source[machine.incoming(gone[0])] if state not in gone
         ]
-        view.edit(f"delete {what}", partial(edits.remove_states, states=gone))
+        await view.edit(f"delete {what}", partial(edits.remove_states, states=gone))
         view.select_id(int(machine.ids[sources[0]]) if sources else None)
         lost = machine.transition_count - view.machine.transition_count
         what += f" and {counted(lost, 'transition')}" if lost else ""
@@ -176,9 +180,9 @@ async def rename(bench: Workbench) -> None:
     view = bench.machines
     _, fields = view.properties()
 
-    def accept(text: str) -> None:
+    async def accept(text: str) -> None:
         fields[0].value = text
-        view.edit("rename", partial(view.with_properties, fields))
+        await view.edit("rename", partial(properties.with_fields, view, fields))
 
     await ask(bench, fields[0].name, accept, text=fields[0].value)
 
@@ -187,17 +191,19 @@ async def rename(bench: Workbench) -> None:
 async def lone_state(bench: Workbench) -> None:
     view = bench.machines
 
-    def accept(name: str) -> None:
-        view.edit("new state", partial(edits.add_state, state=State(name)))
+    async def accept(name: str) -> None:
+        await view.edit("new state", partial(edits.add_state, state=State(name)))
         view.select(view.machine.state_count - 1)
 
     await ask(bench, "name", accept, text=edits.next_state_name(view.machine))
 
 
-def _toggle_kind(kind: Kind, bench: Workbench) -> None:
+async def _toggle_kind(kind: Kind, bench: Workbench) -> None:
     view = bench.machines
     kind = Kind.PLAIN if view.machine.kinds[view.state] == kind else kind
-    view.edit(f"make {kind.name.lower()}", partial(edits.set_kind, state=view.state, kind=kind))
+    await view.edit(
+        f"make {kind.name.lower()}", partial(edits.set_kind, state=view.state, kind=kind)
+    )
     if kind is not Kind.PLAIN and view.machine.outgoing(view.state):
         bench.notify("transitions still leave this state, and runs will follow them", Tone.WARNING)
 
@@ -225,15 +231,17 @@ command(
 @command(
     "initial", "Make the state the initial one", "i", needs.state, needs.simple_state, modes=MODES
 )
-def make_initial(bench: Workbench) -> None:
-    bench.machines.edit("make initial", partial(edits.set_initial, state=bench.machines.state))
+async def make_initial(bench: Workbench) -> None:
+    await bench.machines.edit(
+        "make initial", partial(edits.set_initial, state=bench.machines.state)
+    )
 
 
-def _move(step: tuple[int, int], bench: Workbench) -> None:
+async def _move(step: tuple[int, int], bench: Workbench) -> None:
     view = bench.machines
     assert view.picture is not None and view.key is not None
     cell = graph.step_cell(view.picture, view.key, *step)
-    view.edit("move", lambda same: same, moves={view.key: cell})
+    await view.edit("move", lambda same: same, moves={view.key: cell})
 
 
 for _word, (_letter, _step) in DIRECTIONS.items():
@@ -252,9 +260,9 @@ async def lay_out_afresh(bench: Workbench) -> None:
     await bench.machines.lay_out_afresh()
 
 
-def draw_typed(bench: Workbench, text: str) -> None:
+async def draw_typed(bench: Workbench, text: str) -> None:
     """`idle -coin-> paid`, from the command line."""
     view = bench.machines
     start = view.state if view.machine.state_count else None
-    view.edit("draw", partial(notation.draw, text=text, start=start))
+    await view.edit("draw", partial(notation.draw, text=text, start=start))
     view.select(int(view.machine.target[-1]))

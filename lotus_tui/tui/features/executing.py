@@ -33,11 +33,13 @@ async def _ask_values(
     return await form(bench, title, [*fields, new], accept)
 
 
-def _undeclared(bench: Workbench) -> list[str]:
+async def _undeclared(bench: Workbench) -> list[str]:
     from lotus_tui.runtime.execution import names_used
 
     declared = dict(bench.document.project.variables)
-    return [name for name in names_used(bench.machines.machine) if name not in declared]
+    view = bench.machines
+    used = await view.work("reading the guards", lambda _: list(names_used(view.machine)))
+    return [name for name in used if name not in declared]
 
 
 @command("variables", "Declare the project's variables", "V", modes="edit table")
@@ -45,7 +47,7 @@ async def declare(bench: Workbench) -> None:
     project = bench.document.project
     advice = f"{_VALUE} Empty it to remove the variable."
     given = await _ask_values(
-        bench, "Variables", dict(project.variables), _undeclared(bench), advice
+        bench, "Variables", dict(project.variables), await _undeclared(bench), advice
     )
     # True equals 1 in Python, so the values are compared as written.
     if repr(tuple(given.items())) != repr(project.variables):
@@ -64,9 +66,10 @@ async def declare(bench: Workbench) -> None:
 async def execute(bench: Workbench) -> None:
     from lotus_tui.runtime.execution import Execution
 
-    if _undeclared(bench):
+    if await _undeclared(bench):
         await declare(bench)
-    begin(bench, Execution(bench.machines.machine, dict(bench.document.project.variables)))
+    view, values = bench.machines, dict(bench.document.project.variables)
+    begin(bench, await view.work("starting", lambda _: Execution(view.machine, values)))
 
 
 def _executing(bench: Workbench) -> str | None:

@@ -90,18 +90,18 @@ async def command_line(bench: Workbench) -> None:
         await gesture()
 
 
-def _interpret(bench: Workbench, text: str) -> Gesture | None:
-    """Do what is quick; return what needs the keys or time."""
+async def _interpret(bench: Workbench, text: str) -> Gesture | None:
+    """Make an edit now, so that a slip can be put right in place. A command is returned."""
     name, _, rest = text.partition(" ")
     name, available = _ALIASES.get(name, name), _available(bench)
     if name in registry().operations and rest.strip() and not re.match(r"\s*-[^>]*->", rest):
         return partial(perform_words, bench, split_words(text))
     if "->" in text and (MESSAGE.fullmatch(text) or bench.charts.exists):
-        add_typed_message(bench, text)
+        await add_typed_message(bench, text)
     elif "->" in text:
         if obstacle := needs.machine(bench):
             raise EditError(obstacle)
-        draw_typed(bench, text)
+        await draw_typed(bench, text)
     elif name == "open" and rest.strip():
         return partial(open_file, bench, os.path.expanduser(rest.strip()))
     elif name in available and not rest.strip():

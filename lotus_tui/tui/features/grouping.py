@@ -69,18 +69,18 @@ async def group(bench: Workbench) -> None:
     assert view.key is not None
     members = view.marked | {view.key}
 
-    def accept(name: str) -> None:
-        view.edit("group", partial(grouping.group, ids=members, name=name))
+    async def accept(name: str) -> None:
+        await view.edit("group", partial(grouping.group, ids=members, name=name))
         view.select(view.state)
 
     await ask(bench, "composite state", accept, text=edits.next_state_name(view.machine))
 
 
-def set_open(bench: Workbench, group: Group, *, is_open: bool) -> None:
+async def set_open(bench: Workbench, group: Group, *, is_open: bool) -> None:
     def change(machine: Machine) -> Machine:
         return grouping.set_open(machine, _current(machine, group), is_open=is_open)
 
-    bench.machines.edit(f"{'open' if is_open else 'close'} {group.name}", change)
+    await bench.machines.edit(f"{'open' if is_open else 'close'} {group.name}", change)
 
 
 def _current(machine: Machine, group: Group) -> Group:
@@ -88,9 +88,9 @@ def _current(machine: Machine, group: Group) -> Group:
 
 
 @command("open-group", "Open the composite state in place", "+", needs.state, _closed, modes=MODE)
-def open_group(bench: Workbench) -> None:
+async def open_group(bench: Workbench) -> None:
     assert bench.machines.group is not None
-    set_open(bench, bench.machines.group, is_open=True)
+    await set_open(bench, bench.machines.group, is_open=True)
 
 
 @command(
@@ -102,10 +102,10 @@ def open_group(bench: Workbench) -> None:
     _inside,
     modes=MODE,
 )
-def close_group(bench: Workbench) -> None:
+async def close_group(bench: Workbench) -> None:
     group = _open_around(bench)
     assert group is not None
-    set_open(bench, group, is_open=False)
+    await set_open(bench, group, is_open=False)
     bench.machines.select(bench.machines.state)
 
 
@@ -117,9 +117,9 @@ def close_group(bench: Workbench) -> None:
     _grouped,
     modes=MODE,
 )
-def ungroup(bench: Workbench) -> None:
+async def ungroup(bench: Workbench) -> None:
     group = bench.machines.group or _open_around(bench)
     assert group is not None
-    bench.machines.edit(
+    await bench.machines.edit(
         "ungroup", lambda machine: grouping.ungroup(machine, _current(machine, group))
     )

@@ -78,7 +78,7 @@ async def toggle_timer(bench: Workbench) -> None:
     path = await file_to_write(
         bench, "Append traces to", _TRACES, f"{machine.name}-traces", appending=True
     )
-    if path.exists() and path.stat().st_size and _preview(path, bench.encoding, job).is_table:
+    if path.exists() and path.stat().st_size and (await _previewed(bench, path)).is_table:
         raise InputError("this is a table of events, and traces would spoil it", file=str(path))
     context = Context(bench.document.project, (machine,), job)
     result = sample(context, every=seconds)
@@ -136,15 +136,17 @@ async def learn(bench: Workbench) -> None:
 async def _log_words(bench: Workbench, title: str) -> list[str]:
     """The log, and its columns if their names do not say which is which."""
     path = await file_to_open(bench, title, _LOGS)
-    preview = await bench.work("reading", partial(_preview, path, bench.encoding))
+    preview = await _previewed(bench, path)
     is_plain = not preview.is_table or (preview.case and preview.activity)
     return [*([] if is_plain else await _choose_columns(bench, preview)), "--", str(path)]
 
 
-def _preview(path: Path, encoding: str | None, job: Job) -> Preview:
+async def _previewed(bench: Workbench, path: Path) -> Preview:
     from lotus_tui.formats.logs import preview
 
-    return preview(files.read_source(path, encoding, job))
+    return await bench.work(
+        "reading", lambda job: preview(files.read_source(path, bench.encoding, job))
+    )
 
 
 async def _choose_columns(bench: Workbench, preview: Preview) -> list[str]:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from lotus_tui.model import grouping
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import DIRECTIONS, TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.workbench import Workbench
+
+_NAMES_PER_TICK = 10_000
 
 
 def _go(step: tuple[int, int], bench: Workbench) -> None:
@@ -63,11 +67,11 @@ command(
 
 
 @command("follow", "Follow the selected transition", "enter", needs.state, modes="edit table")
-def follow(bench: Workbench) -> None:
+async def follow(bench: Workbench) -> None:
     view, machine = bench.machines, bench.machines.machine
     chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
     if view.group and view.transition is None:
-        TABLE["open-group"].action(bench)
+        await bench.run(TABLE["open-group"])
     elif len(chosen) == 1:
         step = machine.transitions[chosen[0]]
         view.trail.append(int(machine.ids[view.state]))
@@ -118,12 +122,14 @@ def go_to_start(bench: Workbench) -> None:
 async def find(bench: Workbench) -> None:
     view = bench.machines
 
-    def accept(text: str) -> None:
+    async def accept(text: str) -> None:
         view.sought = text
-        state, transition = _next_match(view.machine, text, view.state, view.transition)
+        state, transition = await view.work(
+            "finding", partial(_next_match, view.machine, text, view.state, view.transition)
+        )
         view.select(state)
         while view.group:
-            TABLE["open-group"].action(bench)
+            await bench.run(TABLE["open-group"])
         view.select(state, transition)
         view.recentre()
 
@@ -133,27 +139,34 @@ async def find(bench: Workbench) -> None:
 
 
 def _next_match(
-    machine: Machine, text: str, state: int, transition: int | None
+    machine: Machine, text: str, state: int, transition: int | None, job: Job
 ) -> tuple[int, int | None]:
     """The match after the selection. States come before transitions, and whole names first."""
-    count = machine.state_count
-    here = state if transition is None else count + transition
-    for matches in _matches(machine, text):
+    states = machine.state_count
+    here = state if transition is None else states + transition
+    for matches in _matches(machine, text, job):
         if len(matches):
             found = int(matches[np.searchsorted(matches, here, side="right") % len(matches)])
             return (
                 (found, None)
-                if found < count
-                else (int(machine.source[found - count]), found - count)
+                if found < states
+                else (int(machine.source[found - states]), found - states)
             )
     raise InputError(f"no state or action of {machine.name} has {text!r} in it")
 
 
-def _matches(machine: Machine, text: str) -> Iterator[np.ndarray]:
-    folded = text.casefold()
+def _matches(machine: Machine, text: str, job: Job) -> Iterator[np.ndarray]:
+    folded, tried = text.casefold(), count()
+
+    def ticking(test: Callable[[str], object], name: str) -> object:
+        if (number := next(tried)) % _NAMES_PER_TICK == 0:
+            job.tick(f"{number:,} names")
+        return test(name)
+
     for test in (text.__eq__, lambda name: folded in name.casefold()):
+        columns = (machine.names, machine.actions)
         yield np.flatnonzero(
-            np.concatenate([machine.names.where(test), machine.actions.where(test)])
+            np.concatenate([each.where(partial(ticking, test)) for each in columns])
         )
 
 

@@ -224,7 +224,7 @@ async def _take_in(
         bench.show(document, model.name)
         await bench.prepare()
         if isinstance(model, Machine) and bench.machines.exists:
-            bench.machines.edit(operation.name, partial(_replaced_by, model))
+            await bench.machines.edit(operation.name, partial(_replaced_by, model))
         else:
             bench.record(operation.name, document.project.with_model(model))
     for model in result.made:

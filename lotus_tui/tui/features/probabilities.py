@@ -9,7 +9,7 @@ from lotus_tui.model import distribution
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine, Property
 from lotus_tui.plugins.results import Result
-from lotus_tui.tui import needs
+from lotus_tui.tui import needs, properties
 from lotus_tui.tui.commands import command, key_of
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
@@ -43,9 +43,9 @@ async def set_probability(bench: Workbench) -> None:
     _, fields = view.properties()
     (field,) = [each for each in fields if each.name == "prob"]
 
-    def accept(text: str) -> None:
+    async def accept(text: str) -> None:
         field.value = text
-        view.edit("probability", partial(view.with_properties, fields))
+        await view.edit("probability", partial(properties.with_fields, view, fields))
 
     await ask(bench, "probability", accept, text=field.value, advice=field.help)
 
@@ -68,7 +68,7 @@ async def share_out(bench: Workbench) -> None:
         for verb, change, detail in ways
         for where, states in places.items()
     ]
-    view.edit(*await pick(bench, "Probabilities", narrowing(choices), rows=len(choices)))
+    await view.edit(*await pick(bench, "Probabilities", narrowing(choices), rows=len(choices)))
 
 
 @command(
@@ -100,12 +100,12 @@ def _chosen(bench: Workbench) -> Property:
     return bench.machines.machine.properties[min(table.cursor, table.count - 1)]
 
 
-def _put(bench: Workbench, place: int, *new: Property, replacing: int = 0) -> None:
+async def _put(bench: Workbench, place: int, *new: Property, replacing: int = 0) -> None:
     def change(machine: Machine) -> Machine:
         old = machine.properties
         return replace(machine, properties=(*old[:place], *new, *old[place + replacing :]))
 
-    bench.machines.edit("property", change)
+    await bench.machines.edit("property", change)
     bench.machines.query_table.go_to(place)
 
 
@@ -120,25 +120,25 @@ def _readable(text: str) -> str:
 async def new_query(bench: Workbench) -> None:
     questions = QueryForm(bench.machines.machine)
     asked = await form(bench, "How likely is it to…", questions.fields, questions.property)
-    _put(bench, bench.machines.query_table.count, asked)
+    await _put(bench, bench.machines.query_table.count, asked)
 
 
 @command("type-query", "New property, typed in PRISM's syntax", "t", modes=MODE, hint="type")
 async def type_query(bench: Workbench) -> None:
     query = await ask(bench, "query", _readable, advice=_SYNTAX)
-    _put(bench, bench.machines.query_table.count, Property(query))
+    await _put(bench, bench.machines.query_table.count, Property(query))
 
 
 @command("edit-query", "Edit the property's query", "e", _a_property, modes=MODE, hint="edit")
 async def edit_query(bench: Workbench) -> None:
     old = _chosen(bench)
     query = await ask(bench, "query", _readable, typed=old.query, advice=_SYNTAX)
-    _put(bench, bench.machines.query_table.cursor, replace(old, query=query), replacing=1)
+    await _put(bench, bench.machines.query_table.cursor, replace(old, query=query), replacing=1)
 
 
 @command("delete-query", "Delete the property", "d delete", _a_property, modes=MODE, hint="delete")
-def delete_query(bench: Workbench) -> None:
-    _put(bench, bench.machines.query_table.cursor, replacing=1)
+async def delete_query(bench: Workbench) -> None:
+    await _put(bench, bench.machines.query_table.cursor, replacing=1)
 
 
 @command(

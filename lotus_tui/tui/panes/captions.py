@@ -111,6 +111,15 @@ def more(left: bool, above: bool, below: bool, right: bool) -> Line:
 def offered(offers: Sequence[tuple[str, str]], width: int, height: int) -> Iterator[Line]:
     """For the middle of an empty pane: commands by name, and what each does."""
     lines = [[(key_of(name), "key"), (f"  {text}", "muted")] for name, text in offers]
+    return _centred(lines, width, height)
+
+
+def drawing(width: int, height: int) -> Iterator[Line]:
+    """In place of a picture that is not ready."""
+    return _centred([[("drawing…", "muted")]], width, height)
+
+
+def _centred(lines: Sequence[Line], width: int, height: int) -> Iterator[Line]:
     margin = " " * max(0, (width - max(map(length, lines))) // 2)
     yield from [[]] * ((height - len(lines)) // 2)
     yield from ([(margin, ""), *line] for line in lines)

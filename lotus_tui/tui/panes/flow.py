@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -11,9 +12,10 @@ from lotus_tui.drawing.flow import draw_flow
 from lotus_tui.drawing.graph import Picture, Role, Span
 from lotus_tui.model.chart import Flow, FlowNode
 from lotus_tui.plugins.operations.viewing import description
+from lotus_tui.tui.background import Background
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, window
-from lotus_tui.tui.panes.captions import more
+from lotus_tui.tui.panes.captions import drawing, more
 from lotus_tui.tui.panes.pane import Pane
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
 _NO_FLOW = Flow((), ())
+_DRAWN_AT_ONCE = 12
 _NODE_ROLES = {"reference": "composite", "final": "final"}
 
 
@@ -32,7 +35,7 @@ class FlowPane(Pane):
         self.view = view
         self._selected: dict[str, str] = {}
         """A node's label for each chart, so that coming back finds it selected."""
-        self._drawn: tuple[object, Picture] | None = None
+        self._drawn: Background[Picture] = Background(bench, bench.sync)
         self._origin = (0, 0)
         self._hidden: Line = []
 
@@ -52,17 +55,18 @@ class FlowPane(Pane):
         return None if (key := self._key) is None else self._flow.nodes[key]
 
     @property
-    def _picture(self) -> Picture:
-        room = max(1, self.area.width - 2), self.inner_height, self.bench.theme.ascii_only
-        if self._drawn is None or self._drawn[0] != (self._flow, room):
-            self._drawn = (self._flow, room), draw_flow(self._flow, *room)
-        return self._drawn[1]
+    def picture(self) -> Picture | None:
+        """None while a large one is being drawn."""
+        wanted = self._flow, max(1, self.area.width - 2), self.inner_height
+        draw = partial(draw_flow, *wanted, self.bench.theme.ascii_only)
+        return self._drawn.get(draw.args, draw, is_slow=len(self._flow.nodes) > _DRAWN_AT_ONCE)
 
     def move(self, dx: int, dy: int) -> None:
-        key = self._key
-        if key is not None and (key := self._picture.nearest(key, dx, dy)) == len(self._flow.nodes):
-            key = self._picture.nearest(key, dx, dy)  # The start is no node: pass over it.
-        self._select(key)
+        picture, key = self.picture, self._key
+        if picture and key is not None:
+            if (key := picture.nearest(key, dx, dy)) == len(self._flow.nodes):
+                key = picture.nearest(key, dx, dy)  # The start is no node: pass over it.
+            self._select(key)
 
     def _select(self, key: int | None) -> None:
         if key is not None and key < len(self._flow.nodes):
@@ -87,7 +91,10 @@ class FlowPane(Pane):
         return [*selected, (f"{self.view.chart.own_delivery} delivery", "muted")], self._hidden
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        picture, key = self._picture, self._key
+        picture, key = self.picture, self._key
+        if picture is None:
+            yield from drawing(width, height)
+            return
         x, y = (picture.left, picture.top) if key is None else picture.cells[key]
         left = _window_start(picture.left, picture.width, width, x)
         top = _window_start(picture.top, picture.height, height, y)
@@ -113,7 +120,8 @@ class FlowPane(Pane):
         return f"{role} selected" if span.keys[0] == selected else role
 
     def on_click(self, event: events.Click) -> None:
-        span = self._picture.at(self._origin[0] + event.x - 1, self._origin[1] + event.y - 1)
+        picture = self.picture
+        span = picture and picture.at(self._origin[0] + event.x - 1, self._origin[1] + event.y - 1)
         if self.bench.claim(self) and span and span.role is Role.STATE:
             self._select(span.keys[0])
             if event.chain == 2:

@@ -84,7 +84,8 @@ class GraphPane(Pane):
             yield span.x + skipped, span.text[skipped:], highlights.roles(span)
 
     def _welcome(self, width: int, height: int) -> Iterator[Line]:
-        if self.view.machine.state_count:
+        # While a file is being opened, or a process built, these keys would do nothing.
+        if self.view.machine.state_count or (not self.view.exists and self.bench.is_busy):
             return
         offers = [("add-component", "adds a component"), ("open", "opens a file")]
         if self.view.is_source:
@@ -211,7 +212,9 @@ class GraphPane(Pane):
     async def _move(self, key: int, cell: Point) -> None:
         """A whole drag is one edit to undo."""
         if (picture := self.view.picture) and picture.cells.get(key, cell) != cell:
-            self.view.edit("move", lambda same: same, moves={key: cell}, amend=self._has_dragged)
+            await self.view.edit(
+                "move", lambda same: same, moves={key: cell}, amend=self._has_dragged
+            )
             self._has_dragged = True
 
     def on_click(self, event: events.Click) -> None:

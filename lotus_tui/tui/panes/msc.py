@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.tui.background import Background
 from lotus_tui.tui.lines import Line, window, wrapped
-from lotus_tui.tui.panes.captions import more
+from lotus_tui.tui.panes.captions import drawing, more
 from lotus_tui.tui.panes.pane import Pane
 
 if TYPE_CHECKING:
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
 
 _ROLES = {"instance": "plain", "axis": "frame", "box": "composite", "note": "muted"}
 _WHEEL_ROWS = 3
+# Past this many events, drawing would hold up the keys.
+LONG_CHART = 400
 
 
 class MscPane(Pane):
@@ -29,14 +34,17 @@ class MscPane(Pane):
         """A line of the chart's text whose event is to be scrolled to."""
         self._subject: Chart | Trace | None = None
         self._remarks: Sequence[str] = ()
-        self._drawn: tuple[int, ChartPicture] | None = None
+        self._is_long = False
+        self._drawn: Background[ChartPicture] = Background(bench, bench.sync)
         self._hidden: Line = []
 
     def show(
         self, subject: Chart | Trace, remarks: Sequence[str] = (), *, at_end: bool = False
     ) -> None:
         if subject != self._subject:
-            self._subject, self._remarks, self._drawn = subject, remarks, None
+            self._subject, self._remarks = subject, remarks
+            steps = subject.events if isinstance(subject, Chart) else subject.moments
+            self._is_long = any(islice(steps, LONG_CHART, None))
             self.top = 1 << 30 if at_end else self.top
 
     def scroll_by(self, key: str) -> None:
@@ -56,7 +64,9 @@ class MscPane(Pane):
         self._hidden = []
         if self._subject is None:
             return
-        picture = self._picture(self._subject, width)
+        if (picture := self._picture(self._subject, width)) is None:
+            yield from drawing(width, height)
+            return
         remarks = [[(row, "bad")] for text in self._remarks for row in wrapped(text, width - 2)]
         room, total = max(1, height - len(picture.header)), len(picture.rows) + len(remarks)
         row = picture.row_of_line(self.line_in_view) if self.line_in_view else None
@@ -74,16 +84,9 @@ class MscPane(Pane):
             )
         yield from remarks[max(0, self.top - len(picture.rows)) :]
 
-    def _picture(self, subject: Chart | Trace, width: int) -> ChartPicture:
-        from lotus_tui.drawing.msc import draw_chart, draw_trace
-
-        if self._drawn is None or self._drawn[0] != width:
-            plain = self.bench.theme.ascii_only
-            if isinstance(subject, Chart):
-                self._drawn = width, draw_chart(subject, width, plain)
-            else:
-                self._drawn = width, draw_trace(subject, width, plain)
-        return self._drawn[1]
+    def _picture(self, subject: Chart | Trace, width: int) -> ChartPicture | None:
+        wanted = subject, width, self.bench.theme.ascii_only
+        return self._drawn.get(wanted, partial(picture_of, *wanted), is_slow=self._is_long)
 
     def on_mouse_scroll_down(self) -> None:
         self.scroll_by("down")
@@ -92,3 +95,11 @@ class MscPane(Pane):
     def on_mouse_scroll_up(self) -> None:
         self.scroll_by("up")
         self.repaint()
+
+
+def picture_of(subject: Chart | Trace, width: int, ascii_only: bool) -> ChartPicture:
+    from lotus_tui.drawing.msc import draw_chart, draw_trace
+
+    if isinstance(subject, Chart):
+        return draw_chart(subject, width, ascii_only)
+    return draw_trace(subject, width, ascii_only)

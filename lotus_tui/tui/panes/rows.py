@@ -81,4 +81,4 @@ class RowsPane(Pane):
     def _wheel(self, rows: int) -> None:
         if self.bench.claim(self):
             self.go_to(self.cursor + rows)
-            self.bench.sync()
+            self.bench.keyboard.put(Press(""))

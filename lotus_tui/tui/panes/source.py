@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from textual import events
@@ -25,10 +25,10 @@ class SourcePane(Pane):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._open: tuple[Text, TextEditor] | None = None
+        self._open: tuple[Text[Any], TextEditor] | None = None
         self._top = self._left = self._gutter = 0
 
-    def open(self, text: Text, editor: TextEditor) -> None:
+    def open(self, text: Text[Any], editor: TextEditor) -> None:
         self._open, self.bench.focus = (text, editor), self
 
     def close(self) -> None:
@@ -39,7 +39,7 @@ class SourcePane(Pane):
         return self._open is not None
 
     @property
-    def text(self) -> Text:
+    def text(self) -> Text[Any]:
         assert self._open is not None
         return self._open[0]
 
