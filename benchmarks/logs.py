@@ -15,7 +15,7 @@ from lotus_tui.formats import logs
 from lotus_tui.formats.source import Source
 from lotus_tui.runtime.sampling import Sampler
 
-WALKS, EVENTS = 100_000, 1_000_000
+WALKS, EVENTS, RUNS = 100_000, 1_000_000, 3
 USAGE = lotus_tui.load("example:teleassistance")["Usage"]
 
 
@@ -26,7 +26,8 @@ def seconds(work):
 
 
 def compare(title, ours, peer_name, peer):
-    own, other = seconds(ours), seconds(peer)
+    """The best of a few runs each, taken in turn so that both meet the same load."""
+    own, other = map(min, zip(*((seconds(ours), seconds(peer)) for _ in range(RUNS)), strict=True))
     print(f"{title:34}{own:6.2f} s   {peer_name:16}{other:6.2f} s   {own / other:5.1f}x")
 
 

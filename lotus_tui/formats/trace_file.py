@@ -6,6 +6,7 @@ import json
 from itertools import islice
 
 from lotus_tui.formats.logs.delimited import likeliest_sheet, line_of, unguarded
+from lotus_tui.formats.plain_text import check_is_text
 from lotus_tui.formats.source import Source
 from lotus_tui.model.run import Run
 
@@ -21,6 +22,7 @@ def as_csv(run: Run) -> str:
 
 def read(source: Source) -> tuple[list[str], list[str]]:
     """The actions of the trace and, if the file has them, the names of its states."""
+    check_is_text(source)
     if source.file.lower().endswith(".json"):
         return _read_json(source)
     return _read_csv(source), []
@@ -42,7 +44,7 @@ def _read_json(source: Source) -> tuple[list[str], list[str]]:
 
 def _read_csv(source: Source) -> list[str]:
     if not source.data:  # A run of no steps is saved as an empty line.
-        raise source.error("this file is empty; a saved trace is one line of actions")
+        raise source.error("this file is empty; a saved trace is one line of actions", 1)
     rows = list(islice(likeliest_sheet(source).rows(), 2))
     if len(rows) > 1:
         raise source.error("a saved trace is one line of actions; this is a second", rows[1][0])

@@ -280,3 +280,80 @@ def test_damage_is_read_or_refused(content):
             assert traces(bytes(data), **options)
         except LotusError as error:
             assert error.file == "log.csv"
+
+
+@pytest.mark.parametrize("unseen", ["\u200b", "\ufeff", "\u202f", "\x1a"])
+@pytest.mark.parametrize("content", ["order, pay\norder, ship\n", TABLE])
+def test_unseen_characters_around_a_cell_are_nothing(content, unseen):
+    assert traces(content.replace("\n", f"{unseen}\n{unseen}")) == TRACES
+
+
+def test_an_action_keeps_unseen_characters_of_its_own():
+    trace = ["\u200ba", "b\ufeff"]
+    assert traces(logs.line_of(trace)) == [trace]
+
+
+def test_files_may_be_joined_with_their_byte_order_marks():
+    more = "\ufeffcase,activity,time\n3,order,1\n"
+    assert traces(f"\ufeff{TABLE}{more}") == [*TRACES, ["order"]]
+
+
+def test_a_markdown_fence_is_told():
+    source = source_of("```\na, b\na, c\n```\n")
+    logs.read(source)
+    assert "log.csv:1: Markdown's ```" in source.job.warnings[0]
+
+
+def test_a_zero_byte_is_located():
+    assert refusal("a, b\na\0, c\n").startswith("log.csv:2:2: there is a zero byte")
+
+
+def test_cells_of_several_lines_are_whole_wherever_a_long_file_is_cut():
+    rows = '1, 5" disk \n\n1,\xa0"two \n\tlines" \n' * 6000
+    (case,) = logs.read(source_of(f"case,activity\n{rows}")).cases
+    assert case.actions == ('5" disk', "two \n\tlines") * 6000
+    assert case.event_lines == tuple(range(2, 24_002, 2))
+    assert refusal(f'case,activity\n{rows}1,"open\n').startswith("log.csv:24002:1: this is not CSV")
+
+
+def test_plain_clocks_sort_among_others():
+    clocks = ["10:00:00.500", "10:00:00,25", "10:00:00.000001", "9:59:59"]
+    assert traces(timed(*(f"31/01/2024 {clock}" for clock in clocks))) == [list("dcba")]
+
+
+def test_xes_lines_are_exact_in_a_long_file():
+    (case,) = logs.read(source_of(XES.format("\n" * 70_000 + event("a")))).cases
+    assert case.event_lines == (70_005,)
+
+
+def test_xes_takes_only_an_events_own_attributes():
+    inner = '<string key="concept:name" value="inner"/>'
+    nested = event("a").replace("</event>", f'<list key="l">{inner}</list></event>')
+    content = XES.format(f'{nested}<list key="l">{inner}</list>')
+    prefixed = re.sub(r"<(/?)(?=\w)", r"<\1x:", content).replace("xmlns", "xmlns:x")
+    assert traces(content) == traces(prefixed) == [["a"]]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "ISO-8859-1", "Shift_JIS"])
+def test_xes_is_read_as_it_declares(encoding):
+    content = XES.format(event("a°")).replace("?>", f' encoding="{encoding}"?>')
+    assert traces(content.encode(encoding)) == [["a°"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (XES.format(event("é")).encode("cp1252"), r":5:\d+: .*--encoding cp1252"),
+        ('<?xml version="1.0"?>\n<trace/>', ":2:1: .*not <trace>"),
+        ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', r":1:\d+: entities are never expanded"),
+        ('<?xml version="1.0" encoding="utf-9"?><log/>', r":1:\d+: .*--encoding"),
+    ],
+)
+def test_xes_faults_are_named(content, said):
+    assert re.search(said, refusal(content))
+
+
+def test_xes_tells_of_events_outside_traces():
+    source = source_of(XES.format(event("a")).replace("</log>", event("b") + "</log>"))
+    assert traces(source) == [["a"]]
+    assert "in no <trace>" in source.job.warnings[0]

@@ -5,25 +5,32 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain, compress, islice
 from typing import NamedTuple
 
+from lotus_tui.formats.pacing import end_of_span, report
+from lotus_tui.formats.plain_text import UNSEEN
 from lotus_tui.formats.source import Source
 
 SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
+Batch = tuple[Sequence[int], list[list[str]]]
+"""Some rows, as the lines that they start on and the cells of each."""
 
 _SAMPLE = 1 << 18
-_ROWS_A_TICK = 1 << 15
+_ROWS_AT_ONCE = 1024
+_ODD_BLANKS = f"\t\f\xa0\u2009\u202f\u3000{UNSEEN}"
+_QUOTED = r'"(?:[^"]++|"")*+"'
 # A spreadsheet takes these for the start of a formula, unless an apostrophe comes first. One
 # set to another separator starts a cell inside ours, so those places are guarded too.
 _FORMULA_PLACE, _FORMULA = r"(?:^|(?<=[,;\t|\n]))", r"""(?=[ '"]*[=+\-@\t\r])"""
 # An action's own leading space is guarded as well, to tell it from the one after a comma.
 _UNGUARDED = re.compile(rf"{_FORMULA_PLACE}{_FORMULA}|^(?='* )")
 _GUARD = re.compile(rf"{_FORMULA_PLACE}'{_FORMULA}|^'(?='* )")
-_NEEDS_QUOTES = re.compile(r'[,;\t|"\n\r]|^$|^[\s\ufeff<{\[]|\s$|^(?i:sep)=$')
+_NEEDS_QUOTES = re.compile(rf'[,;\t|"\n\r]|^$|^[\s{UNSEEN}<{{\[]|[\s{UNSEEN}]$|^(?i:sep)=$')
 _DECLARATION = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n', re.IGNORECASE)
 
 
@@ -54,44 +61,81 @@ class Sheet(NamedTuple):
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold anything. Blanks around a cell count only inside quotes."""
-        return self._rows(self.source.text, strict=True)
+        return _one_by_one(self.batches())
+
+    def batches(self) -> Iterator[Batch]:
+        """The same rows, for work on whole columns."""
+        return self._batches(self.source.text, strict=True)
 
     def first_rows(self) -> Iterator[Row]:
         """For guessing the layout, so forgiving: the separator may be the wrong one."""
         text = self.source.text
         cut = text.find("\n", _SAMPLE)
-        return self._rows(text if cut < 0 else text[:cut], strict=False)
+        return _one_by_one(self._batches(text if cut < 0 else text[:cut], strict=False))
 
-    def _rows(self, text: str, *, strict: bool) -> Iterator[Row]:
-        if declaration := _DECLARATION.match(text):
-            text = text[declaration.end() - 1 :]
-        lines = io.StringIO(_trimmed(text, self.separator))
+    def _batches(self, text: str, *, strict: bool) -> Iterator[Batch]:
+        lines = chain.from_iterable(map(io.StringIO, self._pieces(text)))
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
-        line = 1
-        try:
-            for number, cells in enumerate(reader):
-                if number % _ROWS_A_TICK == 0:
-                    self.source.job.tick(f"read {line:,} lines")
-                if any(cells):
-                    yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as fault:
-            if strict:
+        while True:
+            first, fault = reader.line_num + 1, ""
+            rows: list[list[str]] = []
+            try:
+                rows.extend(islice(reader, _ROWS_AT_ONCE))
+            except csv.Error as error:
+                fault = str(error)
+            *starts, following = _starts(rows, first, reader.line_num)
+            filled = list(map(any, rows))
+            yield list(compress(starts, filled)), list(compress(rows, filled))
+            if fault and strict:
                 raise self.source.error(
                     f"this is not CSV ({fault}); a cell that starts with a quote must end with "
                     "one, and a quote inside it is doubled",
-                    line,
-                ) from None
+                    following,
+                )
+            if fault or not rows:
+                return
+
+    def _pieces(self, text: str) -> Iterator[str]:
+        """Runs of whole rows, trimmed."""
+        declaration = _DECLARATION.match(text)
+        start = declaration.end() - 1 if declaration else 0
+        while start < len(text):
+            report(self.source, start, len(self.source.text))
+            stop = end_of_span(text, start)
+            if text.find('"', start, stop) >= 0:
+                stop = _end_of_rows(text, start, self.separator)
+            yield _trimmed(text[start:stop], self.separator)
+            start = stop
+
+
+def _one_by_one(batches: Iterable[Batch]) -> Iterator[Row]:
+    return chain.from_iterable(zip(*batch, strict=True) for batch in batches)
+
+
+def _starts(rows: list[list[str]], first: int, last: int) -> Iterable[int]:
+    """The line that each row starts on, and then the line below them."""
+    if last - first + 1 == len(rows):
+        return range(first, last + 2)
+    return accumulate(("".join(cells).count("\n") + 1 for cells in rows), initial=first)
+
+
+def _end_of_rows(text: str, start: int, separator: str) -> int:
+    """A line end some way on that is not inside a quoted cell."""
+    blank = f"[ {_ODD_BLANKS.replace(separator, '')}]"
+    cell = f'{blank}*+(?:{_QUOTED}|(?!"))[^{separator}\n]*+'
+    rows = re.compile(f"(?:{cell}(?:[{separator}]{cell})*+\n){{1,{_ROWS_AT_ONCE}}}+")
+    found = rows.match(text, start)
+    return found.end() if found else len(text)
 
 
 def _trimmed(text: str, separator: str) -> str:
     """Without the blanks that the csv module would keep: all but spaces before a cell."""
-    odd_blanks = "\t\xa0".replace(separator, "")
+    odd_blanks = _ODD_BLANKS.replace(separator, "")
     signs = (*odd_blanks, f" {separator}", " \n")
     if not text.endswith(" ") and not any(sign in text for sign in signs):
         return text
     blank, edge = f"[ {odd_blanks}]", f"[^{separator}\n]"
-    quoted = f'(?<!{edge}){blank}*+("(?:[^"]++|"")*+")'
+    quoted = f"(?<!{edge}){blank}*+({_QUOTED})"
     return re.sub(f"{quoted}|(?<!{edge}){blank}++|(?<!{blank}){blank}++(?!{edge})", r"\1", text)
 
 
@@ -103,7 +147,7 @@ def declared_separator(source: Source) -> str | None:
 
 def likeliest_sheet(source: Source) -> Sheet:
     """By the separator that most lines have outside quotes."""
-    unquoted = re.sub(r'(?<![^,;\t|\n ])"(?:[^"]++|"")*+"', "x", source.text[:_SAMPLE])
+    unquoted = re.sub(rf"(?<![^,;\t|\n ]){_QUOTED}", "x", source.text[:_SAMPLE])
     lines = [line.strip() for line in unquoted.split("\n")]
 
     def evidence(separator: str) -> tuple[int, int]:

@@ -7,9 +7,11 @@ from functools import cache
 from itertools import chain
 
 from lotus_tui.formats.logs.delimited import Sheet, unguarded
+from lotus_tui.formats.pacing import paced
 from lotus_tui.model.log import Case, Log
 
 _ENOUGH_TO_COMPARE = 3
+_FENCE = "```"
 
 
 def read_lines(sheet: Sheet) -> Log:
@@ -21,10 +23,15 @@ def read_lines(sheet: Sheet) -> Log:
 
 
 def _warn_of_a_heading(sheet: Sheet, cases: list[Case]) -> None:
+    if cases and cases[0].actions[0].startswith(_FENCE):
+        sheet.source.warn(f"Markdown's {_FENCE} is read as a trace; remove it", cases[0].line)
     if len(cases) < _ENOUGH_TO_COMPARE:
         return
-    lines_with = Counter(chain.from_iterable(set(case.actions) for case in cases))
-    strays = (case for case in cases if all(lines_with[each] == 1 for each in case.actions))
+    each_line = (set(case.actions) for case in paced(sheet.source, cases, "checking"))
+    lone = {
+        action for action, lines in Counter(chain.from_iterable(each_line)).items() if lines == 1
+    }
+    strays = (case for case in cases if lone.issuperset(case.actions))
     if stray := next(strays, None):
         sheet.source.warn(
             "this line shares no action with any other but is read as a trace; "

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import gzip
 import io
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -19,11 +16,14 @@ from lotus_tui.formats.logs.layout import find_table
 from lotus_tui.formats.logs.lines import read_lines
 from lotus_tui.formats.logs.options import Options
 from lotus_tui.formats.logs.table import read_table
+from lotus_tui.formats.pacing import no_collection, report
+from lotus_tui.formats.plain_text import check_is_text, error_at
 from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import LimitError, listing
 from lotus_tui.model.log import Log
 
 MAX_UNPACKED = 1 << 30
+_UNPACKED_AT_ONCE = 1 << 22
 _ROWS_PREVIEWED = 8
 _XML = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?log[\s>/]|\w+\s+[\w:]+=)")
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"|\s*(?:\[\s*)+"')
@@ -44,7 +44,7 @@ class Preview:
 
 
 def read(source: Source, options: Options | None = None) -> Log:
-    with _no_collection():
+    with no_collection():
         log = _read(_unpacked(source), options or Options())
     if not log.cases:
         raise source.error("there are no traces in it")
@@ -96,14 +96,16 @@ def _read(source: Source, options: Options) -> Log:
 def _unpacked(source: Source) -> Source:
     if not source.data.startswith(b"\x1f\x8b"):
         return source
+    packed, unpacked = io.BytesIO(source.data), io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(source.data)) as packed:
-            data = packed.read(MAX_UNPACKED + 1)
+        with gzip.open(packed) as file:
+            while unpacked.tell() <= MAX_UNPACKED and unpacked.write(file.read(_UNPACKED_AT_ONCE)):
+                report(source, packed.tell(), len(source.data), "unpacking")
     except (OSError, EOFError, zlib.error):
         raise source.error("this gzip file is damaged or cut short") from None
-    if len(data) > MAX_UNPACKED:
+    if unpacked.tell() > MAX_UNPACKED:
         raise LimitError("unpacks to more than 1 GiB, which is the limit", file=source.file)
-    return replace(source, data=data)
+    return replace(source, data=unpacked.getvalue())
 
 
 def _is_xml(source: Source) -> bool:
@@ -115,8 +117,9 @@ def _is_xml(source: Source) -> bool:
 def _refuse_other_kinds(source: Source) -> None:
     if source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise source.error(f"this is a workbook or an archive, and {_KINDS}; save it as CSV")
-    if "\0" in source.text:
-        raise source.error("this is not plain text; if it is UTF-16, add --encoding utf-16-le")
+    check_is_text(source)
+    if (zero := source.text.find("\0")) >= 0:
+        raise error_at(source, zero, "there is a zero byte here, so this is not plain text")
     if _JSON.match(source.text):
         raise source.error(f"this is JSON, and {_KINDS}", 1)
 
@@ -128,15 +131,3 @@ def _warn_of_lookalikes(source: Source, log: Log) -> None:
         if (other := first_spelling.setdefault(spelling, action)) != action:
             source.warn(f"{other!a} and {action!a} look alike, but count as different actions")
             return
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, which the collector would keep scanning."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import dropwhile
+from itertools import compress, count, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from lotus_tui.formats.logs import columns, times
-from lotus_tui.formats.logs.delimited import Row, unguarded
+from lotus_tui.formats.logs.delimited import Batch, unguarded
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.layout import Table
 from lotus_tui.formats.logs.options import NO_TIME, Options
+from lotus_tui.formats.pacing import paced
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.log import Log
 
@@ -29,10 +34,8 @@ def read_table(table: Table, options: Options) -> Log:
     roles = _roles(table, options)
     events, by_case = _events(table, roles)
     groups = events.by_time(events.once_each(list(by_case.values())), options.time_format)
-    cases = [
-        events.case(name, events.lines[rows[0]], group)
-        for (name, rows), group in zip(by_case.items(), groups, strict=True)
-    ]
+    heads = [(name, events.lines[rows[0]]) for name, rows in by_case.items()]
+    cases = events.cases(heads, groups)
     case, activity = table.header[roles.case], table.header[roles.activity]
     if 1 < len(cases) == len(events.actions):
         events.source.warn(f"no two rows have the same {case!r}; --case picks another column")
@@ -117,42 +120,73 @@ def _with_other_half(table: Table, chosen: int, firsts: dict[int, str]) -> tuple
 
 def _events(table: Table, roles: _Roles) -> tuple[Events, dict[str, Group]]:
     events = Events(table.sheet.source)
-    by_case: dict[str, Group] = defaultdict(list)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    cases: list[int] = []
     action_of = cache(lambda cell: unguarded(cell.strip()))
-    case, activity, time, stage = roles
-    for event, (line, cells) in enumerate(_body(table, roles)):
-        name, action = cells[case].strip(), action_of(cells[activity])
-        if not name or not action:
-            missing = table.header[activity if name else case]
-            raise events.source.error(f"this row has no {missing!r}; fill it in or remove it", line)
-        by_case[name].append(event)
-        events.actions.append(action)
-        events.lines.append(line)
-        if time:
-            text = cells[time[0]] if len(time) == 1 else f"{cells[time[0]]} {cells[time[1]]}"
-            events.times.append(text.strip())
-        if stage is not None:
-            events.stages.append(action_of(cells[stage]))
-    return events, by_case
+    for lines, rows in _body(table, roles):
+        names = list(_column(rows, roles.case))
+        actions = list(map(action_of, map(itemgetter(roles.activity), rows)))
+        if not (all(names) and all(actions)):
+            raise _unfilled(table, roles, zip(lines, names, actions, strict=True))
+        cases += map(numbers.__getitem__, names)
+        events.actions += actions
+        events.lines += lines
+        events.times += _times(rows, roles.time)
+        if roles.stage is not None:
+            events.stages += map(action_of, map(itemgetter(roles.stage), rows))
+    return events, dict(zip(numbers, _grouped(table, cases), strict=True))
 
 
-def _body(table: Table, roles: _Roles) -> Iterator[Row]:
-    """Rows as wide as the header, which joined files repeat."""
-    width = len(table.header)
+def _grouped(table: Table, cases: list[int]) -> Iterator[Group]:
+    """Made all at once, a case's numbers lie together in memory, which speeds every later pass."""
+    numbers = np.array(cases, np.int32)
+    events = np.argsort(numbers, kind="stable").tolist()
+    ends = paced(table.sheet.source, [0, *np.bincount(numbers).cumsum().tolist()], "grouping")
+    return (events[start:stop] for start, stop in pairwise(ends))
+
+
+def _column(rows: list[list[str]], at: int) -> Iterator[str]:
+    return map(str.strip, map(itemgetter(at), rows))
+
+
+def _times(rows: list[list[str]], places: tuple[int, ...]) -> Iterator[str]:
+    if len(places) == 2:
+        return map(str.strip, map(" ".join, map(itemgetter(*places), rows)))
+    return _column(rows, places[0]) if places else iter(())
+
+
+def _unfilled(table: Table, roles: _Roles, rows: Iterator[tuple[int, str, str]]) -> InputError:
+    line, name, _ = next(row for row in rows if not all(row))
+    missing = table.header[roles.activity if name else roles.case]
+    return table.sheet.source.error(f"this row has no {missing!r}; fill it in or remove it", line)
+
+
+def _body(table: Table, roles: _Roles) -> Iterator[Batch]:
+    """Rows as wide as the header, without the header, which joined files repeat."""
     case, activity = table.header[roles.case], table.header[roles.activity]
-    for line, cells in dropwhile(lambda row: row[0] < table.line, table.sheet.rows()):
-        if len(cells) != width:
-            if any(cells[width:]):
-                raise table.sheet.source.error(
-                    f"this row has more cells than the table's {width} columns; put quotes round "
-                    f"a cell that holds {table.sheet.separator!r}, or add --layout traces if each "
-                    "line is a trace",
-                    line,
-                )
-            cells += [""] * (width - len(cells))
-        is_header = cells[roles.case].strip() == case and cells[roles.activity].strip() == activity
-        if not (is_header and table.has_header):
-            yield line, cells
+    for lines, rows in table.sheet.batches():
+        if titles := bisect_left(lines, table.line):
+            lines, rows = lines[titles:], rows[titles:]
+        if set(map(len, rows)) != {len(table.header)}:
+            _pad(table, lines, rows)
+        if table.has_header and case in _column(rows, roles.case):
+            pairs = zip(_column(rows, roles.case), _column(rows, roles.activity), strict=True)
+            kept = [pair != (case, activity) for pair in pairs]
+            lines, rows = list(compress(lines, kept)), list(compress(rows, kept))
+        yield lines, rows
+
+
+def _pad(table: Table, lines: Sequence[int], rows: list[list[str]]) -> None:
+    width = len(table.header)
+    for line, cells in zip(lines, rows, strict=True):
+        if any(cells[width:]):
+            raise table.sheet.source.error(
+                f"this row has more cells than the table's {width} columns; put quotes round "
+                f"a cell that holds {table.sheet.separator!r}, or add --layout traces if each "
+                "line is a trace",
+                line,
+            )
+        cells += [""] * (width - len(cells))
 
 
 def _error(table: Table, message: str) -> InputError:

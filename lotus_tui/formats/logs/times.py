@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cache, partial
+from operator import add, attrgetter, itemgetter
+from sys import intern
 from typing import Any, NamedTuple
 
 from lotus_tui.formats.logs.columns import plain
@@ -59,6 +61,10 @@ _NUMBERS = {
     "comma": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?(?:e[-+]?\d{1,3})?"),
 }
 _BEYOND_MICROSECONDS = re.compile(r"[.,]\d{7}")
+_PLAIN_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3}|\.\d{6})?", re.ASCII)
+
+Pace = Callable[[Sequence[Any]], Iterable[Any]]
+"""Goes through a long column, reporting progress."""
 
 
 class UnreadableTimeError(ValueError):
@@ -80,7 +86,7 @@ def looks_like_time(text: str) -> bool:
     if not _DATE.match(text) and not _CLOCK.search(text):
         return False
     try:
-        return bool(_moments([text], None))
+        return bool(_moments([text], None, iter))
     except UnreadableTimeError:
         return False
 
@@ -93,38 +99,38 @@ def is_date(text: str) -> bool:
     return looks_like_time(text) and not _CLOCK.search(text)
 
 
-def readings(texts: Sequence[str], wanted: TimeFormat | None) -> list[Reading]:
+def readings(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     """Those that suit every one of `texts`. With none, the error names the furthest reached."""
-    faults = []
+    furthest = 0
     for attempt in (_whole_numbers, _iso, _numbers, _moments):
         try:
-            if found := attempt(texts, wanted):
+            if found := attempt(texts, wanted, pace):
                 return found
         except UnreadableTimeError as fault:
-            faults.append(fault)
-    raise max(faults, key=lambda fault: fault.event)
+            furthest = max(furthest, fault.event)
+    raise UnreadableTimeError(furthest)
 
 
-def _whole_numbers(texts: Sequence[str], _: TimeFormat | None) -> list[Reading]:
+def _whole_numbers(texts: Sequence[str], _: TimeFormat | None, pace: Pace) -> list[Reading]:
     try:
-        return [Reading("number", list(map(int, texts)))]
+        return [Reading("number", list(map(int, pace(texts))))]
     except ValueError:
         return []
 
 
-def _iso(texts: Sequence[str], _: TimeFormat | None) -> list[Reading]:
+def _iso(texts: Sequence[str], _: TimeFormat | None, pace: Pace) -> list[Reading]:
     if _NUMBERS["point"].fullmatch(texts[0]) or _BEYOND_MICROSECONDS.search(" ".join(texts[:999])):
         return []
     try:
-        keys = list(map(datetime.fromisoformat, texts))
+        keys = list(map(datetime.fromisoformat, pace(texts)))
     except ValueError:
         return []
-    return [Reading("iso", keys, [key.tzinfo is not None for key in keys])]
+    return [Reading("iso", keys, list(map(bool, map(attrgetter("tzinfo"), pace(keys)))))]
 
 
-def _numbers(texts: Sequence[str], wanted: TimeFormat | None) -> list[Reading]:
+def _numbers(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     marks = [wanted] if wanted in ("point", "comma") else list(_NUMBERS)
-    found = _each_way(texts, {str(mark): partial(_number, str(mark)) for mark in marks})
+    found = _each_way(texts, {str(mark): partial(_number, str(mark)) for mark in marks}, pace)
     return [Reading(mark, keys) for mark, keys in found.items()]
 
 
@@ -136,25 +142,25 @@ def _number(mark: str, text: str) -> Decimal:
     return Decimal(text.replace(grouping, "").replace(",", "."))
 
 
-def _moments(texts: Sequence[str], wanted: TimeFormat | None) -> list[Reading]:
+def _moments(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     """Days and times of day repeat, so each is worked out once."""
-    days, clocks = _days_and_clocks(texts)
+    days, clocks = _days_and_clocks(texts, pace)
     if " " in days and any(map(str.strip, days)):
         raise UnreadableTimeError(days.index(" "))
     orders = [str(wanted)] if wanted in ("dmy", "mdy", "ymd") else ["dmy", "mdy"]
-    ways = _each_way(days, {order: cache(partial(_midnight, order)) for order in orders})
-    zoned = [has_zone for _, has_zone in clocks]
+    ways = _each_way(days, {order: cache(partial(_midnight, order)) for order in orders}, pace)
+    zoned = list(map(itemgetter(1), pace(clocks)))
     return [
-        Reading(order, [day + clock[0] for day, clock in zip(starts, clocks, strict=True)], zoned)
+        Reading(order, list(map(add, starts, map(itemgetter(0), pace(clocks)))), zoned)
         for order, starts in ways.items()
     ]
 
 
-def _days_and_clocks(texts: Sequence[str]) -> tuple[list[str], list[tuple[int, bool]]]:
+def _days_and_clocks(texts: Sequence[str], pace: Pace) -> tuple[list[str], list[tuple[int, bool]]]:
     """The day is a space where there is only a time of day."""
     days, clocks, clock_of = [], [], cache(_clock)
     splits_at_space = is_clock(texts[0].partition(" ")[2])
-    for event, text in enumerate(texts):
+    for event, text in enumerate(pace(texts)):
         day, _, rest = text.partition(" ")
         clock = clock_of(rest) if splits_at_space else None
         if clock is None:
@@ -164,7 +170,7 @@ def _days_and_clocks(texts: Sequence[str]) -> tuple[list[str], list[tuple[int, b
             clock = clock_of(found[0] if found else "0:00")
         if not text or clock is None:
             raise UnreadableTimeError(event)
-        days.append(day)
+        days.append(intern(day))
         clocks.append(clock)
     return days, clocks
 
@@ -173,12 +179,14 @@ def _with_colons(clock: re.Match[str]) -> str:
     return " " + clock[0][1:].replace(".", ":")
 
 
-def _each_way(texts: Sequence[str], ways: dict[str, Callable[[str], Any]]) -> dict[str, list[Any]]:
+def _each_way(
+    texts: Sequence[str], ways: dict[str, Callable[[str], Any]], pace: Pace
+) -> dict[str, list[Any]]:
     found, furthest = {}, 0
     for name, convert in ways.items():
         values: list[Any] = []
         try:
-            values.extend(map(convert, texts))
+            values.extend(map(convert, pace(texts)))
             found[name] = values
         except (ValueError, ArithmeticError):
             furthest = max(furthest, len(values))
@@ -189,6 +197,11 @@ def _each_way(texts: Sequence[str], ways: dict[str, Callable[[str], Any]]) -> di
 
 def _clock(text: str) -> tuple[int, bool] | None:
     """Nanoseconds from midnight, in UTC if it names a zone, and whether it does."""
+    if _PLAIN_CLOCK.fullmatch(text):
+        at = time.fromisoformat(text)
+        return (
+            (at.hour * 60 + at.minute) * 60 + at.second
+        ) * _SECOND + at.microsecond * 1000, False
     found = _CLOCK.fullmatch(text)
     if not found:
         return None
