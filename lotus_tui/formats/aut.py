@@ -11,6 +11,8 @@ from itertools import count, islice
 import numpy as np
 
 from lotus_tui.formats.kinds import machines_of
+from lotus_tui.formats.pacing import paced, spans
+from lotus_tui.formats.plain_text import check_is_text, error_at
 from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError
@@ -25,24 +27,25 @@ _TRANSITION = re.compile(rf"^{_BLANK}\({_NUMBER},(.*),{_NUMBER}\){_BLANK}$", re.
 _FILLED_LINE = re.compile(rf"^{_BLANK}(.+)", re.M)
 _DISTRIBUTION = re.compile(r"[(,]\s*+\d++\s++\d++/\d++\s++\d")
 _UNWRITABLE = re.compile("[\0\n\r\ud800-\udfff]")
+_OTHER_QUOTES = "'`\u2018\u2019\u201c\u201d\u201e\xab\xbb"
 _SILENT = ("i", TAU)
-_CHARACTERS_AT_ONCE = 1 << 16
 _ROWS_AT_ONCE = 20_000
 _MOST_STATES = np.iinfo(np.int32).max
 
 
 def read(source: Source) -> Project:
+    check_is_text(source)
     header = _header(source)
     initial, declared, states = map(int, header.group(2, 3, 4))
     source.check_states(states)
     if states > _MOST_STATES:
-        raise _error(source, header.start(4), f"a model has at most {_MOST_STATES:,} states")
+        raise error_at(source, header.start(4), f"a model has at most {_MOST_STATES:,} states")
     if initial >= max(states, 1):
-        raise _error(source, header.start(2), _no_such_state(initial, states))
+        raise error_at(source, header.start(2), _no_such_state(initial, states))
     body = _Body(source, header.end(), states)
     sources, actions, targets = body.columns()
     if len(sources) != declared:
-        raise _error(
+        raise error_at(
             source,
             header.start(3),
             f"the header promises {counted(declared, 'transition')} but the file has "
@@ -61,8 +64,6 @@ def _header(source: Source) -> re.Match[str]:
     first = _FILLED_LINE.search(source.text)
     if not first:
         raise source.error(f"the file is empty; {expected}", 1, 1)
-    if "\0" in first[1]:
-        raise source.error("this is not UTF-8 text; if it is UTF-16, say --encoding utf-16", 1, 1)
     if _HEADER.search(source.text[first.end() :][:1000]):
         expected = f"remove the text above the header; {expected}"
     raise _bad_line(source, first, expected)
@@ -75,11 +76,12 @@ class _Body:
     source: Source
     start: int
     states: int
+    _has_warned: bool = False
 
     def columns(self) -> tuple[Indices, Column[str], Indices]:
         labels: dict[str, int] = defaultdict(count().__next__)
         pieces = [np.zeros((3, 0), np.int32)]
-        for start, stop in self._spans():
+        for start, stop in spans(self.source, self.start + 1):
             if rows := self._rows(start, stop):
                 sources, written, targets = zip(*rows, strict=True)
                 ends = np.array([sources, targets], np.int64)
@@ -88,16 +90,9 @@ class _Body:
                 codes = indices(map(labels.__getitem__, written))
                 pieces.append(np.vstack([ends, codes], dtype=np.int32))
         source, target, codes = np.hstack(pieces)
-        actions = Column.of(self._action(label, codes, code) for label, code in labels.items())
+        spellings = enumerate(paced(self.source, list(labels), "naming the actions of"))
+        actions = Column.of(self._action(label, codes, code) for code, label in spellings)
         return source, Column(actions.codes[codes], actions.values), target
-
-    def _spans(self) -> Iterator[tuple[int, int]]:
-        text, start = self.source.text, self.start + 1
-        while start < len(text):
-            self.source.job.tick(f"reading {self.source.file}: {start / len(text):.0%}")
-            stop = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
-            yield start, stop
-            start = stop
 
     def _rows(self, start: int, stop: int) -> list[tuple[str, str, str]]:
         text = self.source.text
@@ -116,7 +111,7 @@ class _Body:
             for end in (1, 3):
                 if int(row[end]) >= self.states:
                     message = _no_such_state(int(row[end]), self.states)
-                    raise _error(self.source, row.start(end), message)
+                    raise error_at(self.source, row.start(end), message)
 
     def _action(self, written: str, codes: Indices, code: int) -> str:
         label = written.strip()
@@ -126,7 +121,10 @@ class _Body:
             rows = _TRANSITION.finditer(self.source.text, self.start)
             row = next(islice(rows, int(np.argmax(codes == code)), None))
             message = 'write the label between two straight quotes, as in (0, "coin", 1)'
-            raise _error(self.source, row.start(2), message)
+            raise error_at(self.source, row.start(2), message)
+        elif label[0] in _OTHER_QUOTES and label[-1] in _OTHER_QUOTES and not self._has_warned:
+            self._has_warned = True
+            self.source.warn(f'the quotes of {label} are read as part of it; write "straight" ones')
         return TAU if label in _SILENT else label
 
 
@@ -143,12 +141,7 @@ def _bad_line(source: Source, line: re.Match[str], expected: str) -> InputError:
             "this is mCRL2's probabilistic .aut, with a distribution in place of a state; "
             "only the plain form can be read"
         )
-    return _error(source, line.start(1), expected)
-
-
-def _error(source: Source, offset: int, message: str) -> InputError:
-    line = source.text.count("\n", 0, offset) + 1
-    return source.error(message, line, offset - source.text.rfind("\n", 0, offset))
+    return error_at(source, line.start(1), expected)
 
 
 def write(project: Project, output: Output) -> Iterator[str]:

@@ -7,15 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from lotus_tui.formats.pacing import report
+from lotus_tui.formats.plain_text import error_at
 from lotus_tui.formats.prism.labels import deadlocks
-from lotus_tui.formats.prism.lines import (
-    FILLED_LINE,
-    NUMBER,
-    WORD,
-    error_at,
-    first_line,
-    no_such_state,
-)
+from lotus_tui.formats.prism.lines import FILLED_LINE, NUMBER, WORD, first_line, no_such_state
 from lotus_tui.formats.prism.names import unescaped
 from lotus_tui.formats.source import Source
 from lotus_tui.model.column import Indices, indices
@@ -54,7 +49,7 @@ def _members(source: Source, states: int) -> dict[str, Indices]:
     members: dict[str, list[int]] = {name: [] for name in names.values()}
     for count, line in enumerate(FILLED_LINE.finditer(source.text, header.end())):
         if not count % 10_000:
-            source.job.tick()
+            report(source, line.start(), len(source.text))
         row = _state_line(source, line, states)
         state = int(row[1])
         for word in WORD.finditer(source.text, *row.span(2)):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from lotus_tui.formats.plain_text import check_is_text
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError
 from lotus_tui.model.text import counted
 
 BLANK = r"[^\S\n]"
@@ -16,17 +16,11 @@ WORD = re.compile(r"\S+")
 
 
 def first_line(source: Source, expected: str) -> re.Match[str]:
+    check_is_text(source)
     line = FILLED_LINE.search(source.text)
     if not line:
         raise source.error(f"the file is empty; {expected}", 1, 1)
-    if "\0" in line[1]:
-        raise source.error("this is not UTF-8 text; if it is UTF-16, say --encoding utf-16", 1, 1)
     return line
-
-
-def error_at(source: Source, offset: int, message: str) -> InputError:
-    line = source.text.count("\n", 0, offset) + 1
-    return source.error(message, line, offset - source.text.rfind("\n", 0, offset))
 
 
 def no_such_state(state: int, states: int) -> str:

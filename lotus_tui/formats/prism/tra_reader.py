@@ -11,12 +11,13 @@ from itertools import count, islice
 
 import numpy as np
 
+from lotus_tui.formats.pacing import paced, spans
+from lotus_tui.formats.plain_text import error_at
 from lotus_tui.formats.prism.lines import (
     BLANK,
     FILLED_LINE,
     NUMBER,
     WORD,
-    error_at,
     first_line,
     no_such_state,
 )
@@ -40,7 +41,6 @@ _ROW_ENTRY = re.compile(
 )
 _PLAIN_DECIMAL = re.compile(r"0\.([0-9]{1,400})")
 _ONLY_CHAINS = "only a discrete-time Markov chain (DTMC) can be read"
-_CHARACTERS_AT_ONCE = 1 << 16
 _MOST_STATES = np.iinfo(np.int32).max
 
 _Written = tuple[str, str, str, str]
@@ -96,7 +96,7 @@ class _Body:
         spellings: dict[str, int] = defaultdict(count().__next__)
         words: dict[str, int] = defaultdict(count().__next__)
         pieces = [np.zeros((4, 0), np.int32)]
-        for start, stop in self._spans():
+        for start, stop in spans(self.source, self.start):
             if written := self._written(start, stop):
                 sources, targets, probabilities, actions = zip(*written, strict=True)
                 ends = np.array([sources, targets], np.int64)
@@ -105,18 +105,10 @@ class _Body:
                 codes = [map(spellings.__getitem__, probabilities), map(words.__getitem__, actions)]
                 pieces.append(np.vstack([ends, *map(indices, codes)], dtype=np.int32))
         source, target, spelling_codes, word_codes = np.hstack(pieces)
-        names = Column.of(map(unescaped, words))
+        names = Column.of(map(unescaped, paced(self.source, list(words), "naming the actions of")))
         kinds = np.zeros(self.states, np.uint8)
         machine = Machine.generated(self.source.stem, kinds, source, names.take(word_codes), target)
         return replace(machine, probabilities=self._probabilities(spellings, spelling_codes))
-
-    def _spans(self) -> Iterator[tuple[int, int]]:
-        text, start = self.source.text, self.start
-        while start < len(text):
-            self.source.job.tick(f"reading {self.source.file}: {start / len(text):.0%}")
-            stop = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
-            yield start, stop
-            start = stop
 
     def _written(self, start: int, stop: int) -> list[_Written]:
         text = self.source.text
@@ -161,9 +153,7 @@ class _Body:
 
     def _probabilities(self, spellings: dict[str, int], codes: Indices) -> Column[Fraction | None]:
         values = []
-        for spelling, code in spellings.items():
-            if not code % 10_000:
-                self.source.job.tick()
+        for code, spelling in enumerate(paced(self.source, list(spellings), "converting")):
             if (value := _probability(spelling)) is None:
                 steps = self._one_by_one(self.start, len(self.source.text))
                 _, step = next(islice(steps, int(np.argmax(codes == code)), None))
