@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import cast, get_args
 
-from lotus_tui.formats.grammars import error_at, limit_at
+from lotus_tui.formats.grammars import limit_at
+from lotus_tui.formats.plain_text import check_is_text
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import Delivery, Notation
 from lotus_tui.model.errors import suggestion
+from lotus_tui.model.grammar import error_at
 
 MAX_CHARACTERS = 1_000_000
 MAX_INSTANCES = 200
@@ -23,7 +25,7 @@ _COMMENTS = {
     "z120": re.compile(f"({COMMENT})|{STRING}"),
     "algebra": re.compile(f"({COMMENT})"),
 }
-_DELIVERY = re.compile(r"(?im)(?:/\*|^|[.;,(])[ \t*]*+delivery[ \t]*:[ \t]*(\w+)")
+_DELIVERY = re.compile(r"(?im)(?:/\*|^|[.;,(])(?:[^\S\n]|\*)*+delivery[^\S\n]*:[^\S\n]*(\w+)")
 _DELIVERIES = get_args(Delivery)
 _ACTORS = re.compile(r"(?is)/\*\s*actors\s*:(.*)\*/")
 _ACTOR = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
@@ -41,7 +43,8 @@ def spliced(text: str, splices: Iterable[tuple[int, int, str]]) -> str:
     return text
 
 
-def check_size(source: Source) -> None:
+def check_text(source: Source) -> None:
+    check_is_text(source)
     if len(source.text) > MAX_CHARACTERS:
         raise limit_at(source, 0, f"the text has more than {MAX_CHARACTERS:,} characters")
 

@@ -11,9 +11,7 @@ from lotus_tui.formats.algebra.writer import algebra_text
 from lotus_tui.formats.chart_source import (
     COMMENT,
     STRING,
-    actors_in,
     asking_for,
-    naming_actors,
     source_of,
 )
 from lotus_tui.formats.z120 import editing as z120_editing
@@ -47,8 +45,7 @@ def parse_chart(name: str, text: str, notation: Notation, job: Job | None = None
     except (InputError, LimitError) as fault:
         return Chart(name, text=text, notation=notation, fault=_as_input_error(fault))
     assert isinstance(chart, Chart)
-    actors = actors_in(text, notation).intersection(chart.instances)
-    return replace(chart, name=name, text=text, actors=actors)
+    return replace(chart, name=name, text=text)
 
 
 def _as_input_error(fault: LotusError) -> InputError:
@@ -67,9 +64,7 @@ def notation_of(chart: Chart) -> Notation:
 
 def text_of(chart: Chart) -> str:
     """Its own text, under its present name; or text made for it, if it has none."""
-    notation = notation_of(chart)
-    text = z120_text(chart) if notation == "z120" else algebra_text(chart)
-    return naming_actors(chart.actors, text, notation)
+    return z120_text(chart) if notation_of(chart) == "z120" else algebra_text(chart)
 
 
 def blank_chart(name: str) -> Chart:

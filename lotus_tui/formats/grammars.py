@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from lark import Token, Tree
+from lark import Token, Tree, UnexpectedInput
 
+from lotus_tui.formats.pacing import report
 from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import LimitError
-from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node, error_at
+from lotus_tui.model.grammar import Grammar, Node, error_at
 
-__all__ = [
-    "MISSING_SEMICOLON",
-    "Grammar",
-    "Node",
-    "end_of",
-    "error_at",
-    "limit_at",
-    "part_of",
-    "start_of",
-    "tokens_of",
-]
+_TOKENS_A_TICK = 2048
+
+
+class FileGrammar(Grammar):
+    """For text that may be long enough to need progress, and a way to stop."""
+
+    def parse_file(self, source: Source) -> Node:
+        parser, token = self._parser.parse_interactive(source.text), None
+        try:
+            for number, token in enumerate(parser.iter_parse()):
+                if number % _TOKENS_A_TICK == 0:
+                    report(source, start_of(token), len(source.text))
+            return parser.feed_eof(token)  # type: ignore[no-any-return,no-untyped-call]
+        except UnexpectedInput as fault:
+            fault.interactive_parser = parser
+            raise self._explained(source, fault) from None
 
 
 def limit_at(source: Source, offset: int, what: str) -> LimitError:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from lotus_tui.model.chart import Act, Condition, Coregion, Event, Fragment, Item
+from lotus_tui.model.job import Job
 
 Channel: TypeAlias = tuple[str, str, str, str]
 Lanes: TypeAlias = dict[str, list[int]]
@@ -24,15 +25,15 @@ def instances_of(item: Item) -> tuple[str, ...]:
     return item.instances if isinstance(item, Condition | Fragment) else (item.instance,)
 
 
-def in_reading_order(items: Sequence[Item]) -> list[Item]:
+def in_reading_order(items: Sequence[Item], job: Job) -> list[Item]:
     lanes: Lanes = defaultdict(list)
     for number, item in enumerate(items):
         for instance in instances_of(item):
             lanes[instance].append(number)
-    return [items[number] for number in interleaved(items, lanes)]
+    return [items[number] for number in interleaved(items, lanes, job)]
 
 
-def interleaved(items: Sequence[Item], lanes: Lanes) -> Iterator[int]:
+def interleaved(items: Sequence[Item], lanes: Lanes, job: Job) -> Iterator[int]:
     """Item numbers, each input straight after its output where it can be, else lowest first.
 
     It stops short if two instances have the items that they share in different orders.
@@ -40,6 +41,7 @@ def interleaved(items: Sequence[Item], lanes: Lanes) -> Iterator[int]:
     weave = _Weave(items, lanes)
     number = weave.choose()
     while number is not None:
+        job.tick()
         yield number
         weave.take(number)
         arrival = weave.arrival(number)

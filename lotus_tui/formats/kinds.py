@@ -9,7 +9,13 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Project
 
 
+def check_holds_a_model(project: Project) -> None:
+    if not project.models:
+        raise InputError(f"{project.name} has no machine or chart, so there is nothing to export")
+
+
 def machines_of(project: Project, output: Output, extension: str) -> list[Machine]:
+    check_holds_a_model(project)
     machines = [model for model in project.models if isinstance(model, Machine)]
     if charts := listing(model.name for model in project.models if isinstance(model, Chart)):
         problem = f"{extension} holds machines, not charts"
@@ -20,12 +26,12 @@ def machines_of(project: Project, output: Output, extension: str) -> list[Machin
 
 
 def charts_of(project: Project, output: Output, extension: str) -> list[Chart]:
+    check_holds_a_model(project)
     charts = [model for model in project.models if isinstance(model, Chart)]
     machines = listing(model.name for model in project.models if isinstance(model, Machine))
     problem = f"{extension} holds charts, not machines"
     if not charts:
-        found = f"({machines}); .xml holds both" if machines else "and there is no chart here"
-        raise InputError(f"{problem} {found}")
+        raise InputError(f"{problem} ({machines}); .xml holds both")
     if machines:
         output.job.warn(f"{problem}; skipped {machines}")
     return charts

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from lotus_tui.drawing.graph import diagram_of, lay_out
 from lotus_tui.drawing.msc import draw_chart, draw_trace
 from lotus_tui.drawing.sizes import check_drawable
-from lotus_tui.formats.kinds import check_readable
+from lotus_tui.formats.kinds import check_holds_a_model, check_readable
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.model.project import Model, Project
@@ -15,6 +15,7 @@ from lotus_tui.model.text import printable
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
+    check_holds_a_model(project)
     for model in project.models:
         if isinstance(model, Chart):
             check_readable(model)

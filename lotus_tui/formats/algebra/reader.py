@@ -10,20 +10,23 @@ from lark import Tree
 
 from lotus_tui.formats.chart_source import (
     MAX_INSTANCES,
-    check_size,
+    actors_in,
+    check_text,
     comments,
     delivery_in,
     without_comments,
 )
-from lotus_tui.formats.grammars import Grammar, Node, error_at, limit_at, start_of, tokens_of
+from lotus_tui.formats.grammars import FileGrammar, limit_at, start_of, tokens_of
+from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Compound, Event, Term, events_of
+from lotus_tui.model.grammar import Node, error_at
 from lotus_tui.model.project import Project
 
 MAX_BRACKETS = 60
 """Each pair may hold three levels of term, and terms are walked by recursion."""
 
-_GRAMMAR = Grammar(
+_GRAMMAR = FileGrammar(
     Path(__file__).with_name("algebra.lark"),
     described={
         "NAME": "a name",
@@ -33,7 +36,10 @@ _GRAMMAR = Grammar(
         "EMPTY": "",
         "DEADLOCK": "",
     },
-    hints={r"\|(?!\|)": "a parallel is written with two bars: ||"},
+    hints={
+        r"\|(?!\|)": "a parallel is written with two bars: ||",
+        "#": "a comment is written /* like this */",
+    },
     opening="an event such as out(i,j,m) or in(i,j,m)",
 )
 _OPERATORS: dict[str, Literal[".", "+", "||"]] = {
@@ -55,23 +61,26 @@ _UNCLOSED_EVENT = re.compile(rf"(?i){_EVENT}(\()[^()]*?[.·+|/][\s(]*{_EVENT}\("
 _NEVER_CLOSED = "this bracket is never closed"
 
 
+@no_collection()
 def read(source: Source) -> Project:
     term = term_of(source, tree_of(source), is_outermost=True)
+    instances = _instances(source, term)
     chart = Chart(
         source.stem,
-        _instances(source, term),
+        instances,
         term=term,
         delivery=delivery_in(source, "algebra", 0, len(source.text)),
         text=source.text,
         notation="algebra",
+        actors=actors_in(source.text, "algebra").intersection(instances),
     )
     return Project(source.stem, (chart,))
 
 
 def tree_of(source: Source) -> Node:
-    check_size(source)
+    check_text(source)
     _check_brackets(source)
-    return subtrees(_GRAMMAR.parse(source))[0]
+    return subtrees(_GRAMMAR.parse_file(source))[0]
 
 
 def _check_brackets(source: Source) -> None:
@@ -103,6 +112,7 @@ def subtrees(node: Node) -> list[Node]:
 
 
 def term_of(source: Source, node: Node, is_outermost: bool = False) -> Term:
+    source.job.tick()
     if node.data == "event":
         return _event(source, node)
     if node.data == "group":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lotus_tui import scenarios
 from lotus_tui.formats.algebra.reader import read
-from lotus_tui.formats.chart_source import asking_for, source_of
+from lotus_tui.formats.chart_source import asking_for, naming_actors, source_of
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart, Event, events_of
@@ -31,6 +31,7 @@ def algebra_text(chart: Chart) -> str:
             check_spellable(event)
         text = f"lambda({scenarios.term_text(term)})\n"
         read(source_of(chart.name, text))  # An unrolled loop can pass the limits on reading.
+    text = naming_actors(chart.actors, text, "algebra")
     return asking_for(chart.delivery, text, "algebra") if chart.delivery else text
 
 

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from lotus_tui.formats.chart_export.latex_text import COLUMNS, label, wrapped
 from lotus_tui.formats.chart_export.pages import pages_of, room
-from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheet, trace_sheet
-from lotus_tui.formats.kinds import charts_of
+from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheets, trace_sheet
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.job import Job
@@ -41,7 +40,7 @@ _ON_ONE_INSTANCE = {
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    return _document(map(chart_sheet, charts_of(project, output, ".tex")), output.job)
+    return _document(chart_sheets(project, output, ".tex"), output.job)
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:

@@ -10,13 +10,12 @@ from lotus_tui.formats.chart_export.rows import (
     Row,
     Sheet,
     across,
-    chart_sheet,
+    chart_sheets,
     levelled,
     noted,
     trace_sheet,
     warn_of_escapes,
 )
-from lotus_tui.formats.kinds import charts_of
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.project import Project
@@ -35,7 +34,7 @@ _ARROWS = {
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    return _Diagram(output).text(map(chart_sheet, charts_of(project, output, ".mmd")))
+    return _Diagram(output).text(chart_sheets(project, output, ".mmd"))
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
@@ -67,7 +66,7 @@ class _Diagram:
         for name in [*sheet.instances, *[ENVIRONMENT] * outside]:
             if name not in self._aliases:
                 self._aliases[name] = f"i{len(self._aliases)}"
-                yield f"participant {self._aliases[name]} as {_escaped(name)}"
+                yield f"{sheet.role_of(name)} {self._aliases[name]} as {_escaped(name)}"
         yield self._note(tuple(self._aliases), sheet.title)
         previous: Row | None = None
         for row in rows:

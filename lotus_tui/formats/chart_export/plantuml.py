@@ -10,13 +10,12 @@ from lotus_tui.formats.chart_export.rows import (
     Row,
     Sheet,
     across,
-    chart_sheet,
+    chart_sheets,
     levelled,
     noted,
     trace_sheet,
     warn_of_escapes,
 )
-from lotus_tui.formats.kinds import charts_of
 from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.project import Project
@@ -34,7 +33,7 @@ _SHAPES = {Mark.CONDITION: "hnote", Mark.DEADLOCK: "hnote", Mark.ARRIVAL: "note"
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    return _diagrams(map(chart_sheet, charts_of(project, output, ".puml")), output)
+    return _diagrams(chart_sheets(project, output, ".puml"), output)
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
@@ -46,7 +45,10 @@ def _diagrams(sheets: Iterable[Sheet], output: Output) -> Iterator[str]:
         output.job.tick(f"writing {sheet.title}")
         warn_of_escapes(sheet, output.job)
         aliases = {name: f"i{number}" for number, name in enumerate(sheet.instances)}
-        heads = [f'participant "{_escaped(name)}" as {alias}' for name, alias in aliases.items()]
+        heads = [
+            f'{sheet.role_of(name)} "{_escaped(name)}" as {alias}'
+            for name, alias in aliases.items()
+        ]
         lines = [
             "@startuml",
             f"title {_escaped(sheet.title)}",

@@ -10,10 +10,12 @@ from itertools import chain
 from unicodedata import normalize
 
 from lotus_tui.formats.interleaving import Channel, channel_of, in_reading_order
-from lotus_tui.formats.kinds import check_readable
+from lotus_tui.formats.kinds import charts_of, check_readable
+from lotus_tui.formats.source import Output
 from lotus_tui.formats.z120.from_term import as_drawn
 from lotus_tui.model.chart import Act, Chart, Condition, Coregion, Event, Fragment, Item, Trace
 from lotus_tui.model.job import Job
+from lotus_tui.model.project import Project
 from lotus_tui.model.text import printable
 
 
@@ -58,6 +60,10 @@ class Sheet:
     title: str
     instances: tuple[str, ...]
     rows: Sequence[Row]
+    actors: frozenset[str] = frozenset()
+
+    def role_of(self, instance: str) -> str:
+        return "actor" if instance in self.actors else "participant"
 
 
 def trace_sheet(title: str, trace: Trace) -> Sheet:
@@ -118,22 +124,27 @@ def warn_of_escapes(sheet: Sheet, job: Job) -> None:
         job.warn("line breaks and control characters in names are written as escapes, such as \\n")
 
 
-def chart_sheet(chart: Chart) -> Sheet:
+def chart_sheets(project: Project, output: Output, extension: str) -> Iterator[Sheet]:
+    return (_chart_sheet(chart, output.job) for chart in charts_of(project, output, extension))
+
+
+def _chart_sheet(chart: Chart, job: Job) -> Sheet:
     check_readable(chart)
     chart = as_drawn(chart)
-    rows = levelled(list(_ChartRows(chart).rows(chart.items)), keep_moments=False)
-    return Sheet(chart.name, chart.instances, rows)
+    rows = levelled(list(_ChartRows(chart, job).rows(chart.items)), keep_moments=False)
+    return Sheet(chart.name, chart.instances, rows, chart.actors)
 
 
 class _ChartRows:
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, job: Job) -> None:
+        self._job = job
         self._instances = chart.instances
         self._ordered = {tag for event in chart.events for tag in event.before}
         self._messages = 0
 
     def rows(self, items: Sequence[Item]) -> Iterator[Row]:
         halves: dict[tuple[Channel, Act], deque[int]] = defaultdict(deque)
-        for item in in_reading_order(items):
+        for item in in_reading_order(items, self._job):
             match item:
                 case Event():
                     yield self._event(item, halves)

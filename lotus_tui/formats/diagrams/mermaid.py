@@ -6,13 +6,14 @@ import html
 import re
 from collections.abc import Iterator
 
-from lotus_tui.formats.chart_source import check_size
-from lotus_tui.formats.diagrams.sketch import Sketch, one_line, project_of
+from lotus_tui.formats.chart_source import check_text
+from lotus_tui.formats.diagrams.sketch import Sketch, project_of, statement_in
+from lotus_tui.formats.pacing import no_collection, paced
 from lotus_tui.formats.source import Source
 from lotus_tui.model.project import Project
 
 _FRONT_MATTER = re.compile(r"(?s)\A\s*(?:```mermaid\s*)?---\n.*?\n---")
-_UNSPOKEN = re.compile(r"(?s:%%\{.*?(?:\}%%|\Z))|(?i:accDescr)\s*\{[^}]*\}?|(?m:^ *```.*)")
+_UNSPOKEN = re.compile(r"(?s:%%\{(?:(?!%%\{).)*?\}%%)|(?i:accDescr)\s*\{[^{}]*\}|(?m:^ *```.*)")
 _STATEMENT = re.compile(r"(?:[#&]\w+;|[^;])+")
 _NAME = r"[^<>:,+]+?"
 _ARROW = r"<<--?>>|--?(?:>>|>|[xX)]|\|[\\/]|\\\\|//)|(?P<back>[\\/]\||//|\\\\)--?"
@@ -33,12 +34,13 @@ _DECORATION = re.compile(
 _OTHER_KINDS = r"(?i).*graph|gantt|pie|journey|mindmap|timeline|C4.*|.*(Diagram|Chart|-beta).*"
 
 
+@no_collection()
 def read(source: Source) -> Project:
-    check_size(source)
+    check_text(source)
     sketches: list[Sketch] = []
     front = _FRONT_MATTER.match(source.text)
     title = re.search(r"(?m)^title: *(.*)", front[0]) if front else None
-    for line, text in _statements(source.text):
+    for line, text in _statements(source):
         if head := re.match(r"(?i)sequenceDiagram\b ?", text):
             sketches.append(Sketch(source, title[1].strip("\"' ") if title else ""))
             text = text[head.end() :]
@@ -58,11 +60,12 @@ def _not_a_sequence(text: str) -> str:
     return f"a Mermaid sequence diagram begins with 'sequenceDiagram', not {word!r}"
 
 
-def _statements(text: str) -> Iterator[tuple[int, str]]:
+def _statements(source: Source) -> Iterator[tuple[int, str]]:
+    text = source.text
     for pattern in (_FRONT_MATTER, _UNSPOKEN):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
-    for number, line in enumerate(text.split("\n"), 1):
-        for statement in map(one_line, _STATEMENT.findall(line.partition("%%")[0])):
+    for number, line in enumerate(paced(source, text.split("\n")), 1):
+        for statement in map(statement_in, _STATEMENT.findall(line.partition("%%")[0])):
             if statement.startswith("#"):
                 break
             if statement:

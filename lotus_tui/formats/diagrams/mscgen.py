@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from lotus_tui.formats.chart_source import check_size
+from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
+from lotus_tui.formats.pacing import no_collection, report
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.project import Project
 
 _TOKEN = re.compile(
@@ -20,6 +21,7 @@ _TOKEN = re.compile(
     r"|(?P<left><<=|<-|<=|<<|<:|[xX]-(?![->xX]))"
     r"|(?P<word>[0-9]+\.[0-9]+|\w+)|(?P<sign>.)"
 )
+_TOKENS_A_TICK = 4096
 _BOXES = ("box", "rbox", "abox", "note")
 _EXPRESSIONS = "alt opt loop par break critical neg assert seq strict ignore consider exc ref else"
 
@@ -31,14 +33,18 @@ class Token(NamedTuple):
     column: int
 
 
+@no_collection()
 def read(source: Source) -> Project:
-    check_size(source)
+    check_text(source)
     return project_of(source, [_Parser(source).sketch()])
 
 
-def _tokens(text: str) -> list[Token]:
+def _tokens(source: Source) -> list[Token]:
+    text = source.text
     tokens, line, line_start = [], 1, 0
-    for found in _TOKEN.finditer(text):
+    for number, found in enumerate(_TOKEN.finditer(text)):
+        if number % _TOKENS_A_TICK == 0:
+            report(source, found.start(), len(text))
         kind = str(found.lastgroup)
         if kind != "gap":
             tokens.append(Token(kind, found[kind], line, found.start() - line_start + 1))
@@ -50,8 +56,9 @@ def _tokens(text: str) -> list[Token]:
 class _Parser:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._waiting = _tokens(source.text)[::-1]
+        self._waiting = _tokens(source)[::-1]
         self._sketch = Sketch(source)
+        self._declared: list[str] = []
 
     def sketch(self) -> Sketch:
         if self._next.text.lower() not in ("msc", "xu"):
@@ -72,6 +79,8 @@ class _Parser:
     def _expected(self, what: str) -> InputError:
         token = self._next
         met = "the end of the text" if token.kind == "end" else repr(token.text[:40])
+        if token.kind == "sign" and token.text in "'\u2018\u201c":
+            met += '; write "straight" double quotes'
         return self._source.error(f"expected {what}, not {met}", token.line, token.column)
 
     def _at(self, sign: str) -> bool:
@@ -91,6 +100,7 @@ class _Parser:
 
     def _body(self) -> None:
         while not self._took("}"):
+            self._source.job.tick()
             self._statement()
             if not (self._took(",") or self._at("}")):
                 self._need(";")
@@ -116,6 +126,7 @@ class _Parser:
             self._box(word, self._label(), line)
         else:
             self._sketch.instance(left)
+            self._declared.append(left)
             self._label()
 
     def _label(self) -> str:
@@ -146,7 +157,15 @@ class _Parser:
             raise self._source.error("'*' can only receive", line, arrow.column)
         if arrow.kind == "both":
             self._source.warn(f"this two-headed arrow is read as going to {end}", line)
-        sender = sketch.instance(start)
+        sender = self._entity(start, line)
         others = [name for name in sketch.instances if name != sender]
-        for receiver in others if end == "*" else [sketch.instance(end)]:
+        for receiver in others if end == "*" else [self._entity(end, line)]:
             sketch.message(sender, NOWHERE if "x" in arrow.text.lower() else receiver, label, line)
+
+    def _entity(self, name: str, line: int) -> str:
+        known = len(self._sketch.instances)
+        instance = self._sketch.instance(name)
+        if self._declared and len(self._sketch.instances) > known:
+            hint = suggestion(name, self._declared)
+            self._source.warn(f"{name!r} is not declared, so it is a new entity; {hint}", line)
+        return instance

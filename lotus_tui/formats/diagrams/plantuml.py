@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from lotus_tui.formats.chart_source import check_size
+from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.plantuml_text import Diagram, diagrams_in, plain
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
+from lotus_tui.formats.pacing import no_collection, paced
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT
 from lotus_tui.model.project import Project
@@ -52,16 +53,18 @@ _OTHER_KINDS = {
 }
 
 
+@no_collection()
 def read(source: Source) -> Project:
-    check_size(source)
+    check_text(source)
     readings = [_Reading(source, diagram) for diagram in diagrams_in(source)]
-    others = [(each.line, kind) for each in readings if (kind := each.other_kind())]
+    kinds = {each: each.other_kind() for each in readings}
+    others = [(each.line, kind) for each, kind in kinds.items() if kind]
     if len(others) == len(readings):
         line, kind = others[0]
         raise source.error(f"this looks like {kind}, not a sequence diagram", line, 1)
     for line, kind in others:
         source.warn(f"skipped {kind}", line)
-    return project_of(source, (each.sketch() for each in readings if not each.other_kind()))
+    return project_of(source, (each.sketch() for each in readings if not kinds[each]))
 
 
 class _Reading:
@@ -79,21 +82,24 @@ class _Reading:
         """What it is, if it is no sequence diagram. PlantUML too goes by the statements."""
         if self._diagram.kind != "uml":
             return f"a PlantUML {self._diagram.kind} diagram"
-        texts = [text for _, text in self._diagram.statements if not _DECORATION.fullmatch(text)]
-        rest = [text for text in texts if not _arrow(text)]
+        source = self._sketch.source
+        statements = paced(source, self._diagram.statements)
+        texts = [text for _, text in statements if not _DECORATION.fullmatch(text)]
+        rest = [text for text in paced(source, texts) if not _arrow(text)]
         telling = [
             text
-            for text in rest
+            for text in paced(source, rest)
             if _word(text) not in (*_OPENING, "else", "title", "return", "ref")
+            and not _declares(text)
         ]
         for kind, pattern in _OTHER_KINDS.items():
-            if any(re.fullmatch(pattern, text, re.I) for text in telling if not _declares(text)):
+            if any(re.fullmatch(pattern, text, re.I) for text in paced(source, telling)):
                 return kind
         is_empty = len(rest) == len(texts) and not any(map(_declares, texts))
         return "PlantUML with no participant or message" if is_empty else ""
 
     def sketch(self) -> Sketch:
-        for line, text in self._diagram.statements:
+        for line, text in paced(self._sketch.source, self._diagram.statements):
             if found := _arrow(text):
                 self._send(found, line)
             elif found := _declares(text):

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from lotus_tui.formats.diagrams.sketch import one_line
+from lotus_tui.formats.diagrams.sketch import statement_in
+from lotus_tui.formats.pacing import paced
 from lotus_tui.formats.source import Source
 
-_COMMENT = re.compile(r"(?m)^[ \t]*'.*|^[ \t]*/'(?s:.*?)(?:'/|\Z)|/'.*?'/")
+_COMMENT = re.compile(r"(?m)^[^\S\n]*+'.*|^[^\S\n]*+/'(?s:.*?)(?:'/|\Z)|/'.*?'/")
 _START = re.compile(r"(?i)@start([a-z]+)(.*)")
 _NO_COLON = r'(?:"[^"]*"|[^:"])*+'
 _PLACED = r"(?:(?:left|right|center) )?"
@@ -43,12 +44,12 @@ class Diagram:
 
 
 def diagrams_in(source: Source) -> list[Diagram]:
-    lines = list(_lines(source.text))
+    lines = list(_lines(source))
     if not any(_START.match(text) for _, text in lines):
         _check_may_lack_start(source)
-        lines.insert(0, (1, "@startuml"))
+        lines = [(1, "@startuml"), *lines, (1, "@enduml")]
     diagrams: list[Diagram] = []
-    remaining = iter(lines)
+    remaining = paced(source, lines)
     for number, text in remaining:
         if start := _START.match(text):
             name = re.sub(r"(?i)^\(id=|\.(?:png|svg|puml)$", "", start[2].strip(' "{})'))
@@ -78,9 +79,9 @@ def _check_may_lack_start(source: Source) -> None:
         raise source.error(message, 1, 1)
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
-    lines = enumerate(map(one_line, text.split("\n")), 1)
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), source.text)
+    lines = enumerate(map(statement_in, paced(source, text.split("\n"))), 1)
     for number, line in lines:
         whole = line
         while whole.endswith("\\") and not whole.endswith("\\\\"):
@@ -103,3 +104,4 @@ def _statements(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tu
             else:
                 raise source.error(f"this {text.split()[0][:20]} is never ended", number, 1)
         yield number, " ".join([text, *body]) if text.lower() == "title" else text
+    source.warn("there is no @enduml; is the file cut short, or a /' comment never closed?")

@@ -10,6 +10,7 @@ from functools import reduce
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
 from lotus_tui.formats.interleaving import channel_of, in_reading_order
+from lotus_tui.formats.plain_text import UNSEEN
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
 from lotus_tui.model.errors import LimitError
@@ -21,6 +22,7 @@ NOWHERE = ""
 _ROUNDS = re.compile(
     r"(?i)[(\[]?\s*([0-9]{1,6})\s*(?:(?:,|\.\.)\s*([0-9]{1,6}|\*|n|inf))?\s*[)\]]?(?:\s*times?)?"
 )
+_SKIPS_LISTED = 50
 _ONLY_GROUPING = ("group", "rect", "box", "partition", "seq")
 
 
@@ -44,6 +46,10 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def statement_in(line: str) -> str:
+    return one_line(line).strip(f" {UNSEEN}")
+
+
 def project_of(source: Source, sketches: Iterable[Sketch]) -> Project:
     return reduce(Project.adding, (each.chart() for each in sketches), Project(source.stem))
 
@@ -56,6 +62,7 @@ class Sketch:
         self.top = Branch()
         self.open_boxes: list[Box] = []
         self._instances: dict[str, str] = {}
+        self._skipped = 0
 
     @property
     def instances(self) -> list[str]:
@@ -88,9 +95,13 @@ class Sketch:
         self.open_boxes.pop()
 
     def skip(self, what: str, line: int | None) -> None:
-        self.source.warn(f"skipped {what}", line)
+        self._skipped += 1
+        if self._skipped <= _SKIPS_LISTED:
+            self.source.warn(f"skipped {what}", line)
 
     def chart(self) -> Chart:
+        if self._skipped > _SKIPS_LISTED:
+            self.source.warn(f"skipped {self._skipped - _SKIPS_LISTED:,} more")
         for box in self.open_boxes:
             self.source.warn(f"this {box.operator} has no 'end', so it runs to the last", box.line)
         name = one_line(self.name) or one_line(self.source.stem) or "Chart"
@@ -115,7 +126,7 @@ class Sketch:
 
     def _ordered(self, branch: Branch, depth: int) -> tuple[Item, ...]:
         """UML orders only each lifeline, so a file may list an input above its output."""
-        return tuple(in_reading_order(list(self._finished(branch.items, depth))))
+        return tuple(in_reading_order(list(self._finished(branch.items, depth)), self.source.job))
 
     def _finished(self, items: list[Event | Box], depth: int) -> Iterator[Item]:
         for place, item in enumerate(items):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Box, Branch, Sketch, halves
-from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, inside, kind_of, line_of, text_in
+from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
 from lotus_tui.formats.lotus_xml.extras import Element
 from lotus_tui.model.chart import ENVIRONMENT
 
@@ -22,7 +22,7 @@ def sketches(model: XmiModel) -> Iterator[Sketch]:
     }
     heights = _heights(model)
     for collaboration in model.all("Collaboration"):
-        if any(True for _ in inside(collaboration, "ClassifierRole")):
+        if model.inside(collaboration, "ClassifierRole"):
             sketch = Sketch(model.source, titles.get(collaboration) or model.name(collaboration))
             _Reading(model, collaboration, sketch).fill(heights)
             yield sketch
@@ -46,8 +46,8 @@ def _heights(model: XmiModel) -> dict[Element | None, float]:
 class _Reading:
     def __init__(self, model: XmiModel, collaboration: Element, sketch: Sketch) -> None:
         self._model, self._collaboration, self._sketch = model, collaboration, sketch
-        self._messages = list(inside(collaboration, "Message"))
-        self._fragments = list(inside(collaboration, "CombinedFragment"))
+        self._messages = model.inside(collaboration, "Message")
+        self._fragments = model.inside(collaboration, "CombinedFragment")
         self._fragment_of = {
             operand: fragment
             for fragment in self._fragments
@@ -60,7 +60,7 @@ class _Reading:
         self._branches: dict[Element, Branch] = {}
 
     def fill(self, heights: dict[Element | None, float]) -> None:
-        for role in inside(self._collaboration, "ClassifierRole"):
+        for role in self._model.inside(self._collaboration, "ClassifierRole"):
             self._instance(role)
         if all(message in heights for message in self._messages):
             self._messages.sort(key=heights.__getitem__)
@@ -71,7 +71,7 @@ class _Reading:
             if not any(each in self._branches for each in self._model.related(fragment, "operand")):
                 self._sketch.skip("this fragment, which holds no message", line_of(fragment))
         for kind, what in _SKIPPED.items():
-            for each in inside(self._collaboration, kind):
+            for each in self._model.inside(self._collaboration, kind):
                 self._sketch.skip(f"{what} {self._model.name(each)!r}", line_of(each))
 
     def _instance(self, role: Element | None) -> str:

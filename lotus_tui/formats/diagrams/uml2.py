@@ -57,7 +57,7 @@ class _Reading:
             for event in self._place(message)
         ]
         self._sketch.top.items = [*self._items(self._interaction), *unplaced]
-        for each in self._interaction.iter("*"):
+        for each in self._model.within(self._interaction):
             if what := _SKIPPED.get(kind_of(each)) or _SKIPPED.get(_capitalised(kind_of(each))):
                 name = self._model.name(self._model.one(each, "refersTo")) or self._model.name(each)
                 self._sketch.skip(f"{what} {name!r}" if name else what, line_of(each))
@@ -109,6 +109,7 @@ class _Reading:
     def _items(self, operand: Element) -> list[Event | Box]:
         items: list[Event | Box] = []
         for fragment in operand.iterchildren("{*}fragment"):
+            self._model.source.job.tick()
             if kind_of(fragment) in ("CombinedFragment", "ConsiderIgnoreFragment"):
                 items.append(self._box(fragment))
             items += self._events.get(fragment, [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from lotus_tui.formats.diagrams import uml1, uml2
 from lotus_tui.formats.diagrams.sketch import project_of
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, tag_of
+from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.source import Source
 from lotus_tui.model.project import Project
 
@@ -18,6 +19,7 @@ _OTHER_CONTENT = {
 }
 
 
+@no_collection()
 def read(source: Source) -> Project:
     model = XmiModel(source)
     sketches = [*uml1.sketches(model), *uml2.sketches(model)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from urllib.parse import unquote_plus
 
@@ -9,23 +10,27 @@ from lxml import etree
 
 from lotus_tui.formats.lotus_xml.document import Document
 from lotus_tui.formats.lotus_xml.extras import Element
+from lotus_tui.formats.pacing import paced
 from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
+
+_BEGINS_A_TAG = re.compile(rb"[^\w<]{0,99}<")
 
 
 class _XmiDocument(Document):
     def _check_top(self) -> None:
         """Older tools name a DTD, which is never loaded; none declares an entity."""
         top = self._top()
-        if top is None:
+        if top is None and not _BEGINS_A_TAG.match(self.source.data):
             raise self.source.error("this is not XML, so it holds no UML model in XMI", 1, 1)
-        declared = top.getroottree().docinfo.internalDTD
+        declared = None if top is None else top.getroottree().docinfo.internalDTD
         if declared is not None and declared.entities():  # type: ignore[attr-defined]
             raise self.source.error("entities are never expanded; remove the DOCTYPE", 1, 1)
 
     def _syntax_error(self, fault: etree.XMLSyntaxError) -> InputError:
         error = super()._syntax_error(fault)
         error.message = error.message.partition(" for a file that the Java tool")[0]
+        error.message = error.message.replace("a LoTuS project", "XMI").replace("<project", "<XMI")
         return error
 
 
@@ -36,20 +41,33 @@ class XmiModel:
         for _ in document.growing("XMI"):
             pass
         self.root = document.root
-        self._defined = {key: each for each in self.root.iter("*") if (key := id_of(each))}
+        self._defined = {key: each for each in self.within(self.root) if (key := id_of(each))}
+        self._by_kind: dict[str, list[Element]] = {}
+        for each in paced(source, list(self._defined.values()), "searching"):
+            self._by_kind.setdefault(kind_of(each), []).append(each)
         self.is_astah = "JUDE" in self.root.nsmap or "Jomt" in (
             self.root.findtext(".//XMI.exporter") or ""
         )
 
     def all(self, kind: str) -> list[Element]:
-        return [each for each in self._defined.values() if kind_of(each) == kind]
+        return self._by_kind.get(kind, [])
+
+    def within(self, element: Element) -> Iterator[Element]:
+        """It and every element in it."""
+        return paced(self.source, list(element.iter("*")), "searching")
+
+    def inside(self, element: Element, kind: str) -> list[Element]:
+        """The elements of a kind that are defined in this one, at any depth."""
+        return [each for each in self.within(element) if kind_of(each) == kind and id_of(each)]
 
     def related(self, element: Element | None, feature: str) -> list[Element]:
         """What a feature holds or refers to, whether it is an attribute or a child."""
         if element is None:
             return []
+        self.source.job.tick()
         found = [self._defined.get(key) for key in element.get(feature, "").split()]
         for child in element.iterchildren("*"):
+            self.source.job.tick()
             if tag_of(child) == feature:
                 found.append(self._resolved(child))
             elif tag_of(child).endswith(f".{feature}"):  # XMI 1 wraps the values.
@@ -98,11 +116,6 @@ def line_of(element: Element) -> int | None:
 def text_in(element: Element, feature: str) -> str:
     children = element.iterchildren("*")
     return " ".join(c.text or "" for c in children if tag_of(c).rpartition(".")[2] == feature)
-
-
-def inside(element: Element, kind: str) -> Iterator[Element]:
-    """The elements of a kind that are defined in this one, at any depth."""
-    return (each for each in element.iter("*") if kind_of(each) == kind and id_of(each))
 
 
 def _xmi_attribute(element: Element, name: str) -> str:

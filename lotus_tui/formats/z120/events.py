@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
 from lark import Token, Tree
 
-from lotus_tui.formats.grammars import Node, error_at, part_of, start_of, tokens_of
+from lotus_tui.formats.grammars import part_of, start_of, tokens_of
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import meant
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
 from lotus_tui.model.errors import suggestion
+from lotus_tui.model.grammar import Node, error_at
 from lotus_tui.model.project import unused_name
 
 _METHOD_ACTS = {"call": Act.OUT, "replyout": Act.OUT, "receive": Act.IN, "replyin": Act.IN}
+# A word processor curls the quotes of an action's text.
+_CURLY_QUOTED = re.compile(r"\A[\u2018\u201c](.*)[\u2019\u201d]\Z")
 _ACTS = {act.value: act for act in Act} | {"set": Act.START_TIMER, "reset": Act.STOP_TIMER}
 
 
@@ -98,7 +102,7 @@ class Events:
         if act is Act.CREATE and self.instance(names_in(core)[0]) == instance:
             raise error_at(self._source, start_of(core), "an instance cannot create itself")
         for text in tokens_of(core, "EXPRESSION"):
-            name = text.strip()
+            name = _CURLY_QUOTED.sub(r"\1", text.strip())
         for duration in tokens_of(core, "DURATION"):
             arguments = f"{duration} {arguments}".strip()
         partner, stray = self._other_end(core)

@@ -30,7 +30,7 @@ def as_drawn(chart: Chart) -> Chart:
             "save it as .pa, or export its traces with `lotus traces -o`"
         ) from None
     assert isinstance(drawn, Chart)
-    return replace(drawn, text=generated(drawn))
+    return replace(drawn, text=generated(drawn), actors=chart.actors)
 
 
 def _joined_by(operator: str, term: Term) -> Iterator[Term]:

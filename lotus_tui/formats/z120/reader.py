@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lotus_tui.formats.chart_source import asking_for, comments, delivery_in
-from lotus_tui.formats.grammars import error_at
+from lotus_tui.formats.chart_source import actors_in, asking_for, comments, delivery_in
+from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Axes
 from lotus_tui.formats.z120.flows import flow_in
 from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
 from lotus_tui.formats.z120.weaving import woven
 from lotus_tui.model.chart import Chart
+from lotus_tui.model.grammar import error_at
 from lotus_tui.model.project import Project, unused_name
 
 _COMMENTS_ON_THE_LINE = re.compile(r"(?:[ \t]*/\*(?s:.*?)\*/)*+")
@@ -36,6 +37,7 @@ class Block:
         return any(statement.kind in ("high_level", "node") for statement in self.body)
 
 
+@no_collection()
 def read(source: Source) -> Project:
     statements = statements_of(source)
     blocks = list(blocks_of(source, statements))
@@ -103,7 +105,10 @@ def _chart(source: Source, block: Block, start: int, end: int) -> Chart:
     axes = Axes(source, block.body)
     items = woven(source, axes)
     delivery = delivery_in(source, "z120", start, end)
-    return Chart(block.name, axes.instances, items, delivery=delivery, text=source.text)
+    actors = actors_in(source.text[start:end], "z120").intersection(axes.instances)
+    return Chart(
+        block.name, axes.instances, items, delivery=delivery, text=source.text, actors=actors
+    )
 
 
 def _cut_out(source: Source, chart: Chart, block: Block, start: int, end: int) -> Chart:

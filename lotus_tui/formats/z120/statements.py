@@ -8,20 +8,14 @@ from pathlib import Path
 
 from lark import Token, Tree
 
-from lotus_tui.formats.chart_source import COMMENT, check_size, without_comments
-from lotus_tui.formats.grammars import (
-    MISSING_SEMICOLON,
-    Grammar,
-    Node,
-    end_of,
-    error_at,
-    part_of,
-    tokens_of,
-)
+from lotus_tui.formats.chart_source import COMMENT, check_text, without_comments
+from lotus_tui.formats.grammars import FileGrammar, end_of, part_of, tokens_of
+from lotus_tui.formats.pacing import paced
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
+from lotus_tui.model.grammar import MISSING_SEMICOLON, Node, error_at
 
-_GRAMMAR = Grammar(
+_GRAMMAR = FileGrammar(
     Path(__file__).with_name("z120.lark"),
     described={
         **dict.fromkeys(["NAME", "STRING", "AXIS"], "a name"),
@@ -31,6 +25,7 @@ _GRAMMAR = Grammar(
     hints={
         r"/\*": "this comment is never closed; end it with */",
         r"""'[^']*\Z|"[^"\n]*(\n|\Z)""": "this quote is never closed",
+        r"[\u2018\u201c]": "write straight quotes, as in 'Take Fork'",
         r"//|#": "a comment is written /* like this */",
         r"(\w+\s*)?-*>": "a message is two events: 'A: out m to B;' and 'B: in m from A;'",
     },
@@ -65,12 +60,12 @@ class Statement:
 
 
 def statements_of(source: Source) -> list[Statement]:
-    check_size(source)
+    check_text(source)
     if mscgen := _MSCGEN.match(source.text):
         message = "this is mscgen text, not Z.120, which begins with 'msc Name;'"
         raise error_at(source, mscgen.start(1), message)
     statements = []
-    for node in _GRAMMAR.parse(source).children:
+    for node in paced(source, _GRAMMAR.parse_file(source).children):
         assert isinstance(node, Tree)
         axes = names_in(part_of(node, "axes"))
         bodies = [part for part in node.children if isinstance(part, Tree)] or [node]

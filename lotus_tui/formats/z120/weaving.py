@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any, cast
 
-from lotus_tui.formats.grammars import error_at, part_of, start_of
+from lotus_tui.formats.grammars import part_of, start_of
 from lotus_tui.formats.interleaving import Lanes, interleaved
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Axes, Entry, Span, Step
@@ -14,6 +14,7 @@ from lotus_tui.formats.z120.pairing import check_paired
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import Condition, Coregion, Fragment, Item, Operand
 from lotus_tui.model.errors import listing
+from lotus_tui.model.grammar import error_at
 
 Level = dict[str, list[Entry]]
 """What each instance has in the chart itself, or in one operand."""
@@ -35,7 +36,7 @@ class _Weaver:
         check_paired(self._source, [step for step in steps if isinstance(step, Step)])
         number_of = {entry: n for n, group in enumerate(groups) for entry in group.values()}
         lanes: Lanes = {name: [number_of[entry] for entry in level[name]] for name in level}
-        order = list(interleaved(items, lanes))
+        order = list(interleaved(items, lanes, self._source.job))
         if len(order) < len(items):
             left_out = set(range(len(items))) - set(order)
             stuck = min(number for number in left_out if len(groups[number]) > 1)
@@ -49,6 +50,7 @@ class _Weaver:
         for instance, entries in level.items():
             seen: Counter[Hashable] = Counter()
             for entry in entries:
+                self._source.job.tick()
                 key = self._likeness(entry) if isinstance(entry, Span) else entry
                 seen[key] += 1
                 groups[key, seen[key]][instance] = entry
@@ -69,6 +71,7 @@ class _Weaver:
         return arguments_in(self._source, guard) or ", ".join(meanings_in(guard)) or "otherwise"
 
     def _item(self, group: dict[str, Entry]) -> Item:
+        self._source.job.tick()
         instance, first = next(iter(group.items()))
         statement = _statement(group)
         if isinstance(first, Step):

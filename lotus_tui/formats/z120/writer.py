@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lotus_tui.formats.chart_source import STRING, asking_for, comments, without_comments
+from lotus_tui.formats.chart_source import (
+    STRING,
+    asking_for,
+    comments,
+    naming_actors,
+    without_comments,
+)
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
 from lotus_tui.formats.source import Output
 from lotus_tui.formats.z120.from_term import as_drawn
@@ -31,6 +37,10 @@ def write(project: Project, output: Output) -> Iterator[str]:
 
 
 def z120_text(chart: Chart) -> str:
+    return naming_actors(chart.actors, _text(chart), "z120")
+
+
+def _text(chart: Chart) -> str:
     if chart.notation != "z120":
         check_readable(chart)
     if chart.term is not None:
