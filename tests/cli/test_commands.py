@@ -74,6 +74,7 @@ def test_simulate_repeats_with_its_seed_and_resumes_a_trace(lotus):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
+        ("show example:vending --width 1000000000000", "at most 100,000"),
         ("check missing.xml", "missing.xml: cannot read it"),
         ("check example:vending -m machine", "did you mean 'Machine'"),
         ("chek example:vending", "did you mean 'check'"),

@@ -13,6 +13,7 @@ from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
 
 _PARTIAL_HEIGHT = 30
+_WIDEST = 100_000
 
 
 def size_of(machine: Machine) -> str:
@@ -76,8 +77,8 @@ def show(
 
     $ lotus show example:vending -m Machine
     """
-    if width is not None and width < 1:
-        raise InputError("--width must be at least 1")
+    if width is not None and not 1 <= width <= _WIDEST:
+        raise InputError(f"--width must be at least 1, and at most {_WIDEST:,}")
     model = context.models[-1]
     width = width or context.width
     if isinstance(model, Chart) and around is None:
