@@ -1,13 +1,16 @@
-"""Keeping a plain loop cancellable."""
+"""Keeping a plain loop, or a long native call, cancellable."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from threading import Event, Thread
+from typing import Generic, TypeVar
 
 from lotus_tui.model.job import Job
 
 ITEMS_PER_TICK = 1024
+_SECONDS_PER_TICK = 0.05
 
 T = TypeVar("T")
 
@@ -18,3 +21,39 @@ def paced(items: Iterable[T], job: Job) -> Iterator[T]:
         if not count % ITEMS_PER_TICK:
             job.tick()
         yield item
+
+
+class Awaited(Generic[T]):
+    """The result of a call that releases the GIL. If the job is cancelled, the call runs on alone.
+
+    The call's thread stays to drop the result, since SuperLU frees memory only in the thread
+    that allocated it.
+    """
+
+    def __init__(self, call: Callable[[], T], job: Job) -> None:
+        self._results: list[T] = []
+        faults: list[Exception] = []
+        done, unwanted = Event(), Event()
+        weakref.finalize(self, unwanted.set)
+        Thread(
+            target=_hold, args=(call, self._results, faults, done, unwanted), daemon=True
+        ).start()
+        while not done.wait(_SECONDS_PER_TICK):
+            job.tick()
+        if faults:
+            raise faults.pop()
+
+    def result(self) -> T:
+        return self._results[0]
+
+
+def _hold(
+    call: Callable[[], T], results: list[T], faults: list[Exception], done: Event, unwanted: Event
+) -> None:
+    try:
+        results.append(call())
+    except Exception as fault:
+        faults.append(fault)
+    done.set()
+    unwanted.wait()
+    results.clear()

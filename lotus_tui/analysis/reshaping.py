@@ -11,6 +11,7 @@ import numpy as np
 from lotus_tui.analysis.arrays import distinct_rows
 from lotus_tui.analysis.compose.priority import preferred_actions, surviving
 from lotus_tui.analysis.compose.renaming import renamed
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.search import search
 from lotus_tui.model import edits
 from lotus_tui.model.column import Column, Indices, Mask
@@ -59,7 +60,7 @@ def prioritise(machine: Machine, priority: Priority, job: Job | None = None) -> 
     return edits.remove_states(result, unreachable) if unreachable else result
 
 
-def as_property(machine: Machine) -> Machine:
+def as_property(machine: Machine, job: Job | None = None) -> Machine:
     """Every action that a state does not offer leads to ERROR, and no state is final."""
     _refuse_nondeterminism(machine)
     kinds = np.where(machine.kinds == Kind.ERROR, Kind.ERROR, Kind.PLAIN).astype(np.uint8)
@@ -70,7 +71,7 @@ def as_property(machine: Machine) -> Machine:
     if not len(source):
         return machine
     if not (kinds == Kind.ERROR).any():
-        name = unused_name("ERROR", set(machine.names))
+        name = unused_name("ERROR", set(paced(machine.names, job or Job())))
         machine = edits.add_state(machine, State(name, Kind.ERROR))
     error, added = np.argmax(machine.kinds == Kind.ERROR), len(source)
     return replace(

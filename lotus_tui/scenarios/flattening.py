@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphlib import TopologicalSorter
 from typing import TypeAlias
 
-from lotus_tui.model.chart import Chart, Fragment, Item, Operand
+from lotus_tui.model.chart import Act, Chart, Fragment, Item, Operand
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.scenarios.limits import MOST_CHOICES
 from lotus_tui.scenarios.routes import END, START, Routes
@@ -64,12 +64,28 @@ class _Paths:
         self._meeting: dict[_Visit, _Visit] = {}
         """The first visit that lies on every path onwards."""
         self._height = {_LAST: 0}
+        self._created: dict[_Visit, frozenset[str]] = {_LAST: frozenset()}
+        """The instances that some path creates from here on."""
         self._written = 0
         for visit in TopologicalSorter(following).static_order():
             if onward := [each for each in following[visit] if each in self._height]:
                 self._following[visit] = onward
                 self._meeting[visit] = meeting = self._first_in_common(set(onward))
                 self._height[visit] = self._height[meeting] + 1
+                self._created[visit] = self._created_from(visit[0], onward)
+
+    def _created_from(self, node: int, onward: list[_Visit]) -> frozenset[str]:
+        """An instance's events wait for its creation, and could not tell two apart."""
+        later = frozenset[str]().union(*map(self._created.__getitem__, onward))
+        if (chart := self._routes.charts[node]) is None:
+            return later
+        own = {event.name for event in chart.events if event.act is Act.CREATE}
+        if twice := own & later:
+            raise InputError(
+                f"{chart.name} creates {min(twice)}, and a path from there creates it again; "
+                "create each instance once, before any cycle, or give the second another name"
+            )
+        return later | own
 
     def _first_in_common(self, visits: set[_Visit]) -> _Visit:
         while len(visits) > 1:

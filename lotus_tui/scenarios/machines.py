@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.chart import Chart, Delivery
-from lotus_tui.model.column import Column, Indices
+from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
@@ -28,7 +29,7 @@ def to_machine(
     rows: Indices = np.zeros((0, 3), np.int32)
     for graph in space.graphs:
         job.tick()
-        rows = _side_by_side(rows, len(final), _rows(graph), len(graph.edges))
+        rows = _side_by_side(rows, len(final), _rows(graph, job), len(graph.edges))
         final = np.outer(final, [tag == COMPLETE for tag in reversed(graph.ends)]).ravel()
     source, steps, target = rows[np.argsort(rows[:, 0], kind="stable")].T.copy()
     kinds = np.where(final, Kind.FINAL, Kind.PLAIN).astype(np.uint8)
@@ -46,14 +47,15 @@ def _check_size(graphs: Sequence[Graph], job: Job) -> None:
         )
 
 
-def _rows(graph: Graph) -> Indices:
+def _rows(graph: Graph, job: Job) -> Indices:
     """Source, step and target, numbered so that the first state is 0."""
-    rows = [
-        (graph.root - source, step, graph.root - target)
-        for source, edges in enumerate(graph.edges)
+    root = graph.root
+    return indices(
+        cell
+        for source, edges in enumerate(paced(graph.edges, job))
         for step, target in edges
-    ]
-    return np.array(rows, np.int32).reshape(-1, 3)
+        for cell in (root - source, step, root - target)
+    ).reshape(-1, 3)
 
 
 def _side_by_side(left: Indices, left_states: int, right: Indices, right_states: int) -> Indices:

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+import random
+from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from math import sqrt
 from typing import TypeAlias
 
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.rules import Rules, State
 
 _Steps: TypeAlias = list[tuple[int, State]]
+_Walk: TypeAlias = list[tuple[State, int]]
+"""Each state passed, and the number of steps out of it."""
 
 _STEPS_FOR_A_WALK = 100_000
 _NARROW = 8
 _LONG_RUN = 200
 _SAMPLES = 6
+_FIRST_WALKS = 16
+_STEPS_FOR_ALL_WALKS = 300_000
+_MEETINGS_ALLOWED_FOR = 4
+"""Added to those seen, in case the walks were lucky."""
 
 
 def scout(rules: Rules, budget: Budget) -> None:
     _seek_width(rules, budget)
     _seek_long_runs(rules, budget)
+    _seek_bulk(rules, budget)
 
 
 def _seek_width(rules: Rules, budget: Budget) -> None:
@@ -80,3 +90,38 @@ def _run(
             if instances.isdisjoint(rules.steps.all[step].instances) != theirs
         ][:1]
     return states
+
+
+def _seek_bulk(rules: Rules, budget: Budget) -> None:
+    """Random walks that seldom meet have many states to walk in, as in the birthday problem."""
+    own, draw = Budget(budget.job), random.Random(0)
+    walks: list[_Walk] = []
+    least = 0.0
+    while own.steps < _STEPS_FOR_ALL_WALKS:
+        walks.append(_random_walk(rules, draw, own))
+        if len(walks) >= _FIRST_WALKS and len(walks).bit_count() == 1:
+            earlier, least = least, _least_steps(walks)
+            budget.foresee(int(least))
+            # Twice the walks show little more once they meet often.
+            if least < 1.3 * earlier:
+                return
+
+
+def _random_walk(rules: Rules, draw: random.Random, budget: Budget) -> _Walk:
+    state: State = (rules.start,)
+    walk = []
+    while budget.steps < _STEPS_FOR_ALL_WALKS and (steps := rules.successors(state, budget)):
+        walk.append((state, len(steps)))
+        state = draw.choice(steps)[1]
+    return walk
+
+
+def _least_steps(walks: list[_Walk]) -> float:
+    """Two walks meet least often if all states are as likely, so uneven odds only lower this."""
+    visits = Counter(state for walk in walks for state, _ in walk)
+    total = 0.0
+    for places in zip_longest(*walks):
+        level = list(filter(None, places))
+        meetings = sum(visits[state] - 1 for state, _ in level) + _MEETINGS_ALLOWED_FOR
+        total += sum(sqrt(steps) for _, steps in level) ** 2 / meetings
+    return total * (len(walks) - 1) / len(walks)

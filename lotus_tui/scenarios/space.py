@@ -46,12 +46,14 @@ class TraceSpace:
         root = unfold(chart, loops)
         atoms = atoms_of(root)
         budget = Budget(job)
+        budget.job.tick()
         self.delivery = delivery
         self.instances = tuple(
             dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms)])
         )
         self.steps = Steps(atoms, delivery)
         self.labels = [step.label for step in self.steps.all]
+        budget.job.tick()
         is_term = chart.term is not None
         self.parts = [
             Rules(part, self.steps, delivery, is_term) for part in independent_parts(root)

@@ -221,3 +221,23 @@ def test_other_formats_refuse_one(extension, tmp_path):
     project = Project("top", (files.load("example:boiler")["Boiler"],))
     with pytest.raises(InputError, match="Boiler is a high-level chart"):
         files.write(project, tmp_path / f"out{extension}", Output())
+
+
+def creating(*nodes, start=("L0",)):
+    spawn = Chart("Spawn", ("A", "B"), (Event(Act.CREATE, "A", "B"), Event(Act.ACTION, "B", "go")))
+    flow = Flow(start, (*nodes, FlowNode("End", "final")))
+    project = Project("P", (Chart("Top", flow=flow), spawn))
+    return linked(project["Top"], project)
+
+
+def test_a_path_may_not_create_an_instance_twice():
+    again = creating(FlowNode("L0", "reference", "Spawn", ("L0", "End")))
+    assert explore(again, "async", loops=1).traces == 1
+    with pytest.raises(InputError, match="Spawn creates B, and a path from there creates it again"):
+        explore(again, "async", loops=2)
+
+
+def test_different_paths_may_create_the_same_instance():
+    either = [FlowNode(label, "reference", "Spawn", ("End",)) for label in ("L0", "L1")]
+    space = explore(creating(*either, start=("L0", "L1")), "async")
+    assert (space.traces, space.deadlocks) == (1, 0)

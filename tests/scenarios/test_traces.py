@@ -5,7 +5,17 @@ import pytest
 from lotus_tui.model.chart import Act, Chart, Coregion, Event
 from lotus_tui.model.errors import CancelledError, InputError, LimitError
 from lotus_tui.model.job import Job
-from lotus_tui.scenarios import Filter, explain, explore, exploring, races, racing, to_machine
+from lotus_tui.scenarios import (
+    Filter,
+    explain,
+    explore,
+    exploring,
+    races,
+    racing,
+    scouting,
+    to_machine,
+)
+from lotus_tui.scenarios.limits import Budget
 from tests.scenarios.charts import (
     action,
     alt,
@@ -146,6 +156,23 @@ def test_limits_are_named_before_much_work(item, limit):
     with pytest.raises(LimitError, match=limit):
         explore(drawn(item), "async", job=Job(on_progress=ticks.append))
     assert len(ticks) < 200
+
+
+def test_a_chart_that_is_large_without_being_wide_is_refused_after_a_few_walks():
+    ticks = []
+    with pytest.raises(LimitError, match="2,500,000 steps"):
+        explore(philosophers(6), "async", job=Job(on_progress=ticks.append))
+    assert len(ticks) < 200
+
+
+@pytest.mark.parametrize("chart", [philosophers(), philosophers(2), figure1()])
+def test_scouting_foresees_no_more_steps_than_exploring_takes(chart):
+    [rules], spent, tight = explore(chart, "async").parts, Budget(), Budget()
+    exploring.graph_of(rules, spent)
+    foreseen = []
+    tight.foresee = foreseen.append
+    scouting._seek_bulk(rules, tight)
+    assert spent.steps / 20 < max(foreseen) <= spent.steps
 
 
 def test_many_options_are_not_taken_for_concurrency(monkeypatch):

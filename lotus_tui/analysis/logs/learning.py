@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
@@ -99,7 +100,7 @@ def _tail_classes(draft: _Draft, k: int, job: Job) -> list[int]:
         earlier = classes
         classes = _numbered(
             (state in draft.ends, *sorted([(action, earlier[to]) for action, to in exits.items()]))
-            for state, exits in enumerate(draft.exits)
+            for state, exits in enumerate(paced(draft.exits, job))
         )
         if classes == earlier:
             break
@@ -121,12 +122,12 @@ def _merged(draft: _Draft, classes: list[int], job: Job) -> _Draft:
             state = leaders[state]
         return state
 
+    job.tick("merging states")
     first_of_class: dict[int, int] = {}
     for state, own_class in enumerate(classes):
-        if state % _A_TICK == 0:
-            job.tick("merging states")
         pending = [(first_of_class.setdefault(own_class, state), state)]
         while pending:
+            job.tick()
             kept, gone = sorted(map(leader, pending.pop()))
             if kept != gone:
                 leaders[gone] = kept
@@ -136,7 +137,7 @@ def _merged(draft: _Draft, classes: list[int], job: Job) -> _Draft:
     numbers = {state: number for number, state in enumerate(kept_states)}
     exits = [
         {action: numbers[leader(target)] for action, target in draft.exits[state].items()}
-        for state in kept_states
+        for state in paced(kept_states, job)
     ]
     return _Draft(exits, {numbers[leader(state)] for state in draft.ends})
 

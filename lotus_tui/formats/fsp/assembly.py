@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Column, indices
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 
 
@@ -18,11 +20,13 @@ def reachable_machine(
     kind_of: Callable[[int], int],
     names_of: Callable[[list[int]], Callable[[int], str]],
     alphabet: frozenset[str],
+    job: Job,
 ) -> Machine:
     """States are numbered breadth-first. `names_of` is given the nodes in that order."""
     nodes, numbers = [initial], {initial: 0}
     sources, actions, targets = [], [], []
     for number, node in enumerate(nodes):
+        job.tick()
         for action, target in dict.fromkeys(steps_of(node)):
             if target not in numbers:
                 numbers[target] = len(nodes)
@@ -34,16 +38,16 @@ def reachable_machine(
         name,
         np.fromiter(map(kind_of, nodes), np.uint8),
         indices(sources),
-        Column.of(actions),
+        Column.of(paced(actions, job)),
         indices(targets),
         state_name=names_of(nodes),
     )
     return replace(machine, blocked=alphabet.difference(machine.actions.values))
 
 
-def steps_by_state(machine: Machine) -> list[list[tuple[str, int]]]:
-    steps: list[list[tuple[str, int]]] = [[] for _ in range(machine.state_count)]
+def steps_by_state(machine: Machine, job: Job) -> list[list[tuple[str, int]]]:
+    steps: list[list[tuple[str, int]]] = [[] for _ in paced(range(machine.state_count), job)]
     columns = machine.source.tolist(), machine.actions, machine.target.tolist()
-    for source, action, target in zip(*columns, strict=True):
+    for source, action, target in paced(zip(*columns, strict=True), job):
         steps[source].append((action, target))
     return steps

@@ -125,9 +125,11 @@ class Compiler:
         )
         machine = builder.build(name, scope)
         self._warnings += [place.warning(said) for place, said in builder.strays.items()]
-        machine = relabelled(machine, prefix_renames(definition.pairs, self._evaluator, scope))
+        machine = relabelled(
+            machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job
+        )
         hidden = selected(definition.hiding, machine.alphabet, self._evaluator, scope)
-        return replace(hide(machine, hidden), name=name) if hidden else machine
+        return replace(hide(machine, hidden, self._job), name=name) if hidden else machine
 
     def _system(self, instance: _Instance) -> System:
         return self._cached(self._cache.systems, instance, self._new_system)

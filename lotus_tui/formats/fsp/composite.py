@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lotus_tui.analysis.compose import build
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.reshaping import relabel
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.evaluation import Evaluator, Scope
@@ -79,25 +80,33 @@ class CompositeBuilder:
             if not labels:
                 raise parts.label.place.error("this set is empty, so nothing can share a process")
             mark = f"{{{listing(labels, 4).replace(' ', '')}}}::"
-            return [_prefixed(each, labels, mark) for each in self._components(parts.parts, scope)]
+            return [
+                _prefixed(each, labels, mark, self._job)
+                for each in self._components(parts.parts, scope)
+            ]
         return _gathered(
-            [_prefixed(each, [label], f"{label}:") for each in self._components(parts.parts, bound)]
+            [
+                _prefixed(each, [label], f"{label}:", self._job)
+                for each in self._components(parts.parts, bound)
+            ]
             for label, bound in self._evaluator.expand(parts.label, scope)
         )
 
     def _relabelled(self, component: Component, renames: Renames) -> Component:
         if isinstance(component, Machine):
-            return relabelled(component, renames)
+            return relabelled(component, renames, self._job)
         machines = component.components
         # Renaming the parts one by one would make the fused actions synchronise.
         if len(machines) > 1 and _fuses(renames, _alphabet(machines)):
-            return relabelled(build(ready(component), self._job), renames)
-        return replace(component, components=tuple(relabelled(m, renames) for m in machines))
+            return relabelled(build(ready(component), self._job), renames, self._job)
+        return replace(
+            component, components=tuple(relabelled(m, renames, self._job) for m in machines)
+        )
 
 
-def relabelled(machine: Machine, by_prefix: Renames) -> Machine:
-    renames = whole_renames(by_prefix, machine.alphabet)
-    return relabel(machine, renames) if renames else machine
+def relabelled(machine: Machine, by_prefix: Renames, job: Job) -> Machine:
+    renames = whole_renames(by_prefix, paced(machine.alphabet, job)) if by_prefix else {}
+    return relabel(machine, renames, job) if renames else machine
 
 
 def ready(system: System) -> System:
@@ -138,10 +147,10 @@ def _gathered(groups: Iterable[list[Component]]) -> list[Component]:
     return components
 
 
-def _prefixed(component: Component, labels: Sequence[str], mark: str) -> Component:
+def _prefixed(component: Component, labels: Sequence[str], mark: str, job: Job) -> Component:
     def prefixed(machine: Machine) -> Machine:
         renames = {old: [f"{label}.{old}" for label in labels] for old in machine.alphabet}
-        return replace(relabel(machine, renames), name=mark + machine.name)
+        return replace(relabel(machine, renames, job), name=mark + machine.name)
 
     if isinstance(component, Machine):
         return prefixed(component)

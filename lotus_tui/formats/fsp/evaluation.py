@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import get_ident
 from typing import TypeAlias
@@ -16,6 +16,7 @@ from lotus_tui.model.errors import suggestion
 Value: TypeAlias = int | str
 Scope: TypeAlias = Mapping[str, Value]
 """Parameters and variables; their first letters keep them apart."""
+_Row: TypeAlias = tuple[str, Scope]
 
 MAX_VALUES = 1_000_000
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,9}")
@@ -132,28 +133,31 @@ class Evaluator:
         """Distinct, in the order written."""
         return list(dict.fromkeys(text for text, _ in self.expand(label, scope)))
 
-    def expand(self, label: syntax.Label, scope: Scope) -> list[tuple[str, Scope]]:
-        """Each action that `label` stands for, with the variables bound on the way to it."""
+    def expand(self, label: syntax.Label, scope: Scope) -> Iterable[_Row]:
+        """Each action that `label` stands for, with the variables bound on the way to it.
+
+        They are made as they are asked for, so that a caller can stop at a limit of its own.
+        """
         if len(label.parts) == 1 and isinstance(word := label.parts[0], str):
             return [(word, scope)]
-        rows = [("", scope)]
-        for position, part in enumerate(label.parts):
-            dot = "." if position else ""
-            if isinstance(part, str):
-                rows = [(f"{text}{dot}{part}", bound) for text, bound in rows]
-                continue
-            variable = part.variable if isinstance(part, syntax.Index) else None
-            longer: list[tuple[str, Scope]] = []
-            for text, bound in rows:
-                values = self._values(part, bound)
-                if len(rows) * len(values) > _FEW:
-                    count = len(longer) or self.foreseen(label.parts, scope)[0]
-                    _check_count(max(count, len(longer) + len(values)), label)
-                for value in values:
-                    inner = {**bound, variable: _as_value(value)} if variable else bound
-                    longer.append((f"{text}{dot}{value}", inner))
-            rows = longer
+        rows: Iterable[_Row] = [("", scope)]
+        for position in range(len(label.parts)):
+            rows = self._extended(rows, label, position, scope)
         return rows
+
+    def _extended(
+        self, rows: Iterable[_Row], label: syntax.Label, position: int, scope: Scope
+    ) -> Iterator[_Row]:
+        part, dot, count = label.parts[position], "." if position else "", 0
+        variable = part.variable if isinstance(part, syntax.Index) else None
+        for text, bound in rows:
+            values = self._values(part, bound)
+            if count <= _FEW < count + len(values):
+                _check_count(self.foreseen(label.parts, scope)[0], label)
+            _check_count(count := count + len(values), label)
+            for value in values:
+                inner = {**bound, variable: _as_value(value)} if variable else bound
+                yield f"{text}{dot}{value}", inner
 
     def foreseen(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
         """How many labels `parts` would give if all went as the first does, and its scope."""

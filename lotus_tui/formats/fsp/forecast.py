@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import TypeAlias
 
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.evaluation import Evaluator, Scope
 from lotus_tui.model.errors import InputError
+
+Local: TypeAlias = tuple[int, syntax.Body, Scope]
+"""The node of a local process, its body, and the values of its indices."""
 
 _SAMPLES = 31
 
@@ -24,12 +28,10 @@ def least_size(body: syntax.Body, scope: Scope, evaluator: Evaluator) -> tuple[i
     return states, transitions
 
 
-def likely_size(
-    bodies: Sequence[tuple[syntax.Body, Scope]], evaluator: Evaluator
-) -> tuple[int, int]:
+def likely_size(bodies: Sequence[Local], evaluator: Evaluator) -> tuple[int, int]:
     """A guess at the sum of `least_size`, from a few bodies spread over all of them."""
     sample = bodies[:: len(bodies) // _SAMPLES | 1]
-    sizes = [least_size(body, scope, evaluator) for body, scope in sample]
+    sizes = [least_size(body, scope, evaluator) for _, body, scope in sample]
     states, transitions = (
         sum(each) * len(bodies) // len(sample) for each in zip(*sizes, strict=True)
     )

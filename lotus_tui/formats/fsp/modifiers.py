@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
@@ -25,20 +26,23 @@ def modified(
 
         machine = minimise(_bypassed(machine, job) if is_composite else machine, "weak", job)
     machine = replace(machine, name=name)
-    return as_property(machine) if "property" in modifiers else machine
+    return as_property(machine, job) if "property" in modifiers else machine
 
 
 def _bypassed(machine: Machine, job: Job) -> Machine:
     """Without the states that offer only tau: a step into one goes on to wherever it leads."""
     if TAU not in machine.actions.used():
         return machine
-    steps = steps_by_state(machine)
-    silent = _silent_states(steps, machine.initial)
+    steps = steps_by_state(machine, job)
+    silent = _silent_states(steps, machine.initial, job)
     if not silent:
         return machine
     exits: dict[int, list[int]] = {}
     entered = {
-        target for state, own in enumerate(steps) if state not in silent for _, target in own
+        target
+        for state, own in enumerate(paced(steps, job))
+        if state not in silent
+        for _, target in own
     }
     # Later states first, so that earlier ones can use what was found for them.
     for state in sorted(entered & silent.keys(), reverse=True):
@@ -51,24 +55,27 @@ def _bypassed(machine: Machine, job: Job) -> Machine:
         machine.kinds.tolist().__getitem__,
         lambda states: lambda number: machine.names[states[number]],
         machine.alphabet,
+        job,
     )
 
 
-def _silent_states(steps: list[list[tuple[str, int]]], initial: int) -> dict[int, list[int]]:
+def _silent_states(
+    steps: list[list[tuple[str, int]]], initial: int, job: Job
+) -> dict[int, list[int]]:
     """The states to bypass, with their successors. Those caught in a cycle of tau must stay."""
     silent = {
         state: [target for _, target in own]
-        for state, own in enumerate(steps)
+        for state, own in enumerate(paced(steps, job))
         if own and state != initial and all(action == TAU for action, _ in own)
     }
     sources: dict[int, list[int]] = {}
-    for state, targets in silent.items():
+    for state, targets in paced(silent.items(), job):
         for target in targets:
             sources.setdefault(target, []).append(state)
     escaping: dict[int, list[int]] = {}
     pending = [state for state in sources if state not in silent]
-    while pending:
-        for state in sources.get(pending.pop(), ()):
+    for target in paced(pending, job):
+        for state in sources.get(target, ()):
             if state not in escaping:
                 escaping[state] = silent[state]
                 pending.append(state)

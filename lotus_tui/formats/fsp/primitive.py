@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Container
+from itertools import islice
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
 from lotus_tui.formats.fsp.evaluation import Evaluator, Scope
-from lotus_tui.formats.fsp.forecast import least_size, likely_size
+from lotus_tui.formats.fsp.forecast import Local, least_size, likely_size
 from lotus_tui.formats.fsp.place import Place
 from lotus_tui.model.errors import LimitError, suggestion
 from lotus_tui.model.job import Job
@@ -55,19 +57,19 @@ class PrimitiveBuilder:
         self._alphabet: set[str] = set()
 
     def build(self, name: str, scope: Scope) -> Machine:
-        self._refuse_too_many_states(scope)
+        self._refuse_certain_excess(scope)
         bodies = [
             (self._declare(local.head.name, indices), local.body, bound)
             for local in self._definition.locals
             for indices, bound in self._evaluator.expand(local.head.indices, scope)
         ]
         if len(bodies) > _FEW:
-            self._refuse_too_large([(body, bound) for _, body, bound in bodies])
-        for node, body, bound in bodies:
+            self._refuse_too_large(bodies)
+        for node, body, bound in paced(bodies, self._job):
             self._fill(node, body, bound)
         if self._definition.extension:
             self._alphabet.update(self._evaluator.labels(self._definition.extension, scope))
-        for node in list(self._aliases):
+        for node in paced(list(self._aliases), self._job):
             self._resolve(node)
         return reachable_machine(
             name,
@@ -76,27 +78,32 @@ class PrimitiveBuilder:
             lambda node: _KINDS.get(node, Kind.PLAIN),
             self._names,
             frozenset(self._alphabet - {TAU}),
+            self._job,
         )
 
-    def _refuse_too_many_states(self, scope: Scope) -> None:
+    def _refuse_certain_excess(self, scope: Scope) -> None:
         """Counts only what no guard can take away, to refuse before the work rather than after."""
-        states = 0
-        for local in self._definition.locals:
+        states = transitions = 0
+        for local in paced(self._definition.locals, self._job):
             if isinstance(local.body, syntax.Choice):
                 certain = (branch for branch in local.body.branches if branch.guard is None)
                 copies, _ = self._evaluator.foreseen(local.head.indices.parts, scope)
                 states += copies * (1 + sum(len(branch.prefixes) - 1 for branch in certain))
+                if copies > _FEW:
+                    # With the indices unbound, this counts what all the copies have.
+                    transitions += copies * least_size(local.body, scope, self._evaluator)[1]
+        _check_transitions(transitions)
         # A small process is built in any case, since its unreachable states do not count.
         if states > _SMALL:
             self._job.check_states(states)
 
-    def _refuse_too_large(self, bodies: list[tuple[syntax.Body, Scope]]) -> None:
+    def _refuse_too_large(self, bodies: list[Local]) -> None:
         """Counting is much cheaper than building, but is spent only where a sample looks bad."""
         states, transitions = likely_size(bodies, self._evaluator)
         if len(bodies) + states <= self._job.max_states and transitions <= MAX_TRANSITIONS:
             return
         states = transitions = 0
-        for body, scope in bodies:
+        for _, body, scope in bodies:
             inside, leaving = least_size(body, scope, self._evaluator)
             states, transitions = states + inside + bool(leaving), transitions + leaving
             self._job.tick()
@@ -158,8 +165,6 @@ class PrimitiveBuilder:
         frontier = [(node, scope)]
         for prefix in branch.prefixes:
             sources, frontier = frontier, []
-            if len(sources) > _FEW:
-                self._refuse_explosion(branch, scope)
             for source, known in sources:
                 for action, bound in self._evaluator.expand(prefix, known):
                     if prefix is last:
@@ -167,6 +172,8 @@ class PrimitiveBuilder:
                     else:
                         target = self._new_node(owner)
                         frontier.append((target, bound))
+                        if len(frontier) == _FEW + 1:
+                            self._refuse_explosion(branch, scope)
                     self._add_step(source, action, target)
 
     def _refuse_explosion(self, branch: syntax.Branch, scope: Scope) -> None:
@@ -182,7 +189,7 @@ class PrimitiveBuilder:
 
     def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
         name = reference.name
-        rows = self._evaluator.expand(reference.indices, scope)
+        rows = list(islice(self._evaluator.expand(reference.indices, scope), 2))
         if len(rows) != 1:
             raise name.place.error(
                 f"{name.text} needs one value for each index here; to offer a choice, "
@@ -218,7 +225,7 @@ class PrimitiveBuilder:
         if kinds[first.initial] in exits:
             self._aliases[node] = copies[first.initial]
         self._alphabet |= first.alphabet
-        for copy, kind, steps in zip(copies, kinds, steps_by_state(first), strict=True):
+        for copy, kind, steps in zip(copies, kinds, steps_by_state(first, self._job), strict=True):
             for action, target in steps if kind == Kind.PLAIN else ():
                 self._add_step(copy, action, copies[target])
 
@@ -246,13 +253,15 @@ class PrimitiveBuilder:
         keys = {node: key for key, node in _BUILT_IN.items()}
         keys |= {node: key for key, node in self._locals.items()}
         inside: Counter[int] = Counter()
-        names = []
-        for node in nodes:
+        names, ordinals = [], []
+        for node in paced(nodes, self._job):
             owner = self._owners[node]
             inside[owner] += node != owner
-            name = _shown(keys[owner])
-            names.append(name if node == owner else f"{name}.{inside[owner]}")
-        return names.__getitem__
+            names.append(keys[owner])
+            ordinals.append(0 if node == owner else inside[owner])
+        return lambda state: (
+            _shown(names[state]) + (f".{ordinals[state]}" if ordinals[state] else "")
+        )
 
 
 def _check_transitions(count: int) -> None:
