@@ -2,7 +2,9 @@
 
 Run from the root of the checkout: python -m benchmarks.compose [table] [shapes]
 
-Each figure is one run in a fresh process. Times are processor time; memory is the peak.
+Each figure is from a fresh process: one run for the table, and the quickest of three for a
+shape, since one disturbed run would distort its growth. Times are processor time; memory is
+the peak.
 """
 
 import json
@@ -21,6 +23,7 @@ from lotus_tui.analysis.compose import compose
 from tests.analysis import reference, systems
 
 GUESTS = 8
+RUNS = 3
 
 FSP = f"""
 range Seat = 0..{GUESTS - 1}
@@ -134,8 +137,10 @@ def compare_shapes():
 
 
 def compare_sizes(small, large, idle_megabytes):
-    (_, small_transitions), small_seconds, small_cost = measure("lotus", small)
-    (states, transitions), seconds, cost = measure("lotus", large)
+    runs = [(measure("lotus", small), measure("lotus", large)) for _ in range(RUNS)]
+    quickest = (min(each, key=lambda run: run[1]) for each in zip(*runs, strict=True))
+    (_, small_transitions), small_seconds, small_cost = next(quickest)
+    (states, transitions), seconds, cost = next(quickest)
     growth = (cost.megabytes - idle_megabytes) / max(1, small_cost.megabytes - idle_megabytes)
     print(
         f"  {states:,} states, {transitions:,} transitions: "

@@ -9,10 +9,11 @@ generator makes a test for each transition not yet covered: a shortest way to it
 import random
 import time
 
-import networkx  # noqa: F401 (loaded before the clock starts)
+import scipy.sparse.csgraph  # noqa: F401 (loaded before the clock starts)
 
 from lotus_tui import Kind, Machine, Project, State, Transition, perform
 from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.model.job import Job
 
 TRANSITIONS = 10_000
 
@@ -63,7 +64,7 @@ MACHINES = [
 
 
 def breadth_first(machine):
-    graph, covered, steps = Graph.of(machine), set(), 0
+    graph, covered, steps = Graph.of(machine, Job()), set(), 0
     for step in graph.reachable_arcs:
         if step not in covered:
             test = [*graph.way_to(graph.source[step]), step, *graph.way_to_end(graph.target[step])]

@@ -6,8 +6,10 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.check import check
-from lotus_tui.analysis.compose import build, compose, explore_until_fault, violated
+from lotus_tui.analysis.compose import build, compose, explore_until_fault, product, violated
+from lotus_tui.analysis.compose.independence import least_states
 from lotus_tui.analysis.reshaping import as_property, hide, prioritise, relabel
+from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind
 from lotus_tui.model.program import Priority, System
@@ -91,6 +93,57 @@ def test_the_first_fault_is_a_nearest_one_and_no_deadlock_is_invented(either_pat
         assert set(found) == steps if is_whole else run is not None
         stopped_early += not is_whole
     assert stopped_early > 10
+
+
+def workers(seed):
+    """Components with many actions of their own, and no error state."""
+    draw = Random(seed)
+
+    def worker(at):
+        size, actions = draw.randint(2, 5), ["a", "b", TAU, *(f"own{at}.{n}" for n in range(4))]
+        ends = [(n, n + 1) for n in range(size - 1)]
+        ends += [(draw.randrange(size), draw.randrange(size)) for _ in range(draw.randint(0, 2))]
+        return systems.numbered(f"W{at}", size, [(a, draw.choice(actions), b) for a, b in ends])
+
+    return System("S", tuple(map(worker, range(3))))
+
+
+def test_the_shortcut_to_a_deadlock_is_as_short_as_any_way(monkeypatch):
+    monkeypatch.setattr(product, "FEW_STATES", 0)
+    spared = 0
+    for system in [*map(workers, range(150)), *map(shaped_system, SEEDS)]:
+        depth, kinds, _, steps = plain_build(system)
+        faults = {s for s in kinds if kinds[s] != Kind.FINAL} - {step[0] for step in steps}
+        run, part, is_whole = explore_until_fault(system)
+        tuples, found = tuples_and_steps(part, system)
+        assert set(found) == steps if is_whole else run is not None
+        assert (run is not None) == bool(faults)
+        if run:
+            assert tuples[replay(run)] in faults
+            assert {found[step] for step in run.steps} <= steps
+            assert len(run.steps) == min(depth[fault] for fault in faults)
+            spared += part.state_count < sum(each < len(run.steps) for each in depth.values())
+    assert spared > 10
+
+
+def test_the_philosophers_deadlock_is_found_in_a_fraction_of_their_states():
+    run, _, _ = explore_until_fault(System("S", tuple(systems.table(8))), Job(max_states=20_000))
+    assert len(run.steps) == 16
+
+
+def test_what_components_reach_alone_never_overstates_the_product():
+    bounds = [
+        (least_states(system, Job()), len(plain_build(system)[0]))
+        for system in map(workers, range(100))
+    ]
+    assert all(least <= states for least, states in bounds)
+    assert sum(least > 4 for least, _ in bounds) > 10
+
+
+def test_independent_components_past_the_limit_are_refused_unexplored(monkeypatch):
+    monkeypatch.delattr(product, "explore")
+    with pytest.raises(LimitError, match="5,000,000 states"):
+        compose([systems.cycle(f"C{at}", [f"tick{at}"] * 2) for at in range(23)], "S")
 
 
 def test_an_early_fault_is_found_within_a_limit_that_the_product_passes():

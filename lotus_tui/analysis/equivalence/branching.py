@@ -8,14 +8,16 @@ steps and those that cannot. Both are searched for in turns, so the smaller side
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph, grouped, in_order_of_appearance
+from lotus_tui.analysis.equivalence.sketching import rough_classes
 from lotus_tui.analysis.equivalence.strong import strong_classes
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
@@ -31,7 +33,8 @@ def branching_classes(graph: Graph, job: Job) -> Indices:
     acyclic = graph.quotient(component, keep_silent_loops=False)
     # Strong bisimulation is finer and much quicker, so it goes first.
     finer = strong_classes(acyclic, job)
-    blocks = _Refinement(acyclic.quotient(finer, keep_silent_loops=False)).finish(job)
+    small = acyclic.quotient(finer, keep_silent_loops=False)
+    blocks = _Refinement(small, rough_classes(small, job), job).finish()
     return in_order_of_appearance(blocks[finer[component]])[0]
 
 
@@ -56,24 +59,33 @@ _ALONE = _Block(-1, set())
 class _Refinement:
     """For a graph with no cycle of inert steps."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._moves, self._actions = graph.moves, int(graph.action.max(initial=0)) + 1
+    def __init__(self, graph: Graph, classes: Indices, job: Job) -> None:
+        self._job, self._actions = job, int(graph.action.max(initial=0)) + 1
+        # A state that is alone in its class is never looked at again.
+        is_open = np.bincount(classes)[classes] > 1
+        graph = graph.keeping(is_open[graph.source])
+        self._moves = graph.moves
+        job.tick()
         order = np.argsort(graph.target)
         self._entries = grouped(graph.target, graph.size, graph.action[order], graph.source[order])
+        job.tick()
         self._silent_sources = graph.neighbours(graph.action == SILENT, backwards=True)
-        self._number: list[int] = graph.kinds.tolist()
+        self._number: list[int] = classes.tolist()
         self._count = max(self._number) + 1
         self._block = [_ALONE] * graph.size
         self._inert_steps, self._exit_count = [0] * graph.size, [0] * graph.size
         self._waiting: list[_Block] = []
-        for kind in range(self._count):
-            self._open(kind, set(np.flatnonzero(graph.kinds == kind).tolist()))
+        members = defaultdict(set)
+        for state in paced(np.flatnonzero(is_open).tolist(), job):
+            members[self._number[state]].add(state)
+        for number, states in paced(members.items(), job):
+            self._open(number, states)
 
-    def finish(self, job: Job) -> Indices:
+    def finish(self) -> Indices:
         while self._waiting:
             block = self._waiting.pop()
             while len(block.members) > 1 and (unstable := self._unstable_exit(block)):
-                job.tick("" if self._count % 256 else f"{self._count:,} classes")
+                self._job.tick("" if self._count % 256 else f"{self._count:,} classes")
                 self._split(block, self._smaller_side(block, *unstable))
         return np.array(self._number, np.int64)
 
@@ -137,7 +149,7 @@ class _Refinement:
     def _split(self, old: _Block, leaving: set[int]) -> None:
         new, self._count = self._count, self._count + 1
         old.members -= leaving
-        for state in leaving:
+        for state in paced(leaving, self._job):
             old.bottoms.pop(state, None)
             old.suspects.pop(state, None)
             for action, target in self._moves[state]:
@@ -145,7 +157,7 @@ class _Refinement:
                     self._drop_exit(old, state, self._number[target] * self._actions + action)
         for state in leaving:
             self._number[state], self._block[state] = new, _ALONE
-        for state in leaving:
+        for state in paced(leaving, self._job):
             self._redirect(state, old, new)
         self._open(new, leaving)
 
@@ -170,7 +182,7 @@ class _Refinement:
             return
         block = _Block(number, members)
         self._waiting.append(block)
-        for state in members:
+        for state in paced(members, self._job):
             self._block[state], self._exit_count[state], inert_steps = block, 0, 0
             for action, target in self._moves[state]:
                 if action == SILENT and target in members:

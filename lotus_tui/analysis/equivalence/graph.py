@@ -60,6 +60,9 @@ class Graph:
         near, far = (self.target, self.source) if backwards else (self.source, self.target)
         return neighbours(self.size, near[usable], far[usable])
 
+    def keeping(self, steps: Mask) -> Graph:
+        return Graph(self.kinds, self.source[steps], self.action[steps], self.target[steps])
+
     def components(self, usable: Mask, job: Job) -> Indices:
         """Each state's, numbered so that no `usable` transition leads to a higher one."""
         found = strong_components(self.size, self.source[usable], self.target[usable], job)

@@ -16,6 +16,8 @@ from lotus_tui.analysis.equivalence.branching import branching_classes
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
 from lotus_tui.analysis.equivalence.segments import Segments
 from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
+from lotus_tui.analysis.equivalence.sketching import rough_classes
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 
@@ -33,6 +35,7 @@ def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
     blocks, used = Segments(graph.size), 0
     blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
     if shortcuts:
+        blocks.split_all(np.arange(graph.size), rough_classes(graph, job))
         _split_by_longest_traces(blocks, graph, job)
     if blocks.count == graph.size:
         return blocks
@@ -41,9 +44,9 @@ def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
         job.tick(f"{blocks.count:,} classes")
         moved, used = blocks.members(np.arange(used, blocks.count)).tolist(), blocks.count
         pieces: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(dict)
-        for state, signature in signatures.changed_by(moved, blocks):
+        for state, signature in paced(signatures.changed_by(moved, blocks), job):
             pieces[block[state]].setdefault(signature, []).append(state)
-        for own, alike in pieces.items():
+        for own, alike in paced(pieces.items(), job):
             blocks.split_one(own, list(alike.values()))
     return blocks
 
@@ -66,7 +69,8 @@ def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
     source, target = component[graph.source[usable]], component[graph.target[usable]]
     cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
     longest = [0] * graph.size
-    for upper, lower, more in np.stack((source, target, cost), 1)[np.argsort(source)].tolist():
+    columns = np.stack((source, target, cost))[:, np.argsort(source)].tolist()
+    for upper, lower, more in paced(zip(*columns, strict=True), job):
         longest[upper] = max(longest[upper], min(longest[lower] + more, endless))
     lengths: Indices = np.array(longest)[component]
     return lengths
@@ -76,15 +80,16 @@ class _Signatures:
     """The states on one silent cycle share a signature, so each such group is one node."""
 
     def __init__(self, graph: Graph, job: Job) -> None:
-        self._sets = SharedSets(graph.size, job)
+        self._sets, self._job = SharedSets(graph.size, job), job
         self._action_bits = int(graph.action.max(initial=0)).bit_length()
         node = graph.components(graph.action == SILENT, job)
         self._nodes = nodes = graph.quotient(node, keep_silent_loops=False)
         self._node: list[int] = node.tolist()
         self._members: list[list[int]] = [[] for _ in range(nodes.size)]
-        for state, own in enumerate(self._node):
+        for state, own in enumerate(paced(self._node, job)):
             self._members[own].append(state)
         self._silent_sources = nodes.neighbours(nodes.action == SILENT, backwards=True)
+        job.tick()
         self._visible_sources = nodes.neighbours(nodes.action != SILENT, backwards=True)
         self._silently, self._visibly = [EMPTY] * nodes.size, [EMPTY] * nodes.size
         self._stale_silently, self._stale_visibly = [False] * nodes.size, [False] * nodes.size
@@ -97,7 +102,7 @@ class _Signatures:
         block, start, stop = blocks.block.data, blocks.start.data, blocks.stop.data
         wanted = [
             (state, node)
-            for node in {*near, *far}
+            for node in paced({*near, *far}, self._job)
             for state in self._members[node]
             if stop[block[state]] - start[block[state]] > 1
         ]
@@ -105,16 +110,17 @@ class _Signatures:
         return [(state, (self._silently[node], self._visibly[node])) for state, node in wanted]
 
     def _outdate(self, nodes: Iterable[int], stale: list[bool]) -> list[int]:
-        return _flip(nodes, self._silent_sources, stale, to=True)
+        return self._flip(nodes, self._silent_sources, stale, to=True)
 
     def _update(self, nodes: list[int], block: Indices) -> None:
         """In rising order, since silent steps lead to lower nodes."""
         below, moves = self._nodes.silent_targets, self._nodes.moves
-        far = _flip(nodes, below, self._stale_visibly, to=False)
+        far = self._flip(nodes, below, self._stale_visibly, to=False)
         targets = [target for node in far for _, target in moves[node]]
-        for node in sorted(_flip([*nodes, *targets], below, self._stale_silently, to=False)):
+        near = self._flip([*nodes, *targets], below, self._stale_silently, to=False)
+        for node in paced(sorted(near), self._job):
             self._silently[node] = self._reached_silently(node, block)
-        for node in sorted(far):
+        for node in paced(sorted(far), self._job):
             self._visibly[node] = self._reached_visibly(node)
 
     def _reached_silently(self, node: int, block: Indices) -> int:
@@ -137,13 +143,14 @@ class _Signatures:
             reached = sets.union(reached, sets.tagged(blocks, action, self._action_bits))
         return reached
 
-
-def _flip(nodes: Iterable[int], links: list[list[int]], flags: list[bool], to: bool) -> list[int]:
-    """Sets the flags of `nodes` and all that they link to, stopping at those set so already."""
-    waiting, flipped = list(nodes), []
-    for node in waiting:
-        if flags[node] != to:
-            flags[node] = to
-            flipped.append(node)
-            waiting += links[node]
-    return flipped
+    def _flip(
+        self, nodes: Iterable[int], links: list[list[int]], flags: list[bool], to: bool
+    ) -> list[int]:
+        """Sets the flags of `nodes` and all that they link to, stopping at those set so already."""
+        waiting, flipped = list(nodes), []
+        for node in paced(waiting, self._job):
+            if flags[node] != to:
+                flags[node] = to
+                flipped.append(node)
+                waiting += links[node]
+        return flipped

@@ -6,21 +6,24 @@ No one method does: LU fills up on a random graph, and iteration crawls on a gri
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array, eye_array
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
 from lotus_tui.analysis.markov.arithmetic import UntrustedError
 from lotus_tui.analysis.markov.shape import Matrix, Vector, peeled, width
+from lotus_tui.analysis.pacing import Awaited
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
 _LARGE_COMPONENT = 300
 _WIDEST_FACTORED = 5_000
-"""LU cannot be cancelled, and takes time as the cube of the width."""
+"""LU takes time as the cube of the width."""
+_QUICKLY_FACTORED = 1_500
 _TIGHT = 1e-13
 _QUICK_STEPS, _THOROUGH_STEPS = 150, 1_500
 
@@ -45,9 +48,9 @@ class Inverse:
             job.tick("factoring")
             own, earlier = _split(moves, block)
             if not is_large:
-                solver: _Solver = _Factored(own, in_order=True)
+                solver: _Solver = _Factored(own, job, in_order=True)
             elif width(own) <= 5 * np.sqrt(own.shape[0]):
-                solver = _Factored(own)
+                solver = _Factored(own, job)
             else:
                 self.is_iterative = True
                 lost = leak[block] + earlier.sum(axis=1)
@@ -86,23 +89,30 @@ def _split(moves: Matrix, block: slice) -> tuple[Matrix, Matrix]:
 
 
 class _Factored:
-    def __init__(self, moves: Matrix, in_order: bool = False) -> None:
-        matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
-        try:
-            # The diagonal dominates, so pivoting would only add fill.
-            self._factors = splu(
-                matrix,
-                permc_spec="NATURAL" if in_order else "MMD_AT_PLUS_A",
-                diag_pivot_thresh=0,
-                relax=1,
-                panel_size=1 if in_order else 8,
-                options={"SymmetricMode": True},
-            )
-        except (RuntimeError, MemoryError):
-            raise UntrustedError from None
+    def __init__(self, moves: Matrix, job: Job, in_order: bool = False) -> None:
+        factor = partial(_factors, moves, in_order)
+        is_quick = moves.shape[0] <= _QUICKLY_FACTORED
+        self._factors = cache(factor) if is_quick else Awaited(factor, job).result
+        self._factors()
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
-        return self._factors.solve(rhs)
+        return self._factors().solve(rhs)
+
+
+def _factors(moves: Matrix, in_order: bool) -> SuperLU[np.float64]:
+    matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
+    try:
+        # The diagonal dominates, so pivoting would only add fill.
+        return splu(
+            matrix,
+            permc_spec="NATURAL" if in_order else "MMD_AT_PLUS_A",
+            diag_pivot_thresh=0,
+            relax=1,
+            panel_size=1 if in_order else 8,
+            options={"SymmetricMode": True},
+        )
+    except (RuntimeError, MemoryError):
+        raise UntrustedError from None
 
 
 class _Iterated:
@@ -158,7 +168,7 @@ class _Peeled:
     def __init__(self, moves: Matrix, leak: Vector, job: Job) -> None:
         self._layers, moves = peeled(moves, leak, job)
         narrow = width(moves) <= _WIDEST_FACTORED
-        self._core = _Factored(moves) if narrow else _Iterated(moves, _THOROUGH_STEPS, job)
+        self._core = _Factored(moves, job) if narrow else _Iterated(moves, _THOROUGH_STEPS, job)
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
         set_aside = []

@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from lotus_tui.analysis.testing.graph import Graph
-from lotus_tui.analysis.testing.network import Network
+import numpy as np
 
-_BETWEEN_TESTS = -1
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.model.column import indices
+from lotus_tui.model.job import Job
 
 
 @dataclass(frozen=True)
@@ -23,34 +25,36 @@ class Flow:
     """For each node, how many tests stop there."""
 
 
-def cheapest_flow(graph: Graph, required: list[int]) -> Flow:
+def cheapest_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """The fewest steps and, among such flows, the fewest tests."""
-    surplus, nodes = _surplus(graph, required), graph.from_start.distance
+    from lotus_tui.analysis.testing.network import least_cost_flow
+
+    between_tests, surplus = len(graph.is_end), _surplus(graph, required)
     # There is at least one test, even if the required arcs balance by themselves.
-    surplus[graph.initial] += 1
-    network = Network({_BETWEEN_TESTS: -1} | {node: surplus[node] for node in nodes})
-    network.add(_BETWEEN_TESTS, graph.initial, cost=1)
-    stops = {node: network.add(node, _BETWEEN_TESTS, 0) for node in filter(graph.may_stop, nodes)}
+    surplus.update({graph.initial: 1, between_tests: -1})
+    supply = indices(surplus[node] for node in range(between_tests + 1))
+    arcs, stops = graph.reachable_arcs, list(filter(graph.may_stop, graph.from_start.distance))
     # One step outweighs all the restarts, which therefore only break ties.
-    cost = len(required) + 1
-    repeats = {
-        arc: network.add(graph.source[arc], graph.target[arc], cost) for arc in graph.reachable_arcs
-    }
-    flows = network.solve()
-    taken = Counter(required) + Counter({arc: flows[link] for arc, link in repeats.items()})
-    return Flow(taken, Counter({node: flows[link] for node, link in stops.items()}))
+    links = [(graph.source[arc], graph.target[arc], len(required) + 1) for arc in arcs]
+    links += [(node, between_tests, 0) for node in stops]
+    links.append((between_tests, graph.initial, 1))
+    tails, heads, costs = np.array(links).T
+    flows = least_cost_flow(supply, tails, heads, costs, job).tolist()
+    repeated = Counter(dict(zip(arcs, flows[: len(arcs)], strict=True)))
+    stopped = Counter(dict(zip(stops, flows[len(arcs) : -1], strict=True)))
+    return Flow(Counter(required) + repeated, stopped)
 
 
-def quick_flow(graph: Graph, required: list[int]) -> Flow:
+def quick_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """In linear time: a missing arrival comes from the start, and a spare one goes to a stop."""
     surplus, taken = _surplus(graph, required), Counter(required)
     surplus[graph.initial] += 1
-    for node, arc in reversed(graph.from_start.via.items()):
+    for node, arc in paced(reversed(graph.from_start.via.items()), job):
         if (missing := -surplus[node]) > 0:
             taken[arc] += missing
             surplus[node] = 0
             surplus[graph.source[arc]] -= missing
-    for node, arc in reversed(graph.to_stop.via.items()):
+    for node, arc in paced(reversed(graph.to_stop.via.items()), job):
         if (spare := surplus[node]) > 0:
             taken[arc] += spare
             surplus[node] = 0
@@ -61,5 +65,5 @@ def quick_flow(graph: Graph, required: list[int]) -> Flow:
 def _surplus(graph: Graph, arcs: list[int]) -> Counter[int]:
     """Arrivals less departures."""
     surplus = Counter(graph.target[arc] for arc in arcs)
-    surplus.subtract(graph.source[arc] for arc in arcs)
+    surplus.subtract(Counter(graph.source[arc] for arc in arcs))
     return surplus

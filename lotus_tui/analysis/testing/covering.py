@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
+import numpy as np
+
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.testing import limits
 from lotus_tui.analysis.testing.balancing import Flow, cheapest_flow, quick_flow
 from lotus_tui.analysis.testing.graph import Graph
 from lotus_tui.model.job import Job
 
 MAX_MINIMISED = 20_000
-"""The flow solver cannot be cancelled, and its time grows faster than its input."""
+"""The time of the flow solver grows faster than its input."""
 
 _RESTART = -1
+_MOVES_PER_TICK = 1 << 16
 
 
 def all_states(graph: Graph) -> Iterator[list[int]]:
@@ -47,7 +52,7 @@ def all_pairs(graph: Graph, job: Job) -> list[list[int]]:
     ]
     arcs = openings + pairs
     is_end = [*(graph.may_stop(state) for state in graph.target), False]
-    lifted = Graph(start, [first for first, _ in arcs], [second for _, second in arcs], is_end)
+    lifted = Graph(start, [first for first, _ in arcs], [second for _, second in arcs], is_end, job)
     # A transition out of the initial state need not open a test if a pair leads into it.
     returns = any(graph.target[step] == graph.initial for step in graph.reachable_arcs)
     required = list(range(len(openings) if returns else 0, len(arcs)))
@@ -69,36 +74,33 @@ def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
         return []
     job.tick("joining transitions into tests")
     if len(required) <= MAX_MINIMISED:
-        flow = cheapest_flow(graph, required)
+        flow = cheapest_flow(graph, required, job)
     else:
         job.warn(f"with more than {MAX_MINIMISED:,} to cover, the suite may not be the shortest")
-        flow = quick_flow(graph, required)
+        flow = quick_flow(graph, required, job)
     limits.check_steps(flow.taken.total(), "minimize the model, or try --cover random")
     job.tick()
-    tours: list[list[int]] = [[]]
-    circuit = _circuit(graph, flow)
-    # The circuit may close in the middle of a test, so it is read from just after a restart.
-    cut = len(circuit) - circuit[::-1].index(_RESTART)
-    for arc in circuit[cut:] + circuit[:cut]:
-        if arc == _RESTART:
-            tours.append([])
-        else:
-            tours[-1].append(arc)
+    circuit = _circuit(graph, flow, job)
+    restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
+    tours = [circuit[start + 1 : stop] for start, stop in pairwise(restarts)]
+    # The circuit may close in the middle of a test.
+    tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
     return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
 
 
-def _circuit(graph: Graph, flow: Flow) -> list[int]:
+def _circuit(graph: Graph, flow: Flow, job: Job) -> list[int]:
     """Hierholzer's algorithm: a closed walk that uses up the flow."""
-    unused = [[_RESTART] * flow.stopped[node] for node in range(len(graph.is_end))]
-    for arc in reversed(graph.reachable_arcs):
+    unused = [[_RESTART] * flow.stopped[node] for node in paced(range(len(graph.is_end)), job)]
+    for arc in paced(reversed(graph.reachable_arcs), job):
         unused[graph.source[arc]] += [arc] * flow.taken[arc]
-    nodes, walk, circuit = [graph.initial], [], []
-    while True:
-        if ways := unused[nodes[-1]]:
-            walk.append(arc := ways.pop())
-            nodes.append(graph.initial if arc == _RESTART else graph.target[arc])
-        elif walk:
-            circuit.append(walk.pop())
-            nodes.pop()
-        else:
-            return circuit[::-1]
+    # _RESTART is -1, so it reads the last of these.
+    onward = [unused[node] for node in (*graph.target, graph.initial)]
+    walk, circuit = [_RESTART], []
+    for left in range(2 * (flow.taken.total() + flow.stopped.total()), 0, -_MOVES_PER_TICK):
+        job.tick()
+        for _ in range(min(left, _MOVES_PER_TICK)):
+            if ways := onward[walk[-1]]:
+                walk.append(ways.pop())
+            else:
+                circuit.append(walk.pop())
+    return circuit[::-1]

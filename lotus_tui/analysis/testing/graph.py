@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 
 
@@ -26,14 +28,16 @@ class Graph:
     source: list[int]
     target: list[int]
     is_end: list[bool]
+    job: Job
+    """For the tables below, which are made when first needed."""
 
     @staticmethod
-    def of(machine: Machine) -> Graph:
+    def of(machine: Machine, job: Job) -> Graph:
         """An end is a final or error state, or one with no way to another."""
         leaves = set(machine.source[machine.source != machine.target].tolist())
         marked = (machine.kinds != Kind.PLAIN).tolist()
         is_end = [marked[state] or state not in leaves for state in range(machine.state_count)]
-        return Graph(machine.initial, machine.source.tolist(), machine.target.tolist(), is_end)
+        return Graph(machine.initial, machine.source.tolist(), machine.target.tolist(), is_end, job)
 
     @cached_property
     def outgoing(self) -> list[list[int]]:
@@ -45,16 +49,18 @@ class Graph:
 
     @cached_property
     def from_start(self) -> Tree:
-        return _search([self.initial], self.outgoing, self.target)
+        return _search([self.initial], self.outgoing, self.target, self.job)
 
     @cached_property
     def to_end(self) -> Tree:
         ends = (node for node, is_end in enumerate(self.is_end) if is_end)
-        return _search(ends, self.incoming, self.source)
+        return _search(ends, self.incoming, self.source, self.job)
 
     @cached_property
     def to_stop(self) -> Tree:
-        return _search(filter(self.may_stop, range(len(self.is_end))), self.incoming, self.source)
+        return _search(
+            filter(self.may_stop, range(len(self.is_end))), self.incoming, self.source, self.job
+        )
 
     @cached_property
     def reachable_arcs(self) -> list[int]:
@@ -83,16 +89,16 @@ class Graph:
 
     def _arcs_by(self, ends: list[int]) -> list[list[int]]:
         arcs: list[list[int]] = [[] for _ in self.is_end]
-        for arc, node in enumerate(ends):
+        for arc, node in enumerate(paced(ends, self.job)):
             arcs[node].append(arc)
         return arcs
 
 
-def _search(roots: Iterable[int], arcs: list[list[int]], far_end: list[int]) -> Tree:
+def _search(roots: Iterable[int], arcs: list[list[int]], far_end: list[int], job: Job) -> Tree:
     distance = dict.fromkeys(roots, 0)
     via = {}
     queue = list(distance)
-    for node in queue:
+    for node in paced(queue, job):
         for arc in arcs[node]:
             if (found := far_end[arc]) not in distance:
                 distance[found], via[found] = distance[node] + 1, arc

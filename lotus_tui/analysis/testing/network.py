@@ -1,88 +1,82 @@
-"""Minimum-cost flow along links with no capacity."""
+"""Minimum-cost flow along links with no capacity, by the primal-dual method.
+
+Each round is one shortest-path search and one maximum flow, both SciPy's, so it can be cancelled
+between rounds. NetworkX's simplex cannot, and is slower.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
-from typing import NamedTuple
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra, maximum_flow
 
-_OUT, _IN = 0, 1
-_MOST_MOVED = 32
-"""A node with more links than this is not merged, as moving them again and again is quadratic."""
-
-
-class _Merge(NamedTuple):
-    """The flow on `link` is `own` and the flows on the links that were `moved` past it."""
-
-    link: int
-    own: int
-    moved: list[int]
+from lotus_tui.analysis.arrays import offsets, run_starts
+from lotus_tui.model.column import Indices
+from lotus_tui.model.job import Job
 
 
-class Network:
-    """NetworkX is slowest on trees, where there is no choice, so those are settled first."""
+def least_cost_flow(
+    supply: Indices, tails: Indices, heads: Indices, costs: Indices, job: Job
+) -> Indices:
+    """The flow on each link. The supplies must be able to meet, and no cycle may be free."""
+    flows = np.zeros(len(costs), np.int64)
+    pairs = tails * len(supply) + heads
+    order = np.lexsort((costs, pairs))
+    # A self-loop is of no use, nor is the dearer of two parallel links.
+    links = order[run_starts(pairs[order]) & (tails != heads)[order]]
+    network = _Network(supply, tails[links], heads[links], costs[links])
+    while network.surplus.any():
+        job.tick()
+        network.reprice()
+        network.push()
+        # One search serves all takers but only the nearest givers, so the two take turns.
+        network.mirror()
+    flows[links] = network.flows
+    return flows
 
-    def __init__(self, supply: Mapping[int, int]) -> None:
-        self._supply = dict(supply)
-        self._costs: list[int] = []
-        self._links: list[dict[int, dict[int, int]]] = [defaultdict(dict), defaultdict(dict)]
-        """For each direction and node, the link to each neighbour."""
 
-    def add(self, source: int, target: int, cost: int) -> int:
-        """Returns the number of the new link."""
-        self._costs.append(cost)
-        self._attach(len(self._costs) - 1, source, target, _OUT)
-        return len(self._costs) - 1
+class _Network:
+    """Costs are kept reduced: none is negative, and only free links carry flow."""
 
-    def solve(self) -> list[int]:
-        """The flow on each link. This uses the network up."""
-        import networkx
+    def __init__(self, supply: Indices, tails: Indices, heads: Indices, costs: Indices) -> None:
+        self.surplus, self.flows = supply.copy(), np.zeros(len(costs), np.int64)
+        self._tails, self._heads, self._costs = tails, heads, costs
 
-        merges = self._merge_forced()
-        left: networkx.DiGraph[int] = networkx.DiGraph()
-        left.add_nodes_from((node, {"demand": -amount}) for node, amount in self._supply.items())
-        links = [(a, b, link) for a in self._supply for b, link in self._links[_OUT][a].items()]
-        left.add_weighted_edges_from((a, b, self._costs[link]) for a, b, link in links)
-        flows = [0] * len(self._costs)
-        if any(self._supply.values()):
-            _, amounts = networkx.network_simplex(left)
-            for source, target, link in links:
-                flows[link] = amounts[source][target]
-        for link, own, moved in reversed(merges):
-            flows[link] = own + sum(flows[each] for each in moved)
-        return flows
+    def mirror(self) -> None:
+        """Reverses every link and every surplus, which leaves the best flows as they were."""
+        self._tails, self._heads, self.surplus = self._heads, self._tails, -self.surplus
 
-    def _attach(self, link: int, node: int, neighbour: int, way: int) -> None:
-        """A self-loop is of no use, nor is the dearer of two parallel links."""
-        rival = self._links[way][node].get(neighbour)
-        if node != neighbour and (rival is None or self._costs[link] < self._costs[rival]):
-            self._links[way][node][neighbour] = self._links[1 - way][neighbour][node] = link
+    def reprice(self) -> None:
+        """Makes free every cheapest way from a node with a surplus."""
+        used, size = np.flatnonzero(self.flows), len(self.surplus)
+        tails = np.concatenate([self._tails, self._heads[used]])
+        heads = np.concatenate([self._heads, self._tails[used]], dtype=np.int32)
+        costs = np.concatenate([self._costs, np.zeros(len(used))])
+        # Given row by row, since SciPy would otherwise add up the costs of parallel ways.
+        order, starts = np.argsort(tails, kind="stable"), offsets(tails, size).astype(np.int32)
+        ways = csr_array((costs[order], heads[order], starts), shape=(size, size))
+        found = dijkstra(ways, indices=np.flatnonzero(self.surplus > 0), min_only=True)
+        distance = np.minimum(found, found[np.isfinite(found)].max()).astype(np.int64)
+        self._costs = self._costs + distance[self._tails] - distance[self._heads]
 
-    def _merge_forced(self) -> list[_Merge]:
-        """Merges away nodes with a supply and one way out, or a demand and one way in."""
-        merges = []
-        waiting = list(self._supply)
-        while waiting:
-            node = waiting.pop()
-            for way, sign in (_OUT, 1), (_IN, -1):
-                ahead, behind = self._links[way][node], self._links[1 - way][node]
-                if (
-                    len(ahead) == 1
-                    and sign * self._supply[node] >= 0
-                    and len(behind) <= _MOST_MOVED
-                ):
-                    waiting += [*ahead, *behind]
-                    merges.append(self._merge(node, way))
-        return merges
-
-    def _merge(self, node: int, way: int) -> _Merge:
-        [(heir, only)] = self._links[way].pop(node).items()
-        del self._links[1 - way][heir][node]
-        moved = self._links[1 - way].pop(node)
-        for neighbour, link in moved.items():
-            del self._links[way][neighbour][node]
-            self._costs[link] += self._costs[only]
-            self._attach(link, neighbour, heir, way)
-        own = self._supply.pop(node)
-        self._supply[heir] += own
-        return _Merge(only, abs(own), list(moved.values()))
+    def push(self) -> None:
+        """Moves as much as can go for free: along a free link, or back against its flow."""
+        free, size = np.flatnonzero(self._costs == 0), len(self.surplus)
+        tails, heads = self._tails[free], self._heads[free]
+        givers, takers = np.flatnonzero(self.surplus > 0), np.flatnonzero(self.surplus < 0)
+        source, sink, plenty = size, size + 1, self.surplus[givers].sum()
+        arcs: list[tuple[ArrayLike, ...]] = [
+            (tails, heads, plenty),
+            (heads, tails, self.flows[free]),
+            (source, givers, self.surplus[givers]),
+            (takers, sink, -self.surplus[takers]),
+        ]
+        rows, columns, room = np.hstack(
+            [np.broadcast_arrays(*each) for each in arcs], dtype=np.int32
+        )
+        capacities = csr_array((room, (rows, columns)), shape=(size + 2, size + 2))
+        moved = np.ravel(maximum_flow(capacities, source, sink).flow[tails, heads]).astype(np.int64)
+        self.flows[free] += moved
+        np.subtract.at(self.surplus, tails, moved)
+        np.add.at(self.surplus, heads, moved)

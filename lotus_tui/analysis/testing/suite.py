@@ -69,7 +69,7 @@ def generate(
     _check_options(criterion, bound, count)
     if keep is not None and not select:
         raise InputError("--keep goes with --select; add --select similarity, for example")
-    graph = _graph_of(machine, criterion)
+    graph = _graph_of(machine, criterion, job)
     wanted = [parse_purpose(text, machine) for text in purposes]
     choose = selector(select, keep) if select else list[Run]
     if criterion == "statistical" or select not in (None, "similarity"):
@@ -105,12 +105,12 @@ def _check_options(criterion: str, bound: int | None, count: int | None) -> None
         raise InputError(f"-n must be from 1 to {limits.MAX_TESTS:,}")
 
 
-def _graph_of(machine: Machine, criterion: str) -> Graph:
+def _graph_of(machine: Machine, criterion: str, job: Job) -> Graph:
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states to test")
     size = max(machine.state_count, machine.transition_count)
     limits.check(size, limits.MAX_TARGETS, "states or transitions to test", _SMALLER)
-    graph = Graph.of(machine)
+    graph = Graph.of(machine, job)
     if criterion == "pairs":
         advice = "try --cover transitions"
         limits.check(coverage.pair_count(graph), limits.MAX_TARGETS, "pairs to cover", advice)

@@ -5,7 +5,14 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis.equivalence import compare, determinise, minimise, shared_sets, strong
+from lotus_tui.analysis.equivalence import (
+    compare,
+    determinise,
+    minimise,
+    shared_sets,
+    sketching,
+    strong,
+)
 from lotus_tui.model.machine import TAU, Machine, Transition
 from tests.analysis.equivalence.reference import Reference
 from tests.machines import random_machine
@@ -47,6 +54,7 @@ def every_route(request, monkeypatch):
     """Small machines take the routes meant for wide and deep ones."""
     monkeypatch.setattr(strong, "NARROW", request.param)
     monkeypatch.setattr(strong, "DEEP", 1 if request.param == 2 else 1000)
+    monkeypatch.setattr(sketching, "FEW_STATES", request.param)
     monkeypatch.setattr(shared_sets, "LEAF_BITS", min(request.param, 9))
 
 

@@ -14,7 +14,6 @@ from lotus_tui.analysis.testing import (
     covering,
     generate,
     limits,
-    network,
     probability_of,
     probability_text,
 )
@@ -214,10 +213,3 @@ def test_a_test_may_pass_through_a_final_state():
     steps = [Transition(0, "go", 1), Transition(1, "back", 0)]
     machine = Machine.build("M", [State("a"), State("b", Kind.FINAL)], steps)
     assert [test.trace for test in generate(machine).tests] == [["go", "back", "go"]]
-
-
-def test_settling_forced_flows_first_changes_no_total(monkeypatch):
-    machines = list(random_machines(150, states=20, transitions=45))
-    merged = [generate(machine).summary for machine in machines]
-    monkeypatch.setattr(network, "_MOST_MOVED", -1)
-    assert [generate(machine).summary for machine in machines] == merged
