@@ -8,8 +8,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 from lotus_tui.model.text import printable
-
-_GLYPHS = str.maketrans("─│╭╮╰╯▸▾►→←↑↓…·✓✗•‖↻λ", "-|..''>v>><^v~-+x*|@L")
+from lotus_tui.tui.lines import GLYPHS
 
 
 class AsciiFilter(LineFilter):
@@ -21,7 +20,7 @@ class AsciiFilter(LineFilter):
 
 
 def _in_ascii(text: str) -> str:
-    return "".join(map(_stand_in, text.translate(_GLYPHS)))
+    return "".join(map(_stand_in, text.translate(GLYPHS)))
 
 
 def _stand_in(char: str) -> str:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from textual.geometry import Region
 
-from lotus_tui.model.chart import Chart
+from lotus_tui.model.chart import Chart, Delivery
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.tui.browser import Browser
@@ -17,6 +17,7 @@ from lotus_tui.tui.panes.chart import ChartPane, TraceListPane, TracePicturePane
 from lotus_tui.tui.panes.fields import Field
 from lotus_tui.tui.panes.flow import FlowPane
 from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.references import referrers
 from lotus_tui.tui.texts import ChartText
 from lotus_tui.tui.views import View
 
@@ -46,6 +47,8 @@ class ChartView(View):
         self._project: Project | None = None
         self.traces, self.trace_picture = TraceListPane(bench, self), TracePicturePane(bench, self)
         self._spaces: WeakKeyDictionary[Chart, TraceSpace | None] = WeakKeyDictionary()
+        self._deliveries: WeakKeyDictionary[Chart, Delivery] = WeakKeyDictionary()
+        """The one that each space was worked out with."""
 
     @property
     def exists(self) -> bool:
@@ -57,6 +60,25 @@ class ChartView(View):
         from lotus_tui.scenarios.routes import linked
 
         return linked(self.chart, self.bench.document.project)
+
+    @property
+    def lender(self) -> Chart | None:
+        """The high-level chart whose delivery a scenario has, if it asks for none itself."""
+        project = self.bench.document.project
+        opened_from = [
+            each for name, _ in self.way_back for each in project.models if each.name == name
+        ]
+        above = [] if self.chart.delivery else opened_from or referrers(project, self.chart.name)
+        return next((each for each in above if isinstance(each, Chart) and each.delivery), None)
+
+    @property
+    def delivery(self) -> Delivery:
+        return (self.lender or self.chart).own_delivery
+
+    @property
+    def delivery_words(self) -> str:
+        lender = self.lender
+        return f"{self.delivery} delivery" + (f", as in {lender.name}" if lender else "")
 
     @property
     def is_editing(self) -> bool:
@@ -104,6 +126,9 @@ class ChartView(View):
             self.drawn = self.drawn if chart.fault else chart
         if self.way_back and self.way_back[-1][1] != chart.name:
             self.way_back.clear()
+        if self._deliveries.setdefault(chart, self.delivery) != self.delivery:
+            self._deliveries[chart], self.browser = self.delivery, None
+            self._spaces.pop(chart, None)
         if chart.flow:
             self._forget_if_stale()
         elif self.exists and not self.is_editing and chart not in self._spaces:
@@ -120,12 +145,12 @@ class ChartView(View):
                 del self._spaces[chart]
 
     async def explore(self, job: Job | None = None) -> TraceSpace:
-        chart, whole, loops = self.chart, self.linked, self.loops
+        chart, whole, loops, delivery = self.chart, self.linked, self.loops, self.delivery
 
         def task(job: Job) -> TraceSpace:
             from lotus_tui.scenarios import explore
 
-            return explore(whole, chart.own_delivery, loops, job)
+            return explore(whole, delivery, loops, job)
 
         space = self._spaces[chart] = self.space or await self.bench.work("counting", task, job)
         return space

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 A = TypeVar("A", bound="Action")
 
 Place = Literal["footer", "spare", "title"]
-"""Where a hint goes: in the footer, there only if room is left, or in the title bar."""
+"""Where a hint goes: in the footer, there or just above as room allows, or in the title bar."""
 
 ANYWHERE = "anywhere"
 MODES = {

@@ -34,6 +34,10 @@ class Document:
     selections: dict[str, int] = field(default_factory=dict)
     fingerprint: str = ""
     """Of the file at `path` when it was opened or last saved; empty if there was none."""
+    stamp: tuple[int, ...] = ()
+    """The file's size and times when it was last compared with `fingerprint`."""
+    outdated: str | None = None
+    """What `fingerprint` was when the file was found to differ from it."""
     recipes: dict[Machine, tuple[Machine, ...]] = field(default_factory=dict)
     """The components, as they were, of each machine composed since the project was opened."""
 
@@ -76,6 +80,11 @@ class Document:
     @property
     def is_modified(self) -> bool:
         return self.project is not self.saved
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file has changed on disk since it was opened, saved or reloaded."""
+        return self.outdated == self.fingerprint
 
     @property
     def is_untouched(self) -> bool:

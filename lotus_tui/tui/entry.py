@@ -7,9 +7,8 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
-from lotus_tui.model.text import printable
 from lotus_tui.tui.keyboard import Press
-from lotus_tui.tui.lines import Line, fitted
+from lotus_tui.tui.lines import Line, fitted, shown
 
 
 async def run_binding(widget: Widget, key: str) -> None:
@@ -51,7 +50,7 @@ class Entry:
         start, stop = sorted(self.widget.selection)
         stop += start == stop
         text = f"{self.text} "
-        before = printable(text[max(0, start - width) : start])
+        before = shown(text[max(0, start - width) : start])
         while before and cell_len(before) > width - 2:
             before = before[1:]
         pieces = [(before, "field"), (text[start:stop], "field caret"), (text[stop:-1], "field")]

@@ -49,11 +49,14 @@ class Keyboard:
             self._arrived.set()
 
     async def arrives_within(self, seconds: float) -> bool:
-        if not self._waiting:
-            self._arrived.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._arrived.wait(), seconds)
-        return bool(self._waiting)
+        """Whether a key does. Gestures do not count."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not any(isinstance(event, Press) for event in self._waiting):
+                    self._arrived.clear()
+                    await self._arrived.wait()
+                return True
+        return False
 
     async def get(self, *, busy: bool = False) -> Press | Gesture:
         while not self._waiting:

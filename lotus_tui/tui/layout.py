@@ -54,11 +54,18 @@ class Layout:
     def stage_size(self) -> tuple[int, int]:
         """The room for a picture when no pane has been opened over it."""
         width, height = self._bench.app.size
+        if self._is_stacked:
+            return max(20, width - 4), max(5, _picture_rows(height - 2) - 2)
         if self._bench.source.is_open:
-            width -= _source_width(width)
+            width -= width // 2
         elif self.has_sides:
             width -= _SIDE_WIDTH
         return max(20, width - 4), max(5, height - 6 - self._resting_rows)
+
+    @property
+    def _is_stacked(self) -> bool:
+        """Whether a source is open above its picture, since half the width would cut its lines."""
+        return self._bench.source.is_open and self._bench.app.size.width < _WIDE
 
     @property
     def _resting_rows(self) -> int:
@@ -99,22 +106,35 @@ class Layout:
             rows = min(len(bench.tour.rows(middle.width)), middle.height // 3)
             banner, middle = middle.split_horizontal(rows)
             yield bench.tour, banner
-        upper = middle
-        if not bench.view.hides_console or bench.console.notice or bench.focus is bench.console:
-            upper, console = middle.split_horizontal(-self._console_height(middle.height))
+        stage, resting = middle.split_horizontal(-self._console_height(middle.height))
+        is_hidden = bench.view.hides_console or (
+            self._is_stacked and not bench.source.hides_picture
+        )
+        uncovered = middle
+        if not is_hidden or bench.console.has_news or bench.focus is bench.console:
+            rows = max(resting.height, self._notice_height(middle.height))
+            uncovered, console = middle.split_horizontal(-rows)
             yield bench.console, console
         # A small dialog leaves the console in view, for its advice and errors.
         for pane, (rows, wide) in self._dialogs.items():
-            yield pane, _centred(middle if wide else upper, rows, wide)
-        if bench.view.hides_console:
-            upper = middle
-        if bench.source.is_open:
-            source, upper = upper.split_vertical(_source_width(upper.width))
+            yield pane, _centred(middle if wide else uncovered, rows, wide)
+        yield from self._stage_regions(middle if is_hidden else stage)
+
+    def _stage_regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        bench = self._bench
+        if bench.source.is_open and bench.source.hides_picture:
+            yield bench.source, stage
+            return
+        if self._is_stacked:
+            source, stage = stage.split_horizontal(-_picture_rows(stage.height))
+            yield bench.source, source
+        elif bench.source.is_open:
+            source, stage = stage.split_vertical(stage.width // 2)
             yield bench.source, source
         elif self.has_sides or bench.focus in (bench.tree, bench.properties):
-            side, upper = upper.split_vertical(min(_SIDE_WIDTH, upper.width // 2))
+            side, stage = stage.split_vertical(min(_SIDE_WIDTH, stage.width // 2))
             yield from self._side_regions(side)
-        yield from bench.view.regions(upper)
+        yield from bench.view.regions(stage)
 
     def _console_height(self, available: int) -> int:
         bench = self._bench
@@ -122,6 +142,14 @@ class Layout:
         if bench.focus is bench.console:
             rows = max(rows, min(bench.console.count, available // 2 - 2))
         return rows + 2
+
+    def _notice_height(self, available: int) -> int:
+        """A long notice covers part of the stage, but leaves room for what is being typed in."""
+        bench = self._bench
+        is_typing = self._dialogs or bench.focus in (bench.source, bench.properties)
+        return min(
+            len(bench.console.notice_rows) + 2, available * 2 // 5 if is_typing else available
+        )
 
     def _side_regions(self, side: Region) -> Iterator[tuple[Pane, Region]]:
         tree, properties = self._bench.tree, self._bench.properties
@@ -132,8 +160,8 @@ class Layout:
             yield from ((tree, top), (properties, bottom))
 
 
-def _source_width(width: int) -> int:
-    return width * 5 // 9 if width < _WIDE else width // 2
+def _picture_rows(available: int) -> int:
+    return available * 3 // 7
 
 
 def _centred(area: Region, rows: int, wide: bool) -> Region:

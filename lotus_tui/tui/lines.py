@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
@@ -13,14 +14,27 @@ Piece = tuple[str, str]
 """Text, and the theme roles that style it."""
 Line = list[Piece]
 
+GLYPHS = str.maketrans("─│╭╮╰╯▸▾►→←↑↓…·✓✗•‖↻λ", "-|..''>v>><^v~-+x*|@L")
+"""The app's own characters, each of which has a stand-in one cell wide."""
+is_ascii: ContextVar[Callable[[], bool]] = ContextVar("is_ascii", default=lambda: False)
+"""Whether the running app's screen is in ASCII, which changes how wide a name is."""
+
+
+def shown(text: str) -> str:
+    """Safe to print. In ASCII, other characters are spelled as they are in a picture."""
+    text = printable(text)
+    if text.isascii() or not is_ascii.get()():
+        return text
+    return "".join(char if ord(char) in GLYPHS else printable(char, True) for char in text)
+
 
 def length(line: Iterable[Piece]) -> int:
-    return sum(cell_len(printable(text)) for text, _ in line)
+    return sum(cell_len(shown(text)) for text, _ in line)
 
 
 def clipped(line: Iterable[Piece], width: int) -> Line:
     """Safe to print, and cut with an ellipsis if it is wider than `width`."""
-    safe = [(printable(text), roles) for text, roles in line]
+    safe = [(shown(text), roles) for text, roles in line]
     if length(safe) <= width:
         return safe
     kept: Line = []
@@ -51,7 +65,7 @@ def styled(line: Iterable[Piece], *, under: str = "", over: str = "") -> Line:
 
 def wrapped(text: str, width: int) -> list[str]:
     """Broken at blanks where it can be."""
-    text = printable(text)
+    text = shown(text)
     if cell_len(text) <= width:
         return [text]
     rows = [""]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -25,7 +25,7 @@ from lotus_tui.tui.document import Document, Version
 from lotus_tui.tui.entry import Entry
 from lotus_tui.tui.keyboard import Gesture, Keyboard, Press
 from lotus_tui.tui.layout import Layout
-from lotus_tui.tui.lines import Line
+from lotus_tui.tui.lines import Line, is_ascii
 from lotus_tui.tui.listening import Herald
 from lotus_tui.tui.machine_view import MachineView
 from lotus_tui.tui.panes.bars import Footer, hints
@@ -48,6 +48,7 @@ class Workbench:
     def __init__(self, app: App[int], encoding: str | None, needs_ascii: bool) -> None:
         self.app, self.encoding, self.needs_ascii = app, encoding, needs_ascii
         self.theme = replace(shipped_theme(DEFAULT), ascii_only=needs_ascii)
+        is_ascii.set(lambda: self.theme.ascii_only)
         self.settings = Settings()
         self._herald = Herald()
         self.keyboard, self.entry = Keyboard(), Entry()
@@ -148,7 +149,7 @@ class Workbench:
         with self._holding_keys():
             while not isinstance(press := await self.keyboard.get(), Press):
                 pass
-        self.console.notice = None
+        self.console.mark_seen()
         if cancels and press.key in TABLE["save"].keys:
             self.notify(
                 "not saved: first finish this with enter, or leave it with esc", Tone.WARNING
@@ -207,14 +208,15 @@ class Workbench:
 
     @asynccontextmanager
     async def dialog(
-        self, pane: Pane, rows: int, keys: Iterable[tuple[str, str]], *, wide: bool = False
+        self, pane: Pane, rows: int, keys: Sequence[tuple[str, str]], *, wide: bool = False
     ) -> AsyncIterator[None]:
         """Show a pane over the others, with room for `rows`, and give it the keys."""
-        with self.focusing(pane), self.footer_showing(lambda _: hints(keys)):
+        with self.focusing(pane), self.footer_showing(partial(hints, keys)):
             async with self.layout.floating(pane, rows, wide):
                 yield
 
     async def _catch_up(self) -> None:
+        self.console.follow(self.document)
         if said := list(self._herald.announce(self.documents)):
             self.console.add(said)
         await self.prepare()
@@ -224,7 +226,8 @@ class Workbench:
         await asyncio.sleep(0)
 
     async def _press(self, press: Press) -> None:
-        self.console.notice, self.last_key = None, press.key
+        self.console.mark_seen()
+        self.last_key = press.key
         pane = self.active
         if not press.key or (isinstance(pane, RowsPane) and self._navigates(pane, press.key)):
             return

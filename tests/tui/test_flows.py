@@ -1,5 +1,7 @@
 """A high-level chart in the app, by keys."""
 
+import pytest
+
 from tests.tui.driver import running
 
 
@@ -15,3 +17,42 @@ async def test_from_the_graph_to_a_scenario_and_to_an_implied_one():
         assert "✗ query" in await app.screen()
         await app.press("q escape m")
         assert app.project.names[-4:] == ["Control", "Sensor", "Database", "Actuator"]
+
+
+async def test_a_scenario_has_the_delivery_of_the_chart_that_refers_to_it():
+    async with running("example:boiler") as app:
+        await app.press("enter")
+        assert "sync delivery, as in Boiler" in await app.screen()
+        await app.press("c")
+        assert "Initialise, sync delivery" in await app.screen()
+        await app.press("escape escape")
+        app.bench.show(app.bench.document, "Boiler")
+        await app.press("d ]")
+        assert "async delivery, as in Boiler" in await app.screen()
+        assert len(app.bench.charts.space.select().at(0).moments) == 2
+        await app.press("d")
+        assert "fifo delivery ·" in await app.screen()
+
+
+@pytest.mark.parametrize("name", ["Boot", "Reading", "final", "it's on; or: not"])
+async def test_renaming_a_scenario_renames_its_references_in_one_edit(name):
+    async with running("example:boiler") as app:
+        await app.press("enter b")
+        await app.answer("r", name)
+        boiler = app.project["Boiler"]
+        assert boiler.flow.references == [name, "Register", "Analysis", "Terminate"]
+        assert "after Uchitel" in boiler.text
+        await app.answer("r", "Start")
+        boiler = app.project["Boiler"]
+        assert boiler.flow.references[0] == "Start" and boiler.flow.nodes[1].label == "Reading"
+        await app.press("u u")
+        assert not app.bench.document.is_modified
+
+
+async def test_the_graph_can_be_copied_and_edited_outside(monkeypatch):
+    monkeypatch.setenv("VISUAL", "sed -i s/Deciding/Choosing/")
+    async with running("example:boiler") as app:
+        await app.press("y")
+        assert "[[Register]]" in app.app.clipboard
+        await app.press("ctrl+e")
+        assert "Choosing" in [node.label for node in app.project["Boiler"].flow.nodes]

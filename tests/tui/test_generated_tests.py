@@ -27,3 +27,25 @@ async def test_the_selected_test_lights_up_and_is_replayed():
         assert app.bench.mode == "tests"
         await app.press("escape d")
         assert "covered" not in "".join((await app.screen()).splitlines()[:-5])
+
+
+async def test_the_form_lists_each_criterion_once():
+    async with running("example:vending") as app:
+        await app.press("ctrl+t")
+        screen = await app.screen()
+        assert "One of: states, transitions" in screen and "statistical." in screen
+        await app.press("left left")
+        assert "← statistical →" in await app.screen()
+
+
+async def test_a_chart_with_an_endless_loop_is_bounded_first():
+    async with running("example:atm") as app:
+        await app.press("ctrl+t enter enter")
+        assert app.bench.mode == "tests" and app.view.suite.runs
+
+
+async def test_the_markers_of_a_diagram_for_tests_are_explained():
+    async with running("example:atm") as app:
+        await app.press("m space enter")
+        assert "Passos" in app.machine.alphabet
+        assert "Passos = steps" in await app.screen()

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +96,59 @@ def test_no_line_of_the_help_is_cut_at_80_columns():
     lines = help_lines("edit", 80)
     assert max(map(length, lines)) <= 78
     assert "…" not in "".join(text for line in lines for text, _ in line)
+
+
+async def test_in_ascii_a_caption_spells_a_name_as_the_picture_does():
+    async with running("new.xml", ascii_only=True) as app:
+        await app.answer("N", "支払")
+        screen = await app.screen()
+        assert (
+            r"(\u652f\u6255)" in screen
+            and r"\u652f\u6255 - initial" in screen
+            and "??" not in screen
+        )
+        assert {len(row) for row in screen.splitlines()} == {80}
+
+
+async def test_keys_that_the_footer_has_no_room_for_are_just_above_it():
+    async with running("example:vending") as app:
+        await app.answer("n", "go")
+        bottom = "".join((await app.screen()).splitlines()[-2:])
+        for hint in ("n new", "u undo", "p compose", "f final", "R execute", "space group"):
+            assert bottom.count(hint) == 1
+        await app.press("space")
+        assert "G makes them one composite state" in await app.screen()
+
+
+async def test_a_question_is_shown_whole_in_a_tiny_terminal():
+    name = "a-project-with-a-name-of-some-length.xml"
+    async with running(name, size=(40, 12)) as app:
+        await app.answer("n", "go")
+        await app.press("q")
+        screen = await app.screen()
+        assert "Save it?" in screen and "n discard" in screen and "…" not in screen.splitlines()[-1]
+
+
+async def test_findings_about_one_project_are_not_shown_under_the_next():
+    async with running("example:vending") as app:
+        await app.press("c escape")
+        await app.answer("O", "channel")
+        assert "deadlock in stuck" not in await app.screen()
+        await app.press("o")
+        assert "deadlock in stuck" in await app.screen()
+
+
+async def test_an_error_is_shown_even_where_the_console_is_folded_away():
+    Path("odd.csv").write_text("nonsense\n")
+    async with running("example:vending") as app:
+        await app.answer("s L", "odd.csv")
+        assert "nonsense" in await app.screen()
+
+
+async def test_a_source_has_the_whole_width_at_80_columns_and_all_the_height_on_a_key():
+    async with running("example:atm") as app:
+        await app.press("e down down down down down down down down down down down down")
+        screen = await app.screen()
+        assert "condition when (wrongPin);" in screen and "╭ Withdrawal" in screen
+        await app.press("ctrl+p")
+        assert "╭ Withdrawal" not in await app.screen()

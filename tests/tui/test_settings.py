@@ -1,7 +1,7 @@
 import pytest
 
 from lotus_tui.tui.settings import config_folder
-from lotus_tui.tui.theme import load_theme, theme_files
+from lotus_tui.tui.theme import load_theme, shipped_theme, theme_files
 from tests.tui.driver import running
 
 
@@ -66,3 +66,25 @@ async def test_a_config_that_cannot_be_read_is_reported_with_its_line():
     write("config.toml", "mouse = false\n[keys\n")
     async with running("new.xml") as app:
         assert "config.toml:2:" in app.bench.console.findings[0].text
+
+
+async def test_a_theme_can_be_named_after_the_colon():
+    async with running("example:vending") as app:
+        await app.answer(":", "theme ligth")
+        assert "there is no theme 'ligth'" in await app.screen()
+        await app.answer("escape :", "theme light")
+        assert app.bench.theme.name == "light"
+
+
+def _luminance(colour):
+    linear = [((part + 0.055) / 1.055) ** 2.4 for part in colour.get_truecolor().normalized]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("name", ["dark", "light", "high-contrast"])
+def test_text_stands_out_from_its_ground(name):
+    theme = shipped_theme(name)
+    for role in theme.styles.keys() - {"frame", "frame-group", "line"}:
+        style = theme.style(role)
+        darker, lighter = sorted(map(_luminance, (style.color, style.bgcolor)))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, role

@@ -9,13 +9,13 @@ from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.lines import Line
 from lotus_tui.tui.panes.bars import hints
-from lotus_tui.tui.panes.fields import Field, FieldsPane
+from lotus_tui.tui.panes.fields import NO_YES, Field, FieldsPane
 
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
 T = TypeVar("T")
-_KEYS = [("↑↓", "field"), ("space", "next choice"), ("enter", "apply"), ("esc", "cancel")]
+_KEYS = [("↑↓", "field"), ("enter", "apply"), ("esc", "cancel")]
 _MOVES = {"down": 1, "tab": 1, "up": -1, "shift+tab": -1}
 _TURNS = {"space": 1, "right": 1, "left": -1}
 
@@ -39,7 +39,7 @@ async def form(
 async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], Awaitable[T]]) -> T:
     """Edit the pane's fields in place until `accept` takes them without an error."""
     field = None
-    with bench.footer_showing(lambda _: hints(_KEYS)):
+    with bench.footer_showing(lambda width: hints(_keys_for(pane.fields[pane.cursor]), width)):
         while True:
             field = _enter_field(bench, pane, field)
             if field.help and not bench.console.notice:
@@ -60,6 +60,13 @@ async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], Awaitabl
             else:
                 await bench.entry.take(press)
                 field.value = bench.entry.text
+
+
+def _keys_for(field: Field) -> list[tuple[str, str]]:
+    if not field.choices:
+        return _KEYS
+    turning = "tick" if tuple(field.choices) == NO_YES else "next choice"
+    return [_KEYS[0], ("space", turning), *_KEYS[1:]]
 
 
 def _enter_field(bench: Workbench, pane: FieldsPane, last: Field | None) -> Field:

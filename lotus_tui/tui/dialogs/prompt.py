@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
 from itertools import islice
 from os.path import commonprefix
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, overload
@@ -96,8 +97,7 @@ async def _complete(bench: Workbench, complete: Completer) -> None:
 
 async def confirm(bench: Workbench, question: str, answers: Mapping[str, str]) -> str:
     """The key of one of `answers`. Esc cancels the command."""
-    keys = hints([*answers.items(), ("esc", "cancel")])
-    with bench.footer_showing(lambda _: keys):
+    with bench.footer_showing(partial(hints, [*answers.items(), ("esc", "cancel")])):
         while True:
             bench.notify(question, Tone.WARNING)
             if (key := (await bench.next_press()).key.lower()) in answers:

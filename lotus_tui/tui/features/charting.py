@@ -90,7 +90,7 @@ async def next_delivery(bench: Workbench) -> None:
     from lotus_tui.formats.chart_text import with_delivery
 
     chart, deliveries = bench.charts.chart, get_args(Delivery)
-    delivery = deliveries[(deliveries.index(chart.own_delivery) + 1) % len(deliveries)]
+    delivery = deliveries[(deliveries.index(bench.charts.delivery) + 1) % len(deliveries)]
     what = f"{delivery} delivery"
     bench.charts.edit(what, await bench.work(what, lambda _: with_delivery(chart, delivery)))
 
@@ -110,7 +110,7 @@ async def show_algebra(bench: Workbench) -> None:
     terms, expanded = await bench.work(
         "expanding", lambda _: algebra_of(view.chart, space, view.loops)
     )
-    title = f"after λ, with {view.chart.own_delivery} delivery"
+    title = f"after λ, with {view.delivery} delivery"
     lines: list[Line] = []
     for name, text in [*terms.items(), (title, expanded or "too large to read")]:
         rows = wrapped(text.replace(").", ") . "), width)
@@ -124,12 +124,25 @@ async def show_algebra(bench: Workbench) -> None:
     "M",
     needs.readable_chart,
     modes=f"{MODE} {FLOW}",
-    hint="machine",
+    hint="machine of events",
     place="spare",
 )
 async def to_machine(bench: Workbench) -> None:
     await ensure_bounded(bench)
     await perform_words(bench, ["machine", *_loop_words(bench)])
+
+
+@command(
+    "diagram-machine",
+    "Turn the chart into a machine with a transition for each message",
+    "m",
+    needs.readable_chart,
+    modes=MODE,
+    hint="machine of messages",
+    place="spare",
+)
+async def diagram_machine(bench: Workbench) -> None:
+    await bench.run(TABLE["lts"])
 
 
 @command("loops", "Set how often loops go round", "L", modes=f"{MODE} {FLOW}")

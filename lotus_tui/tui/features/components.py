@@ -9,7 +9,7 @@ from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
-from lotus_tui.tui import needs
+from lotus_tui.tui import needs, references
 from lotus_tui.tui.commands import TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.workbench import Workbench
@@ -66,7 +66,7 @@ async def rename_model(bench: Workbench) -> None:
 
     def accept(name: str) -> None:
         if name != old:
-            project = bench.document.project.renaming(old, name)
+            project = references.renaming(bench.document.project, old, name)
             bench.view.inherit(project[name])
             bench.show(bench.document, name)
             bench.record("rename", project)

@@ -66,8 +66,13 @@ async def choose_theme(bench: Workbench) -> None:
         bench.layout.invalidate()
         raise
     if chosen:
-        preview(chosen)
-        settings.remember_theme(chosen.name)
+        switch_theme(bench, chosen.name)
+
+
+def switch_theme(bench: Workbench, name: str) -> None:
+    _use(bench, load_theme(name))
+    bench.layout.invalidate()
+    settings.remember_theme(name)
 
 
 def _choice(name: str) -> Choice[Theme | None]:

@@ -60,7 +60,7 @@ async def declare(bench: Workbench) -> None:
     "R",
     needs.state,
     modes="edit table",
-    hint="run",
+    hint="execute",
     place="spare",
 )
 async def execute(bench: Workbench) -> None:

@@ -16,6 +16,7 @@ from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import among, ask
 from lotus_tui.tui.dialogs.reader import help_lines, read
 from lotus_tui.tui.features.charting import MESSAGE, add_typed_message
+from lotus_tui.tui.features.customising import switch_theme
 from lotus_tui.tui.features.editing import draw_typed, known_actions
 from lotus_tui.tui.features.operations import perform_words, split_words
 from lotus_tui.tui.features.project_files import open_file
@@ -104,6 +105,8 @@ async def _interpret(bench: Workbench, text: str) -> Gesture | None:
         await draw_typed(bench, text)
     elif name == "open" and rest.strip():
         return partial(open_file, bench, os.path.expanduser(rest.strip()))
+    elif name == "theme" and rest.strip():
+        switch_theme(bench, rest.strip())
     elif name in available and not rest.strip():
         return partial(bench.run, available[name])
     elif name in TABLE:

@@ -49,11 +49,16 @@ def _grouped(bench: Workbench) -> str | None:
     needs.state,
     needs.whole_picture,
     modes=MODE,
+    hint="group",
+    place="spare",
 )
 def mark(bench: Workbench) -> None:
     view = bench.machines
     assert view.key is not None
     view.marked ^= {view.key}
+    if view.marked:
+        marking, joining = key_of("mark-state"), key_of("group")
+        bench.notify(f"{marking} marks more states; {joining} makes them one composite state")
 
 
 @command(

@@ -37,7 +37,6 @@ from lotus_tui.tui.workbench import Workbench
 Given = dict[str, Any]
 PRESENTERS: dict[str, Callable[[Workbench, Result], bool]] = {}
 """For an operation whose result has a pane of its own: shows it there, or says that it cannot."""
-_KEYS = {"tests": "ctrl+t"}
 _IN_FOOTER = ("check", "compose")
 
 
@@ -48,10 +47,8 @@ def add_commands() -> None:
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
             wanted = [] if each.takes == "none" else [needs.behaviour if hint else needs.model]
-            declare = command(
-                each.name, each.summary, each.key or _KEYS.get(each.name, ""), *wanted, hint=hint
-            )
-            declare(_check_at_once if each.name == "check" else partial(_ask_and_perform, each))
+            declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
+            declare(_check_at_once if each.name == "check" else partial(ask_and_perform, each))
 
 
 async def _check_at_once(bench: Workbench) -> None:
@@ -65,7 +62,7 @@ async def _check_at_once(bench: Workbench) -> None:
     needs.behaviour,
 )
 async def check_with_options(bench: Workbench) -> None:
-    await _ask_and_perform(invocation.find_operation("check"), bench)
+    await ask_and_perform(invocation.find_operation("check"), bench)
 
 
 async def perform_words(
@@ -93,14 +90,14 @@ def _parse(operation: Operation, words: Sequence[str]) -> Given:
         raise InputError(f"{operation.name}: {misuse.format_message()}") from None
 
 
-async def _ask_and_perform(operation: Operation, bench: Workbench) -> None:
+async def ask_and_perform(operation: Operation, bench: Workbench) -> None:
     models = bench.document.project.entries if operation.takes == "several" else ()
     ticks = [
         Field(
             each.name,
             NO_YES[_is_ticked(bench, operation, each)],
             NO_YES,
-            "Space ticks or unticks it.",
+            "The ticked models are used.",
         )
         for each in models
     ]
@@ -149,10 +146,11 @@ def _field(parameter: Parameter) -> Field:
         return Field(name, "no", NO_YES, parameter.help)
     default = "" if parameter.default in (None, ()) else str(parameter.default)
     choices = () if parameter.repeats else parameter.choices
+    advice = f" One of: {', '.join(choices)}." if choices else ""
     if choices and not default:
         choices = choices if parameter.required else ("", *choices)
         default = choices[0]
-    advice = " Separate several with a semicolon." if parameter.repeats else ""
+    advice += " Separate several with a semicolon." if parameter.repeats else ""
     return Field(name, default, choices, parameter.help + advice)
 
 
@@ -190,6 +188,8 @@ async def _perform(
         project, models, job, bench.stage_size[0], bench.theme.ascii_only, bench.encoding
     )
     arguments = {each.name: given[each.name] for each in operation.parameters}
+    if models == (bench.charts.chart,) and bench.charts.lender and "delivery" in arguments:
+        arguments["delivery"] = arguments["delivery"] or bench.charts.delivery
     output: Path | None = given.get("output")
     if output:
         refuse_if_held(output := output.expanduser(), bench.documents)

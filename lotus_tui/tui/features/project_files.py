@@ -18,7 +18,7 @@ from lotus_tui.plugins import files, shipped
 from lotus_tui.plugins.operations.formats import NATIVE
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.commands import TABLE, command
+from lotus_tui.tui.commands import TABLE, command, key_of
 from lotus_tui.tui.dialogs.file_picker import Kinds, file_to_open
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.document import Document, holder_of
@@ -141,25 +141,60 @@ def _as_draft(source: Source, kind: Format) -> Project | None:
     return None
 
 
-async def reload_changed(bench: Workbench) -> None:
-    """FSP source that was changed outside replaces what has no unsaved work, as an edit to undo."""
+def _a_file(bench: Workbench) -> str | None:
+    return None if bench.document.path else "this project has no file yet"
+
+
+@command("reload", "Read the project's file again, as an edit that can be undone", "", _a_file)
+async def reload(bench: Workbench) -> None:
     document, path = bench.document, bench.document.path
-    if path and has_changed_outside(document):
-        project, _, document.fingerprint = await bench.work(
-            "reloading", partial(_load, str(path), bench.encoding)
-        )
-        bench.record("reload", project)
-        document.saved = project
-        bench.notify(f"{path.name} changed on disk and was read again")
+    assert path is not None
+    had_work = document.is_modified
+    project, _, document.fingerprint = await bench.work(
+        f"reloading {path.name}", partial(_load, str(path), bench.encoding)
+    )
+    bench.record("reload", project)
+    document.saved, document.outdated = project, None
+    way_back = f"; {key_of('undo')} brings back your unsaved work" if had_work else ""
+    bench.notify(f"{path.name} was read again{way_back}")
 
 
 def has_changed_outside(document: Document) -> bool:
-    path = document.path
-    if not path or path.suffix.lower() not in SOURCE_FILES or document.is_modified:
-        return False
+    """Whether it may have. Cheap enough to ask every second."""
+    return _stamp(document.path) != document.stamp
+
+
+async def reload_changed(bench: Workbench) -> None:
+    """FSP source with no unsaved work follows its file. Any other change is only pointed out."""
+    document, path = bench.document, bench.document.path
+    if not (path and has_changed_outside(document)):
+        return
+    document.stamp = _stamp(path)
+    found = await bench.work("comparing with the file", partial(_fingerprint, path))
+    if found in ("", document.fingerprint):
+        document.outdated = None
+    elif path.suffix.lower() in SOURCE_FILES and not document.is_modified:
+        await reload(bench)
+        bench.notify(f"{path.name} changed on disk and was read again")
+    elif not document.is_outdated:
+        # Not a question, which the next key of someone who is drawing would answer.
+        document.outdated = document.fingerprint
+        keys = f"{key_of('reload')} reads it again, and {key_of('undo')} undoes that"
+        bench.console.add([Finding(f"{path.name} changed on disk; {keys}", Tone.WARNING)])
+
+
+def _stamp(path: Path | None) -> tuple[int, ...]:
+    with suppress(OSError):
+        if path:
+            status = path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return ()
+
+
+def _fingerprint(path: Path, _: Job) -> str:
     with suppress(OSError, LotusError):
-        return files.fingerprint(path) not in ("", document.fingerprint)
-    return False
+        return files.fingerprint(path)
+    return ""
 
 
 def blank_document(name: str, path: Path | None = None) -> Document:

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from lotus_tui.plugins.results import Result
+from dataclasses import replace
+
+from lotus_tui.model.machine import Machine
+from lotus_tui.plugins import invocation
+from lotus_tui.plugins.parameters import Parameter
+from lotus_tui.plugins.results import Finding, Result
+from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command
 from lotus_tui.tui.dialogs.file_picker import file_to_write, write_with
-from lotus_tui.tui.features.operations import PRESENTERS
+from lotus_tui.tui.features.charting import to_machine
+from lotus_tui.tui.features.operations import PRESENTERS, ask_and_perform
 from lotus_tui.tui.features.simulating import replay
 from lotus_tui.tui.workbench import Workbench
 
@@ -16,6 +23,45 @@ _FILES = {
     ".md": "Markdown tables",
     ".py": "a pytest file to fill in",
 }
+_MARKERS = {
+    "Passos": "steps",
+    "Resultados Esperados": "expected results",
+    "Condicoes Iniciais": "conditions",
+}
+
+
+@command("tests", "Generate test cases, and say what they cover", "ctrl+t", needs.model)
+async def generate(bench: Workbench) -> None:
+    from lotus_tui.scenarios.routes import is_endless
+
+    # The form cannot bound a chart's loops, so such a chart is made a machine first.
+    if bench.charts.exists and is_endless(bench.charts.linked):
+        await to_machine(bench)
+        await bench.prepare()
+    tests = invocation.find_operation("tests")
+    await ask_and_perform(
+        replace(tests, parameters=tuple(map(_unaliased, tests.parameters))), bench
+    )
+
+
+def _unaliased(parameter: Parameter) -> Parameter:
+    """`all-states` is only another name for `states`."""
+    choices = dict.fromkeys(choice.removeprefix("all-") for choice in parameter.choices)
+    return replace(parameter, choices=tuple(choices))
+
+
+def _explain_markers(bench: Workbench, result: Result) -> bool:
+    """The form for tests has the Java tool's markers, which are in Portuguese."""
+    actions = {
+        action for each in result.made if isinstance(each, Machine) for action in each.alphabet
+    }
+    meanings = [
+        f"{marker} = {meaning}" for marker, meaning in _MARKERS.items() if marker in actions
+    ]
+    if meanings:
+        legend = Finding(f"LoTuS's markers say what follows them: {'; '.join(meanings)}")
+        bench.console.add([*result.findings, legend])
+    return bool(meanings)
 
 
 def _present(bench: Workbench, result: Result) -> bool:
@@ -29,7 +75,7 @@ def _present(bench: Workbench, result: Result) -> bool:
     return True
 
 
-PRESENTERS["tests"] = _present
+PRESENTERS.update(tests=_present, lts=_explain_markers)
 
 
 @command("replay-test", "Step through the test", "enter", modes=MODE, hint="replay")

@@ -1,4 +1,4 @@
-"""Editing a model's source beside its live picture, here or in the user's own editor."""
+"""Editing a model's source with its live picture, here or in the user's own editor."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from textual.app import SuspendNotSupported
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.plugins.files import read_source
-from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.background import Background
 from lotus_tui.tui.commands import TABLE, command
 from lotus_tui.tui.keyboard import Press
@@ -24,14 +23,20 @@ from lotus_tui.tui.texts import Text
 from lotus_tui.tui.workbench import Workbench
 
 MODES = "chart process"
-_KEYS = [("esc", "done"), ("ctrl+s", "save"), ("ctrl+z", "undo"), ("ctrl+g", "go to the error")]
+_KEYS = [
+    ("esc", "done"),
+    ("ctrl+s", "save"),
+    ("ctrl+z", "undo"),
+    ("ctrl+p", "picture"),
+    ("ctrl+g", "go to the error"),
+]
 # Compiling and drawing wait for a pause in the typing.
 _PAUSE_SECONDS = 0.15
 # Past this many characters, reading the text after each key would hold up the next.
 LONG_TEXT = 5_000
 
 
-@command("edit-text", "Edit the source, beside its picture", "e", modes=MODES, hint="edit")
+@command("edit-text", "Edit the source, with its picture in view", "e", modes=MODES, hint="edit")
 async def edit_text(bench: Workbench) -> None:
     from lotus_tui.tui.text_editor import TextEditor
 
@@ -43,7 +48,7 @@ async def edit_text(bench: Workbench) -> None:
     _go_to_error(bench)
     draft = _Draft(bench, text)
     try:
-        with bench.footer_showing(lambda _: hints(_KEYS)):
+        with bench.footer_showing(partial(hints, _KEYS)):
             while (press := await _next_key(bench, text)).key not in ("escape", "ctrl+c"):
                 await _take(bench, press, draft)
                 draft.follow(editor.text)
@@ -85,15 +90,18 @@ async def _next_key(bench: Workbench, text: Text[Any]) -> Press:
     if not await bench.keyboard.arrives_within(_PAUSE_SECONDS):
         text.look_at(bench.source.editor.cursor[0] + 1)
         await bench.attempt(bench.prepare)
-        if (fault := text.fault) and not bench.console.notice:
-            bench.notify(f"line {fault.line or 1}: {fault.message}", Tone.BAD)
-    return await bench.next_press(cancels=False)
+        bench.source.explains_fault = True
+    press = await bench.next_press(cancels=False)
+    bench.source.explains_fault = False
+    return press
 
 
 async def _take(bench: Workbench, press: Press, draft: _Draft) -> None:
     if press.key in TABLE["save"].keys:
         await draft.catch_up(bench.source.editor.text)
         await bench.attempt(partial(bench.run, TABLE["save"]))
+    elif press.key == "ctrl+p":
+        bench.source.hides_picture = not bench.source.hides_picture
     elif press.key == "ctrl+g":
         await draft.catch_up(bench.source.editor.text)
         _go_to_error(bench)
@@ -110,7 +118,7 @@ def _go_to_error(bench: Workbench) -> None:
     "external-editor",
     "Edit the source in $EDITOR",
     "ctrl+e",
-    modes=MODES,
+    modes=f"{MODES} flow",
     hint="$EDITOR",
     place="spare",
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from lotus_tui.tui.commands import Command, Place, bound_to, commands_in, key_name
+from lotus_tui.tui.commands import Command, Place, bound_to, commands_in, key_name, key_of
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, fitted, length, styled
 from lotus_tui.tui.panes.pane import Pane
@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
 
-def hints(pairs: Iterable[tuple[str, str]]) -> Line:
-    """Keys and what they do, as the footer shows them."""
-    return [piece for key, word in pairs for piece in ((f" {key}", "key"), (f" {word} ", ""))]
+def hints(pairs: Iterable[tuple[str, str]], width: int | None = None) -> Line:
+    """Keys and what they do, as the footer shows them: as many as fit in `width`, each whole."""
+    line = [piece for key, word in pairs for piece in ((f" {key}", "key"), (f" {word} ", ""))]
+    while width is not None and length(line) > width:
+        del line[-2:]
+    return line
 
 
 class _Bar(Pane):
@@ -50,6 +53,8 @@ class _Bar(Pane):
 class TitleBar(_Bar):
     def body(self, width: int, height: int) -> Iterator[Line]:
         left = [(" lotus ", "brand"), (f" {self.bench.document.title} ", "title")]
+        if self.bench.document.is_outdated:
+            left.append((f" changed on disk ({key_of('reload')}) ", "warning"))
         self._shown = [] if self.bench.footer.content else self._usable("title")
         while self._shown[1:] and length([*left, *_hints_of(self._shown)]) > width:
             del self._shown[0]
@@ -65,12 +70,22 @@ class Footer(_Bar):
         """Shown in place of the keys, given the width."""
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        self._shown = [] if self.content else [*self._usable("footer"), *self._usable("spare")]
-        while length(_hints_of(self._shown)) > width:
-            self._shown.pop()
+        self._shown = [] if self.content else self._divided(width)[0]
         line = self.content(width) if self.content else _hints_of(self._shown)
         yield styled(fitted(line, width), under="bar")
 
+    def overflow(self, width: int) -> Line:
+        """The hints that are left over, for a frame, which adds the blanks at the ends."""
+        line = _hints_of(self._divided(self.app.size.width)[1], width + 2)
+        if line:
+            line[0], line[-1] = (line[0][0].lstrip(), "key"), (line[-1][0].rstrip(), "")
+        return line
 
-def _hints_of(commands: Iterable[Command]) -> Line:
-    return hints((key_name(each.keys[0]), each.hint) for each in commands)
+    def _divided(self, width: int) -> tuple[list[Command], list[Command]]:
+        commands = [*self._usable("footer"), *self._usable("spare")]
+        fitting = len(_hints_of(commands, width)) // 2
+        return commands[:fitting], commands[fitting:]
+
+
+def _hints_of(commands: Iterable[Command], width: int | None = None) -> Line:
+    return hints(((key_name(each.keys[0]), each.hint) for each in commands), width)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import compress
 from typing import TYPE_CHECKING
 
+from lotus_tui.drawing import sizes
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
@@ -25,6 +26,8 @@ def machine_heading(view: MachineView) -> Line:
     size = counted(view.machine.state_count, "state")
     if view.picture and not view.is_whole and not view.as_table:
         size = f"{len(view.picture.boxes)} of {size}"
+        if sizes.can_draw(view.machine) and view.bench.mode in ("edit", "process"):
+            size += f", {key_of('whole')} draws all"
     return [(view.machine.name, "title"), (f" · {size}", "muted")]
 
 

@@ -47,7 +47,7 @@ class ChartPane(MscPane):
         return [*name, (f" · {description(view.drawn)}", "muted")], self._health()
 
     def footing(self) -> tuple[Line, Line]:
-        space, facts = self.view.space, [f"{self.view.chart.own_delivery} delivery"]
+        space, facts = self.view.space, [self.view.delivery_words]
         facts += [amount(space.traces, "complete trace")] if space else []
         return [(" · ".join(facts), "muted")], super().footing()[1]
 
@@ -97,7 +97,7 @@ class TraceListPane(_BrowserPane, RowsPane):
         return [(amount(self.count, self.browser.noun, _LONG_IN_LIST), "title")], []
 
     def footing(self) -> tuple[Line, Line]:
-        facts = [self.view.chart.own_delivery, *self.browser.filter_words]
+        facts = [self.view.delivery, *self.browser.filter_words]
         return [(" · ".join(facts), "muted")], []
 
     def row(self, index: int, width: int) -> Line:

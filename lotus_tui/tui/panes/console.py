@@ -29,11 +29,16 @@ class ConsolePane(RowsPane):
         """Shown until the next key."""
         self._rows: list[tuple[Finding, Line]] = []
         self._origins: dict[int, tuple[Document, Project]] = {}
-        self._wrapped_at = 0
+        self._wrapped_for: object = None
+        self._document: Document | None = None
+        self._seen = self._put_away = 0
+        """How many findings came before the last key, and before the project on show."""
 
     def add(self, findings: Sequence[Finding]) -> int:
         """Put the cursor on the first that can be acted on. Returns how many rows they take."""
-        self.findings = [*self.findings, *findings][-_KEPT:]
+        dropped = max(0, len(self.findings) + len(findings) - _KEPT)
+        self._seen, self._put_away = max(0, self._seen - dropped), max(0, self._put_away - dropped)
+        self.findings = [*self.findings, *findings][dropped:]
         now = (self.bench.document, self.bench.document.project)
         self._origins = {id(each): self._origins.get(id(each), now) for each in self.findings}
         self._rewrap()
@@ -43,6 +48,23 @@ class ConsolePane(RowsPane):
         self.cursor = (useful or rows or [self.cursor])[0]
         self.top = rows[0] if rows else self.top
         return len(rows)
+
+    def mark_seen(self) -> None:
+        """A key has been pressed."""
+        self.notice, self._seen = None, len(self.findings)
+
+    def follow(self, document: Document) -> None:
+        """What was said of one project would pass for the next one's, so it is put out of sight."""
+        if document is not self._document:
+            self._document, self._put_away = document, self._seen
+
+    @property
+    def has_news(self) -> bool:
+        return self.notice is not None or self._seen < len(self.findings)
+
+    @property
+    def notice_rows(self) -> list[Line]:
+        return list(self._lines_of(self.notice)) if self.notice else []
 
     def origin(self, finding: Finding | None) -> tuple[Document, Project]:
         """The project that was open when a finding was made, and its version then."""
@@ -62,27 +84,35 @@ class ConsolePane(RowsPane):
     def heading(self) -> tuple[Line, Line]:
         if self.bench.timer:
             return [("Console", "title")], [(f"{key_of('timer')} stops the timer", "warning")]
-        is_resting = not self.is_active and not self.bench.footer.content
-        hidden = is_resting and self.count > self.inner_height
+        hidden = self._is_resting and (self._put_away or self.count > self.inner_height)
         return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []
 
     def footing(self) -> tuple[Line, Line]:
-        return super().footing() if self.is_active else ([], [])
+        """At rest, the frame is a second footer, for the keys that the first has no room for."""
+        if not self._is_resting:
+            return super().footing() if self.is_active else ([], [])
+        return self.bench.footer.overflow(self.area.width - 4), []
+
+    @property
+    def _is_resting(self) -> bool:
+        return not self.is_active and not self.bench.footer.content
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        if self._wrapped_at != self.app.size.width:
+        if self._wrapped_for != (self.app.size.width, self.bench.theme.ascii_only):
             self._rewrap()
-        notice = list(self._lines_of(self.notice))[:height] if self.notice else []
+        notice = self.notice_rows[:height]
         room = height - len(notice)
         if self.is_active and room:
             yield from super().body(width, room)
         elif room:
-            self.top = max(0, self.count - room)
-            yield from (line for _, line in self._rows[self.top :])
+            current = {id(each) for each in self.findings[self._put_away :][-room:]}
+            lines = [line for each, line in self._rows[-room:] if id(each) in current]
+            self.top = self.count - len(lines)
+            yield from lines
         yield from notice
 
     def _rewrap(self) -> None:
-        self._wrapped_at = self.app.size.width
+        self._wrapped_for = self.app.size.width, self.bench.theme.ascii_only
         self._rows = [(each, line) for each in self.findings for line in self._lines_of(each)]
 
     def _lines_of(self, finding: Finding) -> Iterator[Line]:

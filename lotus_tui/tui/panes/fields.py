@@ -60,7 +60,7 @@ class FieldsPane(RowsPane):
             return [*name, *self.bench.entry.line(width - names, field.completion)]
         if tuple(field.choices) == NO_YES:
             return [*name, ("[x]" if field.value == "yes" else "[ ]", "cursor" if current else "")]
-        return [*name, (f"← {field.value} →", "cursor") if current else (field.value, "")]
+        return [*name, (f"← {field.value or 'none'} →", "cursor") if current else (field.value, "")]
 
     def heading(self) -> tuple[Line, Line]:
         return [(self.caption, "title")], []

@@ -88,7 +88,7 @@ class FlowPane(Pane):
     def footing(self) -> tuple[Line, Line]:
         node = self.node
         selected = [(node.name or node.label, "title"), (" · ", "muted")] if node else []
-        return [*selected, (f"{self.view.chart.own_delivery} delivery", "muted")], self._hidden
+        return [*selected, (self.view.delivery_words, "muted")], self._hidden
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         picture, key = self.picture, self._key

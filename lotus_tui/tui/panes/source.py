@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice, repeat
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from textual import events
 
-from lotus_tui.model.text import printable
 from lotus_tui.tui.keyboard import Press
-from lotus_tui.tui.lines import Line, window
+from lotus_tui.tui.lines import Line, fitted, shown, styled, window, wrapped
 from lotus_tui.tui.panes.pane import Pane
 
 if TYPE_CHECKING:
@@ -27,6 +26,9 @@ class SourcePane(Pane):
         super().__init__(bench)
         self._open: tuple[Text[Any], TextEditor] | None = None
         self._top = self._left = self._gutter = 0
+        self.hides_picture = False
+        self.explains_fault = False
+        """Only in a pause, since a half-typed line is always wrong."""
 
     def open(self, text: Text[Any], editor: TextEditor) -> None:
         self._open, self.bench.focus = (text, editor), self
@@ -54,9 +56,17 @@ class SourcePane(Pane):
         return [(self.text.language, "title")], [verdict]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
+        fault = self.text.fault if self.explains_fault else None
+        words = wrapped(f"line {fault.line or 1}: {fault.message}", width - 2) if fault else []
+        rows = words[: height // 2]
+        room = height - len(rows)
+        yield from islice(chain(self._numbered(width, room), repeat([])), room)
+        yield from (styled(fitted([(f" {row}", "bad")], width), under="bar") for row in rows)
+
+    def _numbered(self, width: int, height: int) -> Iterator[Line]:
         lines, (row, column) = self.editor.lines, self.editor.cursor
         self._gutter = len(str(len(lines))) + 2
-        room, x = width - self._gutter, cell_len(printable(lines[row][:column]))
+        room, x = width - self._gutter, cell_len(shown(lines[row][:column]))
         if not self._top <= row < self._top + height:
             self._top = max(0, min(row - height // 2, len(lines) - height))
         if not self._left <= x < self._left + room:
@@ -75,9 +85,9 @@ class SourcePane(Pane):
         for roles, run in groupby(
             zip(text, self._roles(row, text), strict=True), lambda pair: pair[1]
         ):
-            shown = printable("".join(char for char, _ in run))
-            yield x, shown, roles
-            x += cell_len(shown)
+            piece = shown("".join(char for char, _ in run))
+            yield x, piece, roles
+            x += cell_len(piece)
 
     def _roles(self, row: int, text: str) -> list[str]:
         """The roles of each character of a line."""
