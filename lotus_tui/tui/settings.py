@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_config_path, user_state_path
+from platformdirs import user_config_path
 
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.plugins.files import read_source, write_atomically
+from lotus_tui.tui.recent import state_folder
 
 
 def config_folder() -> Path:
@@ -57,7 +58,7 @@ def _keys(name: str, given: object, path: Path) -> tuple[str, ...]:
 
 
 def _theme_file() -> Path:
-    return user_state_path("lotus-tui") / "theme.txt"
+    return state_folder() / "theme.txt"
 
 
 def remembered_theme() -> str | None:

@@ -63,7 +63,15 @@ async def _started(task: Callable[[], T]) -> asyncio.Future[T]:
 async def _show_until(
     bench: Workbench, progress: Callable[[], str], keys: Line, *endings: asyncio.Future[Any]
 ) -> None:
-    with bench.footer_showing(lambda width: spread([(f" {progress()}", "")], keys, width)):
+    start = time.monotonic()
+
+    def content(width: int) -> Line:
+        # Work that reports nothing is then still seen to be alive.
+        seconds = int(time.monotonic() - start)
+        clock = [(f"  {seconds} s ", "muted")] if seconds else []
+        return spread([(f" {progress()}", "")], [*clock, *keys], width)
+
+    with bench.footer_showing(content):
         while not any(each.done() for each in endings):
             bench.sync()
             await asyncio.wait(endings, timeout=_TICK_SECONDS, return_when="FIRST_COMPLETED")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,6 @@ from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
 from lotus_tui.plugins import invocation
 from lotus_tui.plugins.discovery import load_plugins
-from lotus_tui.plugins.parameters import Parameter
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.tui import needs
@@ -30,8 +29,8 @@ from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import confirm
 from lotus_tui.tui.dialogs.reader import read
 from lotus_tui.tui.document import refuse_if_held
+from lotus_tui.tui.operation_form import OperationForm
 from lotus_tui.tui.panes.console import is_actionable
-from lotus_tui.tui.panes.fields import NO_YES, Field
 from lotus_tui.tui.workbench import Workbench
 
 Given = dict[str, Any]
@@ -91,88 +90,20 @@ def _parse(operation: Operation, words: Sequence[str]) -> Given:
 
 
 async def ask_and_perform(operation: Operation, bench: Workbench) -> None:
-    models = bench.document.project.entries if operation.takes == "several" else ()
-    ticks = [
-        Field(
-            each.name,
-            NO_YES[_is_ticked(bench, operation, each)],
-            NO_YES,
-            "The ticked models are used.",
-        )
-        for each in models
-    ]
-    fields = [_field(parameter) for parameter in operation.parameters]
-    output = Field("write to", help="A file for the result; its extension picks the format.")
-    outputs = [output] if operation.writes and not operation.key else []
+    questions = OperationForm(bench, operation)
 
     def accept() -> Given:
-        picked = [f"--model={tick.name}" for tick in ticks if tick.value == "yes"]
-        if ticks and (len(picked) != 2 if operation.pair else not picked):
-            raise InputError("tick two models" if operation.pair else "tick the models to use")
-        written = [f"--output={output.value.strip()}"] if output.value.strip() else []
-        return _parse(operation, [*picked, *written, *_words(operation.parameters, fields)])
+        return _parse(operation, questions.words())
 
-    asked = [*ticks, *fields, *outputs]
-    if not asked:
+    if not questions.fields:
         return await _perform(bench, operation, accept())
     # Some mistakes show only when the operation runs. The form then returns as it was filled in.
     while True:
-        given = await form(bench, operation.summary, asked, accept)
+        given = await form(bench, operation.summary, questions.fields, accept)
         try:
             return await _perform(bench, operation, given)
         except InputError as error:
             bench.notify(str(error), Tone.BAD)
-
-
-def _is_ticked(bench: Workbench, operation: Operation, entry: Model | Process) -> bool:
-    """For a pair, the model on show and the one before it.
-
-    Otherwise the parts of the composition on show, to renew it, or all that have no parts.
-    """
-    if operation.pair:
-        entries = bench.document.project.entries
-        shown = max(1, entries.index(bench.document.entry or entry))
-        return entry in entries[shown - 1 : shown + 1]
-    if parts := bench.machines.machine.parts if not bench.machines.is_source else ():
-        return any(part.name == entry.name for part in parts)
-    if isinstance(entry, Process):
-        return not entry.is_composite
-    return isinstance(entry, Machine) and bool(entry.state_count) and not entry.parts
-
-
-def _field(parameter: Parameter) -> Field:
-    name = parameter.flag.lstrip("-")
-    if parameter.type is bool:
-        return Field(name, "no", NO_YES, parameter.help)
-    default = "" if parameter.default in (None, ()) else str(parameter.default)
-    choices = () if parameter.repeats else parameter.choices
-    advice = f" One of: {', '.join(choices)}." if choices else ""
-    if choices and not default:
-        choices = choices if parameter.required else ("", *choices)
-        default = choices[0]
-    advice += " Separate several with a semicolon." if parameter.repeats else ""
-    return Field(name, default, choices, parameter.help + advice)
-
-
-def _words(parameters: Sequence[Parameter], fields: Sequence[Field]) -> list[str]:
-    options, arguments = [], []
-    for parameter, field in zip(parameters, fields, strict=True):
-        for value in _values(parameter, field):
-            if parameter.positional:
-                arguments.append(value)
-            else:
-                options.append(
-                    parameter.flag
-                    if parameter.type is bool
-                    else f"--{parameter.flag.lstrip('-')}={value}"
-                )
-    return [*options, "--", *arguments]
-
-
-def _values(parameter: Parameter, field: Field) -> Iterator[str]:
-    if parameter.type is not bool or field.value == "yes":
-        values = field.value.split(";") if parameter.repeats else [field.value]
-        yield from filter(None, map(str.strip, values))
 
 
 async def _perform(

@@ -18,7 +18,7 @@ from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, window
 from lotus_tui.tui.panes import captions
 from lotus_tui.tui.panes.highlights import Highlights
-from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.pane import WHEEL_ROWS, Pane
 from lotus_tui.tui.processes import SHOWN_AT_ONCE
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
 Point = tuple[int, int]
-_WHEEL_ROWS = 3
 
 
 class GraphPane(Pane):
@@ -222,11 +221,11 @@ class GraphPane(Pane):
             self.bench.post_command("properties")
 
     def on_mouse_scroll_down(self) -> None:
-        self.pan(0, _WHEEL_ROWS)
+        self.pan(0, WHEEL_ROWS)
         self.repaint()
 
     def on_mouse_scroll_up(self) -> None:
-        self.pan(0, -_WHEEL_ROWS)
+        self.pan(0, -WHEEL_ROWS)
         self.repaint()
 
 

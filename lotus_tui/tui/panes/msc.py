@@ -11,14 +11,13 @@ from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.tui.background import Background
 from lotus_tui.tui.lines import Line, window, wrapped
 from lotus_tui.tui.panes.captions import drawing, more
-from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.pane import WHEEL_ROWS, Pane
 
 if TYPE_CHECKING:
     from lotus_tui.drawing.msc import ChartPicture
     from lotus_tui.tui.workbench import Workbench
 
 _ROLES = {"instance": "plain", "axis": "frame", "box": "composite", "note": "muted"}
-_WHEEL_ROWS = 3
 # Past this many events, drawing would hold up the keys.
 LONG_CHART = 400
 
@@ -49,7 +48,7 @@ class MscPane(Pane):
 
     def scroll_by(self, key: str) -> None:
         page, stride = max(1, self.inner_height - 4), max(1, self.area.width // 3)
-        rows = {"up": -_WHEEL_ROWS, "down": _WHEEL_ROWS, "pageup": -page, "pagedown": page}
+        rows = {"up": -WHEEL_ROWS, "down": WHEEL_ROWS, "pageup": -page, "pagedown": page}
         rows |= {"k": rows["up"], "j": rows["down"], "home": -self.top, "end": 1 << 30}
         self.top += rows.get(key, 0)
         self.left += {"left": -stride, "h": -stride, "right": stride, "l": stride}.get(key, 0)

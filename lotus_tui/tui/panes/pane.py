@@ -15,6 +15,8 @@ from lotus_tui.tui.lines import Line, fitted, spread
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
+WHEEL_ROWS = 3
+
 
 class Pane(Widget):
     """Subclasses say what to show; after each key the workbench asks them all again."""

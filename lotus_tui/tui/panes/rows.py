@@ -9,12 +9,10 @@ from textual import events
 
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, fitted, styled
-from lotus_tui.tui.panes.pane import Pane
+from lotus_tui.tui.panes.pane import WHEEL_ROWS, Pane
 
 if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
-
-_WHEEL_ROWS = 3
 
 
 class RowsPane(Pane):
@@ -73,10 +71,10 @@ class RowsPane(Pane):
             self.bench.keyboard.put(Press("enter" if event.chain > 1 else ""))
 
     def on_mouse_scroll_down(self) -> None:
-        self._wheel(_WHEEL_ROWS)
+        self._wheel(WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self._wheel(-_WHEEL_ROWS)
+        self._wheel(-WHEEL_ROWS)
 
     def _wheel(self, rows: int) -> None:
         if self.bench.claim(self):
