@@ -14,7 +14,7 @@ from textual.worker import WorkerFailed
 
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.ascii_filter import AsciiFilter
-from lotus_tui.tui.features import customising, operations, project_files
+from lotus_tui.tui.features import customising, operations, project_files, reloading
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.recovery.autosave import Autosaver
 from lotus_tui.tui.recovery.offer import offer_recovery
@@ -53,11 +53,11 @@ class LotusApp(App[int]):
 
     def on_mount(self) -> None:
         self.run_worker(self.bench.serve())
-        self.set_interval(_WATCH_SECONDS, self._watch_source)
+        self.set_interval(_WATCH_SECONDS, self._watch_file)
 
-    def _watch_source(self) -> None:
-        if self.bench.keyboard.is_empty and project_files.has_changed_outside(self.bench.document):
-            self.bench.keyboard.put(partial(project_files.reload_changed, self.bench))
+    def _watch_file(self) -> None:
+        if self.bench.keyboard.is_empty and reloading.has_changed_outside(self.bench.document):
+            self.bench.keyboard.put(partial(reloading.reload_changed, self.bench))
 
     def on_resize(self) -> None:
         self.redraw()

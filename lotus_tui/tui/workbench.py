@@ -145,8 +145,8 @@ class Workbench:
 
     async def next_press(self, *, cancels: bool = True) -> Press:
         """The next key, for a question. Esc cancels the command that is asking."""
-        self.sync()
         with self._holding_keys():
+            self.sync()
             while not isinstance(press := await self.keyboard.get(), Press):
                 pass
         self.console.mark_seen()

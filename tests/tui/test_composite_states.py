@@ -74,3 +74,9 @@ def test_grouping_from_the_command_line(lotus):
     assert "findRecipient" not in lotus("show", "g.xml", "-m", "System", "--closed").out
     assert "different composite states" in lotus("group", "g.xml", "3", "4", "-m", "System").err
     assert lotus("ungroup", "g.xml", "6", "-m", "System", "--json").json["groups"] == {}
+
+
+async def test_in_ascii_an_open_frame_does_not_look_like_a_line():
+    async with running("example:vending", ascii_only=True) as app:
+        await app.press("space right G enter enter")
+        assert "::::" in await app.screen()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lotus_tui.tui.features import project_files
+from lotus_tui.tui.features import reloading
 from tests.tui.driver import running, until
 
 
@@ -26,7 +26,7 @@ async def test_saving_or_touching_the_file_is_no_change():
         await app.answer("n", "coin")
         await app.press("ctrl+s")
         Path("shop.xml").touch()
-        await until(lambda: not project_files.has_changed_outside(app.bench.document))
+        await until(lambda: not reloading.has_changed_outside(app.bench.document))
         assert "changed on disk" not in await app.screen()
 
 
@@ -34,3 +34,14 @@ async def test_an_example_has_no_file_to_read_again():
     async with running("example:vending") as app:
         await app.answer(":", "reload")
         assert "has no file yet" in await app.screen()
+
+
+async def test_loading_the_changed_file_instead_of_saving_calls_off_a_quit():
+    async with running("shop.xml") as app:
+        await app.answer("n", "coin")
+        await app.press("ctrl+s")
+        await app.answer("n", "tea")
+        Path("shop.xml").write_text(Path("shop.xml").read_text().replace("coin", "card"))
+        await app.press("q y l")
+        assert "u brings back your unsaved work" in await app.screen()
+        assert set(app.machine.alphabet) == {"card"} and app.app.return_code is None

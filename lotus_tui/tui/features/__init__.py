@@ -4,8 +4,8 @@
 # isort: off
 from lotus_tui.tui.features import editing, simulating, executing, navigating, grouping
 from lotus_tui.tui.features import probabilities, logs, texts, processes, charting, browsing
-from lotus_tui.tui.features import operations, components, project_files, saving, findings
-from lotus_tui.tui.features import copying, testing
+from lotus_tui.tui.features import operations, components, project_files, reloading, saving
+from lotus_tui.tui.features import findings, copying, testing
 from lotus_tui.tui.features import customising, general
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "probabilities",
     "processes",
     "project_files",
+    "reloading",
     "saving",
     "simulating",
     "testing",

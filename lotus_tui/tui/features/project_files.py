@@ -1,10 +1,9 @@
-"""Starting, opening and importing projects, and reading a source again when it changes."""
+"""Starting, opening and importing projects."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from lotus_tui.plugins import files, shipped
 from lotus_tui.plugins.operations.formats import NATIVE
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.commands import TABLE, command, key_of
+from lotus_tui.tui.commands import TABLE, command
 from lotus_tui.tui.dialogs.file_picker import Kinds, file_to_open
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.document import Document, holder_of
@@ -99,7 +98,7 @@ async def open_file(bench: Workbench, name: str) -> None:
             bench, Document.of(Project(path.stem, program=parse_program("", name)), path)
         )
     project, kind, fingerprint = await bench.work(
-        f"opening {path.name}", partial(_load, name, bench.encoding)
+        f"opening {path.name}", partial(load_project, name, bench.encoding)
     )
     # Saving must never land on an example, or on a file in a format that would lose something.
     is_whole = project.program is not None and "\ufffd" not in project.program.text
@@ -112,7 +111,7 @@ async def open_file(bench: Workbench, name: str) -> None:
     )
 
 
-def _load(name: str, encoding: str | None, job: Job) -> tuple[Project, Format, str]:
+def load_project(name: str, encoding: str | None, job: Job) -> tuple[Project, Format, str]:
     source = files.read_source(name, encoding, job)
     kind = files.reader_for(source)
     assert kind.read is not None
@@ -141,62 +140,6 @@ def _as_draft(source: Source, kind: Format) -> Project | None:
     return None
 
 
-def _a_file(bench: Workbench) -> str | None:
-    return None if bench.document.path else "this project has no file yet"
-
-
-@command("reload", "Read the project's file again, as an edit that can be undone", "", _a_file)
-async def reload(bench: Workbench) -> None:
-    document, path = bench.document, bench.document.path
-    assert path is not None
-    had_work = document.is_modified
-    project, _, document.fingerprint = await bench.work(
-        f"reloading {path.name}", partial(_load, str(path), bench.encoding)
-    )
-    bench.record("reload", project)
-    document.saved, document.outdated = project, None
-    way_back = f"; {key_of('undo')} brings back your unsaved work" if had_work else ""
-    bench.notify(f"{path.name} was read again{way_back}")
-
-
-def has_changed_outside(document: Document) -> bool:
-    """Whether it may have. Cheap enough to ask every second."""
-    return _stamp(document.path) != document.stamp
-
-
-async def reload_changed(bench: Workbench) -> None:
-    """FSP source with no unsaved work follows its file. Any other change is only pointed out."""
-    document, path = bench.document, bench.document.path
-    if not (path and has_changed_outside(document)):
-        return
-    document.stamp = _stamp(path)
-    found = await bench.work("comparing with the file", partial(_fingerprint, path))
-    if found in ("", document.fingerprint):
-        document.outdated = None
-    elif path.suffix.lower() in SOURCE_FILES and not document.is_modified:
-        await reload(bench)
-        bench.notify(f"{path.name} changed on disk and was read again")
-    elif not document.is_outdated:
-        # Not a question, which the next key of someone who is drawing would answer.
-        document.outdated = document.fingerprint
-        keys = f"{key_of('reload')} reads it again, and {key_of('undo')} undoes that"
-        bench.console.add([Finding(f"{path.name} changed on disk; {keys}", Tone.WARNING)])
-
-
-def _stamp(path: Path | None) -> tuple[int, ...]:
-    with suppress(OSError):
-        if path:
-            status = path.stat()
-            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return ()
-
-
-def _fingerprint(path: Path, _: Job) -> str:
-    with suppress(OSError, LotusError):
-        return files.fingerprint(path)
-    return ""
-
-
 def blank_document(name: str, path: Path | None = None) -> Document:
     return Document.of(Project(name, (Machine.build("Component"),)), path)
 
@@ -211,7 +154,7 @@ def add_document(bench: Workbench, document: Document) -> None:
 async def import_models(bench: Workbench) -> None:
     path = await file_to_open(bench, "Import", _readable())
     found, *_ = await bench.work(
-        f"importing {path.name}", partial(_load, str(path), bench.encoding)
+        f"importing {path.name}", partial(load_project, str(path), bench.encoding)
     )
     before = bench.document.project
     project = await bench.work("importing", partial(before.including, found))

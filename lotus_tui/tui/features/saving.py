@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lotus_tui.formats.source import Output
+from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Project
@@ -25,6 +26,7 @@ from lotus_tui.tui.features.project_files import (
     blank_document,
     kinds_of,
 )
+from lotus_tui.tui.features.reloading import reload
 from lotus_tui.tui.recent import remember
 from lotus_tui.tui.workbench import Workbench
 
@@ -45,7 +47,12 @@ async def save(bench: Workbench) -> None:
         return await _save_to(bench, document.path, document.fingerprint)
     except files.ChangedOnDiskError as change:
         question = f"{document.path.name} {change.message}. Replace it with this project?"
-    if await confirm(bench, question, {"r": "replace", "s": "save as"}) == "s":
+    answer = await confirm(bench, question, {"r": "replace", "s": "save as", "l": "load that"})
+    if answer == "l":
+        await reload(bench)
+        # The work is now only in the history, so a quit that asked for this save must not go on.
+        raise CancelledError("")
+    if answer == "s":
         return await save_as(bench)
     return await _save_to(bench, document.path)
 

@@ -66,8 +66,10 @@ class GraphPane(Pane):
         left, top = self._frame(picture, width, height)
         highlights = Highlights(self.view, picture)
         dots = defaultdict(list)
+        # The usual stand-in for a dot is a dash, which here would pass for a line.
+        dot = ":" if self.bench.theme.ascii_only else "·"
         for (x, y), text in dict(frames(self.view.machine, picture)).items():
-            dots[y].append((x, text, "frame-group"))
+            dots[y].append((x, text.replace("·", dot), "frame-group"))
         for y in range(top, top + height):
             spans = picture.spans(y, self.bench.theme.ascii_only)
             yield window(sorted([*self._pieces(spans, highlights), *dots[y]]), left, width)
