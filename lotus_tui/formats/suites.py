@@ -11,9 +11,10 @@ from lotus_tui.formats.logs import line_of
 from lotus_tui.model.machine import TAU
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted, printable
+from lotus_tui.scenarios.diagram_machines import CONDITIONS, EXPECTED, STEPS
 
 _HEADINGS = ("Conditions", "Steps", "Expected results")
-_MARKERS = {"Condicoes Iniciais": 0, "Passos": 1, "Resultados Esperados": 2}
+_MARKERS = {CONDITIONS: 0, STEPS: 1, EXPECTED: 2}
 """The column that the transitions after each marker belong in."""
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$]")
 _Row = tuple[list[str], list[str], list[str]]
@@ -109,7 +110,7 @@ def _plain_rows(test: Run) -> Iterator[_Row]:
 def _marked_rows(test: Run) -> list[_Row]:
     """A row reads from left to right, so going back to an earlier column starts another."""
     rows: list[_Row] = []
-    column = _MARKERS["Passos"]
+    column = _MARKERS[STEPS]
     for step, action in zip(test.steps, test.trace, strict=True):
         if action in _MARKERS:
             column = _MARKERS[action]

@@ -26,10 +26,6 @@ class ChartPicture:
     def lines(self) -> list[str]:
         return [_as_text(row) for row in (*self.header, *self.rows)]
 
-    def row_of_moment(self, index: int) -> int:
-        """Where in `rows` a moment is drawn. Any other index gives the nearer end."""
-        return self.moment_rows.get(index, 0 if index < 0 else max(len(self.rows) - 1, 0))
-
     def row_of_line(self, source_line: int) -> int | None:
         """Where in `rows` the event or fragment on that line, or nearest before it, is drawn."""
         lines = sorted(self.line_rows)

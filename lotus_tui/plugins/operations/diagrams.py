@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
+from lotus_tui.model.machine import Machine
 from lotus_tui.plugins.operations.viewing import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
@@ -36,5 +37,15 @@ def lts(
     else:
         made = [diagram_machines.plain_machine(chart, job)]
     findings = [Finding(f"{each.name}: {size_of(each)}") for each in made]
+    findings += [_legend(made[0])] if form == "tests" else []
     sizes = [{"name": each.name, **size_data(each)} for each in made]
     return Result(findings, {"form": form, "machines": sizes}, made=made)
+
+
+def _legend(machine: Machine) -> Finding:
+    """The Java tool's markers are in Portuguese."""
+    from lotus_tui.scenarios.diagram_machines import CONDITIONS, EXPECTED, STEPS
+
+    meanings = {STEPS: "steps", EXPECTED: "expected results", CONDITIONS: "conditions"}
+    used = (f"{word} = {meaning}" for word, meaning in meanings.items() if word in machine.alphabet)
+    return Finding(f"LoTuS's markers say what follows them: {'; '.join(used) or 'there are none'}")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lotus_tui.model.machine import Machine
 from lotus_tui.plugins import invocation
 from lotus_tui.plugins.parameters import Parameter
-from lotus_tui.plugins.results import Finding, Result
+from lotus_tui.plugins.results import Result
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import command
 from lotus_tui.tui.dialogs.file_picker import file_to_write, write_with
@@ -22,11 +21,6 @@ _FILES = {
     ".json": "JSON",
     ".md": "Markdown tables",
     ".py": "a pytest file to fill in",
-}
-_MARKERS = {
-    "Passos": "steps",
-    "Resultados Esperados": "expected results",
-    "Condicoes Iniciais": "conditions",
 }
 
 
@@ -50,20 +44,6 @@ def _unaliased(parameter: Parameter) -> Parameter:
     return replace(parameter, choices=tuple(choices))
 
 
-def _explain_markers(bench: Workbench, result: Result) -> bool:
-    """The form for tests has the Java tool's markers, which are in Portuguese."""
-    actions = {
-        action for each in result.made if isinstance(each, Machine) for action in each.alphabet
-    }
-    meanings = [
-        f"{marker} = {meaning}" for marker, meaning in _MARKERS.items() if marker in actions
-    ]
-    if meanings:
-        legend = Finding(f"LoTuS's markers say what follows them: {'; '.join(meanings)}")
-        bench.console.add([*result.findings, legend])
-    return bool(meanings)
-
-
 def _present(bench: Workbench, result: Result) -> bool:
     view = bench.machines
     if not any(each.run and each.run.machine is view.machine for each in result.findings):
@@ -75,7 +55,7 @@ def _present(bench: Workbench, result: Result) -> bool:
     return True
 
 
-PRESENTERS.update(tests=_present, lts=_explain_markers)
+PRESENTERS["tests"] = _present
 
 
 @command("replay-test", "Step through the test", "enter", modes=MODE, hint="replay")

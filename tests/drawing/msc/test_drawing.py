@@ -110,7 +110,7 @@ def test_a_flood_of_messages_does_not_widen_the_picture():
 
 def test_nothing_to_draw():
     assert draw_chart(Chart("empty"), 80).lines() == []
-    assert draw_trace(Trace((), ()), 80).row_of_moment(0) == 0
+    assert draw_trace(Trace((), ()), 80).lines() == []
     assert draw_chart(Chart("idle", ("A",)), 80).lines() == ["A", "│", "┴"]
     assert draw_chart(Chart("nil", ("A",), term=Compound(".", ())), 80).lines() == ["A", "│", "┴"]
 

@@ -47,7 +47,7 @@ def check_trace(trace, picture):
     order = []
     for index, moment in enumerate(trace.moments):
         event, label = moment.events[0], bare(moment.events[0].name)
-        assert picture.row_of_moment(index) == rows[event.act, label]
+        assert picture.moment_rows[index] == rows[event.act, label]
         order += [(rows[each.act, label], label) for each in moment.events]
         if event.act is Act.ACTION:
             assert sharers[label] == sorted(each.instance for each in moment.events)
