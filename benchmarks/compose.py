@@ -2,15 +2,15 @@
 
 Run from the root of the checkout: python -m benchmarks.compose [table] [shapes]
 
-Each figure is from a fresh process: one run for the table, and the quickest of three for a
-shape, since one disturbed run would distort its growth. Times are processor time; memory is
-the peak.
+Each run is a fresh process. A shape's small size is run ten times around its large one, so that
+both meet the same changes in the machine's speed. Times are processor time; memory is the peak.
 """
 
 import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,7 +23,7 @@ from lotus_tui.analysis.compose import compose
 from tests.analysis import reference, systems
 
 GUESTS = 8
-RUNS = 3
+SMALL_RUNS = 10
 
 FSP = f"""
 range Seat = 0..{GUESTS - 1}
@@ -137,10 +137,11 @@ def compare_shapes():
 
 
 def compare_sizes(small, large, idle_megabytes):
-    runs = [(measure("lotus", small), measure("lotus", large)) for _ in range(RUNS)]
-    quickest = (min(each, key=lambda run: run[1]) for each in zip(*runs, strict=True))
-    (_, small_transitions), small_seconds, small_cost = next(quickest)
-    (states, transitions), seconds, cost = next(quickest)
+    before = [measure("lotus", small) for _ in range(SMALL_RUNS // 2)]
+    (states, transitions), seconds, cost = measure("lotus", large)
+    runs = before + [measure("lotus", small) for _ in range(SMALL_RUNS // 2)]
+    (_, small_transitions), _, small_cost = runs[0]
+    small_seconds = statistics.mean(run[1] for run in runs)
     growth = (cost.megabytes - idle_megabytes) / max(1, small_cost.megabytes - idle_megabytes)
     print(
         f"  {states:,} states, {transitions:,} transitions: "

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import repeated_rows
+from lotus_tui.analysis.arrays import marked, repeated_rows
 from lotus_tui.analysis.search import search
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.job import Job
@@ -49,7 +49,7 @@ def check(machine: Machine, job: Job | None = None) -> Verdict:
     job = job or Job()
     tree = search(machine, job)
     reached = tree.reached
-    stuck = (np.diff(machine.successors.starts) == 0) & (machine.kinds == Kind.PLAIN)
+    stuck = ~marked(machine.state_count, machine.source) & (machine.kinds == Kind.PLAIN)
     return Verdict(
         states=len(tree.order),
         transitions=_count_distinct_transitions(machine, reached, job),

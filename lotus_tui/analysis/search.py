@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import write_first
+from lotus_tui.analysis.arrays import run_starts, write_first
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
@@ -67,17 +67,20 @@ def search(machine: Machine, job: Job | None = None, usable: Mask | None = None)
 
 def _as_numbered(machine: Machine, job: Job) -> SearchTree | None:
     """Without searching, if the states are numbered breadth-first already, as a product's are."""
-    job.tick()
-    if machine.initial or not machine.transition_count or machine.successors.order is not None:
+    source, count = machine.source, min(1, machine.state_count)
+    if machine.initial or np.any(source[1:] < source[:-1]):
         return None
-    job.tick()
-    states = np.arange(machine.state_count, dtype=machine.target.dtype)
-    via = np.searchsorted(np.maximum.accumulate(machine.target), states)
-    via[0], steps = _START, via[1:]
-    if via[-1] == machine.transition_count:
-        return None
-    is_met_in_turn = (machine.target[steps] == states[1:]) & (machine.source[steps] < states[1:])
-    return SearchTree(machine, states, via) if is_met_in_turn.all() else None
+    via = np.full(machine.state_count, _START, np.int64)
+    for start in range(0, len(source), BATCH):
+        job.tick()
+        highest = np.maximum.accumulate(machine.target[start : start + BATCH])
+        steps = np.flatnonzero(run_starts(highest) & (highest >= count))
+        met = np.arange(count, count + len(steps))
+        if np.any(highest[steps] != met) or np.any(source[start + steps] >= met):
+            return None
+        via[met], count = start + steps, count + len(steps)
+    via[count:] = _UNSEEN
+    return SearchTree(machine, np.arange(count, dtype=np.int32), via)
 
 
 def _first_batch(machine: Machine, states: Indices) -> Indices:

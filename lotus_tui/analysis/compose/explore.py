@@ -20,7 +20,7 @@ from lotus_tui.model.text import counted
 
 TRANSITIONS_PER_STATE = 10
 """The transition limit is this many times the state limit, or its default if that is higher."""
-BATCH = 1 << 16
+BATCH = 1 << 15
 """The most steps made at once, unless one state has more: this bounds the working memory."""
 NARROW = 96
 """Up to this many waiting steps, a plain loop beats NumPy's cost per call."""

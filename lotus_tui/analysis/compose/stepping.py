@@ -7,7 +7,8 @@ Both give None, before doing the work, when there would be more than `most` step
 from __future__ import annotations
 
 from bisect import bisect_left
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -102,10 +103,14 @@ class Steps(NamedTuple):
 
 
 class _Round(NamedTuple):
-    """The offers at one position in the chains, and which of the led offers each answers."""
+    """The offers at one later position in the chains, and which of the led offers each answers."""
 
     led: Indices
     offer: Indices
+
+
+_Turn: TypeAlias = tuple[Indices | slice, Indices]
+"""Some steps, and the offer of one participant in each."""
 
 
 def step_batch(moves: Moves, keys: Keys, most: int) -> Steps | None:
@@ -125,9 +130,11 @@ def step_batch(moves: Moves, keys: Keys, most: int) -> Steps | None:
     if ways.sum() > most:
         return None
     led, ranks = spread(ways)
-    rows, actions = rows.take(led), moves.action.take(offers.take(led))
-    steps = Steps(rows, actions, keys.take(rows, axis=0), np.zeros(len(led), np.int32))
-    _make_moves(moves, steps, rounds, ways, ranks)
+    rows, offers = rows.take(led), offers.take(led)
+    steps = Steps(
+        rows, moves.action.take(offers), keys.take(rows, axis=0), np.zeros(len(led), np.int32)
+    )
+    _make_moves(moves, steps, _turns(offers, rounds, ways), ranks)
     return steps
 
 
@@ -142,7 +149,7 @@ def _ask_partners(
 ) -> tuple[list[_Round], Indices]:
     """Follows the chain of each led offer, and counts the ways in which it can be taken."""
     led: Indices = np.arange(len(offers))
-    rounds, ways = [_Round(led, offers)], moves.move_count.take(offers)
+    rounds, ways = [], moves.move_count.take(offers)
     while len(asking := np.flatnonzero(moves.partner.take(offers) != NOBODY)):
         led, offers = led.take(asking), offers.take(asking)
         partners = places.take(rows.take(led) * places.shape[1] + moves.partner.take(offers))
@@ -154,24 +161,26 @@ def _ask_partners(
     return rounds, ways
 
 
-def _make_moves(
-    moves: Moves, steps: Steps, rounds: list[_Round], ways: Indices, ranks: Indices
-) -> None:
-    """Applies each participant's move to `steps`, whose targets start as their sources.
-
-    The steps of one led offer are ranked from 0. Each round reads one digit of a step's rank as
-    its choice of move.
-    """
+def _turns(leading: Indices, rounds: list[_Round], ways: Indices) -> Iterator[_Turn]:
+    yield slice(None), leading
     first_step = np.cumsum(ways) - ways
-    branches = ranks.any()
-    failed = np.zeros(len(ranks), np.bool_)
     for led, offers in rounds:
         taken, offsets = spread(ways.take(led))
-        at, offers = first_step.take(led.take(taken)), offers.take(taken)
+        yield first_step.take(led.take(taken)) + offsets, offers.take(taken)
+
+
+def _make_moves(moves: Moves, steps: Steps, turns: Iterable[_Turn], ranks: Indices) -> None:
+    """Applies each participant's move to `steps`, whose targets start as their sources.
+
+    The steps of one led offer are ranked from 0. Each turn reads one digit of a step's rank as
+    its choice of move.
+    """
+    branches = ranks.any()
+    failed = np.zeros(len(ranks), np.bool_)
+    for at, offers in turns:
         chosen = moves.first_move.take(offers)
         if branches:
-            at += offsets
-            ranks[at], choice = np.divmod(ranks.take(at), moves.move_count.take(offers))
+            ranks[at], choice = np.divmod(ranks[at], moves.move_count.take(offers))
             chosen += choice
         for word, change in zip(steps.target.T, moves.key_change.T, strict=True):
             word[at] ^= change[chosen]

@@ -29,7 +29,7 @@ def cheapest_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """The fewest steps and, among such flows, the fewest tests."""
     from lotus_tui.analysis.testing.network import least_cost_flow
 
-    between_tests, surplus = len(graph.is_end), _surplus(graph, required)
+    between_tests, surplus = len(graph.is_end), _surplus(graph, required, job)
     # There is at least one test, even if the required arcs balance by themselves.
     surplus.update({graph.initial: 1, between_tests: -1})
     supply = indices(surplus[node] for node in range(between_tests + 1))
@@ -47,7 +47,7 @@ def cheapest_flow(graph: Graph, required: list[int], job: Job) -> Flow:
 
 def quick_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """In linear time: a missing arrival comes from the start, and a spare one goes to a stop."""
-    surplus, taken = _surplus(graph, required), Counter(required)
+    surplus, taken = _surplus(graph, required, job), Counter(required)
     surplus[graph.initial] += 1
     for node, arc in paced(reversed(graph.from_start.via.items()), job):
         if (missing := -surplus[node]) > 0:
@@ -62,8 +62,8 @@ def quick_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     return Flow(taken, +surplus)
 
 
-def _surplus(graph: Graph, arcs: list[int]) -> Counter[int]:
+def _surplus(graph: Graph, arcs: list[int], job: Job) -> Counter[int]:
     """Arrivals less departures."""
-    surplus = Counter(graph.target[arc] for arc in arcs)
-    surplus.subtract(Counter(graph.source[arc] for arc in arcs))
+    surplus = Counter(graph.target[arc] for arc in paced(arcs, job))
+    surplus.subtract(Counter(graph.source[arc] for arc in paced(arcs, job)))
     return surplus

@@ -82,9 +82,10 @@ def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
     job.tick()
     circuit = _circuit(graph, flow, job)
     restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
-    tours = [circuit[start + 1 : stop] for start, stop in pairwise(restarts)]
+    tours = [circuit[start + 1 : stop] for start, stop in paced(pairwise(restarts), job)]
     # The circuit may close in the middle of a test.
     tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
+    job.tick()
     return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
 
 

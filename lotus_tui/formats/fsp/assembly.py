@@ -9,8 +9,11 @@ import numpy as np
 
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Column, indices
+from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
+
+MAX_TRANSITIONS = 10_000_000
 
 
 def reachable_machine(
@@ -51,3 +54,10 @@ def steps_by_state(machine: Machine, job: Job) -> list[list[tuple[str, int]]]:
     for source, action, target in paced(zip(*columns, strict=True), job):
         steps[source].append((action, target))
     return steps
+
+
+def check_transitions(count: int) -> None:
+    if count > MAX_TRANSITIONS:
+        raise LimitError(
+            f"more than {MAX_TRANSITIONS:,} transitions in one process, which is the limit"
+        )

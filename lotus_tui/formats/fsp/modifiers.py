@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.formats.fsp import syntax
-from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
+from lotus_tui.formats.fsp.assembly import check_transitions, reachable_machine, steps_by_state
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 
@@ -37,17 +38,18 @@ def _bypassed(machine: Machine, job: Job) -> Machine:
     silent = _silent_states(steps, machine.initial, job)
     if not silent:
         return machine
-    exits: dict[int, list[int]] = {}
-    entered = {
+    entries = Counter(
         target
         for state, own in enumerate(paced(steps, job))
         if state not in silent
         for _, target in own
-    }
+    )
+    exits: dict[int, list[int]] = {}
+    transitions = 0
     # Later states first, so that earlier ones can use what was found for them.
-    for state in sorted(entered & silent.keys(), reverse=True):
-        job.tick()
-        exits[state] = _exits(state, silent, exits)
+    for state in sorted(entries.keys() & silent.keys(), reverse=True):
+        exits[state] = _exits(state, silent, exits, job)
+        check_transitions(transitions := transitions + entries[state] * len(exits[state]))
     return reachable_machine(
         machine.name,
         machine.initial,
@@ -82,10 +84,12 @@ def _silent_states(
     return escaping
 
 
-def _exits(start: int, silent: dict[int, list[int]], known: dict[int, list[int]]) -> list[int]:
+def _exits(
+    start: int, silent: dict[int, list[int]], known: dict[int, list[int]], job: Job
+) -> list[int]:
     seen, pending = {start}, [start]
-    while pending:
-        state = pending.pop()
+    job.tick()
+    for state in paced(pending, job):
         onward = known[state] if state in known else silent.get(state, [])
         for target in onward:
             if target not in seen:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Container
+from functools import cache
 from itertools import islice
 
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.formats.fsp import syntax
-from lotus_tui.formats.fsp.assembly import reachable_machine, steps_by_state
+from lotus_tui.formats.fsp.assembly import (
+    MAX_TRANSITIONS,
+    check_transitions,
+    reachable_machine,
+    steps_by_state,
+)
 from lotus_tui.formats.fsp.evaluation import Evaluator, Scope
 from lotus_tui.formats.fsp.forecast import Local, least_size, likely_size
 from lotus_tui.formats.fsp.place import Place
-from lotus_tui.model.errors import LimitError, suggestion
+from lotus_tui.model.errors import suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
-
-MAX_TRANSITIONS = 10_000_000
 
 _STOP, _END, _ERROR = range(3)
 _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
@@ -92,7 +96,7 @@ class PrimitiveBuilder:
                 if copies > _FEW:
                     # With the indices unbound, this counts what all the copies have.
                     transitions += copies * least_size(local.body, scope, self._evaluator)[1]
-        _check_transitions(transitions)
+        check_transitions(transitions)
         # A small process is built in any case, since its unreachable states do not count.
         if states > _SMALL:
             self._job.check_states(states)
@@ -107,7 +111,7 @@ class PrimitiveBuilder:
             inside, leaving = least_size(body, scope, self._evaluator)
             states, transitions = states + inside + bool(leaving), transitions + leaving
             self._job.tick()
-            _check_transitions(transitions)
+            check_transitions(transitions)
             if states > _SMALL:
                 self._job.check_states(states)
 
@@ -137,7 +141,7 @@ class PrimitiveBuilder:
         self._step_count += 1
         if self._step_count % _TICK_EVERY == 0:
             self._job.tick()
-            _check_transitions(self._step_count)
+            check_transitions(self._step_count)
 
     def _fill(self, node: int, body: syntax.Body, scope: Scope) -> None:
         body = self._evaluator.decided(body, scope)
@@ -185,7 +189,7 @@ class PrimitiveBuilder:
                 count, scope = self._evaluator.foreseen(prefix.parts, scope)
                 if not (paths := paths * count):
                     return
-            _check_transitions(paths)
+            check_transitions(paths)
 
     def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
         name = reference.name
@@ -259,16 +263,13 @@ class PrimitiveBuilder:
             inside[owner] += node != owner
             names.append(keys[owner])
             ordinals.append(0 if node == owner else inside[owner])
-        return lambda state: (
-            _shown(names[state]) + (f".{ordinals[state]}" if ordinals[state] else "")
-        )
 
+        @cache
+        def name_of(state: int) -> str:
+            name = _shown(names[state])
+            return f"{name}.{ordinals[state]}" if ordinals[state] else name
 
-def _check_transitions(count: int) -> None:
-    if count > MAX_TRANSITIONS:
-        raise LimitError(
-            f"more than {MAX_TRANSITIONS:,} transitions in one process, which is the limit"
-        )
+        return name_of
 
 
 def _key(name: syntax.Name, indices: str) -> str:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.analysis.search import search
 from lotus_tui.formats.fsp.highlighting import KEYWORDS
@@ -39,7 +40,9 @@ def write(project: Project, output: Output) -> Iterator[str]:
         job.warn("FSP has no variables, so the project's are left out")
     reserved = KEYWORDS.union(_DECLARED.findall(text))
     taken = reserved.union(project.program.processes if project.program else ())
-    names = _spelled([machine.name for machine in machines], _UPPER.fullmatch, _capitalised, taken)
+    names = _spelled(
+        [machine.name for machine in machines], _UPPER.fullmatch, _capitalised, taken, job
+    )
     _warn_of_renaming(job, "models", zip((each.name for each in machines), names, strict=True))
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     for machine, name in zip(machines, names, strict=True):
@@ -145,14 +148,15 @@ def _is_whole_property(machine: Machine) -> bool:
 def _labels(machine: Machine, job: Job) -> dict[str, str]:
     """How each action is written. Tau is written as an action that is then hidden."""
     actions = sorted(machine.alphabet)
-    names = _spelled(actions, _is_quotable, _as_action, frozenset())
+    names = _spelled(actions, _is_quotable, _as_action, frozenset(), job)
     _warn_of_renaming(job, f"actions of {machine.name}", zip(actions, names, strict=True))
     if quoted := [_label(name) for name in names if not _is_bare(name)]:
         job.warn(
             f"actions of {machine.name} need quotes, which LTSA does not read: {listing(quoted)}"
         )
     # Hiding matches by prefix, so the stand-in must begin no other action.
-    (silent,) = _spelled(["hidden"], bool, str, frozenset(each.split(".")[0] for each in names))
+    beginnings = frozenset(each.split(".")[0] for each in names)
+    (silent,) = _spelled(["hidden"], bool, str, beginnings, job)
     return {TAU: silent} | dict(zip(actions, map(_label, names), strict=True))
 
 
@@ -168,11 +172,13 @@ def _local_names(machine: Machine, process: str, reserved: frozenset[str], job: 
         found = _INDEXED.fullmatch(name)
         return found is not None and found[1] not in reserved
 
-    own = list(machine.names)
+    own = list(paced(machine.names, job))
     taken = reserved if own[machine.initial] == process else reserved | {process}
     # The initial state comes first, so that it wins the name of the process.
     at = machine.initial
-    first, *others = _spelled([own[at], *own[:at], *own[at + 1 :]], is_local, _capitalised, taken)
+    first, *others = _spelled(
+        [own[at], *own[:at], *own[at + 1 :]], is_local, _capitalised, taken, job
+    )
     names = [*others[:at], first, *others[at:]]
     changes = [
         f"{old!r} as {new}"
@@ -189,16 +195,17 @@ def _spelled(
     is_fit: Callable[[str], object],
     mended: Callable[[str], str],
     reserved: frozenset[str],
+    job: Job,
 ) -> list[str]:
     """A different name for each. Those that are fit keep theirs before any other is mended."""
     taken = set(reserved)
     spelled = [""] * len(names)
-    for at, name in enumerate(names):
+    for at, name in enumerate(paced(names, job)):
         if is_fit(name) and name not in taken:
             spelled[at] = name
             taken.add(name)
     copies: dict[str, int] = {}
-    for at, name in enumerate(names):
+    for at, name in enumerate(paced(names, job)):
         if not spelled[at]:
             new = stem = mended(name)
             while new in taken:

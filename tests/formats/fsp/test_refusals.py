@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from lotus_tui.formats.fsp import parse_program
+from lotus_tui.formats.fsp import assembly, parse_program
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
@@ -27,3 +27,13 @@ def test_a_large_range_is_not_written_out_first(text, limit):
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_minimal_composite_is_refused_if_bypassing_tau_multiplies_its_steps(monkeypatch):
+    text = """
+        P = (in[0..19] -> HUB), HUB = (pick[i:0..19] -> out[i] -> P).
+        minimal ||S = (P) \\ {pick}."""
+    assert parse_program(text).machine("S", Job()).transition_count == 420
+    monkeypatch.setattr(assembly, "MAX_TRANSITIONS", 399)
+    with pytest.raises(LimitError, match="399 transitions"):
+        parse_program(text).machine("S", Job())
