@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from lotus_tui.analysis.digraph import neighbours, strong_components
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.formats.fsp import syntax
 from lotus_tui.formats.fsp.assembly import check_transitions, reachable_machine, steps_by_state
+from lotus_tui.model.column import indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 
@@ -44,12 +46,7 @@ def _bypassed(machine: Machine, job: Job) -> Machine:
         if state not in silent
         for _, target in own
     )
-    exits: dict[int, list[int]] = {}
-    transitions = 0
-    # Later states first, so that earlier ones can use what was found for them.
-    for state in sorted(entries.keys() & silent.keys(), reverse=True):
-        exits[state] = _exits(state, silent, exits, job)
-        check_transitions(transitions := transitions + entries[state] * len(exits[state]))
+    exits = _exits_of(entries, silent, machine.state_count, job)
     return reachable_machine(
         machine.name,
         machine.initial,
@@ -84,15 +81,35 @@ def _silent_states(
     return escaping
 
 
-def _exits(
-    start: int, silent: dict[int, list[int]], known: dict[int, list[int]], job: Job
-) -> list[int]:
-    seen, pending = {start}, [start]
-    job.tick()
+def _exits_of(
+    entries: Counter[int], silent: dict[int, list[int]], size: int, job: Job
+) -> dict[int, list[int]]:
+    """Where each silent state that is entered leads. Those on one cycle share the answer."""
+    tails = indices(state for state, own in paced(silent.items(), job) for _ in own)
+    heads = indices(target for own in paced(silent.values(), job) for target in own)
+    component = strong_components(size, tails, heads, job)
+    leaving = component[tails] != component[heads]
+    onward = neighbours(size, component[tails[leaving]], heads[leaving])
+    number: list[int] = component.tolist()
+    exits, transitions = {}, 0
+    found: dict[int, list[int]] = {}
+    # Lower components first, so that those which lead to them can use what was found.
+    for state in sorted(entries.keys() & silent.keys(), key=number.__getitem__):
+        job.tick()
+        if (own := number[state]) not in found:
+            reached = _reached(own, onward, number, job)
+            found[own] = onward[own] = sorted(reached.difference(silent))
+        exits[state] = found[own]
+        check_transitions(transitions := transitions + entries[state] * len(found[own]))
+    return exits
+
+
+def _reached(start: int, onward: list[list[int]], component: list[int], job: Job) -> set[int]:
+    """A state of each component that `start` leads to."""
+    found: dict[int, int] = {}
+    pending = list(onward[start])
     for state in paced(pending, job):
-        onward = known[state] if state in known else silent.get(state, [])
-        for target in onward:
-            if target not in seen:
-                seen.add(target)
-                pending.append(target)
-    return sorted(state for state in seen if state not in silent)
+        if component[state] not in found:
+            found[component[state]] = state
+            pending += onward[component[state]]
+    return set(found.values())
