@@ -316,8 +316,9 @@ def test_cells_of_several_lines_are_whole_wherever_a_long_file_is_cut():
     assert refusal(f'case,activity\n{rows}1,"open\n').startswith("log.csv:24002:1: this is not CSV")
 
 
-def test_plain_clocks_sort_among_others():
-    clocks = ["10:00:00.500", "10:00:00,25", "10:00:00.000001", "9:59:59"]
+@pytest.mark.parametrize("earliest", ["09:59:59", "9:59:59", "09.59"])
+def test_clocks_sort_alike_whether_or_not_all_are_iso(earliest):
+    clocks = ["10:00:00.500", "10:00:00,25", "09:59:59.000001", earliest]
     assert traces(timed(*(f"31/01/2024 {clock}" for clock in clocks))) == [list("dcba")]
 
 
@@ -346,11 +347,17 @@ def test_xes_is_read_as_it_declares(encoding):
         (XES.format(event("é")).encode("cp1252"), r":5:\d+: .*--encoding cp1252"),
         ('<?xml version="1.0"?>\n<trace/>', ":2:1: .*not <trace>"),
         ('<!DOCTYPE log [<!ENTITY a "b">]><log/>', r":1:\d+: entities are never expanded"),
+        ('<?xml version="1.0" encoding="ansi-9"?><log/>', r":1:\d+: .*--encoding"),
         ('<?xml version="1.0" encoding="utf-9"?><log/>', r":1:\d+: .*--encoding"),
     ],
 )
 def test_xes_faults_are_named(content, said):
     assert re.search(said, refusal(content))
+
+
+def test_xes_may_be_saved_again_as_utf_16():
+    content = XES.format(event("é")).replace("?>", ' encoding="UTF-8"?>').encode("utf-16")
+    assert traces(content) == traces(Source("log.xes", content, "utf-16")) == [["é"]]
 
 
 def test_xes_tells_of_events_outside_traces():

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from datetime import date, datetime, time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache, partial
 from operator import add, attrgetter, itemgetter
@@ -61,7 +62,6 @@ _NUMBERS = {
     "comma": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?(?:e[-+]?\d{1,3})?"),
 }
 _BEYOND_MICROSECONDS = re.compile(r"[.,]\d{7}")
-_PLAIN_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3}|\.\d{6})?", re.ASCII)
 
 Pace = Callable[[Sequence[Any]], Iterable[Any]]
 """Goes through a long column, reporting progress."""
@@ -102,7 +102,7 @@ def is_date(text: str) -> bool:
 def readings(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     """Those that suit every one of `texts`. With none, the error names the furthest reached."""
     furthest = 0
-    for attempt in (_whole_numbers, _iso, _numbers, _moments):
+    for attempt in (_whole_numbers, _iso, _numbers, _days_with_iso_clocks, _moments):
         try:
             if found := attempt(texts, wanted, pace):
                 return found
@@ -119,13 +119,21 @@ def _whole_numbers(texts: Sequence[str], _: TimeFormat | None, pace: Pace) -> li
 
 
 def _iso(texts: Sequence[str], _: TimeFormat | None, pace: Pace) -> list[Reading]:
-    if _NUMBERS["point"].fullmatch(texts[0]) or _BEYOND_MICROSECONDS.search(" ".join(texts[:999])):
+    if _NUMBERS["point"].fullmatch(texts[0]) or _is_too_fine(texts):
         return []
     try:
         keys = list(map(datetime.fromisoformat, pace(texts)))
     except ValueError:
         return []
-    return [Reading("iso", keys, list(map(bool, map(attrgetter("tzinfo"), pace(keys)))))]
+    return [_of_datetimes("iso", keys, pace)]
+
+
+def _is_too_fine(texts: Sequence[str]) -> bool:
+    return bool(_BEYOND_MICROSECONDS.search(" ".join(texts[:999])))
+
+
+def _of_datetimes(format: str, keys: list[datetime], pace: Pace) -> Reading:
+    return Reading(format, keys, list(map(bool, map(attrgetter("tzinfo"), pace(keys)))))
 
 
 def _numbers(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
@@ -142,12 +150,38 @@ def _number(mark: str, text: str) -> Decimal:
     return Decimal(text.replace(grouping, "").replace(",", "."))
 
 
+def _days_with_iso_clocks(
+    texts: Sequence[str], wanted: TimeFormat | None, pace: Pace
+) -> list[Reading]:
+    """A short way for the usual `31/01/2024 14:30:00`: with its day respelt, it is ISO."""
+    found = []
+    for order in () if _is_too_fine(texts) else _orders(wanted):
+        with suppress(ValueError, ArithmeticError):
+            found.append(_of_datetimes(order, list(_respelt(order, pace(texts))), pace))
+    return found
+
+
+def _respelt(order: str, texts: Iterable[str]) -> Iterator[datetime]:
+    iso_day = cache(lambda day: f"{date.fromordinal(_midnight(order, day) // _DAY)} ")
+    parse = datetime.fromisoformat
+    for text in texts:
+        day, _, clock = text.rpartition(" ")
+        # Only with both colons in place: ISO would take 10.30 for a fraction.
+        if clock[2:6:3] not in ("::", ":"):
+            raise ValueError(text)
+        yield parse(iso_day(day) + clock)
+
+
+def _orders(wanted: TimeFormat | None) -> list[str]:
+    return [str(wanted)] if wanted in ("dmy", "mdy", "ymd") else ["dmy", "mdy"]
+
+
 def _moments(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     """Days and times of day repeat, so each is worked out once."""
     days, clocks = _days_and_clocks(texts, pace)
     if " " in days and any(map(str.strip, days)):
         raise UnreadableTimeError(days.index(" "))
-    orders = [str(wanted)] if wanted in ("dmy", "mdy", "ymd") else ["dmy", "mdy"]
+    orders = _orders(wanted)
     ways = _each_way(days, {order: cache(partial(_midnight, order)) for order in orders}, pace)
     zoned = list(map(itemgetter(1), pace(clocks)))
     return [
@@ -197,11 +231,6 @@ def _each_way(
 
 def _clock(text: str) -> tuple[int, bool] | None:
     """Nanoseconds from midnight, in UTC if it names a zone, and whether it does."""
-    if _PLAIN_CLOCK.fullmatch(text):
-        at = time.fromisoformat(text)
-        return (
-            (at.hour * 60 + at.minute) * 60 + at.second
-        ) * _SECOND + at.microsecond * 1000, False
     found = _CLOCK.fullmatch(text)
     if not found:
         return None

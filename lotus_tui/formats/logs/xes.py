@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -55,7 +56,8 @@ class _Reader:
         self._events = Events(source)
         self._in_trace = False
         self._ended: list[str] = []
-        self._parser = expat.ParserCreate()
+        # Notepad saves as UTF-16 without changing what the file declares.
+        self._parser = expat.ParserCreate("UTF-16" if b"\0" in source.data[:4] else None)
 
     def read(self) -> tuple[Events, Sequence[Group]]:
         self._parse()
@@ -69,11 +71,12 @@ class _Reader:
         return events, [range(*ends) for ends in pairwise(starts)]
 
     def _parse(self) -> None:
-        parser, content = self._parser, _content(self._source)
+        parser = self._parser
         parser.StartElementHandler = self._start_handler()
         parser.EndElementHandler = self._ended.append
         parser.EntityDeclHandler = self._on_entity
         try:
+            content = _content(self._source)
             for start in range(0, len(content), CHARACTERS_AT_ONCE):
                 report(self._source, start, len(content))
                 parser.Parse(content[start : start + CHARACTERS_AT_ONCE])
@@ -156,7 +159,9 @@ def _content(source: Source) -> str | bytes:
     if source.encoding:
         return source.text
     declared = _DECLARED_ENCODING.match(source.data)
-    return replace(source, encoding=declared[1].decode()).text if declared else source.data
+    if not declared:
+        return source.data
+    return replace(source, encoding=codecs.lookup(declared[1].decode()).name).text
 
 
 def _warn_of_disorder(events: Events, groups: Sequence[Group]) -> None:
