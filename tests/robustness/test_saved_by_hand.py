@@ -67,8 +67,9 @@ def test_unseen_characters_at_the_edges_of_lines_are_nothing(name):
         ("m.mscgen", MSCGEN.replace("Till ->", "till ->"), ":3: 'till' is not declared"),
         ("m.mmd", MERMAID + "accDescr { open\nA->>B: last\n", ":7: skipped 'accDescr { open'"),
         ("m.mmd", MERMAID + "what\n" * 1050, "m.mmd: skipped 1,000 more"),
+        ("m.mmd", MERMAID + "a-x" * 20_000 + "<", ":7: skipped 'a-xa-x"),
     ],
-    ids=["quotes", "comment", "entity", "description", "many"],
+    ids=["quotes", "comment", "entity", "description", "many", "long"],
 )
 def test_a_likely_slip_is_told(name, text, said):
     assert said in opened(name, text)[1]

@@ -15,14 +15,15 @@ from lotus_tui.model.project import Project
 _FRONT_MATTER = re.compile(r"(?s)\A\s*(?:```mermaid\s*)?---\n.*?\n---")
 _UNSPOKEN = re.compile(r"(?s:%%\{(?:(?!%%\{).)*?\}%%)|(?i:accDescr)\s*\{[^{}]*\}|(?m:^ *```.*)")
 _STATEMENT = re.compile(r"(?:[#&]\w+;|[^;])+")
-_NAME = r"[^<>:,+]+?"
+# Names are bounded, or a long line would be searched again from each of its characters.
+_NAME = r"[^<>:,+]{1,500}?"
 _ARROW = r"<<--?>>|--?(?:>>|>|[xX)]|\|[\\/]|\\\\|//)|(?P<back>[\\/]\||//|\\\\)--?"
 _MESSAGE = re.compile(
     rf"(?P<left>{_NAME}) ?(?:\(\))?(?P<arrow>{_ARROW})(?:\(\))? ?[+-]? ?(?P<right>{_NAME}) ?"
     r"(?::(?P<text>.*))?"
 )
 _PARTICIPANT = re.compile(
-    r"(?i)(?P<create>create )?(?P<kind>participant|actor) (?P<name>.+?)"
+    r"(?i)(?P<create>create )?(?P<kind>participant|actor) (?P<name>.{1,500}?)"
     r"(?:@\{(?P<settings>.*)\})?(?: as .*)?"
 )
 _KEYWORD = re.compile(r"(\w+)(?![\w-]) ?(.*)")
