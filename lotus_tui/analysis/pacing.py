@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from threading import Event, Thread
+from threading import Event, Thread, current_thread
 from typing import Generic, TypeVar
 
 from lotus_tui.model.job import Job
@@ -13,6 +14,9 @@ ITEMS_PER_TICK = 1024
 _SECONDS_PER_TICK = 0.05
 
 T = TypeVar("T")
+
+_holders: dict[Thread, Event] = {}
+"""The threads of `Awaited`, each with the event that lets it end."""
 
 
 def paced(items: Iterable[T], job: Job) -> Iterator[T]:
@@ -35,9 +39,11 @@ class Awaited(Generic[T]):
         faults: list[Exception] = []
         done, unwanted = Event(), Event()
         weakref.finalize(self, unwanted.set)
-        Thread(
+        thread = Thread(
             target=_hold, args=(call, self._results, faults, done, unwanted), daemon=True
-        ).start()
+        )
+        _holders[thread] = unwanted
+        thread.start()
         while not done.wait(_SECONDS_PER_TICK):
             job.tick()
         if faults:
@@ -57,3 +63,12 @@ def _hold(
     done.set()
     unwanted.wait()
     results.clear()
+    del _holders[current_thread()]
+
+
+@atexit.register
+def _end_holders() -> None:
+    """SuperLU crashes if the interpreter is taken down around it."""
+    for thread, unwanted in _holders.copy().items():
+        unwanted.set()
+        thread.join()

@@ -1,6 +1,8 @@
 """Work stops at whichever checkpoint first sees the cancel flag."""
 
 import gc
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -96,3 +98,16 @@ def test_a_native_result_is_dropped_by_the_thread_that_made_it():
     gc.collect()
     maker.join(60)
     assert dropped_by == [maker]
+
+
+def test_leaving_waits_for_an_abandoned_call_and_drops_what_is_held():
+    script = """
+import time
+from lotus_tui.analysis.pacing import Awaited
+from lotus_tui.model.job import Job
+held, job = Awaited(list, Job()), Job()
+job.cancel()
+Awaited(lambda: (time.sleep(0.5), print("finished")), job)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert ended.stdout.strip() == b"finished"
