@@ -63,4 +63,9 @@ def draw(machine: Machine, text: str, start: int | None = None) -> Machine:
 def _split_hop(hop: str) -> tuple[str, str]:
     """The state and label in `idle -coin`. With the blank, the name may hold a dash."""
     dash = re.search(r"(?<=\S)\s+-", hop) or re.search("-", hop)
-    return (hop[: dash.start()].strip(), hop[dash.end() :]) if dash else (hop.strip(), "")
+    if not dash:
+        return hop.strip(), ""
+    label = hop[dash.end() :]
+    if label.startswith("-") and label.endswith("-"):  # The longer arrow, `--coin-->`.
+        label = label.strip("-")
+    return hop[: dash.start()].strip(), label

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.history import History
-from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
+from lotus_tui.tui.compositions import Compositions
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,7 @@ class Document:
     """The file's size and times when it was last compared with `fingerprint`."""
     outdated: str | None = None
     """What `fingerprint` was when the file was found to differ from it."""
-    recipes: dict[Machine, tuple[Machine, ...]] = field(default_factory=dict)
-    """The components, as they were, of each machine composed since the project was opened."""
+    compositions: Compositions = field(default_factory=Compositions)
 
     @staticmethod
     def of(
@@ -60,22 +59,6 @@ class Document:
         if self.showing in names:
             return self.project.entry(self.showing)
         return self.project.entry(names[0]) if names and not (program and program.fault) else None
-
-    def is_as_composed(self, model: Model) -> bool:
-        return isinstance(model, Machine) and any(
-            _behave_alike(made, model) for made in self.recipes
-        )
-
-    def is_stale(self, composed: Machine) -> bool:
-        """Whether one of its components has been given other behaviour since."""
-        recipe = next(
-            (parts for made, parts in self.recipes.items() if _behave_alike(made, composed)), ()
-        )
-        now = {model.name: model for model in self.project.models}
-        return any(
-            isinstance(new := now.get(old.name), Machine) and not _behave_alike(old, new)
-            for old in recipe
-        )
 
     @property
     def is_modified(self) -> bool:
@@ -117,9 +100,3 @@ def holder_of(path: Path, documents: Iterable[Document]) -> Document | None:
     return next(
         (each for each in documents if each.path and os.path.realpath(each.path) == real), None
     )
-
-
-def _behave_alike(old: Machine, new: Machine) -> bool:
-    """Edits share the columns that they do not change, so identity is enough."""
-    columns = ("source", "target", "actions", "guards", "kinds")
-    return old.initial == new.initial and all(getattr(old, c) is getattr(new, c) for c in columns)

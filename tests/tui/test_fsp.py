@@ -97,7 +97,7 @@ async def test_drawn_components_are_hidden_minimised_and_compared():
 
 async def test_a_formula_and_a_comparison_are_asked_for_in_forms():
     async with running("example:vending") as app:
-        await app.answer("ctrl+k down down down", "[]<>take")
+        await app.answer("ctrl+k", "[]<>take")
         assert any("[]<>take" in finding.text for finding in app.bench.console.findings)
         await app.answer("escape :", "compare")
         await app.press("enter")

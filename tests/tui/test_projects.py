@@ -150,3 +150,44 @@ async def test_a_form_comes_back_filled_in_after_a_mistake_found_by_running():
         assert app.bench.mode == "form" and "grin" in await app.screen()
         await app.answer("end", "d")
         assert "grind" not in app.machine.alphabet
+
+
+async def test_a_reopened_composition_still_notices_a_changed_component():
+    async with running("example:vending") as app:
+        await app.press("p enter")
+        save(app.project, "shop.xml")
+    async with running("shop.xml") as app:
+        await app.press("[")
+        assert app.machine.parts and "! " not in (await app.screen()).splitlines()[1]
+        await app.press("[ tab d ]")
+        assert "out of date" in await app.screen()
+        save(app.project, "stale.xml")
+        await app.press("p enter")
+        assert len(app.project.names) == 3 and "out of date" not in await app.screen()
+    async with running("stale.xml") as app:
+        await app.press("[")
+        assert "differs from its components" in await app.screen()
+        await app.press("p enter")
+        assert len(app.project.names) == 4 and "differs" not in await app.screen()
+
+
+async def test_a_line_copied_from_the_shell_may_name_the_open_file():
+    async with running("example:vending") as app:
+        await app.answer(":", "check example:vending -m Customer")
+        assert "Customer: " in await app.screen()
+
+
+async def test_the_form_for_a_formula_begins_at_the_formula():
+    async with running("example:vending") as app:
+        await app.answer("ctrl+k", "[]!tea")
+        assert "formula []!tea is violated" in await app.screen()
+
+
+async def test_a_chain_in_the_habit_of_fsp_gets_a_hint():
+    async with running("new.xml") as app:
+        await app.answer(":", "idle --ping--> busy")
+        assert app.machine.alphabet == {"ping"}
+        await app.answer(":", "busy -fail-> ERROR")
+        assert "x makes it error" in await app.screen()
+        await app.answer(":", "idle -> pong -> busy")
+        assert "that arrow has no action" in await app.screen()

@@ -20,6 +20,7 @@ from lotus_tui.tui.workbench import Workbench
 
 MODES = "edit table"
 _JUMP_LETTERS = "asdfghjklqwertyuiopzxcvbnm" + ascii_uppercase
+_KINDS_IN_FSP = {"ERROR": "error", "END": "final"}
 _LABEL_ADVICE = "Type the action, or  [guard] action @probability.  Tab completes; esc cancels."
 
 
@@ -266,3 +267,10 @@ async def draw_typed(bench: Workbench, text: str) -> None:
     start = view.state if view.machine.state_count else None
     await view.edit("draw", partial(notation.draw, text=text, start=start))
     view.select(int(view.machine.target[-1]))
+    names, kinds = view.machine.names, view.machine.kinds
+    if not view.machine.transitions[-1].label:
+        bench.notify("that arrow has no action; one goes inside it, as in idle -coin-> paid")
+    elif (marking := _KINDS_IN_FSP.get(names[view.state])) and kinds[view.state] == Kind.PLAIN:
+        bench.notify(
+            f"{names[view.state]} is only a name here; {key_of(marking)} makes it {marking}"
+        )

@@ -38,7 +38,7 @@ async def _undeclared(bench: Workbench) -> list[str]:
 
     declared = dict(bench.document.project.variables)
     view = bench.machines
-    used = await view.work("reading the guards", lambda _: list(names_used(view.machine)))
+    used = await view.work("reading the guards", lambda job: names_used(view.machine, job))
     return [name for name in used if name not in declared]
 
 

@@ -61,7 +61,9 @@ async def _check_at_once(bench: Workbench) -> None:
     needs.behaviour,
 )
 async def check_with_options(bench: Workbench) -> None:
-    await ask_and_perform(invocation.find_operation("check"), bench)
+    check = invocation.find_operation("check")
+    formula_first = sorted(check.parameters, key=lambda each: each.name != "ltl")
+    await ask_and_perform(replace(check, parameters=tuple(formula_first)), bench)
 
 
 async def perform_words(
@@ -69,7 +71,10 @@ async def perform_words(
 ) -> None:
     """Run an operation as typed after the colon: `compose -m A -m B --name All`."""
     operation = invocation.find_operation(words[0])
-    await _perform(bench, operation, _parse(operation, words[1:]), may_replace)
+    # A line copied from the shell names the file too.
+    is_shell_line = len(words) > 1 and words[1] == bench.document.title.rstrip("*")
+    arguments = words[2:] if is_shell_line and operation.takes != "none" else words[1:]
+    await _perform(bench, operation, _parse(operation, arguments), may_replace)
 
 
 def split_words(text: str) -> list[str]:
@@ -173,7 +178,7 @@ def _add_made(
         for each in document.project.models
         if operation.name == "compose"
         and _same_parts(each, model)
-        and document.is_as_composed(each)
+        and document.compositions.is_as_composed(each)
     ]
     renewed = next(
         (each for each in earlier if each.name == model.name or each is document.entry), None
@@ -183,7 +188,8 @@ def _add_made(
     if name != model.name:
         bench.notify(f"in the project it is {name}")
     if operation.name == "compose" and isinstance(named, Machine):
-        document.recipes[named] = tuple(each for each in used if isinstance(each, Machine))
+        components = tuple(each for each in used if isinstance(each, Machine))
+        document.compositions.record(named, components)
     bench.show(document, name)
     bench.record(operation.name, document.project.with_model(named))
 

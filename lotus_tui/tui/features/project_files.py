@@ -18,6 +18,7 @@ from lotus_tui.plugins.operations.formats import NATIVE
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.commands import TABLE, command
+from lotus_tui.tui.compositions import Compositions
 from lotus_tui.tui.dialogs.file_picker import Kinds, file_to_open
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.document import Document, holder_of
@@ -106,9 +107,11 @@ async def open_file(bench: Workbench, name: str) -> None:
     is_ours = (kind.name == NATIVE or is_source) and not is_example
     if not is_example:
         remember(path)
-    return add_document(
-        bench, Document.of(project, path if is_ours else None, path.name, fingerprint)
+    document = Document.of(project, path if is_ours else None, path.name, fingerprint)
+    document.compositions = await bench.work(
+        f"opening {path.name}", partial(Compositions.found_in, project)
     )
+    return add_document(bench, document)
 
 
 def load_project(name: str, encoding: str | None, job: Job) -> tuple[Project, Format, str]:
@@ -130,7 +133,7 @@ def _as_draft(source: Source, kind: Format) -> Project | None:
     if ".lts" in kind.extensions:
         from lotus_tui.formats.fsp import parse_program
 
-        return Project(source.stem, program=parse_program(source.text, source.file))
+        return Project(source.stem, program=parse_program(source.text, source.file, source.job))
     if ".mpr" in kind.extensions or ".pa" in kind.extensions:
         from lotus_tui.formats.chart_text import parse_chart
 

@@ -32,7 +32,7 @@ def machine_heading(view: MachineView) -> Line:
 
 
 def health(view: MachineView) -> Line:
-    machine, verdict = view.machine, view.verdict
+    machine, verdict, document = view.machine, view.verdict, view.bench.document
     if not machine.state_count:
         return []
     if verdict is None:
@@ -41,10 +41,11 @@ def health(view: MachineView) -> Line:
     where = f"deadlock in {machine.names[verdict.deadlocks[0]]}" if stuck == 1 else ""
     found = [
         (
-            view.bench.document.is_stale(machine),
+            document.compositions.is_stale(machine, document.project),
             f"! out of date: {key_of('compose')} renews it",
             "warning",
         ),
+        (document.compositions.is_astray(machine), "! differs from its components", "warning"),
         (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
         (verdict.error, "✗ error reachable", "bad"),
         (cut_off, f"! {cut_off:,} unreachable", "warning"),

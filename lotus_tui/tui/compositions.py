@@ -1,0 +1,91 @@
+"""Whether the compositions in a project still stand for their components."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.project import Model, Project
+
+_MOST_TRANSITIONS_COMPARED = 20_000
+
+
+class Compositions:
+    def __init__(self) -> None:
+        self._recipes: dict[Machine, tuple[Machine, ...]] = {}
+        """The components of each, as they were when it was composed."""
+        self._astray: list[Machine] = []
+
+    @staticmethod
+    def found_in(project: Project, job: Job) -> Compositions:
+        """A file does not say what was changed after composing, so small ones are made again."""
+        found = Compositions()
+        for composed, components in _with_components(project):
+            if _is_product_of(components, composed, job):
+                found.record(composed, components)
+            else:
+                found._astray.append(composed)
+        return found
+
+    def record(self, composed: Machine, components: tuple[Machine, ...]) -> None:
+        self._recipes[composed] = components
+
+    def is_as_composed(self, model: Model) -> bool:
+        return isinstance(model, Machine) and any(
+            _behave_alike(made, model) for made in self._recipes
+        )
+
+    def is_stale(self, composed: Machine, project: Project) -> bool:
+        """Whether one of its components has been given other behaviour since."""
+        recipe = next(
+            (parts for made, parts in self._recipes.items() if _behave_alike(made, composed)), ()
+        )
+        now = {model.name: model for model in project.models}
+        return any(
+            isinstance(new := now.get(old.name), Machine) and not _behave_alike(old, new)
+            for old in recipe
+        )
+
+    def is_astray(self, composed: Machine) -> bool:
+        """Whether it or a component had been changed before the project was opened."""
+        return any(_behave_alike(each, composed) for each in self._astray)
+
+
+def _with_components(project: Project) -> Iterator[tuple[Machine, tuple[Machine, ...]]]:
+    machines = {each.name: each for each in project.models if isinstance(each, Machine)}
+    for each in machines.values():
+        names = [part.name for part in each.parts]
+        is_small = each.transition_count <= _MOST_TRANSITIONS_COMPARED
+        if is_small and names and all(name in machines for name in names):
+            yield each, tuple(machines[name] for name in names)
+
+
+def _is_product_of(components: tuple[Machine, ...], composed: Machine, job: Job) -> bool:
+    from lotus_tui.analysis.compose import compose
+
+    job.tick(f"comparing {composed.name} with its components")
+    try:
+        fresh = compose(components, composed.name, Job(composed.state_count + 1))
+    except LotusError:
+        return False
+    return _steps(fresh) == _steps(composed)
+
+
+def _steps(machine: Machine) -> set[tuple[object, ...]]:
+    """By the components' own states, which outlast renaming and renumbering."""
+    states = [
+        (kind, state == machine.initial, *machine.local_states(state).values())
+        for state, kind in enumerate(machine.kinds.tolist())
+    ]
+    return {
+        (states[step.source], step.action, step.guard, step.probability, states[step.target])
+        for step in machine.transitions
+    }
+
+
+def _behave_alike(old: Machine, new: Machine) -> bool:
+    """Edits share the columns that they do not change, so identity is enough."""
+    columns = ("source", "target", "actions", "guards", "kinds")
+    return old.initial == new.initial and all(getattr(old, c) is getattr(new, c) for c in columns)
