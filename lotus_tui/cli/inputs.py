@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from lotus_tui.model.chart import Chart
-from lotus_tui.model.errors import LotusError, listing
+from lotus_tui.model.errors import InputError, LotusError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project, unused_name
 from lotus_tui.plugins import files, invocation
 from lotus_tui.plugins.registry import Operation
-from lotus_tui.plugins.results import Finding, Result, Tone
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.plugins.shipped import locate
 
 Perform = Callable[[Project, tuple[Model | Process, ...]], Result]
 
@@ -31,6 +34,20 @@ class Request(NamedTuple):
 
     def load(self, file: str) -> Project:
         return files.load(file, encoding=self.encoding, job=self.job)
+
+    def write(self, result: Result, context: Context, path: Path) -> None:
+        """What `-o` does. If it names an input, what was not worked on is not lost."""
+        if path.exists() and any(map(path.samefile, map(locate, self.files))):
+            if path.suffix.lower() in result.files:
+                raise InputError("-o would replace the model with a report of it", file=str(path))
+            if result.made and not files.writer_for(path).one_model:
+                result, context = self._added_to(self.load(str(path)), result, context)
+        invocation.write_result(result, context, path)
+
+    def _added_to(self, held: Project, result: Result, context: Context) -> tuple[Result, Context]:
+        if kept := [name for name in held.names if all(name != m.name for m in result.made)]:
+            self.job.warn(f"-o names an input, so the file keeps {listing(kept)}")
+        return replace(result, made=(), changed=result.made), replace(context, project=held)
 
 
 def together(request: Request, perform: Perform) -> Result:

@@ -156,7 +156,7 @@ def _perform(
     arguments = {each.name: given[each.name] for each in operation.parameters}
     result = operation.function(context, **arguments)
     if output := given.get("output"):
-        invocation.write_result(result, context, output)
+        request.write(result, context, output)
     return result
 
 

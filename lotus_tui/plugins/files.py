@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from lotus_tui.formats.kinds import check_holds_a_model
 from lotus_tui.formats.source import Companion, Output, Source
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
@@ -115,6 +116,8 @@ def _with_processes_compiled(project: Project, job: Job) -> Project:
 
 
 def _check_holds_one(chosen: Format, project: Project, path: Path) -> None:
+    if not project.entries:
+        check_holds_a_model(project)
     names = [each.name for each in project.entries if chosen.can_hold(each)] or project.names
     if len(names) != 1:
         raise InputError(

@@ -64,8 +64,15 @@ class Context:
         if isinstance(model, Machine):
             return model
         from lotus_tui.scenarios import to_machine
+        from lotus_tui.scenarios.routes import is_endless
 
-        return to_machine(self._linked(model), model.own_delivery, job=self.job)
+        chart = self._linked(model)
+        if is_endless(chart):
+            raise InputError(
+                f"{chart.name} can go round for ever, so make a machine of it first: "
+                "`machine --loops N` bounds the rounds, and `lts` keeps them as cycles"
+            )
+        return to_machine(chart, model.own_delivery, job=self.job)
 
     def _linked(self, chart: Chart) -> Chart:
         if chart.flow is None:

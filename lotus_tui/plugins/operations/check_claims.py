@@ -8,14 +8,14 @@ from functools import cached_property
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.logic import Starvation, TerminalSets, counterexample, lacking_actions
-from lotus_tui.model.errors import LimitError, suggestion
+from lotus_tui.model.errors import LimitError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Progress
 from lotus_tui.model.machine import Machine, State, Transition
 from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
 from lotus_tui.plugins.operations.check_findings import of_formula, of_progress
-from lotus_tui.plugins.results import Finding
+from lotus_tui.plugins.results import Finding, Tone
 
 DEFAULT_PROGRESS = "default"
 """No declared property has this name, since theirs start in upper case."""
@@ -56,7 +56,13 @@ class Claims:
         except LimitError as limit:
             raise LimitError(f"{title}: {limit.message}") from None
         data = _run_data(found.run if found else None)
-        return Outcome(assertion.name, of_formula(title, found), data)
+        finding = of_formula(title, found)
+        if lacking and not found:
+            # A misspelt action makes many a formula hold.
+            doubt = f", but {self.machine.name} has no action {listing(lacking)}"
+            finding = Finding(finding.text + doubt, Tone.WARNING)
+        data |= {"lacking": list(lacking)} if lacking else {}
+        return Outcome(assertion.name, finding, data)
 
     @cached_property
     def _unhidden(self) -> Machine:

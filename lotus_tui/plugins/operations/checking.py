@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process, Program, System
@@ -59,9 +62,10 @@ def check(
     no_fair_choice: Annotated[bool, "Let unfair runs violate a formula too."] = False,
     chart: Annotated[bool, "Draw each trace as a sequence chart."] = False,
 ) -> Result:
-    """Look for deadlocks, errors, unreachable states and violated properties.
+    """Look for deadlocks, errors and violated properties.
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
+    Unreachable states are only warned of.
 
     $ lotus check example:lab_bridge
     $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"
@@ -76,6 +80,7 @@ def check(
         result = _check_one(context, _target(context, entry, first), request)
         findings += result.findings
         data[entry.name] = result.data
+    _note_if_never_composed(context)
     runs = [finding.run for finding in findings if finding.run and chart]
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
     return Result(findings, {"models": data}, picture)
@@ -104,8 +109,26 @@ def _entries(context: Context, every: bool) -> Sequence[Model | Process]:
     processes = [each for each in context.chosen if isinstance(each, Process)]
     if every or not processes:
         return context.chosen
-    last = ([each for each in processes if each.is_composite] or processes)[-1]
+    last = _main_process(processes, context.job)
     return [each for each in context.chosen if each is last or not isinstance(each, Process)]
+
+
+def _main_process(processes: Sequence[Process], job: Job) -> Process:
+    """A property checked alone is always violated, so it is the last choice."""
+    composites = (each for each in reversed(processes) if each.is_composite)
+    others = (
+        each for each in reversed(processes) if not each.program.machine(each.name, job).is_property
+    )
+    return next(chain(composites, others), processes[-1])
+
+
+def _note_if_never_composed(context: Context) -> None:
+    machines = [each for each in context.chosen if isinstance(each, Machine)]
+    if context.is_picked or any(each.parts for each in machines):
+        return
+    users = Counter(action for each in machines for action in each.alphabet)
+    if any(count > 1 for count in users.values()):
+        context.job.warn("each model is checked alone; to check them together, `compose` them")
 
 
 def _target(context: Context, entry: Model | Process, first: bool) -> _Target:

@@ -31,6 +31,9 @@ def compose(
     name = name or ("||".join(names) if len(names) <= _NAMES_JOINED else "System")
     if sum("" in machine.alphabet for machine in machines) > 1:
         context.job.warn("transitions with no action synchronise too; name them tau to stop that")
+    for machine in machines:
+        if twice := [part.name for part in machine.parts if part.name in names]:
+            context.job.warn(f"{machine.name} already holds {listing(twice)}; -m picks the models")
     product = compose_machines(machines, name, context.job)
     text = f"{name}: {size_of(product)}, composed of {listing(names)}"
     return Result([Finding(text)], {"name": name, **size_data(product)}, made=[product])

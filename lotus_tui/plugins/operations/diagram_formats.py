@@ -9,7 +9,7 @@ _MSCGEN = r"\A(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+(?:msc|xu)\s*\{"
 _XMI = r"\A(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<[^>]*\s(?:xmi[.:]version|xmlns:xmi)\s*="
 _PLANTUML = r"\A(?:\s|(?:['#]|title\s).*|/'(?s:.*?)'/)*+(?:@start[a-z]+|participant\s.*\n.*\n)"
 _MERMAID = (
-    r"\A\s*(?:```mermaid\s*)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+sequenceDiagram\b"
+    r"\A\s*+(?:```mermaid\s*+)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+sequenceDiagram\b"
 )
 
 

@@ -36,7 +36,9 @@ def hide(
     named = _matching(machine, actions)
     hidden = machine.alphabet - named if keep else named
     what = f"hiding {listing(sorted(hidden)) or 'nothing'}"
-    return _made(reshaping.hide(machine, hidden), name or f"{machine.name}_hidden", what)
+    return _made(
+        reshaping.hide(machine, hidden, context.job), name or f"{machine.name}_hidden", what
+    )
 
 
 @operation("relabel", writes=True)
@@ -61,7 +63,11 @@ def relabel(context: Context, pairs: Sequence[str], *, name: Name = None) -> Res
     if any(len(each) > 1 for each in names.values()):
         _warn_of_probabilities(context)
     what = f"renaming {listing(sorted(names))}"
-    return _made(reshaping.relabel(machine, names), name or f"{machine.name}_relabelled", what)
+    return _made(
+        reshaping.relabel(machine, names, job=context.job),
+        name or f"{machine.name}_relabelled",
+        what,
+    )
 
 
 @operation("prioritise", writes=True)
@@ -84,7 +90,7 @@ def prioritise(
     if machine.has_guards:
         context.job.warn("guards are not evaluated, so a guarded transition wins as any other does")
     what = f"giving {'low' if low else 'high'} priority to {listing(sorted(priority.actions))}"
-    result = reshaping.prioritise(machine, priority)
+    result = reshaping.prioritise(machine, priority, context.job)
     return _made(result, name or f"{machine.name}_prioritised", what)
 
 
@@ -101,7 +107,9 @@ def use_as_property(context: Context, *, name: Name = None) -> Result:
     machine = context.machine
     _warn_of_probabilities(context)
     what = f"a safety property over {listing(sorted(machine.alphabet)) or 'no action'}"
-    return _made(reshaping.as_property(machine), name or f"{machine.name}_property", what)
+    return _made(
+        reshaping.as_property(machine, context.job), name or f"{machine.name}_property", what
+    )
 
 
 def _matching(machine: Machine, prefixes: Sequence[str]) -> frozenset[str]:
