@@ -11,8 +11,7 @@ from lotus_tui.formats.grammars import limit_at
 from lotus_tui.formats.plain_text import check_is_text
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import Delivery, Notation
-from lotus_tui.model.errors import suggestion
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import error_at, suggestion
 
 MAX_CHARACTERS = 1_000_000
 MAX_INSTANCES = 200
@@ -25,7 +24,10 @@ _COMMENTS = {
     "z120": re.compile(f"({COMMENT})|{STRING}"),
     "algebra": re.compile(f"({COMMENT})"),
 }
-_DELIVERY = re.compile(r"(?im)(?:/\*|^|[.;,(])(?:[^\S\n]|\*)*+delivery[^\S\n]*:[^\S\n]*(\w+)")
+_DELIVERY = re.compile(
+    r"(?im)(?:/\*|^|[.;,(])(?:[^\S\n]|\*)*+delivery[^\S\n]*"
+    r"(?::|=(?=[^\S\n]*(?:a?sync|fifo)\b))[^\S\n]*(\w+)"
+)
 _DELIVERIES = get_args(Delivery)
 _ACTORS = re.compile(r"(?is)/\*\s*actors\s*:(.*)\*/")
 _ACTOR = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
@@ -89,7 +91,7 @@ def asking_for(delivery: Delivery | None, text: str, notation: Notation) -> str:
 
 
 def _without_request(above: str, below: str) -> str:
-    above = above[: above.rindex(":")].rstrip()[: -len("delivery")].rstrip(" \t")
+    above = above.rstrip()[:-1].rstrip()[: -len("delivery")].rstrip(" \t")
     if above.endswith("/*") and (closing := re.match(r"\s*\*/\n?", below)):
         return above.removesuffix("/*") + below[closing.end() :]
     return above + below

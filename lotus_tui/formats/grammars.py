@@ -1,30 +1,12 @@
-"""What the readers of files use to parse, and to find their way in a parse tree."""
+"""What the readers of files use to find their way in a parse tree."""
 
 from __future__ import annotations
 
-from lark import Token, Tree, UnexpectedInput
+from lark import Token, Tree
 
-from lotus_tui.formats.pacing import report
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import LimitError
-from lotus_tui.model.grammar import Grammar, Node, error_at
-
-_TOKENS_A_TICK = 2048
-
-
-class FileGrammar(Grammar):
-    """For text that may be long enough to need progress, and a way to stop."""
-
-    def parse_file(self, source: Source) -> Node:
-        parser, token = self._parser.parse_interactive(source.text), None
-        try:
-            for number, token in enumerate(parser.iter_parse()):
-                if number % _TOKENS_A_TICK == 0:
-                    report(source, start_of(token), len(source.text))
-            return parser.feed_eof(token)  # type: ignore[no-any-return,no-untyped-call]
-        except UnexpectedInput as fault:
-            fault.interactive_parser = parser
-            raise self._explained(source, fault) from None
+from lotus_tui.model.errors import LimitError, error_at
+from lotus_tui.model.grammar import Node
 
 
 def limit_at(source: Source, offset: int, what: str) -> LimitError:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError
 
 UNSEEN = "\u200b\u2060\ufeff\x1a"
 """What copying from a page, or joining files, leaves at the edge of a line or a cell."""
@@ -15,8 +14,3 @@ def check_is_text(source: Source) -> None:
         order = "be" if source.text[0] == "\0" else "le"
         message = f"this is not UTF-8 text; if it is UTF-16, say --encoding utf-16-{order}"
         raise source.error(message, 1, 1)
-
-
-def error_at(source: Source, offset: int, message: str) -> InputError:
-    line = source.text.count("\n", 0, offset) + 1
-    return source.error(message, line, offset - source.text.rfind("\n", 0, offset))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
+from typing import Protocol
 
 _NAMES_LISTED = 8
 
@@ -52,6 +53,20 @@ class LimitError(LotusError):
 
 class CancelledError(LotusError):
     """The user stopped the work."""
+
+
+class Readable(Protocol):
+    """Text that knows how to report a mistake at a place in itself."""
+
+    @property
+    def text(self) -> str: ...
+
+    def error(self, message: str, line: int, column: int) -> InputError: ...
+
+
+def error_at(source: Readable, offset: int, message: str) -> InputError:
+    line = source.text.count("\n", 0, offset) + 1
+    return source.error(message, line, offset - source.text.rfind("\n", 0, offset))
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

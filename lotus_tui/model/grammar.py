@@ -7,31 +7,23 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 from zlib import crc32
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 from lark.lexer import PatternRE, TerminalDef
 from platformdirs import user_cache_path
 
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, Readable, error_at
+from lotus_tui.model.job import Job
 
 Node = Tree[Token]
 
 MISSING_SEMICOLON = "a ';' is missing at the end of this statement"
 
 _MOST_LISTED = 7
+_TOKENS_A_TICK = 2048
 _WORD = re.compile(r"\w+|\S")
 _TRAILING_GAP = re.compile(r"(?s)/\*.*?\*/|(\S)")
-
-
-class Readable(Protocol):
-    """Text that knows how to report a mistake at a place in itself."""
-
-    @property
-    def text(self) -> str: ...
-
-    def error(self, message: str, line: int, column: int) -> InputError: ...
 
 
 class Grammar:
@@ -80,10 +72,15 @@ class Grammar:
         name = f"{self._path.parent.name}-{self._path.stem}-{self._start}"
         return str(folder / f"{name}-{crc32(Path(__file__).read_bytes()):08x}.parser")
 
-    def parse(self, source: Readable) -> Node:
+    def parse(self, source: Readable, job: Job | None = None) -> Node:
+        parser, token = self._parser.parse_interactive(source.text), None
         try:
-            return self._parser.parse(source.text)
+            for number, token in enumerate(parser.iter_parse()):
+                if job and number % _TOKENS_A_TICK == 0:
+                    job.tick(f"parsing: {(token.start_pos or 0) / len(source.text):.0%}")
+            return parser.feed_eof(token)  # type: ignore[no-any-return,no-untyped-call]
         except UnexpectedInput as fault:
+            fault.interactive_parser = parser
             raise self._explained(source, fault) from None
 
     def _explained(self, source: Readable, fault: UnexpectedInput) -> InputError:
@@ -132,10 +129,3 @@ def _end_of_code(text: str, offset: int) -> int:
     """Just past the last thing before `offset` that is neither blank nor a comment."""
     ends = (found.end() for found in _TRAILING_GAP.finditer(text, 0, offset) if found[1])
     return max(ends, default=0)
-
-
-def error_at(source: Readable, offset: int, message: str) -> InputError:
-    text = source.text
-    return source.error(
-        message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-    )

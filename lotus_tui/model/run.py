@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from lotus_tui.model.column import indices
 from lotus_tui.model.machine import Machine
 
 
@@ -18,7 +19,7 @@ class Run:
 
     @property
     def trace(self) -> list[str]:
-        return [self.machine.actions[step] for step in self.steps]
+        return list(self.machine.actions.take(indices(self.steps)))
 
     @property
     def states(self) -> list[int]:

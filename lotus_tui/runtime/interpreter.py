@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
+from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.grammar import Node
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Value
 from lotus_tui.runtime.operators import BINARY, UNARY, ExecutionError
@@ -89,13 +91,14 @@ def action_code(action: str) -> Code:
     return compiler.code(run)
 
 
-def codes_of(machine: Machine) -> list[Code]:
-    return [*map(guard_code, machine.guards.used()), *map(action_code, machine.actions.used())]
+def codes_of(machine: Machine, job: Job) -> Iterator[Code]:
+    yield from map(guard_code, paced(machine.guards.used(), job))
+    yield from map(action_code, paced(machine.actions.used(), job))
 
 
-def names_used(machine: Machine) -> list[str]:
+def names_used(machine: Machine, job: Job) -> list[str]:
     """The variables whose values the guards and actions need."""
-    return list(dict.fromkeys(name for code in codes_of(machine) for name in code.used))
+    return list(dict.fromkeys(name for code in codes_of(machine, job) for name in code.used))
 
 
 def transition_name(machine: Machine, transition: int) -> str:

@@ -53,8 +53,8 @@ def unfold(machine: Machine, variables: Mapping[str, Value], job: Job) -> Machin
 class _Values:
     """Small codes for each variable's values, which are quicker to hash than fractions."""
 
-    def __init__(self, machine: Machine) -> None:
-        names = {name for code in codes_of(machine) for name in (*code.used, *code.assigned)}
+    def __init__(self, machine: Machine, job: Job) -> None:
+        names = {name for code in codes_of(machine, job) for name in (*code.used, *code.assigned)}
         self._places = {name: place for place, name in enumerate(sorted(names), 1)}
         self._codes: dict[str, dict[object, int]] = {name: {} for name in self._places}
         self.seen: dict[str, list[Value]] = {name: [] for name in self._places}
@@ -87,7 +87,7 @@ class _Search:
 
     def __init__(self, machine: Machine, variables: Mapping[str, Value], job: Job) -> None:
         self._machine, self._job = machine, job
-        self._values = _Values(machine)
+        self._values = _Values(machine, job)
         self._pairs = [self._values.first_pair(machine.initial, variables)]
         self._numbers = {self._pairs[0]: 0}
         self._moves: dict[int, list[Move]] = {}

@@ -151,10 +151,10 @@ class _Unroller:
             return (0 if fragment.operator == "opt" else 1), 1
         bounds = [bound for bound in (fragment.most, self.loops) if bound is not None]
         if not bounds:
+            place = f" on line {fragment.line}" if fragment.line else ""
             raise InputError(
-                "this loop has no bound, so there are infinitely many traces; "
-                "give the most rounds with --loops",
-                line=fragment.line,
+                f"the loop{place} has no bound, so there are infinitely many traces; "
+                "give the most rounds with --loops"
             )
         return fragment.least, max(fragment.least, min(bounds))
 

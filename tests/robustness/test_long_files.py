@@ -17,6 +17,7 @@ MODELS = {
     "m.tra": f"1 {N}\n" + "0 0 0.1\n" * N,
     "m.msc": "msc M;\nA: instance;\n" + "A: action 'a';\n" * N + "endmsc;",
     "m.pa": " . ".join(["stop(a)"] * N),
+    "m.lts": "P = (" + "a -> P | " * N + "b -> P).",
     "m.mmd": "sequenceDiagram\n" + "A->>B: m\n" * N,
     "m.puml": "@startuml\n" + "A -> B : m\n" * N + "@enduml",
     "m.mscgen": "msc {" + "a -> b;" * N + "}",
@@ -33,7 +34,7 @@ LOGS = {
 @pytest.mark.parametrize("name", [*MODELS, *LOGS])
 def test_reading_stops_part_way(name):
     def cancel_once_begun(progress):
-        if name in progress and not progress.endswith(" 0%"):
+        if progress.endswith("%") and not progress.endswith(" 0%"):
             job.cancel()
 
     job = Job(on_progress=cancel_once_begun)

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from lotus_tui import LotusError, load
+from lotus_tui.model.job import Job
 from lotus_tui.runtime.execution import Execution, names_used
 from lotus_tui.runtime.simulation import Stop
 from tests.runtime.programs import after, exact, program
@@ -133,4 +134,4 @@ def test_memory_grows_in_step_with_the_run():
 
 def test_the_names_used_are_those_that_are_read():
     machine = program(("a", "n++; y = z; read(w); plain", "b", "x > 0 && true"), ("b", "q +=", "a"))
-    assert names_used(machine) == ["x", "n", "z"]
+    assert names_used(machine, Job()) == ["x", "n", "z"]

@@ -121,9 +121,8 @@ def test_loops_caps_the_rounds_but_not_below_the_least():
 
     assert traces(1, 4, None) == traces(1, None, 4) == traces(1, 4, 9) == 1 + 2 + 5 + 14
     assert traces(30, None, 2) == comb(60, 30) // 31
-    with pytest.raises(InputError, match="--loops") as refusal:
+    with pytest.raises(InputError, match=r"on line 7.*--loops"):
         traces(1, None, None)
-    assert refusal.value.line == 7
 
 
 def test_an_instance_can_be_created_in_each_round():

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from lark import Token, Tree
 
-from lotus_tui.model.errors import InputError
-from lotus_tui.model.grammar import Grammar, Node, error_at
+from lotus_tui.model.errors import InputError, error_at
+from lotus_tui.model.grammar import Grammar, Node
 from lotus_tui.model.probability import parse_number
 
 MAX_STEPS = 1_000_000_000

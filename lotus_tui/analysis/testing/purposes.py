@@ -62,9 +62,10 @@ def serves(purposes: Sequence[Purpose], trace: Sequence[str]) -> bool:
 def _words(pattern: str, labels: set[str]) -> Iterator[str]:
     """Split at commas, except those inside a label such as `pay(1,2)`."""
     with_commas = {label.casefold() for label in labels if "," in label}
+    longest = max((label.count(",") + 1 for label in with_commas), default=1)
     pieces = pattern.split(",")
     while pieces:
-        spans = range(len(pieces), 1, -1) if with_commas else ()
+        spans = range(min(len(pieces), longest), 1, -1)
         joined = ((span, ",".join(pieces[:span]).strip().removeprefix("!")) for span in spans)
         span = next((span for span, word in joined if word.casefold() in with_commas), 1)
         yield ",".join(pieces[:span]).strip()

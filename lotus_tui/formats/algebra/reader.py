@@ -16,17 +16,18 @@ from lotus_tui.formats.chart_source import (
     delivery_in,
     without_comments,
 )
-from lotus_tui.formats.grammars import FileGrammar, limit_at, start_of, tokens_of
+from lotus_tui.formats.grammars import limit_at, start_of, tokens_of
 from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Compound, Event, Term, events_of
-from lotus_tui.model.grammar import Node, error_at
+from lotus_tui.model.errors import error_at
+from lotus_tui.model.grammar import Grammar, Node
 from lotus_tui.model.project import Project
 
 MAX_BRACKETS = 60
 """Each pair may hold three levels of term, and terms are walked by recursion."""
 
-_GRAMMAR = FileGrammar(
+_GRAMMAR = Grammar(
     Path(__file__).with_name("algebra.lark"),
     described={
         "NAME": "a name",
@@ -80,7 +81,7 @@ def read(source: Source) -> Project:
 def tree_of(source: Source) -> Node:
     check_text(source)
     _check_brackets(source)
-    return subtrees(_GRAMMAR.parse_file(source))[0]
+    return subtrees(_GRAMMAR.parse(source, source.job))[0]
 
 
 def _check_brackets(source: Source) -> None:

@@ -63,7 +63,7 @@ PROGRAM = _FspGrammar(_PATH, _DESCRIBED, _HINTS, "a new definition")
 FORMULA = _FspGrammar(
     _PATH,
     {**_DESCRIBED, "AND": "'&&'", "UNTIL": "'U'"},
-    {},
+    {r"(?<=\b[GF] )|(?<=\b[GF])\(": "write [] for G (always) and <> for F (eventually)"},
     "a formula, such as [](ask -> <>answer)",
     start="formula",
 )

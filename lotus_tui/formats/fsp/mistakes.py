@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lotus_tui.model.errors import InputError
-from lotus_tui.model.grammar import Readable, error_at
+from lotus_tui.model.errors import InputError, Readable, error_at
 
 _COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _ENDED_DECLARATION = re.compile(

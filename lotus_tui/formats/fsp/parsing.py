@@ -14,6 +14,7 @@ from lotus_tui.formats.fsp.terms import Terms, subtrees
 from lotus_tui.formats.grammars import part_of, tokens_of
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.grammar import Node
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU
 
 _BODIES = ("reference", "choice", "conditional", "sequence", "bracketed")
@@ -23,18 +24,19 @@ _UNSUPPORTED = {
 }
 
 
-def parse_definitions(source: Text) -> syntax.Definitions:
+def parse_definitions(source: Text, job: Job) -> syntax.Definitions:
     text, listed = without_headings(source.text)
     reader = _Reader(Terms(source, RESERVED) if listed else Terms(source), listed)
-    for node in subtrees(_tree(_Blanked(text, source))):
+    for node in subtrees(_tree(_Blanked(text, source), job)):
+        job.tick()
         with reader.terms.place(node).blamed():
             reader.define(node)
     return reader.definitions
 
 
-def _tree(source: _Blanked) -> Node:
+def _tree(source: _Blanked, job: Job) -> Node:
     try:
-        return PROGRAM.parse(source)
+        return PROGRAM.parse(source, job)
     except InputError as fault:
         raise explained(source, fault) from None
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from lotus_tui.model.errors import InputError, LimitError
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import InputError, LimitError, error_at
 
 
 @dataclass(frozen=True)

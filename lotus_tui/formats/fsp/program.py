@@ -10,8 +10,9 @@ from lotus_tui.formats.fsp.compiler import Cache, Compiler
 from lotus_tui.formats.fsp.evaluation import Evaluator
 from lotus_tui.formats.fsp.parsing import parse_claim, parse_definitions
 from lotus_tui.formats.fsp.place import Place, Text
+from lotus_tui.formats.plain_text import check_is_text
 from lotus_tui.formats.source import Source
-from lotus_tui.model.errors import InputError, LotusError, suggestion
+from lotus_tui.model.errors import CancelledError, InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Machine
@@ -20,15 +21,15 @@ from lotus_tui.model.project import Project
 
 
 def read(source: Source) -> Project:
-    program = parse_program(_decoded(source), source.file)
+    program = parse_program(_decoded(source), source.file, source.job)
     if program.fault:
         raise program.fault
     return Project(source.stem, program=program)
 
 
-def parse_program(text: str, file: str = "") -> Program:
-    """Never raises: a text that cannot be read gives a program with a fault and no processes."""
-    return FspProgram(Text(text, file))
+def parse_program(text: str, file: str = "", job: Job | None = None) -> Program:
+    """A text that cannot be read is no error: it gives a program with a fault and no processes."""
+    return FspProgram(Text(text, file), job or Job())
 
 
 def parse_formula(text: str) -> Formula:
@@ -41,6 +42,8 @@ def _decoded(source: Source) -> str:
     """Old files have comments in a one-byte encoding. Outside a comment the parser objects."""
     if source.encoding:
         return source.text
+    if b"\0" in source.data[:4]:
+        check_is_text(source)
     text = source.data.decode("utf-8", "replace")
     if "\ufffd" in text:
         source.warn("some of it is not UTF-8; name its encoding, as in --encoding cp1252")
@@ -54,12 +57,14 @@ def _typed_formula(text: str, claims: Claims) -> Formula:
 
 
 class FspProgram(Program):
-    def __init__(self, source: Text) -> None:
+    def __init__(self, source: Text, job: Job) -> None:
         self.text = source.text
         self.fault = None
         self._cache = Cache()
         try:
-            self._adopt(parse_definitions(source))
+            self._adopt(parse_definitions(source, job))
+        except CancelledError:
+            raise
         except LotusError as fault:
             self.fault = _as_input_error(fault)
             self._adopt(syntax.Definitions())

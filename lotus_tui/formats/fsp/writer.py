@@ -32,7 +32,7 @@ def write(project: Project, output: Output) -> Iterator[str]:
     job, text = output.job, project.program.text if project.program else ""
     yield text
     machines = list(_writable(project, job))
-    if project.models and not machines and not text:
+    if not machines and not text and not project.program:
         raise InputError(
             "there is no machine to write as FSP; `lotus machine` turns a chart into one"
         )

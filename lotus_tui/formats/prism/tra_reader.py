@@ -12,7 +12,6 @@ from itertools import count, islice
 import numpy as np
 
 from lotus_tui.formats.pacing import paced, spans
-from lotus_tui.formats.plain_text import error_at
 from lotus_tui.formats.prism.lines import (
     BLANK,
     FILLED_LINE,
@@ -24,6 +23,7 @@ from lotus_tui.formats.prism.lines import (
 from lotus_tui.formats.prism.names import unescaped
 from lotus_tui.formats.source import Source
 from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.errors import error_at
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.probability import parse_number
 from lotus_tui.model.text import counted

@@ -12,8 +12,7 @@ from lotus_tui.formats.z120.events import Events
 from lotus_tui.formats.z120.names import meant
 from lotus_tui.formats.z120.statements import Statement, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
-from lotus_tui.model.errors import InputError
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import InputError, error_at
 
 _REFUSED = {
     "reference": "references to other charts cannot be read; write that chart's events here",

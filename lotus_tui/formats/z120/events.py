@@ -13,8 +13,8 @@ from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import meant
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
-from lotus_tui.model.errors import suggestion
-from lotus_tui.model.grammar import Node, error_at
+from lotus_tui.model.errors import error_at, suggestion
+from lotus_tui.model.grammar import Node
 from lotus_tui.model.project import unused_name
 
 _METHOD_ACTS = {"call": Act.OUT, "replyout": Act.OUT, "receive": Act.IN, "replyin": Act.IN}

@@ -11,8 +11,7 @@ from lotus_tui.formats.chart_source import COMMENT, STRING
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, meant
 from lotus_tui.model.chart import Flow, FlowNode, NodeKind
-from lotus_tui.model.errors import InputError, suggestion
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import InputError, error_at, suggestion
 
 _WORD = re.compile(rf"(?P<comment>{COMMENT})|(?P<name>{STRING}|{BARE})|\S")
 _DECLARATIONS = ("inst", "msg", "timer", "language", "data", "gate", "text")

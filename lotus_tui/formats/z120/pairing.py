@@ -10,7 +10,7 @@ from lotus_tui.formats.z120.axes import Step
 from lotus_tui.formats.z120.names import spelled
 from lotus_tui.formats.z120.statements import Statement
 from lotus_tui.model.chart import Act, Event
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import error_at
 
 
 def check_paired(source: Source, steps: list[Step]) -> None:

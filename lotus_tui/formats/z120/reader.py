@@ -14,7 +14,7 @@ from lotus_tui.formats.z120.flows import flow_in
 from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
 from lotus_tui.formats.z120.weaving import woven
 from lotus_tui.model.chart import Chart
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import error_at
 from lotus_tui.model.project import Project, unused_name
 
 _COMMENTS_ON_THE_LINE = re.compile(r"(?:[ \t]*/\*(?s:.*?)\*/)*+")

@@ -9,13 +9,14 @@ from pathlib import Path
 from lark import Token, Tree
 
 from lotus_tui.formats.chart_source import COMMENT, check_text, without_comments
-from lotus_tui.formats.grammars import FileGrammar, end_of, part_of, tokens_of
+from lotus_tui.formats.grammars import end_of, part_of, tokens_of
 from lotus_tui.formats.pacing import paced
 from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
-from lotus_tui.model.grammar import MISSING_SEMICOLON, Node, error_at
+from lotus_tui.model.errors import error_at
+from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node
 
-_GRAMMAR = FileGrammar(
+_GRAMMAR = Grammar(
     Path(__file__).with_name("z120.lark"),
     described={
         **dict.fromkeys(["NAME", "STRING", "AXIS"], "a name"),
@@ -65,7 +66,7 @@ def statements_of(source: Source) -> list[Statement]:
         message = "this is mscgen text, not Z.120, which begins with 'msc Name;'"
         raise error_at(source, mscgen.start(1), message)
     statements = []
-    for node in paced(source, _GRAMMAR.parse_file(source).children):
+    for node in paced(source, _GRAMMAR.parse(source, source.job).children):
         assert isinstance(node, Tree)
         axes = names_in(part_of(node, "axes"))
         bodies = [part for part in node.children if isinstance(part, Tree)] or [node]

@@ -13,8 +13,7 @@ from lotus_tui.formats.z120.axes import Axes, Entry, Span, Step
 from lotus_tui.formats.z120.pairing import check_paired
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import Condition, Coregion, Fragment, Item, Operand
-from lotus_tui.model.errors import listing
-from lotus_tui.model.grammar import error_at
+from lotus_tui.model.errors import error_at, listing
 
 Level = dict[str, list[Entry]]
 """What each instance has in the chart itself, or in one operand."""
