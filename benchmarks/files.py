@@ -1,4 +1,4 @@
-"""Times loading and saving large files: `python benchmarks/files.py`."""
+"""Times loading and saving large files: `python -m benchmarks files`."""
 
 import io
 import time
@@ -10,7 +10,7 @@ from lotus_tui.formats import aut, lotus_xml
 from lotus_tui.formats.source import Output, Source
 
 STATES, TRANSITIONS, AUT_TRANSITIONS = 5_000, 750_000, 1_000_000
-ROUNDS = 3
+ROUNDS = 9
 
 
 def random_ends(count):

@@ -18,7 +18,7 @@ from lotus_tui.model.errors import InputError, LimitError
 MAX_DEPTH = 256
 """The limit that libxml2 enforces on nested elements."""
 
-_BYTES_AT_ONCE = 1 << 15
+_BYTES_AT_ONCE = 1 << 16
 _BARE_AMPERSAND = re.compile(rb"&amp(?!;)")
 _VERBATIM_OR_BARE = re.compile(
     rb"(<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z))|&amp(?!;)", re.S
@@ -180,7 +180,7 @@ def _mended(data: bytes) -> bytes:
     """Without the two faults that have one meaning. Every element stays on its line."""
     if late := _LATE_DECLARATION.match(data):
         data = late[2] + late[1] + data[late.end() :]
-    if _BARE_AMPERSAND.search(data):  # The Java tool writes `&` so.
+    if b"&" in data and _BARE_AMPERSAND.search(data):  # The Java tool writes `&` so.
         data = _VERBATIM_OR_BARE.sub(lambda found: found[1] or b"&amp;", data)
     return data
 

@@ -70,8 +70,9 @@ class TransitionRows(Rows):
         return np.vstack(self._pieces)
 
     def actions(self) -> Column[str]:
-        # One look at all the labels is far quicker than a large table kept up while parsing.
-        if len(set(self._labels)) == len(self._labels):
+        # Sorting their hashes shows that labels differ far sooner than a large table would.
+        hashes = np.sort(np.fromiter(map(hash, self._labels), np.int64, len(self._labels)))
+        if (hashes[1:] != hashes[:-1]).all():
             return Column(self.codes[:, 2], tuple(self._labels))
         return Column.of(self._labels).take(self.codes[:, 2])
 
@@ -114,7 +115,7 @@ class TransitionRows(Rows):
             return False
         if "&" in "".join(labels):
             labels = list(map(_label, islice(self.element, rows)))
-        details = self._details_codes(list(map(add, before, after)))
+        details = self._details_codes(list(map(add, before, after)) if any(before) else after)
         self._append(_numbers(sources), _numbers(targets), labels, details)
         self.count += rows
         return True
