@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
+from typing import NamedTuple
 
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
@@ -61,8 +62,7 @@ class Source:
         self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")
 
 
-@dataclass(frozen=True)
-class Companion:
+class Companion(NamedTuple):
     """A further file of one export, named as the first but for its extension."""
 
     extension: str

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from lotus_tui.model.errors import InputError
 
@@ -87,8 +87,7 @@ class Coregion:
     events: tuple[Event, ...]
 
 
-@dataclass(frozen=True)
-class Operand:
+class Operand(NamedTuple):
     items: tuple[Item, ...]
     guard: str = ""
     """Shown, but not evaluated."""
@@ -219,8 +218,7 @@ def events_of(parts: Iterable[Item | Term]) -> Iterator[Event]:
                 yield from events_of(item for operand in part.operands for item in operand.items)
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     """One step of a trace.
 
     It holds one event; or an output and its input, under sync delivery; or, in the run of a

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 
-@dataclass(frozen=True)
-class Fluent:
+class Fluent(NamedTuple):
     """True from one of the actions in `on` until one of those in `off`."""
 
     name: str
@@ -16,8 +14,7 @@ class Fluent:
     initially: bool = False
 
 
-@dataclass(frozen=True)
-class Happened:
+class Happened(NamedTuple):
     """True only just after one of these actions."""
 
     actions: frozenset[str]
@@ -26,8 +23,7 @@ class Happened:
 Operator: TypeAlias = Literal["!", "X", "[]", "<>", "&&", "||", "->", "<->", "U", "W"]
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     """`&&` and `||` take any number of operands."""
 
     operator: Operator
@@ -37,14 +33,12 @@ class Operation:
 Formula: TypeAlias = bool | Fluent | Happened | Operation
 
 
-@dataclass(frozen=True)
-class Assertion:
+class Assertion(NamedTuple):
     name: str
     formula: Formula
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """One of `actions` keeps happening; if `given`, only where one of those keeps happening."""
 
     name: str

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
@@ -12,8 +13,7 @@ from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Machine
 
 
-@dataclass(frozen=True)
-class Priority:
+class Priority(NamedTuple):
     actions: frozenset[str]
     is_high: bool
     """High: where one is enabled, all others go. Low: they go where any other is enabled."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Literal, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.changes import Change, Subject
@@ -47,8 +47,7 @@ class Operation:
         return self.help.partition("\n")[0].rstrip(".")
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     name: str
     extensions: tuple[str, ...]
     read: Callable[[Source], Project] | None
@@ -61,8 +60,7 @@ class Format:
         return self.holds in ("any", "charts" if isinstance(model, Chart) else "machines")
 
 
-@dataclass(frozen=True)
-class Listener:
+class Listener(NamedTuple):
     name: str
     subjects: tuple[Subject, ...]
     function: Callable[[Change], str | None]

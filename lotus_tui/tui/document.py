@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.history import History
@@ -14,8 +15,7 @@ from lotus_tui.model.project import Model, Project
 from lotus_tui.tui.compositions import Compositions
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(NamedTuple):
     project: Project
     model: str | None
     """The model that the edit leading here was about."""

@@ -10,11 +10,10 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Press:
+class Press(NamedTuple):
     key: str
     """The character typed, or Textual's name for a key that has none (and for `space`)."""
     text: str = ""

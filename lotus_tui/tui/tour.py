@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.notation import draw
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
     from lotus_tui.tui.workbench import Workbench
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     words: str
     """`{name}` stands for the key of that command."""
     is_done: Callable[[Workbench], object]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, islice
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
@@ -31,8 +31,7 @@ _USUAL_ROW = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Details:
+class Details(NamedTuple):
     """All of a transition but its ends and label. Many transitions share one."""
 
     guard: str

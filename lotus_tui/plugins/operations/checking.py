@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ if TYPE_CHECKING:
 __all__ = ["chart_lines", "check", "place_of", "prune"]
 
 
-@dataclass(frozen=True)
-class _Request:
+class _Request(NamedTuple):
     first: bool
     default_progress: bool
     asserts: bool
@@ -42,8 +41,7 @@ class _Request:
     fair_choice: bool
 
 
-@dataclass(frozen=True)
-class _Target:
+class _Target(NamedTuple):
     machine: Machine
     program: Program | None = None
     system: System | None = None

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from lotus_tui.tui.lines import Line, spread
 from lotus_tui.tui.panes.rows import RowsPane
@@ -16,8 +15,7 @@ T = TypeVar("T")
 _KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]
 
 
-@dataclass(frozen=True)
-class Choice(Generic[T]):
+class Choice(NamedTuple, Generic[T]):
     label: str
     value: T
     detail: str = ""

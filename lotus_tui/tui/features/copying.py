@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from lotus_tui.drawing.flow import draw_flow
 from lotus_tui.model.chart import Trace
@@ -28,8 +28,7 @@ CLIPBOARD_BYTES = 64_000
 _LINES_PER_TICK = 10_000
 
 
-@dataclass(frozen=True)
-class _Text:
+class _Text(NamedTuple):
     name: str
     lines: Iterator[str]
     """Safe to print, ended, and made on demand, as a table may have millions."""
