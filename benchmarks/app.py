@@ -34,17 +34,33 @@ Empty().run()
 """
 LOTUS = [sys.executable, "-m", "lotus_tui"]
 PEER = [sys.executable, "-c", EMPTY_APP]
-RUNS = 5
+RUNS = 15
 BUDGET = 2000
 WALK = "lljhhk\t\t\t" * 3
 
 
-def start_seconds(command, sign):
-    times = []
-    for _ in range(RUNS):
-        with Terminal(command) as terminal:
-            times.append(terminal.wait_for(sign))
-    return median(times)
+def seconds_until(sign, command):
+    with (
+        tempfile.TemporaryDirectory() as state,
+        Terminal(command, XDG_STATE_HOME=state) as terminal,
+    ):
+        return terminal.wait_for(sign)
+
+
+def start_costs():
+    """The apps take turns, so that a busy spell slows both alike."""
+    # Saved by the app, a file has its states' cells, and needs no search for a layout.
+    with scene("example:vending", ("JKS", "Save as"), ("\r", "saved")):
+        pass
+    files = {"to be laid out": "example:vending", "saved by the app": "vending.xml"}
+    for name, file in files.items():
+        pairs = [
+            (seconds_until("brewing", [*LOTUS, file]), seconds_until("ready", PEER))
+            for _ in range(RUNS)
+        ]
+        ours, peers = map(median, zip(*pairs, strict=True))
+        ratio = median(own / peer for own, peer in pairs)
+        print(f"start to a picture {name}: {ours:.2f} s, {ratio:.2f}x an empty app's {peers:.2f} s")
 
 
 def answers(terminal, keys, before=""):
@@ -116,9 +132,7 @@ def exit_times():
 
 
 def main():
-    ours = start_seconds([*LOTUS, "example:vending"], "brewing")
-    peers = start_seconds(PEER, "ready")
-    print(f"start to picture: {ours:.2f} s, {ours / peers:.2f}x an empty app's {peers:.2f} s")
+    start_costs()
     with Terminal(PEER) as terminal:
         terminal.wait_for("ready")
         terminal.exchange("")

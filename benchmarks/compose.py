@@ -1,6 +1,6 @@
 """Composing and checking, beside SPIN and beside the tests' plain reference.
 
-Run from the root of the checkout: python -m benchmarks.compose [table] [shapes]
+Run from the root of the checkout: python -m benchmarks.compose [classroom] [table] [shapes]
 
 Each run is a fresh process. A shape's small size is run ten times around its large one, so that
 both meet the same changes in the machine's speed. Times are processor time; memory is the peak.
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from lotus_tui.analysis.check import check
@@ -103,6 +104,16 @@ def spin_cost():
         return cost_of(["./pan", "-E", "-w24"], folder)
 
 
+def compare_classroom():
+    """Nearly all start-up, so the peer is Python importing the libraries and doing nothing."""
+    ours = [sys.executable, "-m", "lotus_tui", "check", "example:lab_philosophers"]
+    bare = [sys.executable, "-c", "import click, lark, numpy, rich.console"]
+    pairs = [(cost_of(ours, expected=1).seconds, cost_of(bare).seconds) for _ in range(15)]
+    own, peer = map(median, zip(*pairs, strict=True))
+    print(f"lotus check on a classroom file, median of {len(pairs)}: {own:.2f} s")
+    print(f"  {own / peer:.2f}x the {peer:.2f} s of importing its libraries")
+
+
 def compare_table():
     lotus = [sys.executable, "-m", "lotus_tui", "check"]
     with tempfile.TemporaryDirectory() as folder:
@@ -113,8 +124,6 @@ def compare_table():
         ours = cost_of([*lotus, path, "--json"], expected=1)
     found = json.loads(ours.output)["models"]["DINNER"]
     states, transitions = found["states"], found["transitions"]
-    small = cost_of([*lotus, "example:lab_philosophers"], expected=1)
-    print(f"lotus check on a classroom file: {small.seconds:.2f} s")
     print(f"{GUESTS} philosophers: {states:,} states, {transitions:,} transitions, whole process")
     print(f"  lotus {ours.seconds:5.2f} s {ours.megabytes:4.0f} MB; --first {first.seconds:.2f} s")
     if not (shutil.which("spin") and shutil.which("cc")):
@@ -160,7 +169,7 @@ def compare_with_reference(system):
 
 
 def main(arguments):
-    comparisons = {"table": compare_table, "shapes": compare_shapes}
+    comparisons = {"classroom": compare_classroom, "table": compare_table, "shapes": compare_shapes}
     if arguments[:1] == ["work"]:
         work(*arguments[1:])
     elif set(arguments) <= comparisons.keys():
