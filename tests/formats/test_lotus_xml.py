@@ -168,6 +168,7 @@ def test_files_as_people_save_them(content, encoding):
         ('"go"', '"a & b"', 9, "&amp;"),
         ('"go"', '"&nbsp;"', 9, "nbsp"),
         ("</states>", '</states><state id="7"/>', 7, "belongs directly in the <states>"),
+        ("</project>", '<tui-fsp><state id="7"/></tui-fsp></project>', 12, "belongs directly"),
         ("</states>", "</states><states/>", 7, "one <states>"),
         ("</states>", "</states>" + "<a>" * 300, 7, "256 deep"),
         ('name="P"', 'tui-format="2"', 2, "newer"),

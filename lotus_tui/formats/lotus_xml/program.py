@@ -30,6 +30,8 @@ def read_program(document: Document, elements: list[Element]) -> Program | None:
         raise document.error(message, Spot.of(elements[1]))
     (element,) = elements
     lines = list(element.iterchildren(_LINE))
-    if len(content_of(element)) > len(lines):
-        document.warn(f"<{TAG}> keeps only its <{_LINE}>s", Spot.of(element))
-    return parse_program("\n".join(pop_text(attributes_of(line), "text") for line in lines))
+    with document.at(element):
+        if len(content_of(element)) > len(lines):
+            document.warn(f"<{TAG}> keeps only its <{_LINE}>s", Spot.of(element))
+        text = "\n".join(pop_text(attributes_of(line), "text") for line in lines)
+    return parse_program(text, job=document.source.job)
