@@ -70,7 +70,7 @@ def row(name, machine):
 
 
 if __name__ == "__main__":
-    print("| Chain | States | Transitions | Lotus | Storm | Ratio | Largest relative difference |")
+    print("| Chain | States | Transitions | lotus | Storm | Ratio | Largest relative difference |")
     print("|---|---:|---:|---:|---:|---:|---:|")
     for name, make in CHAINS:
         print(row(name, make()), flush=True)
