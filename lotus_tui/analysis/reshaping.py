@@ -71,7 +71,8 @@ def as_property(machine: Machine, job: Job | None = None) -> Machine:
     if not len(source):
         return machine
     if not (kinds == Kind.ERROR).any():
-        name = unused_name("ERROR", set(paced(machine.names, job or Job())))
+        machine = _with_names_made(machine, job or Job())
+        name = unused_name("ERROR", set(machine.names))
         machine = edits.add_state(machine, State(name, Kind.ERROR))
     error, added = np.argmax(machine.kinds == Kind.ERROR), len(source)
     return replace(
@@ -83,6 +84,16 @@ def as_property(machine: Machine, job: Job | None = None) -> Machine:
         probabilities=_padded(machine.probabilities, None, added),
         transition_extras=_padded(machine.transition_extras, NO_EXTRAS, added),
     )
+
+
+def _with_names_made(machine: Machine, job: Job) -> Machine:
+    """Adding a state makes every name that was on demand, so that is done here, with progress."""
+
+    def made(names: Column[str]) -> Column[str]:
+        return Column(names.codes, tuple(paced(names.values, job)))
+
+    parts = tuple(replace(part, states=made(part.states)) for part in machine.parts)
+    return replace(machine, names=made(machine.names), parts=parts)
 
 
 def _missing(machine: Machine, actions: Sequence[str]) -> Mask:
