@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Container
 from graphlib import TopologicalSorter
 from typing import TypeAlias
 
@@ -10,7 +12,7 @@ from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.scenarios.limits import MOST_CHOICES
 from lotus_tui.scenarios.routes import END, START, Routes
 
-_Visit: TypeAlias = tuple[int, tuple[int, ...]]
+_Visit: TypeAlias = tuple[int, tuple[tuple[int, int], ...]]
 """A node, and the visits so far to those nodes that can come again."""
 _FIRST: _Visit = (START, ())
 _LAST: _Visit = (END, ())
@@ -42,16 +44,21 @@ def _unrolled(routes: Routes, most: int) -> dict[_Visit, list[_Visit]]:
     while pending:
         if (visit := pending.pop()) in following:
             continue
-        node, visited = visit
+        node, counts = visit[0], Counter(dict(visit[1]))
         following[visit] = [
-            (after, tuple(sorted(each for each in (*visited, after) if each in later[after])))
+            _visit(after, counts, later[after])
             for after in routes.next_charts(node)
-            if visited.count(after) < most
+            if counts[after] < most
         ] or ([] if END in later[START] else [_LAST])
         pending += following[visit]
         if len(following) > MOST_CHOICES:
             raise _too_many()
     return following
+
+
+def _visit(node: int, earlier: Counter[int], later: Container[int]) -> _Visit:
+    counts = earlier + Counter([node])
+    return node, tuple(sorted(each for each in counts.items() if each[0] in later))
 
 
 class _Paths:
