@@ -7,7 +7,7 @@ import numpy as np
 from lxml import etree
 
 from lotus_tui.formats import aut, lotus_xml
-from lotus_tui.formats.source import Output, Source
+from lotus_tui.model.source import Output, Source
 
 STATES, TRANSITIONS, AUT_TRANSITIONS = 5_000, 750_000, 1_000_000
 ROUNDS = 9

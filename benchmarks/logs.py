@@ -12,7 +12,7 @@ from lxml import etree
 import lotus_tui
 from lotus_tui.analysis.logs import learn, replay
 from lotus_tui.formats import logs
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import Source
 from lotus_tui.runtime.sampling import Sampler
 
 WALKS, EVENTS, RUNS = 100_000, 1_000_000, 3

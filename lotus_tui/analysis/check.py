@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import marked, repeated_rows
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import marked, repeated_rows
+from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine

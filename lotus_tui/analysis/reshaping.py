@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import distinct_rows
 from lotus_tui.analysis.compose.priority import preferred_actions, surviving
 from lotus_tui.analysis.compose.renaming import renamed
 from lotus_tui.analysis.pacing import paced
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import distinct_rows
+from lotus_tui.graphs.search import search
 from lotus_tui.model import edits
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.edits import with_transitions

@@ -12,12 +12,11 @@ import numpy as np
 
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.pacing import paced, spans
-from lotus_tui.formats.plain_text import check_is_text
-from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError, error_at
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output, Source, check_is_text
 from lotus_tui.model.text import counted
 
 _BLANK = r"[^\S\n]*+"

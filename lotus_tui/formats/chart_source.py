@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import cast, get_args
 
-from lotus_tui.formats.grammars import limit_at
-from lotus_tui.formats.plain_text import check_is_text
-from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import Delivery, Notation
 from lotus_tui.model.errors import error_at, suggestion
+from lotus_tui.model.grammar import limit_at
+from lotus_tui.model.source import Source, check_is_text
 
 MAX_CHARACTERS = 1_000_000
 MAX_INSTANCES = 200

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from lotus_tui.formats import palette
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.nesting import Contents
-from lotus_tui.formats.source import Output
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 _STYLE = f"""\

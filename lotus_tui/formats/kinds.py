@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 
 
 def check_holds_a_model(project: Project) -> None:

@@ -10,9 +10,9 @@ from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats import palette
 from lotus_tui.formats.chart_export import mermaid as sequence_diagram
 from lotus_tui.formats.nesting import Contents
-from lotus_tui.formats.source import Output
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 _SHAPES = {Kind.PLAIN: ("([", "])"), Kind.FINAL: ("(((", ")))"), Kind.ERROR: ("{{", "}}")}

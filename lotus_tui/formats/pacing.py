@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TypeVar
 
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import Source
 
 T = TypeVar("T")
 

@@ -13,8 +13,8 @@ from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.lotus_xml.values import holdable
 from lotus_tui.formats.palette import INK, LINE, PAPER, Paint, paint_of
-from lotus_tui.formats.source import Output
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 Point = tuple[float, float]

@@ -8,9 +8,9 @@ from lotus_tui.drawing.graph import diagram_of, lay_out
 from lotus_tui.drawing.msc import draw_chart, draw_trace
 from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats.kinds import check_holds_a_model, check_readable
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.model.project import Model, Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 

@@ -6,9 +6,8 @@ import json
 from itertools import islice
 
 from lotus_tui.formats.logs.delimited import likeliest_sheet, line_of, unguarded
-from lotus_tui.formats.plain_text import check_is_text
-from lotus_tui.formats.source import Source
 from lotus_tui.model.run import Run
+from lotus_tui.model.source import Source, check_is_text
 
 
 def as_json(run: Run) -> str:

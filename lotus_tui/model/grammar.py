@@ -13,8 +13,9 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 from lark.lexer import PatternRE, TerminalDef
 from platformdirs import user_cache_path
 
-from lotus_tui.model.errors import InputError, Readable, error_at
+from lotus_tui.model.errors import InputError, LimitError, Readable, error_at
 from lotus_tui.model.job import Job
+from lotus_tui.model.source import Source
 
 Node = Tree[Token]
 
@@ -129,3 +130,35 @@ def _end_of_code(text: str, offset: int) -> int:
     """Just past the last thing before `offset` that is neither blank nor a comment."""
     ends = (found.end() for found in _TRAILING_GAP.finditer(text, 0, offset) if found[1])
     return max(ends, default=0)
+
+
+def limit_at(source: Source, offset: int, what: str) -> LimitError:
+    at = error_at(source, offset, f"{what}, which is the limit")
+    return LimitError(
+        at.message, file=at.file, line=at.line, column=at.column, source_line=at.source_line
+    )
+
+
+def start_of(part: Node | Token) -> int:
+    while isinstance(part, Tree):
+        part = part.children[0]
+    return part.start_pos or 0
+
+
+def end_of(part: Node | Token) -> int:
+    while isinstance(part, Tree):
+        part = part.children[-1]
+    return part.end_pos or 0
+
+
+def tokens_of(node: Node | None, *types: str) -> list[Token]:
+    """The tokens directly in `node`: those of `types`, or all of them."""
+    tokens = [child for child in node.children if isinstance(child, Token)] if node else []
+    return [token for token in tokens if token.type in types] if types else tokens
+
+
+def part_of(node: Node | None, rule: str) -> Node | None:
+    for child in node.children if node else ():
+        if isinstance(child, Tree) and child.data == rule:
+            return child
+    return None

@@ -15,10 +15,10 @@ from functools import partial
 from pathlib import Path
 
 from lotus_tui.formats.kinds import check_holds_a_model
-from lotus_tui.formats.source import Companion, Output, Source
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Model, Project, compiled
+from lotus_tui.model.source import Companion, Output, Source
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 

@@ -11,12 +11,12 @@ from typing import Any
 
 import click
 
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
+from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context, Result

@@ -10,12 +10,12 @@ from functools import cache
 from importlib import import_module
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from lotus_tui.formats.source import Output, Source
 from lotus_tui.model.changes import Change, Subject
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import LotusError, listing
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
+from lotus_tui.model.source import Output, Source
 from lotus_tui.plugins.parameters import Parameter, parameters_of
 from lotus_tui.plugins.results import Result
 
@@ -98,7 +98,7 @@ def registry() -> Registry:
 
 @cache
 def _load_built_ins() -> None:
-    import_module("lotus_tui.plugins.operations")
+    import_module("lotus_tui.operations")
 
 
 def operation(

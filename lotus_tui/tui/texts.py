@@ -109,7 +109,7 @@ class ProgramText(Text[Program]):
         return self._program.fault or (failure if failure and failure.line else None)
 
     def parse(self, content: str) -> Program:
-        from lotus_tui.formats.fsp import parse_program
+        from lotus_tui.languages.fsp import parse_program
 
         return parse_program(content, self.bench.document.title.rstrip("*"))
 
@@ -123,6 +123,6 @@ class ProgramText(Text[Program]):
             self.bench.show(self.bench.document, begun[-1].name)
 
     def highlights(self, line: str) -> Highlights:
-        from lotus_tui.formats.fsp.highlighting import highlights
+        from lotus_tui.languages.fsp.highlighting import highlights
 
         return list(highlights(line))

@@ -14,7 +14,7 @@ from lotus_tui.analysis.equivalence import minimise
 from lotus_tui.analysis.logic import TerminalSets
 from lotus_tui.analysis.reshaping import as_property, hide
 from lotus_tui.analysis.testing import generate
-from lotus_tui.formats.fsp import parse_program
+from lotus_tui.languages.fsp import parse_program
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import System

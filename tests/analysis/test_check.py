@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis import search
 from lotus_tui.analysis.check import check
+from lotus_tui.graphs import search
 from lotus_tui.model.column import Column
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job

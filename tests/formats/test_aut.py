@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from lotus_tui.formats import aut
-from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.source import Output
 from tests.formats.samples import AWKWARD, chain, every_feature, read, written
 from tests.machines import random_machine, sketch
 

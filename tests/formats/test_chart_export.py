@@ -8,9 +8,9 @@ import pytest
 from lotus_tui.formats import text_picture
 from lotus_tui.formats.chart_export import latex, mermaid, plantuml
 from lotus_tui.formats.chart_text import parse_chart
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Act, Event, Moment, Trace
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 from tests.formats.charts import NAMES, SHOP, body, chart
 from tests.formats.samples import written

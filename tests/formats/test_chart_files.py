@@ -9,10 +9,10 @@ from lxml import etree
 from lotus_tui.formats import algebra, aut, dot, lotus_xml, svg, z120
 from lotus_tui.formats.chart_export import latex, plantuml
 from lotus_tui.formats.chart_text import parse_chart
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.source import Output
 from lotus_tui.plugins.files import load, save
 from tests.formats.charts import SHOP, TALK, chart, meaning, random_chart, term
 from tests.formats.samples import read, written

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from lotus_tui.formats import logs
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError, LotusError
+from lotus_tui.model.source import Source
 
 TABLE = "case,activity,time\n1,pay,3\n2,order,1\n1,order,2\n2,ship,1\n"
 TRACES = [["order", "pay"], ["order", "ship"]]

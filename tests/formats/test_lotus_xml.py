@@ -7,12 +7,12 @@ import pytest
 from lxml import etree
 
 from lotus_tui.formats import lotus_xml
-from lotus_tui.formats.source import Source
 from lotus_tui.model.column import Column
 from lotus_tui.model.errors import CancelledError, LimitError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Group, Look, Machine, State
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 from tests.formats.samples import AWKWARD, chain, every_feature, facts, read, written
 from tests.machines import GUARDS, random_machine
 

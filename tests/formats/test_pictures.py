@@ -7,9 +7,9 @@ from lxml import etree
 
 from lotus_tui.formats import dot, mermaid, svg, text_picture
 from lotus_tui.formats.palette import INK, PAPER, own_paint
-from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 from tests.formats.samples import AWKWARD, chain, every_feature, written
 from tests.machines import random_machine, sketch

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lotus_tui.formats import lotus_xml
-from lotus_tui.formats.fsp import parse_program
+from lotus_tui.languages.fsp import parse_program
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.project import Project
 from lotus_tui.plugins import files

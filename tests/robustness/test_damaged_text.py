@@ -8,10 +8,10 @@ import pytest
 from lotus_tui.analysis.markov import parse_query
 from lotus_tui.analysis.testing.purposes import parse_purpose
 from lotus_tui.formats import lotus_xml, trace_file
-from lotus_tui.formats.fsp import parse_formula
-from lotus_tui.formats.source import Source
+from lotus_tui.languages.fsp import parse_formula
 from lotus_tui.model import notation
 from lotus_tui.model.errors import LotusError
+from lotus_tui.model.source import Source
 from lotus_tui.plugins.files import load, reader_for
 from lotus_tui.plugins.shipped import locate
 from tests.formats.samples import read, written

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lotus_tui.formats.fsp import primitive
+from lotus_tui.languages.fsp import primitive
 
 WIDE = "a[j:0..99999] -> P[j]"
 

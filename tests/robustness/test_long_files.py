@@ -5,9 +5,9 @@ import gzip
 import pytest
 
 from lotus_tui.formats import logs
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
+from lotus_tui.model.source import Source
 from lotus_tui.plugins.files import reader_for
 
 N = 20_000

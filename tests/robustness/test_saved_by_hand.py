@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from lotus_tui.formats import logs, trace_file
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
+from lotus_tui.model.source import Source
 from lotus_tui.plugins.files import load
 
 CHART = "/* delivery: sync */\nmsc M;\nA: instance;\nA: action 'wrap it';\nendmsc;\n"

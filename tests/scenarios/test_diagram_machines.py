@@ -1,7 +1,7 @@
 from lotus_tui.formats.diagrams import mermaid
-from lotus_tui.formats.source import Source
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind
+from lotus_tui.model.source import Source
 from lotus_tui.plugins.files import load
 from lotus_tui.scenarios.diagram_machines import (
     CONDITIONS,

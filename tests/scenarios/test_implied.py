@@ -7,10 +7,10 @@ import pytest
 
 from lotus_tui.formats import z120
 from lotus_tui.formats.chart_source import source_of
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Act, Chart, Event, Flow, FlowNode
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
 from lotus_tui.plugins.invocation import perform
 from lotus_tui.scenarios import Filter, explore

@@ -8,8 +8,8 @@ from math import prod
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import marked
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import marked
+from lotus_tui.graphs.search import search
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import Priority, System

@@ -14,10 +14,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import distinct_rows, run_starts
 from lotus_tui.analysis.compose.guards import Conjunctions
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Packing
 from lotus_tui.analysis.compose.priority import preferred_actions
+from lotus_tui.graphs.arrays import distinct_rows, run_starts
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import Priority

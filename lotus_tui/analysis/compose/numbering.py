@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import write_first
 from lotus_tui.analysis.compose.packing import WORD_BITS, WORD_MASK, Keys
+from lotus_tui.graphs.arrays import write_first
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 

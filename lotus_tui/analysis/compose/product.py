@@ -9,7 +9,6 @@ from math import inf, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import marked, repeated_rows
 from lotus_tui.analysis.compose.blame import Failures, by_action
 from lotus_tui.analysis.compose.ending import Ending
 from lotus_tui.analysis.compose.explore import Graph, explore
@@ -18,7 +17,8 @@ from lotus_tui.analysis.compose.moves import TAU_CODE, Moves
 from lotus_tui.analysis.compose.naming import Naming
 from lotus_tui.analysis.compose.packing import ERROR_KEY
 from lotus_tui.analysis.compose.renaming import renamed
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import marked, repeated_rows
+from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import marked, repeated_rows, spread
 from lotus_tui.analysis.compose.blame import renamed_part
 from lotus_tui.analysis.pacing import paced
+from lotus_tui.graphs.arrays import marked, repeated_rows, spread
 from lotus_tui.model.column import Column, Mask, indices
 from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.job import Job

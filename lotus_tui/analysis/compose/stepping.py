@@ -12,11 +12,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import spread
 from lotus_tui.analysis.compose.guards import UNGUARDED
 from lotus_tui.analysis.compose.moves import NOBODY, Moves
 from lotus_tui.analysis.compose.packing import ERROR_KEY, Keys
 from lotus_tui.analysis.compose.priority import surviving
+from lotus_tui.graphs.arrays import spread
 from lotus_tui.model.column import Indices, Mask
 
 

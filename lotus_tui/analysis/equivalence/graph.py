@@ -10,9 +10,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import distinct_rows, offsets, run_starts, write_first
-from lotus_tui.analysis.digraph import neighbours, strong_components
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import distinct_rows, offsets, run_starts, write_first
+from lotus_tui.graphs.digraph import neighbours, strong_components
+from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import ranges, run_starts
+from lotus_tui.graphs.arrays import ranges, run_starts
 from lotus_tui.model.column import Indices
 
 

@@ -13,9 +13,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.arrays import offsets, run_starts
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
 from lotus_tui.analysis.pacing import paced
+from lotus_tui.graphs.arrays import offsets, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import marked
-from lotus_tui.analysis.digraph import reachable, strong_components
-from lotus_tui.analysis.search import SearchTree, search
+from lotus_tui.graphs.arrays import marked
+from lotus_tui.graphs.digraph import reachable, strong_components
+from lotus_tui.graphs.search import SearchTree, search
 from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Adjacency, Machine

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import spread
 from lotus_tui.analysis.logic.graph import Graph
-from lotus_tui.analysis.search import BATCH
+from lotus_tui.graphs.arrays import spread
+from lotus_tui.graphs.search import BATCH
 from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.text import counted

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import distinct_rows
-from lotus_tui.analysis.digraph import in_terminal_set
 from lotus_tui.analysis.logic.graph import Graph, cycle_through
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.arrays import distinct_rows
+from lotus_tui.graphs.digraph import in_terminal_set
+from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Mask
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Progress

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.arrays import marked
-from lotus_tui.analysis.digraph import in_terminal_set, reachable, strong_components
+from lotus_tui.graphs.arrays import marked
+from lotus_tui.graphs.digraph import in_terminal_set, reachable, strong_components
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 

@@ -24,7 +24,7 @@ from lotus_tui.analysis.markov.arithmetic import (
 from lotus_tui.analysis.markov.chain import Chain
 from lotus_tui.analysis.markov.measures import mean_after
 from lotus_tui.analysis.markov.problem import Prelude, Problem, problem_of
-from lotus_tui.analysis.search import search
+from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra, maximum_flow
 
-from lotus_tui.analysis.arrays import offsets, run_starts
+from lotus_tui.graphs.arrays import offsets, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from lotus_tui.formats.algebra.reader import subtrees, term_of, tree_of
 from lotus_tui.formats.algebra.writer import check_spellable
 from lotus_tui.formats.chart_source import source_of, spliced
-from lotus_tui.formats.grammars import end_of, start_of
 from lotus_tui.model.chart import Event, events_of
+from lotus_tui.model.grammar import end_of, start_of
 
 
 def with_events(name: str, text: str, events: list[Event]) -> str:

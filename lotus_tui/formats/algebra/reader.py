@@ -16,13 +16,12 @@ from lotus_tui.formats.chart_source import (
     delivery_in,
     without_comments,
 )
-from lotus_tui.formats.grammars import limit_at, start_of, tokens_of
 from lotus_tui.formats.pacing import no_collection
-from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Compound, Event, Term, events_of
 from lotus_tui.model.errors import error_at
-from lotus_tui.model.grammar import Grammar, Node
+from lotus_tui.model.grammar import Grammar, Node, limit_at, start_of, tokens_of
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 MAX_BRACKETS = 60
 """Each pair may hold three levels of term, and terms are walked by recursion."""

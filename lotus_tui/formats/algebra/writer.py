@@ -8,10 +8,10 @@ from lotus_tui import scenarios
 from lotus_tui.formats.algebra.reader import read
 from lotus_tui.formats.chart_source import asking_for, naming_actors, source_of
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import Chart, Event, events_of
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 
 
 def write(project: Project, output: Output) -> Iterator[str]:

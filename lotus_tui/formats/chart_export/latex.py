@@ -8,10 +8,10 @@ from itertools import pairwise
 from lotus_tui.formats.chart_export.latex_text import COLUMNS, label, wrapped
 from lotus_tui.formats.chart_export.pages import pages_of, room
 from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheets, trace_sheet
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}

@@ -16,9 +16,9 @@ from lotus_tui.formats.chart_export.rows import (
     trace_sheet,
     warn_of_escapes,
 )
-from lotus_tui.formats.source import Output
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 # Creole markup, the preprocessor, and anything outside ASCII, whatever charset Java assumes.

@@ -11,11 +11,11 @@ from unicodedata import normalize
 
 from lotus_tui.formats.interleaving import Channel, channel_of, in_reading_order
 from lotus_tui.formats.kinds import charts_of, check_readable
-from lotus_tui.formats.source import Output
 from lotus_tui.formats.z120.from_term import as_drawn
 from lotus_tui.model.chart import Act, Chart, Condition, Coregion, Event, Fragment, Item, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
 
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.sketch import Sketch, project_of, statement_in
 from lotus_tui.formats.pacing import no_collection, paced
-from lotus_tui.formats.source import Source
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 _FRONT_MATTER = re.compile(r"(?s)\A\s*(?:```mermaid\s*)?---\n.*?\n---")
 _UNSPOKEN = re.compile(r"(?s:%%\{(?:(?!%%\{).)*?\}%%)|(?i:accDescr)\s*\{[^{}]*\}|(?m:^ *```.*)")

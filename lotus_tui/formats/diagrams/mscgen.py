@@ -8,9 +8,9 @@ from typing import NamedTuple
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
 from lotus_tui.formats.pacing import no_collection, report
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 _TOKEN = re.compile(
     r"(?P<gap>\s+|(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))"

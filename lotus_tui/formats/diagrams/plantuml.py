@@ -8,9 +8,9 @@ from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.plantuml_text import Diagram, diagrams_in, plain
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
 from lotus_tui.formats.pacing import no_collection, paced
-from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 _NAME = r'(?:"[^"]+"|[\w@$]+(?:\.[\w@$]+)*)'
 _NAMED = rf"{_NAME}(?: as {_NAME})?"

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from lotus_tui.formats.diagrams.sketch import statement_in
 from lotus_tui.formats.pacing import paced
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import Source
 
 _COMMENT = re.compile(r"(?m)^[^\S\n]*+'.*|^[^\S\n]*+/'(?s:.*?)(?:'/|\Z)|/'.*?'/")
 _START = re.compile(r"(?i)@start([a-z]+)(.*)")

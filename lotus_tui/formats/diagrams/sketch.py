@@ -10,11 +10,10 @@ from functools import reduce
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
 from lotus_tui.formats.interleaving import channel_of, in_reading_order
-from lotus_tui.formats.plain_text import UNSEEN
-from lotus_tui.formats.source import Source
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.project import Project, unused_name
+from lotus_tui.model.source import UNSEEN, Source
 
 NOWHERE = ""
 """The far end of a lost or a found message."""

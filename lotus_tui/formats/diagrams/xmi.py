@@ -6,8 +6,8 @@ from lotus_tui.formats.diagrams import uml1, uml2
 from lotus_tui.formats.diagrams.sketch import project_of
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, tag_of
 from lotus_tui.formats.pacing import no_collection
-from lotus_tui.formats.source import Source
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 _OTHER_CONTENT = {
     "StateMachine": "state machines",

@@ -11,8 +11,8 @@ from lxml import etree
 from lotus_tui.formats.lotus_xml.document import Document
 from lotus_tui.formats.lotus_xml.extras import Element
 from lotus_tui.formats.pacing import paced
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.source import Source
 
 _BEGINS_A_TAG = re.compile(rb"[^\w<]{0,99}<")
 

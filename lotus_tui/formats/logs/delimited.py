@@ -11,8 +11,7 @@ from itertools import accumulate, chain, compress, islice
 from typing import NamedTuple
 
 from lotus_tui.formats.pacing import end_of_span, report
-from lotus_tui.formats.plain_text import UNSEEN
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import UNSEEN, Source
 
 SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]

@@ -11,9 +11,9 @@ from itertools import compress
 from lotus_tui.formats.logs.options import TimeFormat
 from lotus_tui.formats.logs.times import Reading, UnreadableTimeError, is_clock, readings
 from lotus_tui.formats.pacing import paced
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.log import Case
+from lotus_tui.model.source import Source
 from lotus_tui.model.text import counted
 
 Group = Sequence[int]

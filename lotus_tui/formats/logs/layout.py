@@ -22,7 +22,7 @@ from lotus_tui.formats.logs.delimited import (
     unguarded,
 )
 from lotus_tui.formats.logs.options import Options
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import Source
 
 _ROWS_SAMPLED = 300
 _TITLE_ROWS = 20

@@ -17,10 +17,9 @@ from lotus_tui.formats.logs.lines import read_lines
 from lotus_tui.formats.logs.options import Options
 from lotus_tui.formats.logs.table import read_table
 from lotus_tui.formats.pacing import no_collection, report
-from lotus_tui.formats.plain_text import check_is_text
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import LimitError, error_at, listing
 from lotus_tui.model.log import Log
+from lotus_tui.model.source import Source, check_is_text
 
 MAX_UNPACKED = 1 << 30
 _UNPACKED_AT_ONCE = 1 << 22

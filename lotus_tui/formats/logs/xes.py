@@ -14,9 +14,9 @@ from xml.parsers import expat
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.options import NO_TIME, Options
 from lotus_tui.formats.pacing import CHARACTERS_AT_ONCE, paced, report
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.log import Log
+from lotus_tui.model.source import Source
 
 NAME, TIME, STAGE = "concept:name", "time:timestamp", "lifecycle:transition"
 _IN_LOG, _IN_TRACE, _IN_EVENT = 2, 3, 4

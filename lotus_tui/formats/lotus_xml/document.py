@@ -12,8 +12,8 @@ from lxml import etree
 
 from lotus_tui.formats.lotus_xml.extras import Element, MisplacedError
 from lotus_tui.formats.lotus_xml.values import FORMAT_VERSION, integer
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.source import Source
 
 MAX_DEPTH = 256
 """The limit that libxml2 enforces on nested elements."""

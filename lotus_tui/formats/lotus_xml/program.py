@@ -23,7 +23,7 @@ def program_element(program: Program) -> Iterator[str]:
 def read_program(document: Document, elements: list[Element]) -> Program | None:
     if not elements:
         return None
-    from lotus_tui.formats.fsp import parse_program
+    from lotus_tui.languages.fsp import parse_program
 
     if len(elements) > 1:
         message = f"a project has one <{TAG}>; join this one to the first"

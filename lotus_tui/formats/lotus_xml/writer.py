@@ -17,11 +17,11 @@ from lotus_tui.formats.lotus_xml.values import (
     probability_attribute,
     text_attribute,
 )
-from lotus_tui.formats.source import Output
 from lotus_tui.model.column import Indices, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Extras, Group, Kind, Look, Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 
 _ROWS_AT_ONCE = 10_000
 _ROW_DEPTH = 3

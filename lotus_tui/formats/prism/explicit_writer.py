@@ -10,12 +10,12 @@ import numpy as np
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.prism.labels import state_labels
 from lotus_tui.formats.prism.names import escaped
-from lotus_tui.formats.source import Companion, Output
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.probability import exact_text
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Companion, Output
 
 _ROWS_AT_ONCE = 20_000
 

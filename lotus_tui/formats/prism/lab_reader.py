@@ -11,10 +11,10 @@ from lotus_tui.formats.pacing import report
 from lotus_tui.formats.prism.labels import deadlocks
 from lotus_tui.formats.prism.lines import FILLED_LINE, NUMBER, WORD, first_line, no_such_state
 from lotus_tui.formats.prism.names import unescaped
-from lotus_tui.formats.source import Source
 from lotus_tui.model.column import Indices, indices
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.machine import Kind, Label, Machine
+from lotus_tui.model.source import Source
 
 _DECLARATION = re.compile(rf'\s*+({NUMBER})\s*+=\s*+"([^"]++)"\s*+')
 _STATE_LINE = re.compile(rf"({NUMBER})\s*+:((?:\s*+{NUMBER}(?!\S))*+)\s*+")

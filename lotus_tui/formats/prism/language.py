@@ -10,10 +10,10 @@ from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.prism import properties
 from lotus_tui.formats.prism.spelling import Identifiers, comment, number
 from lotus_tui.formats.prism.vocabulary import LAST_ACTION, STATE
-from lotus_tui.formats.source import Companion, Output
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Companion, Output
 
 _STATES_AT_ONCE = 5_000
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lotus_tui.formats.plain_text import check_is_text
-from lotus_tui.formats.source import Source
+from lotus_tui.model.source import Source, check_is_text
 from lotus_tui.model.text import counted
 
 BLANK = r"[^\S\n]"

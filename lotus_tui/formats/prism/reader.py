@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from lotus_tui.formats.prism.lab_reader import labelled
 from lotus_tui.formats.prism.tra_reader import read_transitions
-from lotus_tui.formats.source import Source
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 
 
 def read_tra(source: Source) -> Project:

@@ -21,11 +21,11 @@ from lotus_tui.formats.prism.lines import (
     no_such_state,
 )
 from lotus_tui.formats.prism.names import unescaped
-from lotus_tui.formats.source import Source
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.probability import parse_number
+from lotus_tui.model.source import Source
 from lotus_tui.model.text import counted
 
 _DECLARED_TYPE = re.compile(rf"^{BLANK}*+#{BLANK}*+Transitions{BLANK}*+\((\w+)\)", re.I | re.M)

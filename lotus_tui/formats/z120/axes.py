@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
-from lotus_tui.formats.grammars import limit_at, part_of
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.events import Events
 from lotus_tui.formats.z120.names import meant
 from lotus_tui.formats.z120.statements import Statement, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
 from lotus_tui.model.errors import InputError, error_at
+from lotus_tui.model.grammar import limit_at, part_of
+from lotus_tui.model.source import Source
 
 _REFUSED = {
     "reference": "references to other charts cannot be read; write that chart's events here",

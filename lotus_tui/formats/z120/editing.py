@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import takewhile
 
 from lotus_tui.formats.chart_source import source_of, spliced
-from lotus_tui.formats.grammars import end_of, part_of, start_of
 from lotus_tui.formats.z120.axes import Axes, Span
 from lotus_tui.formats.z120.generating import INDENT, event_text
 from lotus_tui.formats.z120.names import spelled
@@ -13,6 +12,7 @@ from lotus_tui.formats.z120.reader import blocks_of
 from lotus_tui.formats.z120.statements import Statement, names_in, statements_of
 from lotus_tui.model.chart import Event
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.grammar import end_of, part_of, start_of
 
 Splice = tuple[int, int, str]
 

@@ -8,14 +8,13 @@ from dataclasses import replace
 
 from lark import Token, Tree
 
-from lotus_tui.formats.grammars import part_of, start_of, tokens_of
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import meant
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
 from lotus_tui.model.errors import error_at, suggestion
-from lotus_tui.model.grammar import Node
+from lotus_tui.model.grammar import Node, part_of, start_of, tokens_of
 from lotus_tui.model.project import unused_name
+from lotus_tui.model.source import Source
 
 _METHOD_ACTS = {"call": Act.OUT, "replyout": Act.OUT, "receive": Act.IN, "replyin": Act.IN}
 # A word processor curls the quotes of an action's text.

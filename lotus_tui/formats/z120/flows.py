@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import COMMENT, STRING
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, meant
 from lotus_tui.model.chart import Flow, FlowNode, NodeKind
 from lotus_tui.model.errors import InputError, error_at, suggestion
+from lotus_tui.model.source import Source
 
 _WORD = re.compile(rf"(?P<comment>{COMMENT})|(?P<name>{STRING}|{BARE})|\S")
 _DECLARATIONS = ("inst", "msg", "timer", "language", "data", "gate", "text")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict, deque
 
 from lotus_tui.formats.interleaving import Channel, channel_of
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Step
 from lotus_tui.formats.z120.names import spelled
 from lotus_tui.formats.z120.statements import Statement
 from lotus_tui.model.chart import Act, Event
 from lotus_tui.model.errors import error_at
+from lotus_tui.model.source import Source
 
 
 def check_paired(source: Source, steps: list[Step]) -> None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from lotus_tui.formats.chart_source import actors_in, asking_for, comments, delivery_in
 from lotus_tui.formats.pacing import no_collection
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Axes
 from lotus_tui.formats.z120.flows import flow_in
 from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
@@ -16,6 +15,7 @@ from lotus_tui.formats.z120.weaving import woven
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.project import Project, unused_name
+from lotus_tui.model.source import Source
 
 _COMMENTS_ON_THE_LINE = re.compile(r"(?:[ \t]*/\*(?s:.*?)\*/)*+")
 

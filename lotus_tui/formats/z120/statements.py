@@ -9,12 +9,11 @@ from pathlib import Path
 from lark import Token, Tree
 
 from lotus_tui.formats.chart_source import COMMENT, check_text, without_comments
-from lotus_tui.formats.grammars import end_of, part_of, tokens_of
 from lotus_tui.formats.pacing import paced
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
 from lotus_tui.model.errors import error_at
-from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node
+from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node, end_of, part_of, tokens_of
+from lotus_tui.model.source import Source
 
 _GRAMMAR = Grammar(
     Path(__file__).with_name("z120.lark"),

@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any, cast
 
-from lotus_tui.formats.grammars import part_of, start_of
 from lotus_tui.formats.interleaving import Lanes, interleaved
-from lotus_tui.formats.source import Source
 from lotus_tui.formats.z120.axes import Axes, Entry, Span, Step
 from lotus_tui.formats.z120.pairing import check_paired
 from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
 from lotus_tui.model.chart import Condition, Coregion, Fragment, Item, Operand
 from lotus_tui.model.errors import error_at, listing
+from lotus_tui.model.grammar import part_of, start_of
+from lotus_tui.model.source import Source
 
 Level = dict[str, list[Entry]]
 """What each instance has in the chart itself, or in one operand."""

@@ -13,12 +13,12 @@ from lotus_tui.formats.chart_source import (
     without_comments,
 )
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
-from lotus_tui.formats.source import Output
 from lotus_tui.formats.z120.from_term import as_drawn
 from lotus_tui.formats.z120.generating import generated
 from lotus_tui.formats.z120.names import BARE, meant, spelled
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
 
 _HEAD = re.compile(
     rf"(?i){STRING}|(?:\A|;)\s*(?:(?:virtual|redefined|finalized)\s+)?msc\b\s*({BARE}|{STRING})"

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lotus_tui.formats.source import Output
 from lotus_tui.model.job import Job
+from lotus_tui.model.source import Output
 from lotus_tui.plugins.files import write_atomically
 from lotus_tui.plugins.results import Tone, Writer
 from lotus_tui.tui.dialogs.picker import Choice, pick

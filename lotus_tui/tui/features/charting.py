@@ -9,7 +9,7 @@ from typing import get_args
 from lotus_tui.model.chart import Delivery
 from lotus_tui.model.errors import EditError, InputError
 from lotus_tui.model.project import unused_name
-from lotus_tui.plugins.operations.tracing import algebra_of
+from lotus_tui.operations.tracing import algebra_of
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import DIRECTIONS, TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask, confirm, whole_number

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.probability import parse_number
+from lotus_tui.operations.logs import sample
 from lotus_tui.plugins import files, invocation
-from lotus_tui.plugins.operations.logs import sample
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.tui import needs, working
 from lotus_tui.tui.commands import TABLE, command, key_of

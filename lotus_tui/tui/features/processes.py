@@ -30,7 +30,7 @@ def _unbuilt(bench: Workbench) -> str | None:
 
 @command("fsp", "Write processes in FSP", "F")
 async def write_fsp(bench: Workbench) -> None:
-    from lotus_tui.formats.fsp import parse_program
+    from lotus_tui.languages.fsp import parse_program
 
     document = bench.document
     program = document.project.program or parse_program(_FIRST_SOURCE)

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from lotus_tui.formats.source import Source
 from lotus_tui.model.errors import InputError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Source
 from lotus_tui.model.text import counted
+from lotus_tui.operations.formats import NATIVE
 from lotus_tui.plugins import files, shipped
-from lotus_tui.plugins.operations.formats import NATIVE
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.commands import TABLE, command
@@ -93,7 +93,7 @@ async def open_file(bench: Workbench, name: str) -> None:
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in PROJECT_FILES:
         return add_document(bench, blank_document(path.stem, path))
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in SOURCE_FILES:
-        from lotus_tui.formats.fsp import parse_program
+        from lotus_tui.languages.fsp import parse_program
 
         return add_document(
             bench, Document.of(Project(path.stem, program=parse_program("", name)), path)
@@ -131,7 +131,7 @@ def load_project(name: str, encoding: str | None, job: Job) -> tuple[Project, Fo
 def _as_draft(source: Source, kind: Format) -> Project | None:
     """A source text with an error opens all the same, to be mended in the editor."""
     if ".lts" in kind.extensions:
-        from lotus_tui.formats.fsp import parse_program
+        from lotus_tui.languages.fsp import parse_program
 
         return Project(source.stem, program=parse_program(source.text, source.file, source.job))
     if ".mpr" in kind.extensions or ".pa" in kind.extensions:

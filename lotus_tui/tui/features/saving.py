@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Project
+from lotus_tui.model.source import Output
+from lotus_tui.operations.formats import NATIVE
 from lotus_tui.plugins import files, shipped
-from lotus_tui.plugins.operations.formats import NATIVE
 from lotus_tui.plugins.registry import registry
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui import needs

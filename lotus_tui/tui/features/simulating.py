@@ -11,8 +11,8 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.program import Process
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
-from lotus_tui.plugins.operations.simulating import load_run, run_writers
-from lotus_tui.plugins.operations.tracing import TRACE_FILES
+from lotus_tui.operations.simulating import load_run, run_writers
+from lotus_tui.operations.tracing import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs

@@ -18,11 +18,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from lotus_tui.formats.source import Output
 from lotus_tui.model.errors import CancelledError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
+from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
 from lotus_tui.tui.recent import state_folder
 

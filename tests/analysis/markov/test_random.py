@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis import digraph
 from lotus_tui.analysis.markov import answer, graph, inverse, likeliest_run
+from lotus_tui.graphs import digraph
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Label, Machine, Property, State, Transition
 from tests.analysis.markov.reference import Reference

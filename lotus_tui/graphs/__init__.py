@@ -1,0 +1,1 @@
+"""Graph algorithms that know nothing of what the nodes mean."""

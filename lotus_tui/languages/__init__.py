@@ -1,0 +1,1 @@
+"""Compilers from source text to machines."""

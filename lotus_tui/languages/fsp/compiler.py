@@ -1,0 +1,156 @@
+"""Compiles the process that is asked for and those it uses, each only once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias, TypeVar
+
+from lotus_tui.analysis.compose import build
+from lotus_tui.analysis.reshaping import hide
+from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, ready, relabelled
+from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value
+from lotus_tui.languages.fsp.modifiers import modified
+from lotus_tui.languages.fsp.primitive import PrimitiveBuilder
+from lotus_tui.languages.fsp.renaming import prefix_renames, selected
+from lotus_tui.model.errors import suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import System
+
+MAX_DEPTH = 64
+
+_Key: TypeAlias = tuple[str, tuple[Value, ...]]
+_Made = TypeVar("_Made", Machine, System)
+
+
+@dataclass
+class Cache:
+    """What has been compiled, each with the warnings that compiling it gave."""
+
+    machines: dict[_Key, tuple[Machine, list[str]]] = field(default_factory=dict)
+    systems: dict[_Key, tuple[System, list[str]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Instance:
+    """A process with values for its parameters."""
+
+    definition: syntax.Primitive | syntax.Composite
+    scope: Scope
+    name: str
+    call: syntax.Call
+
+
+class Compiler:
+    """Serves one request; only the cache outlives it."""
+
+    def __init__(
+        self, definitions: syntax.Definitions, evaluator: Evaluator, cache: Cache, job: Job
+    ) -> None:
+        self._processes = definitions.processes
+        self._evaluator = evaluator
+        self._cache = cache
+        self._job = job
+        self._warnings: list[str] = []
+        self._unfinished: list[tuple[int, _Key]] = []
+
+    def machine(self, call: syntax.Call, scope: Scope) -> Machine:
+        return self._machine(self._instance(call, scope))
+
+    def system(self, call: syntax.Call) -> System:
+        return self._ready(self._instance(call, {}))
+
+    def _instance(self, call: syntax.Call, scope: Scope) -> _Instance:
+        name, place = call.name.text, call.name.place
+        definition = self._processes.get(name)
+        if definition is None:
+            raise place.error(f"there is no process {name}; {suggestion(name, self._processes)}")
+        if isinstance(definition, syntax.Unsupported):
+            raise place.error(definition.reason)
+        inner = self._evaluator.arguments(definition.parameters, call, scope)
+        if call.arguments:
+            name = f"{name}({','.join(map(str, inner.values()))})"
+        return _Instance(definition, inner, name, call)
+
+    def _cached(
+        self,
+        table: dict[_Key, tuple[_Made, list[str]]],
+        instance: _Instance,
+        make: Callable[[_Instance], _Made],
+    ) -> _Made:
+        key = instance.name, tuple(instance.scope.values())
+        if key not in table:
+            self._refuse_runaway(instance, (id(table), key))
+            outer, self._warnings = self._warnings, []
+            self._unfinished.append((id(table), key))
+            with instance.definition.name.place.blamed():
+                table.setdefault(key, (make(instance), list(dict.fromkeys(self._warnings))))
+            self._unfinished.pop()
+            self._warnings = outer
+        made, warnings = table[key]
+        self._warnings += warnings
+        for warning in warnings:
+            self._job.warn(warning)
+        return made
+
+    def _refuse_runaway(self, instance: _Instance, work: tuple[int, _Key]) -> None:
+        place = instance.call.name.place
+        if work in self._unfinished:
+            raise place.error(f"{instance.name} is made from itself, so it can never be finished")
+        if len({key for _, key in self._unfinished}) >= MAX_DEPTH:
+            raise place.limit(
+                f"{instance.name} lies more than {MAX_DEPTH} processes deep, which is the limit; "
+                "does the recursion ever stop?"
+            )
+
+    def _machine(self, instance: _Instance) -> Machine:
+        machine = self._cached(self._cache.machines, instance, self._new_machine)
+        with instance.definition.name.place.blamed():
+            self._job.check_states(machine.state_count)
+        return machine
+
+    def _new_machine(self, instance: _Instance) -> Machine:
+        definition = instance.definition
+        if isinstance(definition, syntax.Primitive):
+            machine = self._primitive(definition, instance.name, instance.scope)
+        else:
+            machine = build(self._ready(instance), self._job)
+        return modified(machine, definition, self._job)
+
+    def _primitive(self, definition: syntax.Primitive, name: str, scope: Scope) -> Machine:
+        builder = PrimitiveBuilder(
+            definition, self._evaluator, self.machine, self._processes, self._job
+        )
+        machine = builder.build(name, scope)
+        self._warnings += [place.warning(said) for place, said in builder.strays.items()]
+        machine = relabelled(
+            machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job
+        )
+        hidden = selected(definition.hiding, machine.alphabet, self._evaluator, scope)
+        return replace(hide(machine, hidden, self._job), name=name) if hidden else machine
+
+    def _system(self, instance: _Instance) -> System:
+        return self._cached(self._cache.systems, instance, self._new_system)
+
+    def _new_system(self, instance: _Instance) -> System:
+        assert isinstance(instance.definition, syntax.Composite)
+        builder = CompositeBuilder(self._evaluator, self._component, self._job)
+        return builder.system(instance.definition, instance.name, instance.scope)
+
+    def _ready(self, instance: _Instance) -> System:
+        system = self._system(instance)
+        if not system.components:
+            raise instance.call.name.place.error(f"{instance.name} holds no process")
+        return ready(system)
+
+    def _component(self, call: syntax.Call, scope: Scope) -> Component:
+        instance = self._instance(call, scope)
+        definition = instance.definition
+        if isinstance(definition, syntax.Composite):
+            system = self._system(instance)
+            is_flattened = not (definition.modifiers or definition.priority or definition.hiding)
+            if is_flattened or not system.components:
+                return system
+        return self._machine(instance)

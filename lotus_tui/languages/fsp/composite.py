@@ -1,0 +1,163 @@
+"""The components of one composite process, labelled, shared and relabelled."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from lotus_tui.analysis.compose import build
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.analysis.reshaping import relabel
+from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
+from lotus_tui.languages.fsp.renaming import Renames, prefix_renames, selected, whole_renames
+from lotus_tui.model.errors import LimitError, listing
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.program import Priority, System
+
+MAX_COMPONENTS = 2_000
+MAX_CASES = 200_000
+
+Component: TypeAlias = Machine | System
+"""A system here is a named composite that its user will flatten, unless it must be built."""
+
+
+class CompositeBuilder:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        component_of: Callable[[syntax.Call, Scope], Component],
+        job: Job,
+    ) -> None:
+        self._evaluator = evaluator
+        self._component_of = component_of
+        self._job = job
+        self._cases = 0
+
+    def system(self, definition: syntax.Composite, name: str, scope: Scope) -> System:
+        components = self._components(definition.parts, scope)
+        machines = tuple(machine for each in components for machine in _machines(each))
+        alphabet = _alphabet(machines)
+        priority = None
+        if definition.priority:
+            actions = selected(definition.priority, alphabet, self._evaluator, scope)
+            priority = Priority(actions, is_high=definition.priority.operator == "<<")
+        hidden = selected(definition.hiding, alphabet, self._evaluator, scope)
+        return System(name, machines, priority, hidden)
+
+    def _components(self, parts: syntax.Parts, scope: Scope) -> list[Component]:
+        self._job.tick()
+        self._cases += 1
+        if self._cases > MAX_CASES:
+            raise LimitError(f"this unfolds into more than {MAX_CASES:,} cases, which is the limit")
+        evaluator = self._evaluator
+        match parts:
+            case syntax.Call():
+                return [self._component_of(parts, scope)]
+            case syntax.Parallel():
+                return _gathered(self._components(each, scope) for each in parts.parts)
+            case syntax.PartsIf():
+                holds = evaluator.holds(parts.condition, scope)
+                return self._components(parts.then if holds else parts.otherwise, scope)
+            case syntax.PartsForAll():
+                rows = evaluator.expand(parts.indices, scope)
+                return _gathered(self._components(parts.parts, bound) for _, bound in rows)
+            case syntax.Labelled():
+                return self._labelled(parts, scope)
+            case syntax.Relabelled():
+                renames = prefix_renames(parts.pairs, evaluator, scope)
+                inner = self._components(parts.parts, scope)
+                return [self._relabelled(each, renames) for each in inner]
+
+    def _labelled(self, parts: syntax.Labelled, scope: Scope) -> list[Component]:
+        if parts.is_shared:
+            labels = self._evaluator.labels(parts.label, scope)
+            if not labels:
+                raise parts.label.place.error("this set is empty, so nothing can share a process")
+            mark = f"{{{listing(labels, 4).replace(' ', '')}}}::"
+            return [
+                _prefixed(each, labels, mark, self._job)
+                for each in self._components(parts.parts, scope)
+            ]
+        return _gathered(
+            [
+                _prefixed(each, [label], f"{label}:", self._job)
+                for each in self._components(parts.parts, bound)
+            ]
+            for label, bound in self._evaluator.expand(parts.label, scope)
+        )
+
+    def _relabelled(self, component: Component, renames: Renames) -> Component:
+        if isinstance(component, Machine):
+            return relabelled(component, renames, self._job)
+        machines = component.components
+        # Renaming the parts one by one would make the fused actions synchronise.
+        if len(machines) > 1 and _fuses(renames, _alphabet(machines)):
+            return relabelled(build(ready(component), self._job), renames, self._job)
+        return replace(
+            component, components=tuple(relabelled(m, renames, self._job) for m in machines)
+        )
+
+
+def relabelled(machine: Machine, by_prefix: Renames, job: Job) -> Machine:
+    renames = whole_renames(by_prefix, paced(machine.alphabet, job)) if by_prefix else {}
+    return relabel(machine, renames, job) if renames else machine
+
+
+def ready(system: System) -> System:
+    """As it is to be composed: no two components have one name."""
+    machines = system.components
+    if all(machine.kinds[machine.initial] == Kind.FINAL for machine in machines):
+        # LTSA recognises END only on stepping into it, so a composite that starts there is stuck.
+        machines = tuple(map(_never_ending, machines))
+    seen: Counter[str] = Counter()
+    named = []
+    for machine in machines:
+        seen[machine.name] += 1
+        count = seen[machine.name]
+        named.append(machine if count == 1 else replace(machine, name=f"{machine.name}#{count}"))
+    return replace(system, components=tuple(named))
+
+
+def _never_ending(machine: Machine) -> Machine:
+    return replace(machine, kinds=np.zeros_like(machine.kinds))
+
+
+def _machines(component: Component) -> tuple[Machine, ...]:
+    return (component,) if isinstance(component, Machine) else component.components
+
+
+def _alphabet(machines: Iterable[Machine]) -> frozenset[str]:
+    return frozenset().union(*(machine.alphabet for machine in machines))
+
+
+def _gathered(groups: Iterable[list[Component]]) -> list[Component]:
+    components: list[Component] = []
+    count = 0
+    for group in groups:
+        components += group
+        count += sum(len(_machines(each)) for each in group)
+        if count > MAX_COMPONENTS:
+            raise LimitError(f"more than {MAX_COMPONENTS:,} components, which is the limit")
+    return components
+
+
+def _prefixed(component: Component, labels: Sequence[str], mark: str, job: Job) -> Component:
+    def prefixed(machine: Machine) -> Machine:
+        renames = {old: [f"{label}.{old}" for label in labels] for old in machine.alphabet}
+        return replace(relabel(machine, renames, job), name=mark + machine.name)
+
+    if isinstance(component, Machine):
+        return prefixed(component)
+    return System(mark + component.name, tuple(map(prefixed, component.components)))
+
+
+def _fuses(by_prefix: Renames, alphabet: frozenset[str]) -> bool:
+    renames = whole_renames(by_prefix, alphabet)
+    renamed = [new for old in alphabet for new in renames.get(old, (old,))]
+    return len(set(renamed)) < len(renamed)

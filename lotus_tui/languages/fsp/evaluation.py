@@ -1,0 +1,259 @@
+"""The values of expressions, and the actions that labels stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import get_ident
+from typing import TypeAlias
+
+from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.arithmetic import calculate
+from lotus_tui.languages.fsp.place import Place
+from lotus_tui.model.errors import suggestion
+
+Value: TypeAlias = int | str
+Scope: TypeAlias = Mapping[str, Value]
+"""Parameters and variables; their first letters keep them apart."""
+_Row: TypeAlias = tuple[str, Scope]
+
+MAX_VALUES = 1_000_000
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,9}")
+_FEW = 100
+
+
+class Evaluator:
+    """Knows a program's constants, ranges and sets, working each out when it is first used."""
+
+    def __init__(self, definitions: syntax.Definitions) -> None:
+        self._definitions = definitions
+        self._constants: dict[str, Value] = {}
+        self._ranges: dict[str, range] = {}
+        self._sets: dict[str, list[str]] = {}
+        self._unfinished: set[tuple[int, str, str]] = set()
+
+    def check_declarations(self) -> None:
+        for name, _ in self._definitions.constants.values():
+            with name.place.blamed():
+                self.value(name, {})
+        for span in self._definitions.ranges.values():
+            with span.place.blamed():
+                self._bounds(span, {})
+
+    def value(self, expression: syntax.Expression, scope: Scope) -> Value:
+        if isinstance(expression, syntax.Name):
+            found = scope.get(expression.text)
+            return self._constant(expression, scope) if found is None else found
+        if isinstance(expression, int):
+            return expression
+        if isinstance(expression, syntax.Arithmetic):
+            return self._calculated(expression, scope)
+        labels = self.labels(expression.labels, scope)
+        if isinstance(expression, syntax.Size):
+            return len(labels)
+        position = self.value(expression.position, scope)
+        if isinstance(position, str) or not 0 <= position < len(labels):
+            raise expression.labels.place.error(
+                f"this set has no member {position}; it has {len(labels)}, counted from 0"
+            )
+        return _as_value(labels[position])
+
+    def holds(self, condition: syntax.Expression, scope: Scope) -> bool:
+        return self.value(condition, scope) != 0
+
+    def decided(self, body: syntax.Body, scope: Scope) -> syntax.Body:
+        """What is left of `body` once its conditions have chosen."""
+        while isinstance(body, syntax.Conditional):
+            body = body.then if self.holds(body.condition, scope) else body.otherwise
+        return body
+
+    def _calculated(self, term: syntax.Arithmetic, scope: Scope) -> int:
+        left = 0 if term.left is None else self.value(term.left, scope)
+        right = self.value(term.right, scope)
+        if isinstance(left, int) and isinstance(right, int):
+            try:
+                return calculate(term.operator, left, right)
+            except ZeroDivisionError:
+                raise term.place.error("this divides by zero") from None
+        if term.operator in ("==", "!="):
+            return int((left == right) == (term.operator == "=="))
+        label = left if isinstance(left, str) else right
+        raise term.place.error(f"'{term.operator}' needs a number, but got the label {label}")
+
+    def _constant(self, name: syntax.Name, scope: Scope) -> Value:
+        if name.text not in self._constants:
+            if name.text not in self._definitions.constants:
+                raise name.place.error(self._no_value(name.text, scope))
+            _, expression = self._definitions.constants[name.text]
+            with self._working_out("constant", name):
+                self._constants[name.text] = self.value(expression, {})
+        return self._constants[name.text]
+
+    @contextmanager
+    def _working_out(self, kind: str, name: syntax.Name) -> Iterator[None]:
+        # The thread is part of the key because several may compile one program at once.
+        key = get_ident(), kind, name.text
+        if key in self._unfinished:
+            raise name.place.error(f"the {kind} {name.text} is defined in terms of itself")
+        self._unfinished.add(key)
+        try:
+            yield
+        finally:
+            self._unfinished.discard(key)
+
+    def _no_value(self, name: str, scope: Scope) -> str:
+        found = self._definitions
+        if name in found.ranges or name in found.sets:
+            return f"{name} stands for several values, but one is needed here"
+        if not name[0].isupper():
+            variables = [each for each in scope if not each[0].isupper()]
+            advice = _advice(name, [*variables, *found.constants])
+            return f"there is no variable {name} here (a label is written '{name}){advice}"
+        known = [*scope, *found.constants, *found.ranges, *found.sets]
+        return f"there is no constant, range or set {name}{_advice(name, known)}"
+
+    def arguments(self, parameters: syntax.Parameters, call: syntax.Call, scope: Scope) -> Scope:
+        """The scope inside what `call` names."""
+        if not call.arguments:
+            defaults: dict[str, Value] = {}
+            for name, default in parameters:
+                constants = self._definitions.constants
+                earlier = {each: value for each, value in defaults.items() if each not in constants}
+                defaults[name] = self.value(default, earlier)
+            return defaults
+        if len(call.arguments) != len(parameters):
+            names = ", ".join(name for name, _ in parameters)
+            wanted = f"the parameters {names}; give all or none" if names else "no parameters"
+            raise call.name.place.error(f"{call.name.text} has {wanted}")
+        given = zip(parameters, call.arguments, strict=True)
+        return {name: self.value(argument, scope) for (name, _), argument in given}
+
+    def labels(self, label: syntax.Label, scope: Scope) -> list[str]:
+        """Distinct, in the order written."""
+        return list(dict.fromkeys(text for text, _ in self.expand(label, scope)))
+
+    def expand(self, label: syntax.Label, scope: Scope) -> Iterable[_Row]:
+        """Each action that `label` stands for, with the variables bound on the way to it.
+
+        They are made as they are asked for, so that a caller can stop at a limit of its own.
+        """
+        if len(label.parts) == 1 and isinstance(word := label.parts[0], str):
+            return [(word, scope)]
+        rows: Iterable[_Row] = [("", scope)]
+        for position in range(len(label.parts)):
+            rows = self._extended(rows, label, position, scope)
+        return rows
+
+    def _extended(
+        self, rows: Iterable[_Row], label: syntax.Label, position: int, scope: Scope
+    ) -> Iterator[_Row]:
+        part, dot, count = label.parts[position], "." if position else "", 0
+        variable = part.variable if isinstance(part, syntax.Index) else None
+        for text, bound in rows:
+            values = self._values(part, bound)
+            if count <= _FEW < count + len(values):
+                _check_count(self.foreseen(label.parts, scope)[0], label)
+            _check_count(count := count + len(values), label)
+            for value in values:
+                inner = {**bound, variable: _as_value(value)} if variable else bound
+                yield f"{text}{dot}{value}", inner
+
+    def foreseen(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
+        """How many labels `parts` would give if all went as the first does, and its scope."""
+        count = 1
+        for part in parts:
+            values = self._values(part, scope)
+            if not values:
+                return 0, scope
+            count *= len(values)
+            if isinstance(part, syntax.Index) and part.variable:
+                scope = {**scope, part.variable: _as_value(values[0])}
+        return count, scope
+
+    def _values(self, part: syntax.Part, scope: Scope) -> Sequence[Value]:
+        if isinstance(part, str):
+            return (part,)
+        if isinstance(part, syntax.Index):
+            return self._domain(part.domain, scope)
+        if isinstance(part, syntax.Name):
+            return self._set(part, scope)
+        if isinstance(part, syntax.Braces):
+            return self._members(part, scope)
+        removed = set(self.labels(part.removed, scope))
+        return [each for each in self.labels(part.kept, scope) if each not in removed]
+
+    def _members(self, braces: syntax.Braces, scope: Scope) -> list[str]:
+        members: dict[str, None] = {}
+        for label in braces.members:
+            members.update(dict.fromkeys(self.labels(label, scope)))
+            _check_count(len(members), label)
+        return list(members)
+
+    def _domain(
+        self, domain: syntax.Expression | syntax.Span | syntax.Braces, scope: Scope
+    ) -> Sequence[Value]:
+        if isinstance(domain, syntax.Name):
+            if self._names_several(domain, scope):
+                is_range = domain.text in self._definitions.ranges
+                return self._range(domain) if is_range else self._set(domain, {})
+        elif isinstance(domain, syntax.Span):
+            return _not_empty(self._bounds(domain, scope), domain.place)
+        elif isinstance(domain, syntax.Braces):
+            return self._members(domain, scope)
+        return (self.value(domain, scope),)
+
+    def _names_several(self, name: syntax.Name, scope: Scope) -> bool:
+        """A range or set hides a constant or parameter of its name, once it has been declared."""
+        found = self._definitions
+        declared = found.ranges.get(name.text) or found.sets.get(name.text)
+        if declared is None:
+            return False
+        is_also_value = name.text in scope or name.text in found.constants
+        return not is_also_value or declared.place.offset < name.place.offset
+
+    def _range(self, name: syntax.Name) -> range:
+        if name.text not in self._ranges:
+            self._ranges[name.text] = self._bounds(self._definitions.ranges[name.text], {})
+        return _not_empty(self._ranges[name.text], name.place)
+
+    def _bounds(self, span: syntax.Span, scope: Scope) -> range:
+        low, high = self.value(span.low, scope), self.value(span.high, scope)
+        if isinstance(low, str) or isinstance(high, str):
+            raise span.place.error(f"a range runs between numbers, not {low}..{high}")
+        return range(low, high + 1)
+
+    def _set(self, name: syntax.Name, scope: Scope) -> Sequence[Value]:
+        if name.text in scope and name.text not in self._definitions.sets:
+            return (scope[name.text],)
+        if name.text not in self._sets:
+            if name.text not in self._definitions.sets:
+                raise name.place.error(
+                    f"there is no set {name.text}, and an action starts with a lower-case letter"
+                    + _advice(name.text, list(self._definitions.sets))
+                )
+            with self._working_out("set", name):
+                self._sets[name.text] = self.labels(self._definitions.sets[name.text], {})
+        return self._sets[name.text]
+
+
+def _advice(name: str, known: Sequence[str]) -> str:
+    return f"; {suggestion(name, known)}" if known else ""
+
+
+def _check_count(count: int, label: syntax.Label) -> None:
+    if count > MAX_VALUES:
+        raise label.place.limit(
+            f"this stands for more than {MAX_VALUES:,} values, which is the limit; "
+            "use smaller ranges"
+        )
+
+
+def _not_empty(values: range, place: Place) -> range:
+    if not values:
+        raise place.error(f"the range {values.start}..{values.stop - 1} is empty")
+    return values
+
+
+def _as_value(value: Value) -> Value:
+    return int(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value

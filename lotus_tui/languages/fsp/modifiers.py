@@ -1,0 +1,115 @@
+"""What `deterministic`, `minimal` and `property` do to a finished machine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.analysis.reshaping import as_property
+from lotus_tui.graphs.digraph import neighbours, strong_components
+from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.assembly import check_transitions, reachable_machine, steps_by_state
+from lotus_tui.model.column import indices
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+
+
+def modified(
+    machine: Machine, definition: syntax.Primitive | syntax.Composite, job: Job
+) -> Machine:
+    name, modifiers = machine.name, definition.modifiers
+    is_composite = isinstance(definition, syntax.Composite)
+    if "deterministic" in modifiers or (is_composite and "property" in modifiers):
+        from lotus_tui.analysis.equivalence import determinise, minimise
+
+        machine = minimise(determinise(machine, job), "strong", job)
+    elif "minimal" in modifiers:
+        from lotus_tui.analysis.equivalence import minimise
+
+        machine = minimise(_bypassed(machine, job) if is_composite else machine, "weak", job)
+    machine = replace(machine, name=name)
+    return as_property(machine, job) if "property" in modifiers else machine
+
+
+def _bypassed(machine: Machine, job: Job) -> Machine:
+    """Without the states that offer only tau: a step into one goes on to wherever it leads."""
+    if TAU not in machine.actions.used():
+        return machine
+    steps = steps_by_state(machine, job)
+    silent = _silent_states(steps, machine.initial, job)
+    if not silent:
+        return machine
+    entries = Counter(
+        target
+        for state, own in enumerate(paced(steps, job))
+        if state not in silent
+        for _, target in own
+    )
+    exits = _exits_of(entries, silent, machine.state_count, job)
+    return reachable_machine(
+        machine.name,
+        machine.initial,
+        lambda state: [(act, end) for act, to in steps[state] for end in exits.get(to, (to,))],
+        machine.kinds.tolist().__getitem__,
+        lambda states: lambda number: machine.names[states[number]],
+        machine.alphabet,
+        job,
+    )
+
+
+def _silent_states(
+    steps: list[list[tuple[str, int]]], initial: int, job: Job
+) -> dict[int, list[int]]:
+    """The states to bypass, with their successors. Those caught in a cycle of tau must stay."""
+    silent = {
+        state: [target for _, target in own]
+        for state, own in enumerate(paced(steps, job))
+        if own and state != initial and all(action == TAU for action, _ in own)
+    }
+    sources: dict[int, list[int]] = {}
+    for state, targets in paced(silent.items(), job):
+        for target in targets:
+            sources.setdefault(target, []).append(state)
+    escaping: dict[int, list[int]] = {}
+    pending = [state for state in sources if state not in silent]
+    for target in paced(pending, job):
+        for state in sources.get(target, ()):
+            if state not in escaping:
+                escaping[state] = silent[state]
+                pending.append(state)
+    return escaping
+
+
+def _exits_of(
+    entries: Counter[int], silent: dict[int, list[int]], size: int, job: Job
+) -> dict[int, list[int]]:
+    """Where each silent state that is entered leads. Those on one cycle share the answer."""
+    tails = indices(state for state, own in paced(silent.items(), job) for _ in own)
+    heads = indices(target for own in paced(silent.values(), job) for target in own)
+    component = strong_components(size, tails, heads, job)
+    leaving = component[tails] != component[heads]
+    onward = neighbours(size, component[tails[leaving]], heads[leaving])
+    number: list[int] = component.tolist()
+    exits, transitions = {}, 0
+    found: dict[int, list[int]] = {}
+    # Lower components first, so that those which lead to them can use what was found.
+    for state in sorted(entries.keys() & silent.keys(), key=number.__getitem__):
+        job.tick()
+        if (own := number[state]) not in found:
+            reached = _reached(own, onward, number, job)
+            found[own] = onward[own] = sorted(reached.difference(silent))
+        exits[state] = found[own]
+        check_transitions(transitions := transitions + entries[state] * len(found[own]))
+    return exits
+
+
+def _reached(start: int, onward: list[list[int]], component: list[int], job: Job) -> set[int]:
+    """A state of each component that `start` leads to."""
+    found: dict[int, int] = {}
+    pending = list(onward[start])
+    for state in paced(pending, job):
+        if component[state] not in found:
+            found[component[state]] = state
+            pending += onward[component[state]]
+    return set(found.values())

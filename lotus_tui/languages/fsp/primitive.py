@@ -1,0 +1,282 @@
+"""The machine of one primitive process, before it is relabelled or hidden."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Container
+from functools import cache
+from itertools import islice
+
+from lotus_tui.analysis.pacing import paced
+from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.assembly import (
+    MAX_TRANSITIONS,
+    check_transitions,
+    reachable_machine,
+    steps_by_state,
+)
+from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
+from lotus_tui.languages.fsp.forecast import Local, least_size, likely_size
+from lotus_tui.languages.fsp.place import Place
+from lotus_tui.model.errors import suggestion
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Kind, Machine
+
+_STOP, _END, _ERROR = range(3)
+_BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
+_KINDS = {_END: Kind.FINAL, _ERROR: Kind.ERROR}
+_TICK_EVERY = 4096
+_FEW = 20
+_SMALL = 4096
+
+
+class PrimitiveBuilder:
+    """Makes a node for each local process and each point inside a prefix.
+
+    Unreachable local processes are built too, because their actions belong to the alphabet.
+    """
+
+    def __init__(
+        self,
+        definition: syntax.Primitive,
+        evaluator: Evaluator,
+        machine_of: Callable[[syntax.Call, Scope], Machine],
+        processes: Container[str],
+        job: Job,
+    ) -> None:
+        self.strays: dict[Place, str] = {}
+        """What to say of each reference that means ERROR without saying so."""
+        self._definition = definition
+        self._evaluator = evaluator
+        self._machine_of = machine_of
+        self._processes = processes
+        self._job = job
+        self._steps: list[list[tuple[str, int]]] = [[] for _ in _BUILT_IN]
+        self._step_count = 0
+        self._owners = list(_BUILT_IN.values())
+        """For each node, that of the local process in whose text it lies."""
+        self._locals: dict[str, int] = {}
+        self._heads: dict[int, tuple[str, Place]] = {}
+        self._aliases: dict[int, int] = {}
+        self._alphabet: set[str] = set()
+
+    def build(self, name: str, scope: Scope) -> Machine:
+        self._refuse_certain_excess(scope)
+        bodies = [
+            (self._declare(local.head.name, indices), local.body, bound)
+            for local in self._definition.locals
+            for indices, bound in self._evaluator.expand(local.head.indices, scope)
+        ]
+        if len(bodies) > _FEW:
+            self._refuse_too_large(bodies)
+        for node, body, bound in paced(bodies, self._job):
+            self._fill(node, body, bound)
+        if self._definition.extension:
+            self._alphabet.update(self._evaluator.labels(self._definition.extension, scope))
+        for node in paced(list(self._aliases), self._job):
+            self._resolve(node)
+        return reachable_machine(
+            name,
+            self._initial(bodies[0][0]),
+            self._resolved_steps,
+            lambda node: _KINDS.get(node, Kind.PLAIN),
+            self._names,
+            frozenset(self._alphabet - {TAU}),
+            self._job,
+        )
+
+    def _refuse_certain_excess(self, scope: Scope) -> None:
+        """Counts only what no guard can take away, to refuse before the work rather than after."""
+        states = transitions = 0
+        for local in paced(self._definition.locals, self._job):
+            if isinstance(local.body, syntax.Choice):
+                certain = (branch for branch in local.body.branches if branch.guard is None)
+                copies, _ = self._evaluator.foreseen(local.head.indices.parts, scope)
+                states += copies * (1 + sum(len(branch.prefixes) - 1 for branch in certain))
+                if copies > _FEW:
+                    # With the indices unbound, this counts what all the copies have.
+                    transitions += copies * least_size(local.body, scope, self._evaluator)[1]
+        check_transitions(transitions)
+        # A small process is built in any case, since its unreachable states do not count.
+        if states > _SMALL:
+            self._job.check_states(states)
+
+    def _refuse_too_large(self, bodies: list[Local]) -> None:
+        """Counting is much cheaper than building, but is spent only where a sample looks bad."""
+        states, transitions = likely_size(bodies, self._evaluator)
+        if len(bodies) + states <= self._job.max_states and transitions <= MAX_TRANSITIONS:
+            return
+        states = transitions = 0
+        for _, body, scope in bodies:
+            inside, leaving = least_size(body, scope, self._evaluator)
+            states, transitions = states + inside + bool(leaving), transitions + leaving
+            self._job.tick()
+            check_transitions(transitions)
+            if states > _SMALL:
+                self._job.check_states(states)
+
+    def _declare(self, name: syntax.Name, indices: str) -> int:
+        key = _key(name, indices)
+        if key == "ERROR":
+            raise name.place.error("ERROR is built in and cannot be defined")
+        if key in self._locals:
+            line = self._heads[self._locals[key]][1].line
+            raise name.place.error(f"{_shown(key)} is already defined, on line {line}")
+        node = self._locals[key] = self._new_node(len(self._steps))
+        self._heads[node] = key, name.place
+        return node
+
+    def _new_node(self, owner: int) -> int:
+        node = len(self._steps)
+        if node % _TICK_EVERY == 0:
+            self._job.check_states(node - len(_BUILT_IN) - len(self._aliases))
+            self._job.tick(f"{self._definition.name.text}: {node:,} states")
+        self._steps.append([])
+        self._owners.append(owner)
+        return node
+
+    def _add_step(self, source: int, action: str, target: int) -> None:
+        self._steps[source].append((action, target))
+        self._alphabet.add(action)
+        self._step_count += 1
+        if self._step_count % _TICK_EVERY == 0:
+            self._job.tick()
+            check_transitions(self._step_count)
+
+    def _fill(self, node: int, body: syntax.Body, scope: Scope) -> None:
+        body = self._evaluator.decided(body, scope)
+        if isinstance(body, syntax.Choice):
+            for branch in body.branches:
+                if branch.guard is None or self._evaluator.holds(branch.guard, scope):
+                    self._add_branch(node, branch, scope)
+        elif isinstance(body, syntax.Succession):
+            self._splice(node, body, scope)
+        elif isinstance(body, syntax.Reference):
+            target = self._look_up(body, scope)
+            if not (target == _STOP and self._definition.is_listing):
+                self._aliases[node] = target
+
+    def _node_for(self, body: syntax.Body, scope: Scope, owner: int) -> int:
+        body = self._evaluator.decided(body, scope)
+        if isinstance(body, syntax.Reference):
+            return self._look_up(body, scope)
+        node = self._new_node(owner)
+        self._fill(node, body, scope)
+        return node
+
+    def _add_branch(self, node: int, branch: syntax.Branch, scope: Scope) -> None:
+        owner, last = self._owners[node], branch.prefixes[-1]
+        frontier = [(node, scope)]
+        for prefix in branch.prefixes:
+            sources, frontier = frontier, []
+            for source, known in sources:
+                for action, bound in self._evaluator.expand(prefix, known):
+                    if prefix is last:
+                        target = self._node_for(branch.then, bound, owner)
+                    else:
+                        target = self._new_node(owner)
+                        frontier.append((target, bound))
+                        if len(frontier) == _FEW + 1:
+                            self._refuse_explosion(branch, scope)
+                    self._add_step(source, action, target)
+
+    def _refuse_explosion(self, branch: syntax.Branch, scope: Scope) -> None:
+        """Prefixes multiply, so a branch that is far too big is known before it is built."""
+        paths = 1
+        with branch.prefixes[0].place.blamed():
+            for prefix in branch.prefixes:
+                self._job.check_states(paths)
+                count, scope = self._evaluator.foreseen(prefix.parts, scope)
+                if not (paths := paths * count):
+                    return
+            check_transitions(paths)
+
+    def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
+        name = reference.name
+        rows = list(islice(self._evaluator.expand(reference.indices, scope), 2))
+        if len(rows) != 1:
+            raise name.place.error(
+                f"{name.text} needs one value for each index here; to offer a choice, "
+                f"bind a variable in the action, as in a[i:0..2] -> {name.text}[i]"
+            )
+        key = _key(name, rows[0][0])
+        node = self._locals.get(key, _BUILT_IN.get(key))
+        if node is None and name.place not in self.strays:
+            self.strays[name.place] = self._about_stray(name.text, key)
+        return _ERROR if node is None else node
+
+    def _about_stray(self, name: str, key: str) -> str:
+        said = f"{_shown(key)} is not defined in {self._definition.name.text}, so it means ERROR"
+        names = dict.fromkeys(local.head.name.text for local in self._definition.locals)
+        if name in names:
+            return said
+        if name in self._processes:
+            return f"{said}; to use the other {name}, join the two definitions with ','"
+        return f"{said}; {suggestion(name, [*names, *_BUILT_IN])}"
+
+    def _splice(self, node: int, succession: syntax.Succession, scope: Scope) -> None:
+        """Put at `node` a copy of the first process, whose END is whatever follows it."""
+        first, owner = self._machine_of(succession.first, scope), self._owners[node]
+        kinds = first.kinds.tolist()
+        if Kind.FINAL not in kinds:
+            name = succession.first.name
+            raise name.place.error(f"{name.text} never reaches END, so nothing can follow it")
+        exits = {Kind.FINAL: self._node_for(succession.then, scope, owner), Kind.ERROR: _ERROR}
+        copies = [
+            exits[kind] if kind in exits else node if at == first.initial else self._new_node(owner)
+            for at, kind in enumerate(kinds)
+        ]
+        if kinds[first.initial] in exits:
+            self._aliases[node] = copies[first.initial]
+        self._alphabet |= first.alphabet
+        for copy, kind, steps in zip(copies, kinds, steps_by_state(first, self._job), strict=True):
+            for action, target in steps if kind == Kind.PLAIN else ():
+                self._add_step(copy, action, copies[target])
+
+    def _resolve(self, node: int) -> None:
+        """Point `node`, and every alias on the way, straight at the node that they all mean."""
+        passed = set()
+        while node in self._aliases:
+            if node in passed:
+                key, place = self._heads[self._owners[node]]
+                raise place.error(f"{_shown(key)} leads back to itself without any action")
+            passed.add(node)
+            node = self._aliases[node]
+        self._aliases.update(dict.fromkeys(passed, node))
+
+    def _initial(self, node: int) -> int:
+        if self._aliases.get(node) == _ERROR:
+            self._steps[node] = [(TAU, _ERROR)]
+            return node
+        return self._aliases.get(node, node)
+
+    def _resolved_steps(self, node: int) -> list[tuple[str, int]]:
+        return [(action, self._aliases.get(target, target)) for action, target in self._steps[node]]
+
+    def _names(self, nodes: list[int]) -> Callable[[int], str]:
+        keys = {node: key for key, node in _BUILT_IN.items()}
+        keys |= {node: key for key, node in self._locals.items()}
+        inside: Counter[int] = Counter()
+        names, ordinals = [], []
+        for node in paced(nodes, self._job):
+            owner = self._owners[node]
+            inside[owner] += node != owner
+            names.append(keys[owner])
+            ordinals.append(0 if node == owner else inside[owner])
+
+        @cache
+        def name_of(state: int) -> str:
+            name = _shown(names[state])
+            return f"{name}.{ordinals[state]}" if ordinals[state] else name
+
+        return name_of
+
+
+def _key(name: syntax.Name, indices: str) -> str:
+    """Indices are one dotted text, as in LTSA, so that a label `1.2` can stand for two of them."""
+    return f"{name.text}.{indices}" if indices else name.text
+
+
+def _shown(key: str) -> str:
+    name, *indices = key.split(".")
+    return name + "".join(f"[{index}]" for index in indices)

@@ -1,0 +1,103 @@
+"""What a reader is given, and what a writer is told."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.job import Job
+
+
+@dataclass
+class Source:
+    """The content of one file."""
+
+    file: str
+    data: bytes
+    encoding: str | None = None
+    """As the user named it; None means UTF-8, or what an XML file declares."""
+    job: Job = field(default_factory=Job)
+    beside: Callable[[str], Source | None] = lambda _extension: None
+    """The file of the same name with another extension, if there is one."""
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.file).stem
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with no byte-order mark and with every line ended by `\\n`."""
+        try:
+            text = self.data.decode(self.encoding or "utf-8")
+        except UnicodeDecodeError as fault:
+            above = _lines(self.data[: fault.start].decode(self.encoding or "utf-8", "replace"))
+            raise self.error(
+                f"this is not {self.encoding or 'UTF-8'} text; name its encoding, "
+                "as in --encoding cp1252 or --encoding utf-16",
+                len(above),
+                len(above[-1]) + 1,
+            ) from None
+        except (LookupError, ValueError):
+            raise self.error(f"{self.encoding!r} is not a text encoding; try cp1252") from None
+        return _with_plain_lines(text)
+
+    def error(self, message: str, line: int | None = None, column: int | None = None) -> InputError:
+        """An error at a place in this file, carrying that line to show."""
+        lines = _lines(self.data.decode(self.encoding or "utf-8", "replace"), line) if line else []
+        shown = lines[line - 1] if line and line <= len(lines) else None
+        return InputError(message, file=self.file, line=line, column=column, source_line=shown)
+
+    def check_states(self, declared: int) -> None:
+        """The state limit, naming this file, since a command may read several."""
+        try:
+            self.job.check_states(declared)
+        except LimitError as limit:
+            raise LimitError(f"the header declares {limit.message}", file=self.file) from None
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")
+
+
+class Companion(NamedTuple):
+    """A further file of one export, named as the first but for its extension."""
+
+    extension: str
+    chunks: Iterable[str] | None
+    """None if this export needs no such file, so that one found there may be out of date."""
+    mark: str = ""
+    """How every such file begins. One that does not is the user's own, and is never replaced."""
+
+
+@dataclass
+class Output:
+    """How the user wants things written."""
+
+    width: int = 80
+    ascii_only: bool = False
+    job: Job = field(default_factory=Job)
+    companions: list[Companion] = field(default_factory=list)
+    """A writer adds to these, and they are written with its own text."""
+
+
+def _with_plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines(text: str, most: int = -1) -> list[str]:
+    return _with_plain_lines(text).split("\n", most)
+
+
+UNSEEN = "\u200b\u2060\ufeff\x1a"
+"""What copying from a page, or joining files, leaves at the edge of a line or a cell."""
+
+
+def check_is_text(source: Source) -> None:
+    """UTF-16 with no byte-order mark passes for UTF-8, with a zero beside each letter."""
+    if "\0" in source.text[:2]:
+        order = "be" if source.text[0] == "\0" else "le"
+        message = f"this is not UTF-8 text; if it is UTF-16, say --encoding utf-16-{order}"
+        raise source.error(message, 1, 1)

@@ -1,0 +1,102 @@
+"""`minimize` and `compare`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.plugins.registry import operation
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+
+if TYPE_CHECKING:
+    from lotus_tui.analysis.equivalence import Comparison, Difference, Round
+
+_ALIKE = {
+    "strong": "strongly bisimilar",
+    "branching": "branching bisimilar",
+    "weak": "weakly bisimilar",
+    "trace": "trace equivalent",
+}
+
+
+@operation("minimize", writes=True)
+def minimize(
+    context: Context,
+    *,
+    by: Annotated[Literal["strong", "branching", "weak", "trace"], "What must stay the same."],
+) -> Result:
+    """Minimise a model.
+
+    Makes the smallest equivalent of its reachable part, by a bisimulation or by its traces.
+
+    $ lotus minimize example:vending -m Machine --by weak -o small.aut
+    """
+    from lotus_tui.analysis.equivalence import minimise
+
+    machine = context.machine
+    small = replace(minimise(machine, by, context.job), name=f"{machine.name}_min")
+    text = f"{small.name}: {size_of(small)}, {_ALIKE[by]} to the original's {size_of(machine)}"
+    return Result([Finding(text)], {"name": small.name, "by": by, **size_data(small)}, made=[small])
+
+
+@operation("compare", takes="several", pair=True)
+def compare(
+    context: Context,
+    *,
+    by: Annotated[
+        Literal["strong", "branching", "weak", "trace", "inclusion"],
+        "What must be the same; inclusion asks that the second has every trace of the first.",
+    ],
+) -> Result:
+    """Compare two models, and say how they differ.
+
+    They come from two files of any formats, or from one file.
+
+    $ lotus compare example:vending -m Customer -m Machine --by inclusion
+    """
+    from lotus_tui.analysis.equivalence import compare as compare_machines
+
+    a, b = context.machines
+    names = (
+        (a.name, b.name) if a.name != b.name else (f"the first {a.name}", f"the second {b.name}")
+    )
+    found = compare_machines(a, b, by, context.job)
+    data = {
+        "equivalent": found.holds,
+        "by": by,
+        "models": [a.name, b.name],
+        "witness": found.difference and _witness(found.difference, names),
+    }
+    verdict = _verdict(found, by, names)
+    if not found.difference:
+        return Result([Finding(verdict, Tone.GOOD if found.holds else Tone.BAD)], data)
+    reason = [Finding(f"    {line}") for line in found.difference.in_words(names)]
+    return Result([Finding(verdict, Tone.BAD, found.difference.run), *reason], data)
+
+
+def _verdict(found: Comparison, by: str, names: tuple[str, str]) -> str:
+    first, second = names
+    if by == "inclusion":
+        return f"{'' if found.holds else 'not '}every trace of {first} is a trace of {second}"
+    verdict = f"{first} and {second} are {'' if found.holds else 'not '}{_ALIKE[by]}"
+    return f"{verdict}, though they have the same traces" if found.same_traces else verdict
+
+
+def _witness(difference: Difference, names: tuple[str, str]) -> dict[str, object]:
+    reason = difference.in_words(names)
+    if difference.trace is not None:
+        return {"reason": reason, "trace": list(difference.trace), "side": difference.side}
+    return {"reason": reason, "moves": [_move(difference, each) for each in difference.rounds]}
+
+
+def _move(difference: Difference, played: Round) -> dict[str, object]:
+    mover, other = difference.machines(played.side)
+    return {
+        "side": played.side,
+        "action": played.action,
+        "to": mover.names[played.target],
+        "answer": None if played.answer is None else other.names[played.answer],
+        "answers": played.answers,
+        "cut_short": played.is_cut_short,
+    }

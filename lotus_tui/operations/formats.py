@@ -1,0 +1,102 @@
+"""The built-in formats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from lotus_tui.plugins.registry import register_format
+
+
+def late(module: str, function: str) -> Callable[..., Any]:
+    """A format's function, imported when first called."""
+    return lambda *arguments: getattr(import_module(f"lotus_tui.formats.{module}"), function)(
+        *arguments
+    )
+
+
+NATIVE = "LoTuS project"
+
+_GAP = r"(?:\s|/\*(?s:.*?)\*/)*+"
+_COMMENTS = r"(?:\s|#.*)*+"
+_EVENTS = "out|in|action|starttimer|stoptimer|timeout|create|stop"
+
+register_format(
+    NATIVE,
+    [".xml"],
+    read=late("lotus_xml", "read"),
+    write=late("lotus_xml", "write"),
+    signature=r"(?s)\A\s*<(?:.*?<)??project[\s>]",
+)
+register_format(
+    "Aldebaran",
+    [".aut"],
+    read=late("aut", "read"),
+    write=late("aut", "write"),
+    signature=r"(?i)\A\s*des\s*\(",
+    one_model=True,
+    holds="machines",
+)
+register_format(
+    "PRISM transitions",
+    [".tra"],
+    read=late("prism.reader", "read_tra"),
+    write=late("prism.explicit_writer", "write_tra"),
+    signature=rf"\A\s*# Transitions \(|\A{_COMMENTS}\d+ \d+\s*\n\d+ (?:\d+ [\d.]|[\d./]+:\d)",
+    one_model=True,
+    holds="machines",
+)
+register_format(
+    "PRISM labels",
+    [".lab"],
+    read=late("prism.reader", "read_lab"),
+    write=late("prism.explicit_writer", "write_lab"),
+    signature=rf'\A{_COMMENTS}0="init"',
+    one_model=True,
+    holds="machines",
+)
+register_format(
+    "Z.120 chart",
+    [".msc", ".mpr", ".z120"],
+    read=late("z120", "read"),
+    write=late("z120", "write"),
+    signature=rf"(?i)\A{_GAP}(?:mscdocument\s|msc\s+[^;{{\s][^;]*;)",
+    holds="charts",
+)
+register_format(
+    "process algebra",
+    [".pa"],
+    read=late("algebra", "read"),
+    write=late("algebra", "write"),
+    one_model=True,
+    signature=rf"(?i)\A{_GAP}(?:lambda)?(?:{_GAP}\()*+{_GAP}(?:{_EVENTS})\s*\(",
+    holds="charts",
+)
+register_format(
+    "FSP",
+    [".lts", ".fsp"],
+    read=late("fsp", "read"),
+    write=late("fsp", "write"),
+    # A listing; or a first process, which may have a name like TIMEOUT that other formats claim.
+    signature=r"\A\s*Process:\s+\S.*\s+States:\s+\d+\s+Transitions:"
+    rf"|\A{_GAP}[A-Z]\w*+{_GAP}(?:={_GAP}[(A-Z]|\(\s*[A-Z]\w*\s*=)",
+    holds="machines",
+)
+register_format(
+    "PRISM model",
+    [".pm", ".prism"],
+    write=late("prism.language", "write"),
+    one_model=True,
+    holds="machines",
+)
+register_format("Graphviz", [".dot", ".gv"], write=late("dot", "write"), holds="machines")
+register_format("Mermaid", [".mmd", ".mermaid"], write=late("mermaid", "write"), one_model=True)
+register_format("LaTeX", [".tex"], write=late("chart_export.latex", "write"), holds="charts")
+register_format(
+    "PlantUML", [".puml", ".plantuml"], write=late("chart_export.plantuml", "write"), holds="charts"
+)
+register_format(
+    "SVG picture", [".svg"], write=late("svg", "write"), one_model=True, holds="machines"
+)
+register_format("text picture", [".txt"], write=late("text_picture", "write"))

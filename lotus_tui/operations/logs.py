@@ -1,0 +1,293 @@
+"""`sample`, `replay`, `annotate` and `learn`."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.text import counted
+from lotus_tui.operations import log_findings as report
+from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.plugins import files
+from lotus_tui.plugins.invocation import Feed
+from lotus_tui.plugins.registry import operation, registry
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.runtime.sampling import MAX_LENGTH, Sampler
+
+if TYPE_CHECKING:
+    from lotus_tui.model.log import Log
+
+_SAMPLED = 100
+_NAP_SECONDS = 0.1
+
+LogFile = Annotated[Path, "A log: lines of traces, an event table or XES."]
+CaseColumn = Annotated[str | None, "A table's case column, by name or number."]
+ActivityColumn = Annotated[str | None, "A table's activity column, by name or number."]
+TimeColumn = Annotated[str | None, "A table's time column; none keeps the order of the file."]
+Layout = Annotated[Literal["traces", "table"] | None, "A trace on each line, or an event."]
+TimeFormat = Annotated[
+    Literal["dmy", "mdy", "ymd", "point", "comma"] | None,
+    "The order in dates such as 01/02/03, or the decimal mark in times such as 1.234.",
+]
+
+
+@operation("sample", writes=True)
+def sample(
+    context: Context,
+    *,
+    n: Annotated[int | None, f"How many traces: {_SAMPLED}, or no end with --every."] = None,
+    every: Annotated[float | None, "Append a trace every so many seconds."] = None,
+    seed: Annotated[int | None, "Seed of the random steps."] = None,
+    max_length: Annotated[int, "End a trace after this many steps."] = MAX_LENGTH,
+) -> Result:
+    """Generate random traces, by probability where there is one.
+
+    A trace ends at a final or error state, or one with no way to another. -o writes them as
+    .csv, one on each line. With --every they are appended until there are -n, or until Ctrl-C.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    """
+    if n is not None and n < 1:
+        raise InputError("-n must be 1 or more")
+    if every is not None and not 0 <= every < math.inf:
+        raise InputError("--every takes a number of seconds, 0 or more")
+    sampler = Sampler(_unguarded(context), seed, max_length)
+    if every is not None:
+        return _timed_sample(sampler, n, every, context.job)
+    lines = _sampled_lines(sampler, n or _SAMPLED, context.job)
+    return Result(*_sample_report(sampler, len(lines)), files={".csv": lambda: lines})
+
+
+def _sampled_lines(sampler: Sampler, count: int, job: Job) -> list[str]:
+    from lotus_tui.formats.logs import line_of
+
+    lines, size = [], 0
+    for number in range(count):
+        if number % 256 == 0:
+            job.tick(f"{number:,} traces")
+        lines.append(line := line_of(sampler.walk()))
+        if (size := size + len(line)) > files.MAX_BYTES:
+            raise LimitError("the traces pass 1 GiB, the limit for a file; lower -n")
+    return lines
+
+
+def _timed_sample(sampler: Sampler, count: int | None, seconds: float, job: Job) -> Result:
+    """The work happens while it is written, so the report is filled in at its end."""
+    from lotus_tui.formats.logs import line_of
+
+    findings: list[Finding] = []
+    data = _sample_report(sampler, 0)[1]
+
+    def lines() -> Iterator[str]:
+        for number in range(count) if count else itertools.count():
+            if number:
+                _wait(seconds, job, f"{counted(number, 'trace')}, seed {sampler.seed}")
+            yield line_of(sampler.walk())
+
+    def finish(written: int) -> None:
+        findings[:], final = _sample_report(sampler, written)
+        data.update(final)
+
+    return Result(findings, data, files={".csv": Feed(lines, finish)})
+
+
+def _wait(seconds: float, job: Job, progress: str) -> None:
+    due = time.monotonic() + seconds
+    job.tick(progress)
+    while (left := due - time.monotonic()) > 0:
+        time.sleep(min(left, _NAP_SECONDS))
+        job.tick(progress)
+
+
+def _sample_report(sampler: Sampler, count: int) -> tuple[list[Finding], dict[str, object]]:
+    findings = [Finding(f"{sampler.machine.name}: {counted(count, 'trace')}, seed {sampler.seed}")]
+    if sampler.cut_short:
+        limit = f"the limit of {counted(sampler.max_length, 'step')}; --max-length sets it"
+        findings.append(Finding(f"{sampler.cut_short:,} ended at {limit}", Tone.WARNING))
+    return findings, {"traces": count, "seed": sampler.seed, "cut_short": sampler.cut_short}
+
+
+@operation("replay")
+def replay(
+    context: Context,
+    log: LogFile,
+    *,
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
+    time_format: TimeFormat = None,
+    layout: Layout = None,
+) -> Result:
+    """Say which traces of a log the model can perform.
+
+    Every branch is followed, and a trace may end in any state. The exit status is 1 if one
+    does not fit.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus replay example:channel traces.csv
+    """
+    from lotus_tui.analysis import logs
+
+    machine = _unguarded(context)
+    seen = _load(context, log, machine, case, activity, time, time_format, layout)
+    misfits = logs.replay(machine, seen, context.job).misfits
+    total = len(seen.cases)
+    verdict = f"{machine.name} can perform {total - len(misfits):,} of {counted(total, 'trace')}"
+    findings = [
+        report.heading(seen),
+        Finding(verdict, Tone.BAD if misfits else Tone.GOOD),
+        *report.misfit_findings(machine, seen, misfits, Tone.BAD),
+    ]
+    data = {
+        "traces": total,
+        "accepted": total - len(misfits),
+        "misfits": len(misfits),
+        "details": [report.event_data(machine, each, *each.skipped[0]) for each in misfits],
+    }
+    return Result(findings, data)
+
+
+@operation("annotate", writes=True)
+def annotate(
+    context: Context,
+    log: LogFile,
+    *,
+    strict: Annotated[bool, "Refuse a log with an event that does not fit."] = False,
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
+    time_format: TimeFormat = None,
+    layout: Layout = None,
+) -> Result:
+    """Give the model the probabilities seen in a log.
+
+    Each is the uses of a transition over the departures from its state. An event that does not
+    fit is skipped and reported.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus annotate example:channel traces.csv -o measured.xml
+    """
+    from lotus_tui.analysis import logs
+
+    machine = context.drawn_machine
+    seen = _load(context, log, _unguarded(context), case, activity, time, time_format, layout)
+    replayed = logs.replay(machine, seen, context.job)
+    misfits = replayed.misfits
+    if strict and misfits:
+        raise InputError(
+            f"{report.misfit_text(machine, misfits[0])}; {len(misfits):,} of "
+            f"{counted(len(seen.cases), 'trace')} cannot be followed, which --strict refuses",
+            file=seen.file,
+            line=report.misfit_line(misfits[0]),
+        )
+    if not replayed.uses:
+        raise InputError(f"none of its events fits {machine.name}", file=seen.file)
+    if replayed.has_branched:
+        context.job.warn(f"{machine.name} is nondeterministic; the first run that fits is counted")
+    annotation = logs.annotate(machine, replayed.uses)
+    skipped = [
+        report.event_data(machine, each, *event) for each in misfits for event in each.skipped
+    ]
+    findings = [report.heading(seen), *report.count_findings(annotation, replayed.uses)]
+    findings += report.early_end_findings(annotation, replayed.uses, len(seen.cases))
+    if misfits:
+        summary = f"skipped {counted(len(skipped), 'event')} in {counted(len(misfits), 'trace')}"
+        findings.append(Finding(summary, Tone.WARNING))
+        findings += report.misfit_findings(annotation.machine, seen, misfits, Tone.WARNING)
+    data = {
+        "traces": len(seen.cases),
+        "misfits": len(misfits),
+        "skipped": len(skipped),
+        "details": skipped,
+        "counts": report.count_data(annotation, replayed.uses),
+    }
+    return Result(findings, data, changed=[annotation.machine])
+
+
+@operation("learn", takes="none", writes=True)
+def learn(
+    context: Context,
+    log: LogFile,
+    *,
+    method: Annotated[
+        Literal["follows", "heuristic", "ktails", "tree"] | None,
+        "How states are merged: follows, unless --k asks for ktails.",
+    ] = None,
+    k: Annotated[int | None, "How far ahead ktails looks: 2 unless given."] = None,
+    probabilities: Annotated[bool, "Annotate the model with the same log."] = False,
+    name: Annotated[str, "Name of the new model."] = "Learned",
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
+    time_format: TimeFormat = None,
+    layout: Layout = None,
+) -> Result:
+    """Learn a model from a log.
+
+    `follows` remembers only the last action, and gives the smallest models. `tree` is the plain
+    prefix tree. `heuristic` shares prefixes and closes a cycle at a repeated action, as LoTuS
+    does. `ktails` merges the states of the tree that have the same next k events.
+
+    $ lotus sample example:channel -n 50 --seed 1 -o traces.csv
+    $ lotus learn traces.csv --probabilities -o learned.xml
+    """
+    from lotus_tui.analysis import logs
+
+    method = method or ("follows" if k is None else "ktails")
+    if k is not None and method != "ktails":
+        raise InputError(f"--k is for --method ktails, not {method}")
+    seen = _load(context, log, None, case, activity, time, time_format, layout)
+    machine = logs.learn(seen, method, 2 if k is None else k, name, context.job)
+    findings = [
+        report.heading(seen),
+        Finding(f"{name}: {size_of(machine)}, by the method {method}"),
+    ]
+    if probabilities:
+        uses = logs.replay(machine, seen, context.job).uses
+        annotation = logs.annotate(machine, uses)
+        machine = annotation.machine
+        findings += report.count_findings(annotation, uses)
+        findings += report.early_end_findings(annotation, uses, len(seen.cases))
+    data = {
+        "traces": len(seen.cases),
+        "events": seen.event_count,
+        "variants": len(seen.variants),
+        "actions": len(seen.alphabet),
+        **size_data(machine),
+        "method": method,
+    }
+    return Result(findings, data, made=[machine])
+
+
+def _unguarded(context: Context) -> Machine:
+    if context.machine.has_guards:
+        context.job.warn("guards are ignored; `unfold` makes a model that heeds them")
+    return context.machine
+
+
+def _load(
+    context: Context,
+    path: Path,
+    machine: Machine | None,
+    case: CaseColumn,
+    activity: ActivityColumn,
+    time: TimeColumn,
+    time_format: TimeFormat,
+    layout: Layout,
+) -> Log:
+    from lotus_tui.formats import logs
+
+    source = files.read_source(path, context.encoding, context.job)
+    suffix = Path(source.file).suffix.lower()
+    for known in registry().formats.values() if not layout and suffix != ".xml" else ():
+        if known.read and suffix in known.extensions:
+            raise source.error(f"this is a model ({known.name}), and a log is CSV or XES")
+    actions = machine.alphabet | {TAU} if machine else frozenset[str]()
+    return logs.read(source, logs.Options(case, activity, time, layout, time_format, actions))

@@ -1,0 +1,147 @@
+"""`hide`, `relabel`, `prioritise` and `property`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.program import Priority
+from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.plugins.registry import operation
+from lotus_tui.plugins.results import Context, Finding, Result
+
+Name = Annotated[str | None, "Name of the new model."]
+
+
+@operation("hide", writes=True)
+def hide(
+    context: Context,
+    actions: Sequence[str],
+    *,
+    keep: Annotated[bool, "Hide all the other actions instead."] = False,
+    name: Name = None,
+) -> Result:
+    """Make a copy in which some actions are the silent action, tau.
+
+    As in FSP, `a` also stands for `a.b` and every other action that begins with `a.`.
+
+    $ lotus hide example:lab_buffer put get --keep -o visible.aut
+    """
+    from lotus_tui.analysis import reshaping
+
+    machine = context.machine
+    named = _matching(machine, actions)
+    hidden = machine.alphabet - named if keep else named
+    what = f"hiding {listing(sorted(hidden)) or 'nothing'}"
+    return _made(
+        reshaping.hide(machine, hidden, context.job), name or f"{machine.name}_hidden", what
+    )
+
+
+@operation("relabel", writes=True)
+def relabel(context: Context, pairs: Sequence[str], *, name: Name = None) -> Result:
+    """Make a copy with actions renamed. Each pair is NEW/OLD, as in FSP.
+
+    `x/a` also turns `a.b` into `x.b`. An action with several new names gets a transition for each.
+
+    $ lotus relabel example:vending -m Machine pay/coin -o paying.xml
+    """
+    from lotus_tui.analysis import reshaping
+
+    machine = context.machine
+    new_names: dict[str, list[str]] = {}
+    for pair in pairs:
+        new, old = _split(pair, machine)
+        new_names.setdefault(old, []).append(new)
+    names = {}
+    for action in _matching(machine, list(new_names)):
+        old = next(each for each in reshaping.dotted_prefixes(action) if each in new_names)
+        names[action] = [new + action.removeprefix(old) for new in dict.fromkeys(new_names[old])]
+    if any(len(each) > 1 for each in names.values()):
+        _warn_of_probabilities(context)
+    what = f"renaming {listing(sorted(names))}"
+    return _made(
+        reshaping.relabel(machine, names, job=context.job),
+        name or f"{machine.name}_relabelled",
+        what,
+    )
+
+
+@operation("prioritise", writes=True)
+def prioritise(
+    context: Context,
+    actions: Sequence[str],
+    *,
+    low: Annotated[bool, "Allow these actions only where nothing else can happen."] = False,
+    name: Name = None,
+) -> Result:
+    """Make a copy in which some actions win over all others wherever they can happen.
+
+    $ lotus prioritise example:vending -m Machine jam --low -o lucky.xml
+    """
+    from lotus_tui.analysis import reshaping
+
+    machine = context.machine
+    priority = Priority(_matching(machine, actions), is_high=not low)
+    _warn_of_probabilities(context)
+    if machine.has_guards:
+        context.job.warn("guards are not evaluated, so a guarded transition wins as any other does")
+    what = f"giving {'low' if low else 'high'} priority to {listing(sorted(priority.actions))}"
+    result = reshaping.prioritise(machine, priority, context.job)
+    return _made(result, name or f"{machine.name}_prioritised", what)
+
+
+@operation("property", writes=True)
+def use_as_property(context: Context, *, name: Name = None) -> Result:
+    """Make a copy to use as a safety property: whatever it does not allow leads to ERROR.
+
+    Compose it with a system, and `check` finds a shortest violation.
+
+    $ lotus property example:vending -m Customer -o habits.xml
+    """
+    from lotus_tui.analysis import reshaping
+
+    machine = context.machine
+    _warn_of_probabilities(context)
+    what = f"a safety property over {listing(sorted(machine.alphabet)) or 'no action'}"
+    return _made(
+        reshaping.as_property(machine, context.job), name or f"{machine.name}_property", what
+    )
+
+
+def _matching(machine: Machine, prefixes: Sequence[str]) -> frozenset[str]:
+    from lotus_tui.analysis.reshaping import matching
+
+    if not prefixes:
+        raise InputError(f"name an action of {machine.name} ({listing(sorted(machine.alphabet))})")
+    for prefix in prefixes:
+        if not matching(machine.alphabet, [prefix]):
+            hint = suggestion(prefix, sorted(machine.alphabet))
+            raise InputError(f"{machine.name} has no action {prefix!r}; {hint}")
+    return matching(machine.alphabet, prefixes)
+
+
+def _split(pair: str, machine: Machine) -> tuple[str, str]:
+    """Names may hold slashes too, so a cut that leaves a known action is preferred."""
+    cuts = [(pair[:at], pair[at + 1 :]) for at, char in enumerate(pair) if char == "/"]
+    cuts = [(new, old) for new, old in cuts if new.strip() and old]
+    if not cuts:
+        raise InputError(f"{pair!r} is not a pair; write NEW/OLD, as in start/go")
+    new, old = next((cut for cut in cuts if cut[1] in machine.alphabet), cuts[0])
+    if new == TAU:
+        raise InputError(f"tau is the silent action; use hide to make {old} silent")
+    return new, old
+
+
+def _warn_of_probabilities(context: Context) -> None:
+    if context.machine.is_probabilistic:
+        context.job.warn("probabilities are left as they were, and may no longer add up to 1")
+
+
+def _made(machine: Machine, name: str, what: str) -> Result:
+    machine = replace(machine, name=name)
+    data = {"name": name, **size_data(machine)}
+    return Result([Finding(f"{name}: {size_of(machine)}, {what}")], data, made=[machine])
