@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from lotus_tui.analysis.operators import as_property
 from lotus_tui.analysis.pacing import paced
-from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.graphs.search import search
 from lotus_tui.languages.fsp import parse_program
 from lotus_tui.languages.fsp.highlighting import KEYWORDS

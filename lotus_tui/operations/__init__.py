@@ -5,24 +5,20 @@ These load at every start, so each imports its heavy machinery only when it runs
 
 from importlib import import_module
 
-# Where two formats claim a file, the one registered first has it.
 _MODULES = (
-    "checking",
-    "composing",
+    "check",
+    "composite_states",
+    "equivalence",
     "formats",
-    "diagram_formats",
-    "diagrams",
-    "equivalences",
-    "executing",
-    "grouping",
-    "implied",
+    "info",
     "logs",
+    "operators",
     "probabilities",
-    "reshaping",
-    "simulating",
-    "testing",
-    "tracing",
-    "viewing",
+    "run",
+    "simulate",
+    "synthesis",
+    "test_generation",
+    "traces",
 )
 
 for _module in _MODULES:

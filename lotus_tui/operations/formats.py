@@ -1,4 +1,4 @@
-"""The built-in formats."""
+"""The built-in formats. Where two claim a file, the one registered first has it."""
 
 from __future__ import annotations
 
@@ -100,3 +100,34 @@ register_format(
     "SVG picture", [".svg"], write=late("svg", "write"), one_model=True, holds="machines"
 )
 register_format("text picture", [".txt"], write=late("text_picture", "write"))
+
+
+_MSCGEN = r"\A(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+(?:msc|xu)\s*\{"
+_XMI = r"\A(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<[^>]*\s(?:xmi[.:]version|xmlns:xmi)\s*="
+_PLANTUML = r"\A(?:\s|(?:['#]|title\s).*|/'(?s:.*?)'/)*+(?:@start[a-z]+|participant\s.*\n.*\n)"
+_MERMAID = (
+    r"\A\s*+(?:```mermaid\s*+)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+sequenceDiagram\b"
+)
+
+
+register_format(
+    "UML in XMI", [".xmi", ".uml"], read=late("diagrams.xmi", "read"), signature=f"(?s){_XMI}"
+)
+register_format(
+    "PlantUML sequence diagram",
+    [".puml", ".plantuml", ".pu", ".iuml", ".wsd"],
+    read=late("diagrams.plantuml", "read"),
+    signature=f"(?i){_PLANTUML}",
+)
+register_format(
+    "Mermaid sequence diagram",
+    [".mmd", ".mermaid"],
+    read=late("diagrams.mermaid", "read"),
+    signature=f"(?i){_MERMAID}",
+)
+register_format(
+    "mscgen",
+    [".mscgen", ".mscin", ".xu"],
+    read=late("diagrams.mscgen", "read"),
+    signature=f"(?i){_MSCGEN}",
+)

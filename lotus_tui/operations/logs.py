@@ -14,7 +14,7 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.text import counted
 from lotus_tui.operations import log_findings as report
-from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins import files
 from lotus_tui.plugins.invocation import Feed
 from lotus_tui.plugins.registry import operation, registry

@@ -64,7 +64,7 @@ class Context:
         if isinstance(model, Machine):
             return model
         from lotus_tui.scenarios import to_machine
-        from lotus_tui.scenarios.routes import is_endless
+        from lotus_tui.scenarios.hmsc import is_endless
 
         chart = self._linked(model)
         if is_endless(chart):
@@ -77,7 +77,7 @@ class Context:
     def _linked(self, chart: Chart) -> Chart:
         if chart.flow is None:
             return chart
-        from lotus_tui.scenarios.routes import linked
+        from lotus_tui.scenarios.hmsc import linked
 
         return linked(chart, self.project)
 

@@ -13,7 +13,7 @@ from lotus_tui.scenarios.limits import MOST_EVENTS
 from lotus_tui.scenarios.orders import Order
 from lotus_tui.scenarios.space import TraceSpace, explore
 from lotus_tui.scenarios.terms import EMPTY, joined
-from lotus_tui.scenarios.unfolding import (
+from lotus_tui.scenarios.unrolling import (
     Atom,
     Block,
     Node,

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from math import comb
 from typing import TypeAlias
 
-from lotus_tui.scenarios.graph import Graph
 from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.trace_dfa import Graph
 
 Shape: TypeAlias = tuple[int, int]
 """All that the other parts need to know of a sequence: its length and its tag."""

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from lotus_tui.model.chart import Term
-from lotus_tui.scenarios.graph import COMPLETE, DEAD, Graph, product, product_size
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.space import TraceSpace
 from lotus_tui.scenarios.steps import Step
 from lotus_tui.scenarios.terms import DEADLOCK, EMPTY, joined
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, product, product_size
 
 _END = -1
 _DEEPEST = 100

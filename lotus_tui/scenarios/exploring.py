@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from lotus_tui.scenarios.graph import COMPLETE, DEAD, Graph, build
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.rules import Rules, State
-from lotus_tui.scenarios.scouting import scout
+from lotus_tui.scenarios.size_estimate import scout
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, build
 
 _STEPS_BEFORE_SCOUTING = 50_000
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act
 from lotus_tui.model.errors import InputError, suggestion
-from lotus_tui.scenarios.graph import Graph, build
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.steps import Step
+from lotus_tui.scenarios.trace_dfa import Graph, build
 
 _SIGNS = {Act.OUT: "!", Act.IN: "?"}
 

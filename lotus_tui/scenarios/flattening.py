@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from lotus_tui.model.chart import Act, Chart, Fragment, Item, Operand
 from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.scenarios.hmsc import END, START, Routes
 from lotus_tui.scenarios.limits import MOST_CHOICES
-from lotus_tui.scenarios.routes import END, START, Routes
 
 _Visit: TypeAlias = tuple[int, tuple[tuple[int, int], ...]]
 """A node, and the visits so far to those nodes that can come again."""

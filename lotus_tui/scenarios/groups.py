@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from lotus_tui.analysis.pacing import paced
-from lotus_tui.scenarios.graph import Graph, build
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.steps import Step
+from lotus_tui.scenarios.trace_dfa import Graph, build
 
 _Views: TypeAlias = tuple[int, ...]
 """For each instance, a number that stands for the sequence that it sees."""

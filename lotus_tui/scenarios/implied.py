@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from lotus_tui.model.chart import Act, Chart, Delivery, Event, Moment, Trace
 from lotus_tui.model.job import Job
-from lotus_tui.scenarios.routes import is_endless
+from lotus_tui.scenarios.hmsc import is_endless
 from lotus_tui.scenarios.specified import Readings, Specification
 from lotus_tui.scenarios.synthesis import labels_of, part_of, stories_of
 

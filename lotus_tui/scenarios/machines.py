@@ -12,8 +12,8 @@ from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
-from lotus_tui.scenarios.graph import COMPLETE, Graph, product_size
 from lotus_tui.scenarios.space import explore
+from lotus_tui.scenarios.trace_dfa import COMPLETE, Graph, product_size
 
 _TRANSITIONS_FOR_EACH_STATE = 4
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from lotus_tui.model.chart import Act, Event, Term
 from lotus_tui.model.errors import LimitError
 from lotus_tui.scenarios.terms import DEADLOCK, Operator, joined
-from lotus_tui.scenarios.unfolding import Atom, Node, atoms_of
+from lotus_tui.scenarios.unrolling import Atom, Node, atoms_of
 
 MOST_EXPANDED = 2_000
 _DEEPEST = 100

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from lotus_tui.model.chart import Act, Delivery
-from lotus_tui.scenarios.lanes import Lanes
+from lotus_tui.scenarios.instance_automata import Lanes
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.steps import Steps
-from lotus_tui.scenarios.unfolding import Atom, Block, atoms_of, nodes_of
+from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
 
 Queue: TypeAlias = tuple[tuple[int, int], ...]
 """Channel and slot of messages in transit, by channel and then by age."""

@@ -10,13 +10,13 @@ from lotus_tui.model.job import Job
 from lotus_tui.scenarios.counting import Combinations, merge_order
 from lotus_tui.scenarios.exploring import graph_of
 from lotus_tui.scenarios.filters import Filter, Watch
-from lotus_tui.scenarios.graph import COMPLETE, DEAD, Graph, of_kind, product
 from lotus_tui.scenarios.groups import representatives, same_chart
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.rules import Move, Rules, Situation
 from lotus_tui.scenarios.steps import Steps
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, of_kind, product
 from lotus_tui.scenarios.traces import deadlock, moments_of
-from lotus_tui.scenarios.unfolding import atoms_of, independent_parts, linked, unfold
+from lotus_tui.scenarios.unrolling import atoms_of, independent_parts, linked, unfold
 
 _EVERYTHING = Filter()
 

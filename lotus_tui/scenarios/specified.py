@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from lotus_tui.model.chart import Event
-from lotus_tui.scenarios.routes import START
-from lotus_tui.scenarios.stories import Stories
+from lotus_tui.scenarios.hmsc import START
+from lotus_tui.scenarios.nfa import Stories
 
 Ahead: TypeAlias = tuple[tuple[int, ...], ...]
 """For each instance, the numbers of its events that are not yet accounted for."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lotus_tui.model.chart import Act, Delivery, Event
 from lotus_tui.model.machine import TAU
-from lotus_tui.scenarios.unfolding import Atom
+from lotus_tui.scenarios.unrolling import Atom
 
 
 class Step(NamedTuple):

@@ -11,9 +11,9 @@ from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.scenarios.nfa import Projection, Stories, projection
 from lotus_tui.scenarios.steps import Steps
-from lotus_tui.scenarios.stories import Projection, Stories, projection
-from lotus_tui.scenarios.unfolding import Atom
+from lotus_tui.scenarios.unrolling import Atom
 
 
 def stories_of(chart: Chart, job: Job) -> Stories:

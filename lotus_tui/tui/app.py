@@ -14,12 +14,12 @@ from textual.worker import WorkerFailed
 
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.ascii_filter import AsciiFilter
+from lotus_tui.tui.diff_driver import ThinLinkDriver
 from lotus_tui.tui.features import customising, operations, project_files, reloading
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.recovery.autosave import Autosaver
 from lotus_tui.tui.recovery.offer import offer_recovery
 from lotus_tui.tui.recovery.watchdog import Watchdog
-from lotus_tui.tui.thin_link import ThinLinkDriver
 from lotus_tui.tui.workbench import Workbench
 
 _WATCH_SECONDS = 1.0

@@ -57,7 +57,7 @@ class ChartView(View):
     @property
     def linked(self) -> Chart:
         """The chart, with those that it refers to."""
-        from lotus_tui.scenarios.routes import linked
+        from lotus_tui.scenarios.hmsc import linked
 
         return linked(self.chart, self.bench.document.project)
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from lotus_tui.drawing import graph, sizes
-from lotus_tui.drawing.bundles import bundled
 from lotus_tui.drawing.composites import outline_of
+from lotus_tui.drawing.merged_labels import bundled
 from lotus_tui.model import edits
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.machine import Machine

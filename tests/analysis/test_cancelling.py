@@ -12,7 +12,7 @@ from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import build, compose
 from lotus_tui.analysis.equivalence import minimise
 from lotus_tui.analysis.logic import TerminalSets
-from lotus_tui.analysis.reshaping import as_property, hide
+from lotus_tui.analysis.operators import as_property, hide
 from lotus_tui.analysis.testing import generate
 from lotus_tui.languages.fsp import parse_program
 from lotus_tui.model.errors import CancelledError

@@ -7,8 +7,8 @@ import pytest
 
 from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import build, compose, explore_until_fault, product, violated
-from lotus_tui.analysis.compose.independence import least_states
-from lotus_tui.analysis.reshaping import as_property, hide, prioritise, relabel
+from lotus_tui.analysis.compose.partial_order import least_states
+from lotus_tui.analysis.operators import as_property, hide, prioritise, relabel
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind

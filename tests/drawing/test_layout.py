@@ -14,9 +14,9 @@ from lotus_tui.drawing.graph import (
     diagram_of,
     lay_out,
 )
+from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.geometry import route_through
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job

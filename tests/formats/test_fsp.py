@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lotus_tui.analysis.reshaping import as_property
+from lotus_tui.analysis.operators import as_property
 from lotus_tui.formats import fsp
 from lotus_tui.languages.fsp import parse_program
 from lotus_tui.languages.fsp.highlighting import highlights

@@ -14,8 +14,8 @@ from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
 from lotus_tui.plugins.invocation import perform
 from lotus_tui.scenarios import Filter, explore
+from lotus_tui.scenarios.hmsc import linked
 from lotus_tui.scenarios.implied import find_implied
-from lotus_tui.scenarios.routes import linked
 
 INSTANCES = ("A", "B", "C")
 DELIVERIES = ("async", "fifo", "sync")

@@ -11,8 +11,7 @@ from lotus_tui.scenarios import (
     explore,
     exploring,
     races,
-    racing,
-    scouting,
+    size_estimate,
     to_machine,
 )
 from lotus_tui.scenarios.limits import Budget
@@ -170,7 +169,7 @@ def test_scouting_foresees_no_more_steps_than_exploring_takes(chart):
     exploring.graph_of(rules, spent)
     foreseen = []
     tight.foresee = foreseen.append
-    scouting._seek_bulk(rules, tight)
+    size_estimate._seek_bulk(rules, tight)
     assert spent.steps / 20 < max(foreseen) <= spent.steps
 
 
@@ -262,6 +261,6 @@ def test_the_search_for_races_says_when_it_stops(monkeypatch):
     chart = drawn(*(event for n in range(20) for event in message("A", "B", f"m{n}")))
     job = Job()
     assert len(found_races(chart, "async", job)) == 50
-    monkeypatch.setattr(racing, "MOST_STEPS", 5)
+    monkeypatch.setattr(races, "MOST_STEPS", 5)
     assert len(found_races(chart, "async", job)) < 50
     assert len(job.warnings) == 2

@@ -6,7 +6,7 @@ import sys
 import pyte
 import pytest
 
-from lotus_tui.tui.thin_link import ScreenCopy
+from lotus_tui.tui.diff_driver import ScreenCopy
 from tests.tui.terminal import Terminal
 
 STYLES = ["", "1", "1;7;38;5;111", "3;38;5;80;48;5;233", "4;31;48;5;233", "38;2;1;2;3;44", "94"]

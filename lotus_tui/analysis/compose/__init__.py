@@ -9,7 +9,7 @@ error a step reaches. `unfolding` expands only the states that a simulation visi
 `independence` finds shortcuts in what the components do on their own.
 """
 
-from lotus_tui.analysis.compose.blame import violated
+from lotus_tui.analysis.compose.error_origin import violated
 from lotus_tui.analysis.compose.product import build, compose, explore_until_fault
 
 __all__ = ["build", "compose", "explore_until_fault", "violated"]

@@ -10,8 +10,8 @@ from math import inf
 import numpy as np
 
 from lotus_tui.analysis.compose.moves import Moves
-from lotus_tui.analysis.compose.numbering import Numbering
 from lotus_tui.analysis.compose.packing import Keys
+from lotus_tui.analysis.compose.state_table import Numbering
 from lotus_tui.analysis.compose.stepping import Stepper, step_batch
 from lotus_tui.model.column import Column, Indices
 from lotus_tui.model.errors import LimitError

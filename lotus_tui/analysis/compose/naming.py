@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from lotus_tui.analysis.compose.blame import (
+from lotus_tui.analysis.compose.error_origin import (
     Failures,
     FalliblePart,
     failures_of_parts,

@@ -9,14 +9,14 @@ from math import inf, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.compose.blame import Failures, by_action
 from lotus_tui.analysis.compose.ending import Ending
+from lotus_tui.analysis.compose.error_origin import Failures, by_action
 from lotus_tui.analysis.compose.explore import Graph, explore
-from lotus_tui.analysis.compose.independence import deadlock_shortcut, least_states
 from lotus_tui.analysis.compose.moves import TAU_CODE, Moves
 from lotus_tui.analysis.compose.naming import Naming
 from lotus_tui.analysis.compose.packing import ERROR_KEY
-from lotus_tui.analysis.compose.renaming import renamed
+from lotus_tui.analysis.compose.partial_order import deadlock_shortcut, least_states
+from lotus_tui.analysis.compose.relabel import renamed
 from lotus_tui.graphs.arrays import marked, repeated_rows
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Column, Indices, Mask

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from lotus_tui.analysis.equivalence.game import Pair, Turn
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.segments import Segments
+from lotus_tui.analysis.equivalence.partition import Segments
 from lotus_tui.analysis.equivalence.strong import strong_blocks
 from lotus_tui.analysis.equivalence.subsets import closure, visible_moves
 from lotus_tui.analysis.equivalence.weak import weak_blocks

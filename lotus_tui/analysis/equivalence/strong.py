@@ -13,7 +13,7 @@ from collections import defaultdict
 import numpy as np
 
 from lotus_tui.analysis.equivalence.graph import Graph
-from lotus_tui.analysis.equivalence.segments import Segments
+from lotus_tui.analysis.equivalence.partition import Segments
 from lotus_tui.graphs.arrays import offsets, ranges, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job

@@ -14,7 +14,7 @@ import numpy as np
 
 from lotus_tui.analysis.equivalence.branching import branching_classes
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.segments import Segments
+from lotus_tui.analysis.equivalence.partition import Segments
 from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
 from lotus_tui.analysis.equivalence.sketching import rough_classes
 from lotus_tui.analysis.pacing import paced

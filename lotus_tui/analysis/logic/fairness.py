@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from lotus_tui.analysis.logic.buchi import too_intricate
 from lotus_tui.analysis.logic.graph import Graph, Path, lasso_into
 from lotus_tui.analysis.logic.product import Lettered
-from lotus_tui.analysis.logic.tableau import too_intricate
 from lotus_tui.analysis.logic.terms import Op, Terms
 from lotus_tui.graphs.digraph import in_terminal_set
 from lotus_tui.model.column import Indices, Mask

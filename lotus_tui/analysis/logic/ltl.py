@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
+from lotus_tui.analysis.logic.buchi import bad_prefix, too_intricate, violating_cycle
 from lotus_tui.analysis.logic.fairness import fair_violation
 from lotus_tui.analysis.logic.graph import IDLE, Path
-from lotus_tui.analysis.logic.observing import Observer
-from lotus_tui.analysis.logic.tableau import bad_prefix, too_intricate, violating_cycle
+from lotus_tui.analysis.logic.labelling import Observer
 from lotus_tui.analysis.logic.terms import Terms
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 
 from lotus_tui.analysis.markov.arithmetic import ROUNDOFF, SMALLEST, UntrustedError
 from lotus_tui.analysis.markov.equations import Equations, traffic
-from lotus_tui.analysis.markov.inverse import Inverse
-from lotus_tui.analysis.markov.shape import Vector
+from lotus_tui.analysis.markov.fill_in import Vector
+from lotus_tui.analysis.markov.linear_solvers import Inverse
 from lotus_tui.model.job import Job
 
 TOLERANCE = 1.5e-10

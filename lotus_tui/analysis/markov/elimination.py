@@ -18,7 +18,7 @@ _WORTH_MEASURING = 2_000
 
 def eliminate(equations: Equations, budget: Budget) -> list[Number]:
     if (size := len(equations.leak)) > _WORTH_MEASURING:
-        from lotus_tui.analysis.markov.shape import core_width
+        from lotus_tui.analysis.markov.fill_in import core_width
 
         width = core_width(size, equations.row, equations.column, budget.job)
         budget.require((size * _OVERHEAD + width**3 / 100) * budget.arithmetic.cost)

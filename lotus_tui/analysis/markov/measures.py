@@ -14,9 +14,9 @@ from lotus_tui.analysis.markov.arithmetic import (
     UntrustedError,
     Values,
 )
+from lotus_tui.analysis.markov.bounded import next_step, within
 from lotus_tui.analysis.markov.equations import collected, traffic
 from lotus_tui.analysis.markov.problem import Prelude, Problem
-from lotus_tui.analysis.markov.stepping import next_step, within
 from lotus_tui.model.column import Indices, Mask
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.testing import limits
-from lotus_tui.analysis.testing.balancing import Flow, cheapest_flow, quick_flow
 from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.analysis.testing.postman import Flow, cheapest_flow, quick_flow
 from lotus_tui.model.job import Job
 
 MAX_MINIMISED = 20_000

@@ -14,13 +14,13 @@ from itertools import accumulate, pairwise
 from statistics import fmean, median_low
 
 from lotus_tui.drawing.graph.channels import cross_channel
+from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
-from lotus_tui.drawing.graph.lettering import padded_width, shown, text_width
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.drawing.graph.templates import side_ladder
+from lotus_tui.drawing.text import padded_width, shown, text_width
 from lotus_tui.model.job import Job
 
 _SWEEPS = 4

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, zip_longest
 
 from lotus_tui.drawing.graph.arrangements import ROW_PITCH, as_in_file, as_tree
+from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.geometry import Box, Cell, turn_count
 from lotus_tui.drawing.graph.lattice import COMPACT, ORDERLY, Taste, arrange
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.lettering import node_widths, text_width
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.reopening import as_saved
 from lotus_tui.drawing.graph.routing import Router, crossing_count, route_all, tangle
 from lotus_tui.drawing.graph.search import Budget
 from lotus_tui.drawing.graph.spacing import crammed, spaced
-from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
+from lotus_tui.drawing.text import node_widths, text_width
 from lotus_tui.model.job import Job
 
 _BEAM_EFFORT, _NARROWEST_BEAM, _WIDEST_BEAM = 900, 6, 24

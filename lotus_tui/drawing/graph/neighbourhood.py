@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, edge_of, node_of
 from lotus_tui.drawing.graph.geometry import Bounds, Box
-from lotus_tui.drawing.graph.lettering import padded_width, text_width
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import Router
 from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.squeezing import squeezed
+from lotus_tui.drawing.text import padded_width, text_width
 
 if TYPE_CHECKING:
     from lotus_tui.model.machine import Machine

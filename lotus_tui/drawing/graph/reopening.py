@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.editing import redraw
 from lotus_tui.drawing.graph.geometry import Box, Cell
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.lettering import natural_width, node_widths
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import route_all
 from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.squeezing import squeezed
 from lotus_tui.drawing.graph.structure import Structure
+from lotus_tui.drawing.text import natural_width, node_widths
 from lotus_tui.model.job import Job
 
 _STEPS_TO_ROUTE, _STEPS_TO_TIDY = 20_000, 6000

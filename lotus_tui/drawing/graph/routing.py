@@ -9,9 +9,9 @@ from lotus_tui.drawing.graph import templates
 from lotus_tui.drawing.graph.canvas import Canvas
 from lotus_tui.drawing.graph.diagram import Diagram, Edge
 from lotus_tui.drawing.graph.geometry import Bounds, Box, Route
-from lotus_tui.drawing.graph.lettering import shown, text_width
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, End, find_route
+from lotus_tui.drawing.text import shown, text_width
 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12

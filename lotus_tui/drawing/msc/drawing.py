@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from lotus_tui.drawing.flow import draw_flow
+from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.drawing.msc import spacing
 from lotus_tui.drawing.msc.chart_script import script_of_chart
 from lotus_tui.drawing.msc.header import header_rows
+from lotus_tui.drawing.msc.label_positions import Survey
 from lotus_tui.drawing.msc.lanes import with_lanes
 from lotus_tui.drawing.msc.lettering import wrapped
 from lotus_tui.drawing.msc.painting import Painter
 from lotus_tui.drawing.msc.picture import ChartPicture, Row, end_of
 from lotus_tui.drawing.msc.script import Script
 from lotus_tui.drawing.msc.spacing import Spacer, Squeeze
-from lotus_tui.drawing.msc.spots import Survey
 from lotus_tui.drawing.msc.trace_script import script_of_trace
 from lotus_tui.model.chart import Chart, Trace
 

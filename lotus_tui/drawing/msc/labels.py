@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from lotus_tui.drawing.msc.label_positions import Rank, Spot
 from lotus_tui.drawing.msc.lettering import longest_word, wrapped
-from lotus_tui.drawing.msc.spots import Rank, Spot
 
 
 class Label(NamedTuple):

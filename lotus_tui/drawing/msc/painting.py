@@ -8,12 +8,12 @@ from functools import cache, partial
 from rich.cells import cell_len
 
 from lotus_tui.drawing.msc.boxes import Box
+from lotus_tui.drawing.msc.label_positions import Spot, Survey
 from lotus_tui.drawing.msc.labels import Label, best_label
 from lotus_tui.drawing.msc.picture import Role
 from lotus_tui.drawing.msc.script import Kind, Script, Step
 from lotus_tui.drawing.msc.sheet import CROSSINGS, Sheet
 from lotus_tui.drawing.msc.spacing import trim_of
-from lotus_tui.drawing.msc.spots import Spot, Survey
 from lotus_tui.drawing.msc.stubs import stub_at
 
 _TEE = {1: "├", -1: "┤"}

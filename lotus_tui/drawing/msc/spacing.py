@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from lotus_tui.drawing.msc.label_positions import Rank, Spot, Survey
 from lotus_tui.drawing.msc.lettering import longest_word, wrapped_width
 from lotus_tui.drawing.msc.script import Kind, Step
-from lotus_tui.drawing.msc.spots import Rank, Spot, Survey
 
 _PLEASANT_GAP = 13
 

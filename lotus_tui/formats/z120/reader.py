@@ -10,8 +10,8 @@ from lotus_tui.formats.chart_source import actors_in, asking_for, comments, deli
 from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.z120.axes import Axes
 from lotus_tui.formats.z120.flows import flow_in
+from lotus_tui.formats.z120.merge_instances import woven
 from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
-from lotus_tui.formats.z120.weaving import woven
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.project import Project, unused_name

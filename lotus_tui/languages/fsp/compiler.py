@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
 from lotus_tui.analysis.compose import build
-from lotus_tui.analysis.reshaping import hide
+from lotus_tui.analysis.operators import hide
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, ready, relabelled
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value

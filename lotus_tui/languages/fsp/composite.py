@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from lotus_tui.analysis.compose import build
+from lotus_tui.analysis.operators import relabel
 from lotus_tui.analysis.pacing import paced
-from lotus_tui.analysis.reshaping import relabel
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
 from lotus_tui.languages.fsp.renaming import Renames, prefix_renames, selected, whole_renames

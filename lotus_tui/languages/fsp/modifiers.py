@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from lotus_tui.analysis.operators import as_property
 from lotus_tui.analysis.pacing import paced
-from lotus_tui.analysis.reshaping import as_property
 from lotus_tui.graphs.digraph import neighbours, strong_components
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.assembly import check_transitions, reachable_machine, steps_by_state

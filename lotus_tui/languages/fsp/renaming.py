@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from lotus_tui.analysis.reshaping import dotted_prefixes, matching
+from lotus_tui.analysis.operators import dotted_prefixes, matching
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import MAX_VALUES, Evaluator, Scope
 from lotus_tui.model.errors import LimitError

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.text import counted
-from lotus_tui.operations.tracing import (
+from lotus_tui.operations.traces import (
     EXPORTED,
     MAX_LISTED,
     TRACE_FILES,

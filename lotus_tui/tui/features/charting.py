@@ -9,7 +9,7 @@ from typing import get_args
 from lotus_tui.model.chart import Delivery
 from lotus_tui.model.errors import EditError, InputError
 from lotus_tui.model.project import unused_name
-from lotus_tui.operations.tracing import algebra_of
+from lotus_tui.operations.traces import algebra_of
 from lotus_tui.tui import needs
 from lotus_tui.tui.commands import DIRECTIONS, TABLE, command, key_of
 from lotus_tui.tui.dialogs.prompt import ask, confirm, whole_number
@@ -59,7 +59,7 @@ async def add_typed_message(bench: Workbench, text: str) -> None:
 
 async def ensure_bounded(bench: Workbench) -> None:
     """An endless loop has endless traces, so ask how far to follow it."""
-    from lotus_tui.scenarios.routes import is_endless
+    from lotus_tui.scenarios.hmsc import is_endless
 
     view = bench.charts
     if view.loops is None and is_endless(view.linked):

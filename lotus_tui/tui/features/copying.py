@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from lotus_tui.drawing.flow import draw_flow
+from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.model.chart import Trace
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job

@@ -11,8 +11,8 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.program import Process
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
-from lotus_tui.operations.simulating import load_run, run_writers
-from lotus_tui.operations.tracing import TRACE_FILES
+from lotus_tui.operations.simulate import load_run, run_writers
+from lotus_tui.operations.traces import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui import needs
@@ -47,7 +47,7 @@ def begin(bench: Workbench, simulation: Simulation, *, as_chart: bool = False) -
 async def simulate(bench: Workbench) -> None:
     view, entry = bench.machines, bench.document.entry
     if isinstance(entry, Process) and not view.exists:
-        from lotus_tui.runtime.unbuilt import UnbuiltSimulation
+        from lotus_tui.runtime.on_the_fly import UnbuiltSimulation
 
         system = await bench.work("compiling", partial(entry.program.system, entry.name))
         begin(

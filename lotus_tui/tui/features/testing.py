@@ -26,7 +26,7 @@ _FILES = {
 
 @command("tests", "Generate test cases, and say what they cover", "ctrl+t", needs.model)
 async def generate(bench: Workbench) -> None:
-    from lotus_tui.scenarios.routes import is_endless
+    from lotus_tui.scenarios.hmsc import is_endless
 
     # The form cannot bound a chart's loops, so such a chart is made a machine first.
     if bench.charts.exists and is_endless(bench.charts.linked):

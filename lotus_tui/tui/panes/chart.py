@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Act, Moment
 from lotus_tui.model.text import counted
-from lotus_tui.operations.viewing import description
+from lotus_tui.operations.info import description
 from lotus_tui.tui.commands import key_of
 from lotus_tui.tui.lines import Line
 from lotus_tui.tui.panes.captions import offered

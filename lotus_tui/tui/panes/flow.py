@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from lotus_tui.drawing.flow import draw_flow
 from lotus_tui.drawing.graph import Picture, Role, Span
+from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.model.chart import Flow, FlowNode
-from lotus_tui.operations.viewing import description
+from lotus_tui.operations.info import description
 from lotus_tui.tui.background import Background
 from lotus_tui.tui.keyboard import Press
 from lotus_tui.tui.lines import Line, window

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis.markov import answer, graph, inverse, likeliest_run
+from lotus_tui.analysis.markov import answer, graph, likeliest_run, linear_solvers
 from lotus_tui.graphs import digraph
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Label, Machine, Property, State, Transition
@@ -109,8 +109,8 @@ def each_solver(request, monkeypatch):
         monkeypatch.setattr(digraph, "SMALL", 0)
         monkeypatch.setattr(graph, "SMALL", 0)
     if request.param == "iterated":
-        monkeypatch.setattr(inverse, "_LARGE_COMPONENT", 1)
-        monkeypatch.setattr(inverse, "width", lambda moves: math.inf)
+        monkeypatch.setattr(linear_solvers, "_LARGE_COMPONENT", 1)
+        monkeypatch.setattr(linear_solvers, "width", lambda moves: math.inf)
 
 
 def cases():

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lotus_tui.analysis.markov import elimination, inverse
+from lotus_tui.analysis.markov import elimination, linear_solvers
 from lotus_tui.model.errors import CancelledError, LimitError
 from lotus_tui.model.job import Job
 from tests.analysis.markov.chains import (
@@ -135,13 +135,13 @@ def test_a_wide_component_with_a_long_corridor_to_its_exits():
 
 @pytest.mark.parametrize("error", [1e-7, 0.9, math.nan])
 def test_a_wrong_solver_cannot_make_a_wrong_answer(monkeypatch, error):
-    honest = inverse.Inverse.apply
+    honest = linear_solvers.Inverse.apply
 
     def wrong(*arguments):
         found = honest(*arguments)
         return found * (1 + error * np.cos(np.arange(len(found))))
 
-    monkeypatch.setattr(inverse.Inverse, "apply", wrong)
+    monkeypatch.setattr(linear_solvers.Inverse, "apply", wrong)
     assert ask(gambler(1000, 1, 1, 300), REACH).per_state == close(np.arange(1001) / 1000)
 
 

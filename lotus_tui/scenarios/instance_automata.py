@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.unfolding import Atom, Block, Node, atoms_of, lanes_of
+from lotus_tui.scenarios.unrolling import Atom, Block, Node, atoms_of, lanes_of
 
 END = 0
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.compose.blame import renamed_part
+from lotus_tui.analysis.compose.error_origin import renamed_part
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import marked, repeated_rows, spread
 from lotus_tui.model.column import Column, Mask, indices

@@ -1,4 +1,4 @@
-"""`hide`, `relabel`, `prioritise` and `property`."""
+"""`compose`, and FSP's other operators: `hide`, `relabel`, `prioritise` and `property`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Annotated
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.program import Priority
-from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
 
@@ -30,14 +30,14 @@ def hide(
 
     $ lotus hide example:lab_buffer put get --keep -o visible.aut
     """
-    from lotus_tui.analysis import reshaping
+    from lotus_tui.analysis import operators
 
     machine = context.machine
     named = _matching(machine, actions)
     hidden = machine.alphabet - named if keep else named
     what = f"hiding {listing(sorted(hidden)) or 'nothing'}"
     return _made(
-        reshaping.hide(machine, hidden, context.job), name or f"{machine.name}_hidden", what
+        operators.hide(machine, hidden, context.job), name or f"{machine.name}_hidden", what
     )
 
 
@@ -49,7 +49,7 @@ def relabel(context: Context, pairs: Sequence[str], *, name: Name = None) -> Res
 
     $ lotus relabel example:vending -m Machine pay/coin -o paying.xml
     """
-    from lotus_tui.analysis import reshaping
+    from lotus_tui.analysis import operators
 
     machine = context.machine
     new_names: dict[str, list[str]] = {}
@@ -58,13 +58,13 @@ def relabel(context: Context, pairs: Sequence[str], *, name: Name = None) -> Res
         new_names.setdefault(old, []).append(new)
     names = {}
     for action in _matching(machine, list(new_names)):
-        old = next(each for each in reshaping.dotted_prefixes(action) if each in new_names)
+        old = next(each for each in operators.dotted_prefixes(action) if each in new_names)
         names[action] = [new + action.removeprefix(old) for new in dict.fromkeys(new_names[old])]
     if any(len(each) > 1 for each in names.values()):
         _warn_of_probabilities(context)
     what = f"renaming {listing(sorted(names))}"
     return _made(
-        reshaping.relabel(machine, names, job=context.job),
+        operators.relabel(machine, names, job=context.job),
         name or f"{machine.name}_relabelled",
         what,
     )
@@ -82,7 +82,7 @@ def prioritise(
 
     $ lotus prioritise example:vending -m Machine jam --low -o lucky.xml
     """
-    from lotus_tui.analysis import reshaping
+    from lotus_tui.analysis import operators
 
     machine = context.machine
     priority = Priority(_matching(machine, actions), is_high=not low)
@@ -90,7 +90,7 @@ def prioritise(
     if machine.has_guards:
         context.job.warn("guards are not evaluated, so a guarded transition wins as any other does")
     what = f"giving {'low' if low else 'high'} priority to {listing(sorted(priority.actions))}"
-    result = reshaping.prioritise(machine, priority, context.job)
+    result = operators.prioritise(machine, priority, context.job)
     return _made(result, name or f"{machine.name}_prioritised", what)
 
 
@@ -102,18 +102,18 @@ def use_as_property(context: Context, *, name: Name = None) -> Result:
 
     $ lotus property example:vending -m Customer -o habits.xml
     """
-    from lotus_tui.analysis import reshaping
+    from lotus_tui.analysis import operators
 
     machine = context.machine
     _warn_of_probabilities(context)
     what = f"a safety property over {listing(sorted(machine.alphabet)) or 'no action'}"
     return _made(
-        reshaping.as_property(machine, context.job), name or f"{machine.name}_property", what
+        operators.as_property(machine, context.job), name or f"{machine.name}_property", what
     )
 
 
 def _matching(machine: Machine, prefixes: Sequence[str]) -> frozenset[str]:
-    from lotus_tui.analysis.reshaping import matching
+    from lotus_tui.analysis.operators import matching
 
     if not prefixes:
         raise InputError(f"name an action of {machine.name} ({listing(sorted(machine.alphabet))})")
@@ -145,3 +145,33 @@ def _made(machine: Machine, name: str, what: str) -> Result:
     machine = replace(machine, name=name)
     data = {"name": name, **size_data(machine)}
     return Result([Finding(f"{name}: {size_of(machine)}, {what}")], data, made=[machine])
+
+
+_NAMES_JOINED = 3
+
+
+@operation("compose", takes="several", writes=True, key="p")
+def compose(
+    context: Context, *, name: Annotated[str | None, "Name of the new model."] = None
+) -> Result:
+    """Compose models in parallel.
+
+    An action that several of them have happens in all of those at once.
+
+    $ lotus compose example:dining --name Table -o table.xml
+    """
+    from lotus_tui.analysis.compose import compose as compose_machines
+
+    machines = context.machines
+    if len(machines) < 2:
+        raise InputError("composing takes two models or more")
+    names = [machine.name for machine in machines]
+    name = name or ("||".join(names) if len(names) <= _NAMES_JOINED else "System")
+    if sum("" in machine.alphabet for machine in machines) > 1:
+        context.job.warn("transitions with no action synchronise too; name them tau to stop that")
+    for machine in machines:
+        if twice := [part.name for part in machine.parts if part.name in names]:
+            context.job.warn(f"{machine.name} already holds {listing(twice)}; -m picks the models")
+    product = compose_machines(machines, name, context.job)
+    text = f"{name}: {size_of(product)}, composed of {listing(names)}"
+    return Result([Finding(text)], {"name": name, **size_data(product)}, made=[product])

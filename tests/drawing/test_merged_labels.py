@@ -1,7 +1,7 @@
 import pytest
 
-from lotus_tui.drawing.bundles import bundled
 from lotus_tui.drawing.graph import diagram_of
+from lotus_tui.drawing.merged_labels import bundled
 from tests.machines import sketch
 
 

@@ -11,8 +11,8 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output
-from lotus_tui.operations.checking import chart_lines, place_of
-from lotus_tui.operations.tracing import trace_writers
+from lotus_tui.operations.check import chart_lines, place_of
+from lotus_tui.operations.traces import trace_writers
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer

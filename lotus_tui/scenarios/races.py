@@ -13,7 +13,7 @@ from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.rules import Move, Rules, Situation
 from lotus_tui.scenarios.space import TraceSpace
 from lotus_tui.scenarios.traces import moments_of
-from lotus_tui.scenarios.unfolding import Atom, Block, atoms_of, nodes_of
+from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
 
 MOST_RACES = 50
 MOST_STEPS = 500_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy, deepcopy
 from typing import Any
 
-from lotus_tui.analysis.compose.unfolding import Unfolding
+from lotus_tui.analysis.compose.on_the_fly import Unfolding
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import System
 from lotus_tui.runtime.simulation import Simulation, Stop

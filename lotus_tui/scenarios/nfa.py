@@ -12,8 +12,8 @@ from typing import TypeAlias, TypeVar
 
 from lotus_tui.model.chart import Chart, Coregion, Event, Fragment, Item
 from lotus_tui.model.errors import LimitError
+from lotus_tui.scenarios.hmsc import END, START, Routes
 from lotus_tui.scenarios.limits import MOST_EVENTS
-from lotus_tui.scenarios.routes import END, START, Routes
 
 S = TypeVar("S", bound=Hashable)
 Edge: TypeAlias = tuple[Event | None, int]

@@ -12,7 +12,7 @@ from lotus_tui.model.chart import Chart, Delivery, Trace
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.source import Output
 from lotus_tui.model.text import counted
-from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
 

@@ -21,7 +21,7 @@ from lotus_tui.model.project import Model
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check_findings import faults, heading, oddities, place_of
-from lotus_tui.operations.viewing import size_data
+from lotus_tui.operations.info import size_data
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
 from lotus_tui.runtime.run_chart import trace_of

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from lotus_tui.analysis.compose.priority import preferred_actions, surviving
-from lotus_tui.analysis.compose.renaming import renamed
+from lotus_tui.analysis.compose.relabel import renamed
 from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.search import search

@@ -2,12 +2,12 @@
 
 from copy import deepcopy
 
-from lotus_tui.analysis.compose import unfolding, violated
-from lotus_tui.analysis.reshaping import as_property
+from lotus_tui.analysis.compose import on_the_fly, violated
+from lotus_tui.analysis.operators import as_property
 from lotus_tui.model.machine import Kind
 from lotus_tui.model.program import System
+from lotus_tui.runtime.on_the_fly import UnbuiltSimulation
 from lotus_tui.runtime.simulation import Stop
-from lotus_tui.runtime.unbuilt import UnbuiltSimulation
 from tests.analysis import systems
 from tests.analysis.reference import replay
 from tests.analysis.test_compose_systems import SEEDS, plain_build, shaped_system, tuples_and_steps
@@ -39,8 +39,8 @@ def test_each_state_walked_through_is_the_references_and_numbers_never_change():
 
 
 def test_a_long_walk_makes_no_machine_until_one_is_asked_for(monkeypatch):
-    walk, made, assemble = UnbuiltSimulation(CLOCKS, 1), [], unfolding.assemble
-    monkeypatch.setattr(unfolding, "assemble", lambda *given: made.append(1) or assemble(*given))
+    walk, made, assemble = UnbuiltSimulation(CLOCKS, 1), [], on_the_fly.assemble
+    monkeypatch.setattr(on_the_fly, "assemble", lambda *given: made.append(1) or assemble(*given))
     assert walk.random_steps(2000) == 2000
     assert not made
     assert walk.machine is walk.machine

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from lotus_tui.analysis.reshaping import as_property, hide, matching, relabel
+from lotus_tui.analysis.operators import as_property, hide, matching, relabel
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import TAU, Kind, Machine, State, Transition
 from lotus_tui.plugins import files

@@ -15,8 +15,8 @@ from lotus_tui.model.errors import CancelledError, InputError, LotusError, listi
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Value
 from lotus_tui.model.text import counted
-from lotus_tui.operations.checking import place_of
-from lotus_tui.operations.viewing import size_data, size_of
+from lotus_tui.operations.check import place_of
+from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.runtime.simulation import MAX_STEPS, Stop
