@@ -4,11 +4,12 @@ from lotus_tui.model.changes import Change
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine, State, Transition
+from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.notation import draw
 from lotus_tui.model.project import Project
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output, Source
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins.discovery import load_plugins
 from lotus_tui.plugins.files import load, save
 from lotus_tui.plugins.invocation import perform

@@ -5,7 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from lotus_tui.model.machine import TAU, Kind, Machine, State, Transition
+from lotus_tui.model.machine import TAU, Kind, Machine, State
+from lotus_tui.model.transitions import Transition
 
 ACTIONS = ("a", "b", "c", "d", "e", TAU)
 GUARDS = ("x > 0", "y", "x > 0 && z", "p || q")

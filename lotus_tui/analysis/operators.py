@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
 from lotus_tui.analysis.compose.priority import preferred_actions, surviving
 from lotus_tui.analysis.compose.relabel import renamed
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.search import search
 from lotus_tui.model import edits
@@ -18,13 +16,12 @@ from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import NO_EXTRAS, TAU, Kind, Machine, State
+from lotus_tui.model.machine import TAU, Kind, Machine, State
 from lotus_tui.model.program import Priority
 from lotus_tui.model.project import unused_name
+from lotus_tui.model.transitions import Transitions
 
 MAX_PROPERTY_TRANSITIONS = 50_000_000
-
-T = TypeVar("T", bound=Hashable)
 
 
 def matching(alphabet: Iterable[str], prefixes: Iterable[str]) -> frozenset[str]:
@@ -74,23 +71,16 @@ def as_property(machine: Machine, job: Job | None = None) -> Machine:
         machine = _with_names_made(machine, job or Job())
         name = unused_name("ERROR", set(machine.names))
         machine = edits.add_state(machine, State(name, Kind.ERROR))
-    error, added = np.argmax(machine.kinds == Kind.ERROR), len(source)
-    return replace(
-        machine,
-        source=np.append(machine.source, source).astype(np.int32),
-        target=np.append(machine.target, np.full(added, error)).astype(np.int32),
-        actions=Column(np.append(machine.actions.codes, codes).astype(np.int32), actions),
-        guards=_padded(machine.guards, "", added),
-        probabilities=_padded(machine.probabilities, None, added),
-        transition_extras=_padded(machine.transition_extras, NO_EXTRAS, added),
-    )
+    error = np.full(len(source), np.argmax(machine.kinds == Kind.ERROR))
+    added = Transitions(source, Column(codes, actions), error)
+    return replace(machine, transitions=machine.transitions.append(added))
 
 
 def _with_names_made(machine: Machine, job: Job) -> Machine:
     """Adding a state makes every name that was on demand, so that is done here, with progress."""
 
     def made(names: Column[str]) -> Column[str]:
-        return Column(names.codes, tuple(paced(names.values, job)))
+        return Column(names.codes, tuple(job.each(names.values)))
 
     parts = tuple(replace(part, states=made(part.states)) for part in machine.parts)
     return replace(machine, names=made(machine.names), parts=parts)
@@ -126,8 +116,3 @@ def _not_a_property(machine: Machine, steps: Indices, fault: str) -> InputError:
         f"{machine.name} cannot be a property, which must be deterministic: "
         f"state {machine.names[step.source]} {fault.format(step.action)}"
     )
-
-
-def _padded(column: Column[T], value: T, count: int) -> Column[T]:
-    longer = column.appended(value)
-    return longer.take(np.minimum(np.arange(len(column) + count), len(column)))

@@ -11,7 +11,7 @@ from itertools import count, islice
 import numpy as np
 
 from lotus_tui.formats.kinds import machines_of
-from lotus_tui.formats.pacing import paced, spans
+from lotus_tui.formats.pacing import spans
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError, error_at
 from lotus_tui.model.machine import TAU, Machine
@@ -89,7 +89,7 @@ class _Body:
                 codes = indices(map(labels.__getitem__, written))
                 pieces.append(np.vstack([ends, codes], dtype=np.int32))
         source, target, codes = np.hstack(pieces)
-        spellings = enumerate(paced(self.source, list(labels), "naming the actions of"))
+        spellings = enumerate(self.source.each(list(labels), "naming the actions of"))
         actions = Column.of(self._action(label, codes, code) for code, label in spellings)
         return source, Column(actions.codes[codes], actions.values), target
 

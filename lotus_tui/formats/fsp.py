@@ -11,7 +11,6 @@ from dataclasses import replace
 import numpy as np
 
 from lotus_tui.analysis.operators import as_property
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.search import search
 from lotus_tui.languages.fsp import parse_program
 from lotus_tui.languages.fsp.highlighting import KEYWORDS
@@ -193,7 +192,7 @@ def _local_names(machine: Machine, process: str, reserved: frozenset[str], job: 
         found = _INDEXED.fullmatch(name)
         return found is not None and found[1] not in reserved
 
-    own = list(paced(machine.names, job))
+    own = list(job.each(machine.names))
     taken = reserved if own[machine.initial] == process else reserved | {process}
     # The initial state comes first, so that it wins the name of the process.
     at = machine.initial
@@ -221,12 +220,12 @@ def _spelled(
     """A different name for each. Those that are fit keep theirs before any other is mended."""
     taken = set(reserved)
     spelled = [""] * len(names)
-    for at, name in enumerate(paced(names, job)):
+    for at, name in enumerate(job.each(names)):
         if is_fit(name) and name not in taken:
             spelled[at] = name
             taken.add(name)
     copies: dict[str, int] = {}
-    for at, name in enumerate(paced(names, job)):
+    for at, name in enumerate(job.each(names)):
         if not spelled[at]:
             new = stem = mended(name)
             while new in taken:

@@ -5,12 +5,12 @@ Small graphs do without SciPy, which takes longer to import than they do to sear
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import marked, offsets
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
@@ -24,6 +24,33 @@ HUGE = 2_000_000
 """Past this many edges, SciPy's search for components holds the GIL long enough to be felt."""
 
 _CLOSED = 1 << 62
+
+
+@dataclass(frozen=True, eq=False)
+class Digraph:
+    """Nodes are the numbers below `size`. Edge `i` goes from `source[i]` to `target[i]`."""
+
+    size: int
+    source: Indices
+    target: Indices
+
+    def nodes(self, listed: Indices | int) -> Mask:
+        return marked(self.size, listed)
+
+    def keeping(self, edges: Indices | Mask) -> Digraph:
+        return Digraph(self.size, self.source[edges], self.target[edges])
+
+    def reversed(self) -> Digraph:
+        return Digraph(self.size, self.target, self.source)
+
+    def reachable(self, seeds: Mask, job: Job) -> Mask:
+        return reachable(seeds, self.source, self.target, job)
+
+    def strong_components(self, job: Job) -> Indices:
+        return strong_components(self.size, self.source, self.target, job)
+
+    def in_terminal_set(self, component: Indices) -> Mask:
+        return in_terminal_set(component, self.source, self.target)
 
 
 def neighbours(size: int, tails: Indices, heads: Indices) -> list[list[int]]:
@@ -106,7 +133,7 @@ def _by_tarjan(onward: list[list[int]], job: Job) -> Indices:
     # A node's height is its place among the open nodes, from 1; `low` is 0 until it is met.
     low, component = [0] * len(onward), [0] * len(onward)
     count = 0
-    for root in paced(range(len(onward)), job):
+    for root in job.each(range(len(onward))):
         if low[root]:
             continue
         low[root], open_nodes, path = 1, [root], [(root, 1, iter(onward[root]))]

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.project import Model, Project
+from lotus_tui.model.transitions import Transition
 
 Subject: TypeAlias = Literal["project", "component", "state", "transition"]
 Verb: TypeAlias = Literal["opened", "saved", "closed", "added", "changed", "removed"]

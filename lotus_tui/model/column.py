@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
@@ -25,6 +26,9 @@ class Column(Generic[T]):
 
     codes: Indices
     values: Sequence[T]
+
+    def __post_init__(self) -> None:
+        self.codes.flags.writeable = False
 
     @staticmethod
     def of(rows: Iterable[T]) -> Column[T]:
@@ -61,6 +65,17 @@ class Column(Generic[T]):
     def appended(self, value: T) -> Column[T]:
         code, values = self._code_for(value)
         return Column(np.append(self.codes, np.int32(code)), values)
+
+    def joined(self, other: Column[T]) -> Column[T]:
+        """These rows, then those of `other`. A value that both have keeps its code."""
+        known = {value: code for code, value in enumerate(self.values)}
+        added = [value for value in dict.fromkeys(other.values) if value not in known]
+        known.update(zip(added, count(len(self.values))))
+        values = (*self.values, *added)
+        if len(values) == 1:
+            return Column.constant(values[0], len(self) + len(other))
+        recoded = indices(map(known.__getitem__, other.values))[other.codes]
+        return Column(np.concatenate([self.codes, recoded], dtype=np.int32), values)
 
     def where(self, test: Callable[[T], object]) -> Mask:
         """The rows whose value passes `test`, which is asked once for each value."""

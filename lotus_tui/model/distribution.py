@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -71,4 +70,4 @@ def _rewritten(
         codes[steps] = recoded.get(pattern, [])
     if np.array_equal(codes, old.codes):
         return machine
-    return replace(machine, probabilities=Column(codes, tuple(values)))
+    return machine.with_columns(probability=Column(codes, tuple(values)))

@@ -11,7 +11,8 @@ import numpy as np
 
 from lotus_tui.model.column import Column, Indices
 from lotus_tui.model.errors import EditError
-from lotus_tui.model.machine import Group, Kind, Look, Machine, State, Transition
+from lotus_tui.model.machine import Group, Kind, Look, Machine, State
+from lotus_tui.model.transitions import Transition, Transitions
 
 COLOURS = ("red", "orange", "yellow", "green", "cyan", "blue", "magenta", "grey", "white")
 
@@ -91,15 +92,7 @@ def add_transition(machine: Machine, transition: Transition) -> Machine:
     """With one more transition, numbered last."""
     check_can_leave(machine, transition.source)
     _check_exists(machine, transition.target)
-    return replace(
-        machine,
-        source=np.append(machine.source, np.int32(transition.source)),
-        target=np.append(machine.target, np.int32(transition.target)),
-        actions=machine.actions.appended(transition.action),
-        guards=machine.guards.appended(transition.guard),
-        probabilities=machine.probabilities.appended(transition.probability),
-        transition_extras=machine.transition_extras.appended(transition.extras),
-    )
+    return replace(machine, transitions=machine.transitions.append(Transitions.of([transition])))
 
 
 def change_transition(machine: Machine, number: int, transition: Transition) -> Machine:
@@ -109,16 +102,8 @@ def change_transition(machine: Machine, number: int, transition: Transition) -> 
     if transition.source != old.source:
         check_can_leave(machine, transition.source)
     _check_exists(machine, transition.target)
-    source, target = machine.source.copy(), machine.target.copy()
-    source[number], target[number] = transition.source, transition.target
-    return replace(
-        machine,
-        source=source,
-        target=target,
-        actions=machine.actions.changed(number, transition.action),
-        guards=machine.guards.changed(number, transition.guard),
-        probabilities=machine.probabilities.changed(number, transition.probability),
-    )
+    changed = machine.transitions.changed(number, replace(transition, extras=old.extras))
+    return replace(machine, transitions=changed)
 
 
 def remove_transitions(machine: Machine, numbers: Collection[int]) -> Machine:
@@ -131,19 +116,18 @@ def remove_states(machine: Machine, states: Collection[int]) -> Machine:
     stays[list(states)] = False
     kept = np.flatnonzero(stays)
     renumbered = (np.cumsum(stays) - 1).astype(np.int32)
-    pruned = with_transitions(
-        machine, np.flatnonzero(stays[machine.source] & stays[machine.target])
-    )
+    pruned = machine.transitions.take(np.flatnonzero(stays[machine.source] & stays[machine.target]))
     looks = machine.looks.take(kept)
     return replace(
-        pruned,
+        machine,
         initial=int(renumbered[machine.initial]) if len(kept) and stays[machine.initial] else 0,
         ids=machine.ids[kept],
         kinds=machine.kinds[kept],
         names=machine.names.take(kept),
         looks=looks,
-        source=renumbered[pruned.source],
-        target=renumbered[pruned.target],
+        transitions=pruned.with_columns(
+            source=renumbered[pruned.source], target=renumbered[pruned.target]
+        ),
         groups=_inhabited(machine.groups, looks),
         labels=tuple(
             replace(label, ids=np.intersect1d(label.ids, machine.ids[kept]))
@@ -174,15 +158,7 @@ def check_name(machine: Machine, name: str) -> None:
 
 
 def with_transitions(machine: Machine, kept: Indices) -> Machine:
-    return replace(
-        machine,
-        source=machine.source[kept],
-        target=machine.target[kept],
-        actions=machine.actions.take(kept),
-        guards=machine.guards.take(kept),
-        probabilities=machine.probabilities.take(kept),
-        transition_extras=machine.transition_extras.take(kept),
-    )
+    return replace(machine, transitions=machine.transitions.take(kept))
 
 
 def _inhabited(groups: tuple[Group, ...], looks: Column[Look]) -> tuple[Group, ...]:

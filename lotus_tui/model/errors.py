@@ -1,20 +1,55 @@
-"""The one error family. The front ends print these; nothing else catches them."""
+"""Diagnostics, and the one error family. The front ends print these; nothing else catches them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from enum import Enum
 from itertools import islice
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 _NAMES_LISTED = 8
 
 
-class LotusError(Exception):
-    """Something the user can mend, with its place in a file when it has one.
+class Span(NamedTuple):
+    """A place in a text, as far as it is known. Lines and columns count from 1."""
 
-    Lines and columns count from 1.
-    """
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    source_line: str | None = None
+    """The text of `line`, to show beside a message."""
+    end: tuple[int, int] | None = None
+    """The line and column just past the last character."""
+
+
+NOWHERE = Span()
+
+
+class Severity(Enum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Diagnostic(NamedTuple):
+    """An error or a warning, with its place."""
+
+    message: str
+    severity: Severity
+    span: Span = NOWHERE
+
+    def __str__(self) -> str:
+        file, line, column = self.span[:3]
+        place = [file] if file else []
+        if line is not None and self.severity is Severity.ERROR:
+            place += [str(line), str(column or 1)]
+        elif line is not None:
+            place.append(str(line) if file else f"line {line}")
+        return f"{':'.join(place)}: {self.message}" if place else self.message
+
+
+class LotusError(Exception):
+    """Something the user can mend, with its place in a file when it has one."""
 
     def __init__(
         self,
@@ -24,6 +59,7 @@ class LotusError(Exception):
         line: int | None = None,
         column: int | None = None,
         source_line: str | None = None,
+        end: tuple[int, int] | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -31,12 +67,22 @@ class LotusError(Exception):
         self.line = line
         self.column = column
         self.source_line = source_line
+        self.end = end
+
+    @classmethod
+    def at(cls, span: Span, message: str) -> Self:
+        return cls(message, **span._asdict())
+
+    @property
+    def span(self) -> Span:
+        return Span(self.file, self.line, self.column, self.source_line, self.end)
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return Diagnostic(self.message, Severity.ERROR, self.span)
 
     def __str__(self) -> str:
-        place = [self.file] if self.file else []
-        if self.line is not None:
-            place += [str(self.line), str(self.column or 1)]
-        return f"{':'.join(place)}: {self.message}" if place else self.message
+        return str(self.diagnostic)
 
 
 class InputError(LotusError):

@@ -133,10 +133,7 @@ def _end_of_code(text: str, offset: int) -> int:
 
 
 def limit_at(source: Source, offset: int, what: str) -> LimitError:
-    at = error_at(source, offset, f"{what}, which is the limit")
-    return LimitError(
-        at.message, file=at.file, line=at.line, column=at.column, source_line=at.source_line
-    )
+    return LimitError.at(error_at(source, offset, "").span, f"{what}, which is the limit")
 
 
 def start_of(part: Node | Token) -> int:

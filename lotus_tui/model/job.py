@@ -1,14 +1,20 @@
-"""What long work is given: a limit, a cancel flag, and somewhere to report."""
+"""What long work is given: a state limit, a cancel flag, and somewhere to report."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, field
+from itertools import chain, count, islice
 from threading import Event
+from typing import TypeVar
 
-from lotus_tui.model.errors import CancelledError, LimitError
+from lotus_tui.model.errors import NOWHERE, CancelledError, Diagnostic, LimitError, Severity, Span
 
 MAX_STATES = 5_000_000
+WORK_PER_TICK = 1024
+"""How many turns of a plain Python loop may pass between checkpoints."""
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -18,17 +24,45 @@ class Job:
     max_states: int = MAX_STATES
     on_progress: Callable[[str], None] | None = None
     warnings: list[str] = field(default_factory=list)
+    """The text of each of `diagnostics`."""
+    diagnostics: list[Diagnostic] = field(default_factory=list, init=False)
     _cancelled: Event = field(default_factory=Event, init=False, repr=False)
+    _unchecked: float = field(default=0, init=False, repr=False)
 
     def cancel(self) -> None:
         self._cancelled.set()
 
     def tick(self, progress: str = "") -> None:
-        """Called between pieces of work: stops if cancelled, and reports `progress`."""
+        """A checkpoint: stops if cancelled, and reports `progress`."""
         if self._cancelled.is_set():
             raise CancelledError("stopped")
         if progress and self.on_progress:
             self.on_progress(progress)
+
+    def spend(self, work: float = 1, progress: Callable[[], str] = str) -> None:
+        """Counts turns of a loop, with a checkpoint whenever enough of them have passed."""
+        self._unchecked += work
+        if self._unchecked >= WORK_PER_TICK:
+            self._unchecked = 0
+            self.tick(progress())
+
+    def each(self, items: Iterable[T], doing: str = "") -> Iterator[T]:
+        """`items` with checkpoints between them, at almost no cost for each. A list may grow.
+
+        With `doing`, the share done of a collection is reported as progress.
+        """
+        total = len(items) if doing and isinstance(items, Sized) else 0
+        # A few items may be large ones, so no batch is more than a hundredth.
+        size = min(total // 100 + 1, WORK_PER_TICK) if total else WORK_PER_TICK
+
+        def batches(rest: Iterator[T]) -> Iterator[Iterable[T]]:
+            for done, first in zip(count(0, size), rest):
+                if done or doing:
+                    self.tick(f"{doing}: {done / total:.0%}" if total else doing)
+                yield (first,)
+                yield islice(rest, size - 1)
+
+        return chain.from_iterable(batches(iter(items)))
 
     def check_states(self, count: int) -> None:
         if count > self.max_states:
@@ -37,7 +71,9 @@ class Job:
                 "raise it with --max-states"
             )
 
-    def warn(self, message: str) -> None:
-        """Tell the user something that does not stop the work."""
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, message: str, span: Span = NOWHERE) -> None:
+        """Tell the user, once, something that does not stop the work."""
+        diagnostic = Diagnostic(message, Severity.WARNING, span)
+        if str(diagnostic) not in self.warnings:
+            self.warnings.append(str(diagnostic))
+            self.diagnostics.append(diagnostic)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.model.column import Column, Indices, OnDemand, indices
 from lotus_tui.model.errors import InputError, suggestion
-from lotus_tui.model.probability import short_text
+from lotus_tui.model.transitions import NO_EXTRAS, Extras, Transition, Transitions
 
 if TYPE_CHECKING:
     import networkx
@@ -27,16 +27,6 @@ class Kind(IntEnum):
     PLAIN = 0
     FINAL = 1
     ERROR = 2
-
-
-class Extras(NamedTuple):
-    """What a file held that means nothing here. It is written back on saving."""
-
-    attributes: tuple[tuple[str, str], ...] = ()
-    children: tuple[str, ...] = ()
-
-
-NO_EXTRAS = Extras()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,25 +48,6 @@ class State:
     name: str
     kind: Kind = Kind.PLAIN
     look: Look = Look()
-
-
-@dataclass(frozen=True, slots=True)
-class Transition:
-    """One transition, between states given by their numbers."""
-
-    source: int
-    action: str
-    target: int
-    guard: str = ""
-    probability: Fraction | None = None
-    extras: Extras = NO_EXTRAS
-
-    @property
-    def label(self) -> str:
-        """`[guard] action probability`, as pictures show it."""
-        guard = f"[{self.guard}]" if self.guard else ""
-        probability = "" if self.probability is None else short_text(self.probability)
-        return " ".join(filter(None, (guard, self.action, probability)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,13 +109,7 @@ class Machine:
     names: Column[str]
     looks: Column[Look]
 
-    source: Indices
-    target: Indices
-    actions: Column[str]
-    """Its values are distinct, so equal codes mean equal actions and the reverse."""
-    guards: Column[str]
-    probabilities: Column[Fraction | None]
-    transition_extras: Column[Extras]
+    transitions: Transitions
 
     blocked: frozenset[str] = frozenset()
     """Actions that are in the alphabet even if no transition has them."""
@@ -155,6 +120,9 @@ class Machine:
     labels: tuple[Label, ...] = ()
     properties: tuple[Property, ...] = ()
     extras: Extras = NO_EXTRAS
+
+    def __post_init__(self) -> None:
+        self.ids.flags.writeable = self.kinds.flags.writeable = False
 
     @staticmethod
     def build(
@@ -176,12 +144,7 @@ class Machine:
             kinds=np.array([state.kind for state in states], np.uint8),
             names=Column.of(state.name for state in states),
             looks=Column.of(state.look for state in states),
-            source=indices(step.source for step in transitions),
-            target=indices(step.target for step in transitions),
-            actions=Column.of(step.action for step in transitions),
-            guards=Column.of(step.guard for step in transitions),
-            probabilities=Column.of(step.probability for step in transitions),
-            transition_extras=Column.of(step.extras for step in transitions),
+            transitions=Transitions.of(transitions),
         )
 
     @staticmethod
@@ -204,12 +167,7 @@ class Machine:
             kinds=kinds,
             names=Column(numbers, OnDemand(len(kinds), state_name)),
             looks=Column.constant(Look(), len(kinds)),
-            source=source,
-            target=target,
-            actions=actions,
-            guards=Column.constant("", len(source)),
-            probabilities=Column.constant(None, len(source)),
-            transition_extras=Column.constant(NO_EXTRAS, len(source)),
+            transitions=Transitions(source, actions, target),
         )
 
     def __repr__(self) -> str:
@@ -227,9 +185,29 @@ class Machine:
     def states(self) -> Sequence[State]:
         return OnDemand(self.state_count, self._state)
 
-    @property
-    def transitions(self) -> Sequence[Transition]:
-        return OnDemand(self.transition_count, self._transition)
+    @cached_property
+    def source(self) -> Indices:
+        return self.transitions.source
+
+    @cached_property
+    def target(self) -> Indices:
+        return self.transitions.target
+
+    @cached_property
+    def actions(self) -> Column[str]:
+        return self.transitions.action
+
+    @cached_property
+    def guards(self) -> Column[str]:
+        return self.transitions.column("guard")
+
+    @cached_property
+    def probabilities(self) -> Column[Fraction | None]:
+        return self.transitions.column("probability")
+
+    def with_columns(self, **columns: Any) -> Machine:
+        """With some columns of the transitions replaced: `with_columns(guard=...)`."""
+        return replace(self, transitions=self.transitions.with_columns(**columns))
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
@@ -292,16 +270,6 @@ class Machine:
 
     def _state(self, number: int) -> State:
         return State(self.names[number], Kind(self.kinds[number]), self.looks[number])
-
-    def _transition(self, number: int) -> Transition:
-        return Transition(
-            int(self.source[number]),
-            self.actions[number],
-            int(self.target[number]),
-            self.guards[number],
-            self.probabilities[number],
-            self.transition_extras[number],
-        )
 
 
 class Adjacency:

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from lotus_tui.model import edits
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.probability import parse_number, parse_probability
+from lotus_tui.model.transitions import Transition
 
 # A guard is followed by a blank, which tells it from an indexed action such as `[0].get`.
 _GUARDED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\](?:\s+|$)(.*)")

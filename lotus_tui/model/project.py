@@ -12,8 +12,9 @@ from typing import TypeAlias
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import EditError, InputError, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import NO_EXTRAS, Extras, Machine
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process, Program
+from lotus_tui.model.transitions import NO_EXTRAS, Extras
 
 Model: TypeAlias = Machine | Chart
 Value: TypeAlias = bool | Fraction | str

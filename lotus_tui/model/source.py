@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.errors import InputError, LimitError, Span
 from lotus_tui.model.job import Job
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -58,8 +60,12 @@ class Source:
         except LimitError as limit:
             raise LimitError(f"the header declares {limit.message}", file=self.file) from None
 
+    def each(self, items: Iterable[T], doing: str = "reading") -> Iterator[T]:
+        """`Job.each`, with progress that names this file."""
+        return self.job.each(items, f"{doing} {self.file}")
+
     def warn(self, message: str, line: int | None = None) -> None:
-        self.job.warn(f"{self.file}:{line}: {message}" if line else f"{self.file}: {message}")
+        self.job.warn(message, Span(self.file, line or None))
 
 
 class Companion(NamedTuple):

@@ -5,20 +5,21 @@ These load at every start, so each imports its heavy machinery only when it runs
 
 from importlib import import_module
 
+# In the order of the manual and the palette. `formats` is first, so its formats win a tie.
 _MODULES = (
-    "check",
-    "composite_states",
-    "equivalence",
     "formats",
     "info",
-    "logs",
+    "check",
     "operators",
-    "probabilities",
-    "run",
-    "simulate",
-    "synthesis",
-    "test_generation",
+    "equivalence",
     "traces",
+    "synthesis",
+    "simulate",
+    "run",
+    "probabilities",
+    "logs",
+    "test_generation",
+    "composite_states",
 )
 
 for _module in _MODULES:

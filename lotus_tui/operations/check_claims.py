@@ -11,9 +11,10 @@ from lotus_tui.analysis.logic import Starvation, TerminalSets, counterexample, l
 from lotus_tui.model.errors import LimitError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Progress
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
+from lotus_tui.model.transitions import Transition
 from lotus_tui.operations.check_findings import of_formula, of_progress
 from lotus_tui.plugins.results import Finding, Tone
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.grammar import Node
 from lotus_tui.model.job import Job
@@ -92,8 +91,8 @@ def action_code(action: str) -> Code:
 
 
 def codes_of(machine: Machine, job: Job) -> Iterator[Code]:
-    yield from map(guard_code, paced(machine.guards.used(), job))
-    yield from map(action_code, paced(machine.actions.used(), job))
+    yield from map(guard_code, job.each(machine.guards.used()))
+    yield from map(action_code, job.each(machine.actions.used()))
 
 
 def names_used(machine: Machine, job: Job) -> list[str]:

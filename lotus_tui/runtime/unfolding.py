@@ -120,8 +120,7 @@ class _Search:
             state_name=partial(_state_name, machine.names, self._values, pairs),
         )
         return replace(
-            plain,
-            probabilities=machine.probabilities.take(steps),
+            plain.with_columns(probability=machine.probabilities.take(steps)),
             # An action that its guard never allows must still hold others back in a composition.
             blocked=machine.blocked | (machine.alphabet - plain.alphabet),
             parts=tuple(replace(part, states=part.states.take(states)) for part in machine.parts),

@@ -5,7 +5,7 @@ from lotus_tui.scenarios.expanding import expansion
 from lotus_tui.scenarios.explaining import explain
 from lotus_tui.scenarios.filters import Filter
 from lotus_tui.scenarios.machines import to_machine
-from lotus_tui.scenarios.races import Race, races
+from lotus_tui.scenarios.race_detection import Race, races
 from lotus_tui.scenarios.space import Listing, TraceSpace, explore
 from lotus_tui.scenarios.terms import term_text
 

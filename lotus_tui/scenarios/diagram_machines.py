@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 from lotus_tui.model.chart import Act, Chart, Coregion, Event, Fragment, Item, Operand
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine, State, Transition
+from lotus_tui.model.machine import Kind, Machine, State
+from lotus_tui.model.transitions import Transition
 
 # Spelled as the Java tool's test generator expects them.
 STEPS = "Passos"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.scenarios.limits import Budget
 from lotus_tui.scenarios.steps import Step
 from lotus_tui.scenarios.trace_dfa import Graph, build
@@ -50,7 +49,7 @@ def _can_hasten(graph: Graph, clashes: _Clashes, budget: Budget) -> bool:
     That is so of most drawn charts, but not of terms such as `a.b.c + b.a.d`.
     """
     bit, apart = clashes.bit, clashes.apart
-    targets = [dict(edges) for edges in paced(graph.edges, budget.job)]
+    targets = [dict(edges) for edges in budget.job.each(graph.edges)]
     upcoming: list[int] = []  # steps that can be the next on their own instances
     for edges in graph.edges:
         budget.spend(len(edges) // 2)
@@ -73,7 +72,7 @@ def _earliest(graph: Graph, clashes: _Clashes, budget: Budget) -> Graph:
     bit, apart = clashes.bit, clashes.apart
     upcoming: list[int] = []
     certain: list[int] = []  # steps that are the next on their instances, whatever happens
-    for edges, tag in paced(zip(graph.edges, graph.ends, strict=True), budget.job):
+    for edges, tag in budget.job.each(zip(graph.edges, graph.ends, strict=True)):
         may, must = 0, -1 if tag is None else 0
         for step, target in edges:
             may |= bit[step] | upcoming[target] & apart[step]

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.chart import Chart, Delivery
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import LimitError
@@ -52,7 +51,7 @@ def _rows(graph: Graph, job: Job) -> Indices:
     root = graph.root
     return indices(
         cell
-        for source, edges in enumerate(paced(graph.edges, job))
+        for source, edges in enumerate(job.each(graph.edges))
         for step, target in edges
         for cell in (root - source, step, root - target)
     ).reshape(-1, 3)

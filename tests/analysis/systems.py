@@ -1,6 +1,7 @@
 """Systems of a known shape and any size, for the tests and the benchmark."""
 
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
+from lotus_tui.model.transitions import Transition
 
 
 def numbered(name, state_count, triples):

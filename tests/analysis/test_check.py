@@ -1,4 +1,3 @@
-from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -34,7 +33,9 @@ def some_machine(seed):
         connected=seed % 3 == 0,
     )
     chances = [None] if seed % 2 else [None, Fraction(0), Fraction(1, 2), Fraction(1)]
-    return replace(machine, probabilities=Column.of(random.choices(chances, k=len(machine.source))))
+    return machine.with_columns(
+        probability=Column.of(random.choices(chances, k=len(machine.source)))
+    )
 
 
 def reach(machine, steps):
@@ -86,7 +87,7 @@ def test_runs_are_shortest(machines):
 )
 def test_sums_of_probabilities(written, bad_sum):
     chances = [None if each == "-" else Fraction(each) for each in ["1", *written.split()]]
-    machine = replace(sketch("0 go 1; 1 a 0; 1 b 0; 1 c 2"), probabilities=Column.of(chances))
+    machine = sketch("0 go 1; 1 a 0; 1 b 0; 1 c 2").with_columns(probability=Column.of(chances))
     assert check(machine).bad_sums == ({1: Fraction(bad_sum)} if bad_sum else {})
 
 

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
 from random import Random
@@ -86,7 +85,7 @@ def test_the_branch_that_fits_is_the_one_counted():
 def test_states_never_left():
     machine = sketch("s a t; s b u; u c v; u d v; v e w; w f s; w g s")
     earlier = [None, None, Fraction(1, 4), Fraction(3, 4), None, None, None]
-    annotation = annotate(replace(machine, probabilities=Column.of(earlier)), {0: 5})
+    annotation = annotate(machine.with_columns(probability=Column.of(earlier)), {0: 5})
     assert list(annotation.machine.probabilities) == [1, 0, *earlier[2:4], 1, None, None]
     assert annotation.undecided == [machine.find_state("w")]
 

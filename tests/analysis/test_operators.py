@@ -7,7 +7,8 @@ import pytest
 
 from lotus_tui.analysis.operators import as_property, hide, matching, relabel
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import TAU, Kind, Machine, State, Transition
+from lotus_tui.model.machine import TAU, Kind, Machine, State
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
 from tests.machines import GUARDS, random_machine, sketch
 

@@ -20,7 +20,8 @@ from lotus_tui.drawing.graph.layers import in_layers
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Look, Machine, State, Transition
+from lotus_tui.model.machine import Kind, Look, Machine, State
+from lotus_tui.model.transitions import Transition
 from tests.drawing.samples import assert_faithful, chain, random_diagram, sketch, with_cells
 
 

@@ -3,7 +3,8 @@ from random import Random
 import pytest
 
 from lotus_tui.drawing.graph import around, diagram_of
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
+from lotus_tui.model.transitions import Transition
 from tests.drawing.samples import LABELS, assert_faithful
 
 

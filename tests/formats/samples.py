@@ -4,9 +4,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from lotus_tui.model.column import Column, indices
-from lotus_tui.model.machine import Extras, Group, Kind, Look, Machine, Part, State, Transition
+from lotus_tui.model.machine import Group, Kind, Look, Machine, Part, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output, Source
+from lotus_tui.model.transitions import Extras, Transition
 
 AWKWARD = (
     'say "hi"',

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from lotus_tui.formats import aut
@@ -89,6 +87,6 @@ def test_each_loss_is_warned_of():
     written(aut, sketch("a go b"), output=output)
     assert not output.job.warnings
     shop = every_feature()["Shop"]
-    written(aut, replace(shop, actions=shop.actions.changed(1, "i")), output=output)
+    written(aut, shop.with_columns(action=shop.actions.changed(1, "i")), output=output)
     for loss in ("guards", "probabilities", "final or error", "alphabet", "'i'", "double quote"):
         assert loss in " ".join(output.job.warnings)

@@ -5,9 +5,10 @@ from fractions import Fraction
 import pytest
 
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
 
 

@@ -9,9 +9,10 @@ from lotus_tui.formats import fsp
 from lotus_tui.languages.fsp import parse_program
 from lotus_tui.languages.fsp.highlighting import highlights
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import TAU, Kind, Machine, State, Transition
+from lotus_tui.model.machine import TAU, Kind, Machine, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
 from tests.formats.samples import written
 from tests.machines import random_machine, sketch

@@ -132,7 +132,7 @@ def test_made_up_positions_follow_the_cells_and_never_overlap():
 def test_the_java_ampersand_is_mended(label, action):
     project = load(PLAIN.replace('"go"/>', f'"{label}"><!--&amp--></transition>'))
     assert project.models[0].actions[0] == action
-    assert project.models[0].transition_extras[0].children == ("<!--&amp-->",)
+    assert project.models[0].transitions[0].extras.children == ("<!--&amp-->",)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from lotus_tui.formats.prism import explicit_writer, names, reader
 from lotus_tui.model.column import indices
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Label, Machine, State, Transition
+from lotus_tui.model.machine import Kind, Label, Machine, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output, Source
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
 from tests.formats.samples import AWKWARD
 from tests.formats.test_fuzz import ROUNDS, damaged

@@ -12,9 +12,10 @@ import pytest
 from lotus_tui.analysis.markov import answer, quoted
 from lotus_tui.model.column import indices
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Kind, Label, Machine, Property, State, Transition
+from lotus_tui.model.machine import Kind, Label, Machine, Property, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
+from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
 from tests.formats.samples import AWKWARD
 

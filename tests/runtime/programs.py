@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from lotus_tui.model.machine import Kind, Machine, State, Transition
+from lotus_tui.model.machine import Kind, Machine, State
+from lotus_tui.model.transitions import Transition
 from lotus_tui.runtime.execution import Execution
 
 

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -12,7 +11,7 @@ from tests.machines import sketch
 
 def weighted(text, *weights):
     values = [None if weight is None else Fraction(weight) for weight in weights]
-    return replace(sketch(text), probabilities=Column.of(values))
+    return sketch(text).with_columns(probability=Column.of(values))
 
 
 def test_walks_go_by_probability_and_share_what_is_left():

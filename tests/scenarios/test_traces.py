@@ -10,7 +10,7 @@ from lotus_tui.scenarios import (
     explain,
     explore,
     exploring,
-    races,
+    race_detection,
     size_estimate,
     to_machine,
 )
@@ -261,6 +261,6 @@ def test_the_search_for_races_says_when_it_stops(monkeypatch):
     chart = drawn(*(event for n in range(20) for event in message("A", "B", f"m{n}")))
     job = Job()
     assert len(found_races(chart, "async", job)) == 50
-    monkeypatch.setattr(races, "MOST_STEPS", 5)
+    monkeypatch.setattr(race_detection, "MOST_STEPS", 5)
     assert len(found_races(chart, "async", job)) < 50
     assert len(job.warnings) == 2

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from lotus_tui import load, save
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.project import Project
+from lotus_tui.model.transitions import Transition
 from lotus_tui.tui.recovery.copies import recovery_folder
 from tests.tui.driver import steps
 from tests.tui.terminal import Terminal

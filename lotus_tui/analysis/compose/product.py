@@ -95,7 +95,7 @@ def assemble(
     )
     blocked = frozenset(moves.actions) - {TAU}
     parts = naming.parts(product.ids, failures)
-    product = replace(product, guards=graph.guards, blocked=blocked, parts=parts)
+    product = replace(product.with_columns(guard=graph.guards), blocked=blocked, parts=parts)
     return renamed(product, dict.fromkeys(system.hidden, (TAU,)), job)
 
 

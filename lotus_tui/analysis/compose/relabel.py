@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from lotus_tui.analysis.compose.error_origin import renamed_part
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import marked, repeated_rows, spread
 from lotus_tui.model.column import Column, Mask, indices
 from lotus_tui.model.edits import with_transitions
@@ -24,7 +23,7 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> M
     def new_names(action: str) -> Sequence[str]:
         return (action,) if action == TAU else names.get(action, (action,))
 
-    choices = [new_names(action) for action in paced(machine.actions.values, job)]
+    choices = [new_names(action) for action in job.each(machine.actions.values)]
     table = Column.of(name for each in choices for name in each)
     counts = indices(map(len, choices))
     places = (np.cumsum(counts, dtype=np.int32) - counts)[machine.actions.codes]
@@ -34,8 +33,7 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> M
         rows, copies = spread(counts[machine.actions.codes])
         result, places = with_transitions(machine, rows), places[rows] + copies
     result = replace(
-        result,
-        actions=table.take(places),
+        result.with_columns(action=table.take(places)),
         blocked=frozenset(name for action in machine.blocked for name in new_names(action)) - {TAU},
         parts=tuple(renamed_part(part, new_names) for part in machine.parts),
     )

@@ -17,7 +17,6 @@ import numpy as np
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph, grouped, in_order_of_appearance
 from lotus_tui.analysis.equivalence.sketching import rough_classes
 from lotus_tui.analysis.equivalence.strong import strong_classes
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
@@ -76,9 +75,9 @@ class _Refinement:
         self._inert_steps, self._exit_count = [0] * graph.size, [0] * graph.size
         self._waiting: list[_Block] = []
         members = defaultdict(set)
-        for state in paced(np.flatnonzero(is_open).tolist(), job):
+        for state in job.each(np.flatnonzero(is_open).tolist()):
             members[self._number[state]].add(state)
-        for number, states in paced(members.items(), job):
+        for number, states in job.each(members.items()):
             self._open(number, states)
 
     def finish(self) -> Indices:
@@ -149,7 +148,7 @@ class _Refinement:
     def _split(self, old: _Block, leaving: set[int]) -> None:
         new, self._count = self._count, self._count + 1
         old.members -= leaving
-        for state in paced(leaving, self._job):
+        for state in self._job.each(leaving):
             old.bottoms.pop(state, None)
             old.suspects.pop(state, None)
             for action, target in self._moves[state]:
@@ -157,7 +156,7 @@ class _Refinement:
                     self._drop_exit(old, state, self._number[target] * self._actions + action)
         for state in leaving:
             self._number[state], self._block[state] = new, _ALONE
-        for state in paced(leaving, self._job):
+        for state in self._job.each(leaving):
             self._redirect(state, old, new)
         self._open(new, leaving)
 
@@ -182,7 +181,7 @@ class _Refinement:
             return
         block = _Block(number, members)
         self._waiting.append(block)
-        for state in paced(members, self._job):
+        for state in self._job.each(members):
             self._block[state], self._exit_count[state], inert_steps = block, 0, 0
             for action, target in self._moves[state]:
                 if action == SILENT and target in members:

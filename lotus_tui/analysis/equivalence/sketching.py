@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.arrays import offsets, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
@@ -102,7 +101,7 @@ class _Sketcher:
 def _heights(size: int, upper: Indices, lower: Indices, job: Job) -> Indices:
     """The longest path from each node. Edges lead to lower nodes, and come in rising order."""
     heights = [0] * size
-    for source, target in paced(zip(upper.tolist(), lower.tolist(), strict=True), job):
+    for source, target in job.each(zip(upper.tolist(), lower.tolist(), strict=True)):
         heights[source] = max(heights[source], heights[target] + 1)
     return np.array(heights)
 

@@ -17,7 +17,6 @@ from lotus_tui.analysis.equivalence.graph import SILENT, Graph
 from lotus_tui.analysis.equivalence.partition import Segments
 from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
 from lotus_tui.analysis.equivalence.sketching import rough_classes
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 
@@ -44,9 +43,9 @@ def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
         job.tick(f"{blocks.count:,} classes")
         moved, used = blocks.members(np.arange(used, blocks.count)).tolist(), blocks.count
         pieces: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(dict)
-        for state, signature in paced(signatures.changed_by(moved, blocks), job):
+        for state, signature in job.each(signatures.changed_by(moved, blocks)):
             pieces[block[state]].setdefault(signature, []).append(state)
-        for own, alike in paced(pieces.items(), job):
+        for own, alike in job.each(pieces.items()):
             blocks.split_one(own, list(alike.values()))
     return blocks
 
@@ -70,7 +69,7 @@ def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
     cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
     longest = [0] * graph.size
     columns = np.stack((source, target, cost))[:, np.argsort(source)].tolist()
-    for upper, lower, more in paced(zip(*columns, strict=True), job):
+    for upper, lower, more in job.each(zip(*columns, strict=True)):
         longest[upper] = max(longest[upper], min(longest[lower] + more, endless))
     lengths: Indices = np.array(longest)[component]
     return lengths
@@ -86,7 +85,7 @@ class _Signatures:
         self._nodes = nodes = graph.quotient(node, keep_silent_loops=False)
         self._node: list[int] = node.tolist()
         self._members: list[list[int]] = [[] for _ in range(nodes.size)]
-        for state, own in enumerate(paced(self._node, job)):
+        for state, own in enumerate(job.each(self._node)):
             self._members[own].append(state)
         self._silent_sources = nodes.neighbours(nodes.action == SILENT, backwards=True)
         job.tick()
@@ -102,7 +101,7 @@ class _Signatures:
         block, start, stop = blocks.block.data, blocks.start.data, blocks.stop.data
         wanted = [
             (state, node)
-            for node in paced({*near, *far}, self._job)
+            for node in self._job.each({*near, *far})
             for state in self._members[node]
             if stop[block[state]] - start[block[state]] > 1
         ]
@@ -118,9 +117,9 @@ class _Signatures:
         far = self._flip(nodes, below, self._stale_visibly, to=False)
         targets = [target for node in far for _, target in moves[node]]
         near = self._flip([*nodes, *targets], below, self._stale_silently, to=False)
-        for node in paced(sorted(near), self._job):
+        for node in self._job.each(sorted(near)):
             self._silently[node] = self._reached_silently(node, block)
-        for node in paced(sorted(far), self._job):
+        for node in self._job.each(sorted(far)):
             self._visibly[node] = self._reached_visibly(node)
 
     def _reached_silently(self, node: int, block: Indices) -> int:
@@ -148,7 +147,7 @@ class _Signatures:
     ) -> list[int]:
         """Sets the flags of `nodes` and all that they link to, stopping at those set so already."""
         waiting, flipped = list(nodes), []
-        for node in paced(waiting, self._job):
+        for node in self._job.each(waiting):
             if flags[node] != to:
                 flags[node] = to
                 flipped.append(node)

@@ -10,10 +10,11 @@ import numpy as np
 
 from lotus_tui.analysis.logic.graph import IDLE, Graph
 from lotus_tui.analysis.logic.product import Lettered, product
-from lotus_tui.model.column import Column, T, indices
+from lotus_tui.model.column import Column, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened
-from lotus_tui.model.machine import NO_EXTRAS, TAU, Kind, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.transitions import Transitions
 
 
 class Observer:
@@ -43,15 +44,8 @@ class Observer:
         free = {self._effects[action]: action for action in reversed(self.lacking(machine))}
         states = indices(np.flatnonzero(machine.kinds != Kind.ERROR)) if free else indices()
         for action in sorted(free.values()):
-            machine = replace(
-                machine,
-                source=np.concatenate([machine.source, states]),
-                target=np.concatenate([machine.target, states]),
-                actions=_extended(machine.actions, action, len(states)),
-                guards=_extended(machine.guards, "", len(states)),
-                probabilities=_extended(machine.probabilities, None, len(states)),
-                transition_extras=_extended(machine.transition_extras, NO_EXTRAS, len(states)),
-            )
+            loops = Transitions(states, Column.constant(action, len(states)), states)
+            machine = replace(machine, transitions=machine.transitions.append(loops))
         return machine
 
     def observe(self, machine: Machine, job: Job, *, idling: bool = False) -> Lettered:
@@ -67,7 +61,7 @@ class Observer:
                 target=np.concatenate([graph.target, stuck]),
                 step=np.concatenate([graph.step, np.full_like(stuck, IDLE)]),
             )
-            effects = _extended(effects, 0, len(stuck))
+            effects = effects.joined(Column.constant(0, len(stuck)))
         read = Lettered(graph, effects)
         return product(read, self._initially, self._after, job)[0] if self._fluents else read
 
@@ -75,8 +69,3 @@ class Observer:
         ended, begun = divmod(effect, 1 << self._width)
         true_now = fluents & ~ended | begun
         return [(true_now & self._fluents, true_now)]
-
-
-def _extended(column: Column[T], value: T, count: int) -> Column[T]:
-    longer = column.appended(value)
-    return Column(np.append(longer.codes[:-1], np.repeat(longer.codes[-1], count)), longer.values)

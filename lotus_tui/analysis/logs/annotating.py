@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -44,5 +44,5 @@ def annotate(machine: Machine, uses: Mapping[int, int]) -> Annotation:
             undecided[state] = None
     column = Column.of(ratios)
     values = tuple(Fraction(*ratio) if ratio else None for ratio in column.values)
-    annotated = replace(machine, probabilities=Column(column.codes, values))
+    annotated = machine.with_columns(probability=Column(column.codes, values))
     return Annotation(annotated, departures, list(undecided))

@@ -8,7 +8,6 @@ from typing import Literal
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
@@ -100,7 +99,7 @@ def _tail_classes(draft: _Draft, k: int, job: Job) -> list[int]:
         earlier = classes
         classes = _numbered(
             (state in draft.ends, *sorted([(action, earlier[to]) for action, to in exits.items()]))
-            for state, exits in enumerate(paced(draft.exits, job))
+            for state, exits in enumerate(job.each(draft.exits))
         )
         if classes == earlier:
             break
@@ -137,7 +136,7 @@ def _merged(draft: _Draft, classes: list[int], job: Job) -> _Draft:
     numbers = {state: number for number, state in enumerate(kept_states)}
     exits = [
         {action: numbers[leader(target)] for action, target in draft.exits[state].items()}
-        for state in paced(kept_states, job)
+        for state in job.each(kept_states)
     ]
     return _Draft(exits, {numbers[leader(state)] for state in draft.ends})
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lotus_tui.analysis.logs.following import Departure, Follower
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.log import Case, Log
@@ -47,6 +46,6 @@ def replay(machine: Machine, log: Log, job: Job | None = None) -> Replay:
         uses.update(steps * count)
         if departure:
             faults[trace] = departure, skipped
-    cases = paced(log.cases, job)
+    cases = job.each(log.cases)
     misfits = [Misfit(case, *fault) for case in cases if (fault := faults.get(case.actions))]
     return Replay(misfits, uses, follower.has_branched)

@@ -15,8 +15,8 @@ from scipy.sparse import csgraph, csr_array, eye_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from lotus_tui.analysis.markov.arithmetic import UntrustedError
+from lotus_tui.analysis.markov.background_call import Awaited
 from lotus_tui.analysis.markov.fill_in import Matrix, Vector, peeled, width
-from lotus_tui.analysis.pacing import Awaited
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.testing import limits
 from lotus_tui.analysis.testing.graph import Graph
 from lotus_tui.analysis.testing.postman import Flow, cheapest_flow, quick_flow
@@ -82,7 +81,7 @@ def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
     job.tick()
     circuit = _circuit(graph, flow, job)
     restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
-    tours = [circuit[start + 1 : stop] for start, stop in paced(pairwise(restarts), job)]
+    tours = [circuit[start + 1 : stop] for start, stop in job.each(pairwise(restarts))]
     # The circuit may close in the middle of a test.
     tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
     job.tick()
@@ -91,8 +90,8 @@ def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
 
 def _circuit(graph: Graph, flow: Flow, job: Job) -> list[int]:
     """Hierholzer's algorithm: a closed walk that uses up the flow."""
-    unused = [[_RESTART] * flow.stopped[node] for node in paced(range(len(graph.is_end)), job)]
-    for arc in paced(reversed(graph.reachable_arcs), job):
+    unused = [[_RESTART] * flow.stopped[node] for node in job.each(range(len(graph.is_end)))]
+    for arc in job.each(reversed(graph.reachable_arcs)):
         unused[graph.source[arc]] += [arc] * flow.taken[arc]
     # _RESTART is -1, so it reads the last of these.
     onward = [unused[node] for node in (*graph.target, graph.initial)]

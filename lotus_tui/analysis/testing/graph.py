@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 
@@ -89,7 +88,7 @@ class Graph:
 
     def _arcs_by(self, ends: list[int]) -> list[list[int]]:
         arcs: list[list[int]] = [[] for _ in self.is_end]
-        for arc, node in enumerate(paced(ends, self.job)):
+        for arc, node in enumerate(self.job.each(ends)):
             arcs[node].append(arc)
         return arcs
 
@@ -98,7 +97,7 @@ def _search(roots: Iterable[int], arcs: list[list[int]], far_end: list[int], job
     distance = dict.fromkeys(roots, 0)
     via = {}
     queue = list(distance)
-    for node in paced(queue, job):
+    for node in job.each(queue):
         for arc in arcs[node]:
             if (found := far_end[arc]) not in distance:
                 distance[found], via[found] = distance[node] + 1, arc

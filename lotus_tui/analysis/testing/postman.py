@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.testing.graph import Graph
 from lotus_tui.model.column import indices
 from lotus_tui.model.job import Job
@@ -49,12 +48,12 @@ def quick_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """In linear time: a missing arrival comes from the start, and a spare one goes to a stop."""
     surplus, taken = _surplus(graph, required, job), Counter(required)
     surplus[graph.initial] += 1
-    for node, arc in paced(reversed(graph.from_start.via.items()), job):
+    for node, arc in job.each(reversed(graph.from_start.via.items())):
         if (missing := -surplus[node]) > 0:
             taken[arc] += missing
             surplus[node] = 0
             surplus[graph.source[arc]] -= missing
-    for node, arc in paced(reversed(graph.to_stop.via.items()), job):
+    for node, arc in job.each(reversed(graph.to_stop.via.items())):
         if (spare := surplus[node]) > 0:
             taken[arc] += spare
             surplus[node] = 0
@@ -64,6 +63,6 @@ def quick_flow(graph: Graph, required: list[int], job: Job) -> Flow:
 
 def _surplus(graph: Graph, arcs: list[int], job: Job) -> Counter[int]:
     """Arrivals less departures."""
-    surplus = Counter(graph.target[arc] for arc in paced(arcs, job))
-    surplus.subtract(Counter(graph.source[arc] for arc in paced(arcs, job)))
+    surplus = Counter(graph.target[arc] for arc in job.each(arcs))
+    surplus.subtract(Counter(graph.source[arc] for arc in job.each(arcs)))
     return surplus

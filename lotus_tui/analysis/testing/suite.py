@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.analysis.testing import coverage, covering, limits, paths, walks
 from lotus_tui.analysis.testing.chances import require_probabilities
 from lotus_tui.analysis.testing.graph import Graph
@@ -83,7 +82,7 @@ def generate(
         advice = paths.ADVICE if criterion in _ENUMERATED else _SMALLER
         seed, found = None, limits.gathered(_searched(graph, criterion, bound, job), job, advice)
     tests = [Run(machine, steps) for steps in found]
-    tests = choose([test for test in paced(tests, job) if not wanted or serves(wanted, test.trace)])
+    tests = choose([test for test in job.each(tests) if not wanted or serves(wanted, test.trace)])
     job.tick("counting what is covered")
     covered = _COUNTERS.get(criterion, coverage.of_transitions)(machine, graph, tests)
     if machine.has_guards:

@@ -11,7 +11,7 @@ from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.placing import nearest_free, place_new
 from lotus_tui.drawing.graph.routing import route_all
 from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.text import natural_width, node_widths
+from lotus_tui.drawing.graph.text import natural_width, node_widths
 
 _STEPS_PER_EDIT = 12_000
 _STEPS_TO_TIDY = 1500

@@ -15,7 +15,7 @@ from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.geometry import Cell, turn_count
 from lotus_tui.drawing.graph.sketches import Sketcher
 from lotus_tui.drawing.graph.structure import Structure, placing_order
-from lotus_tui.drawing.text import text_width
+from lotus_tui.drawing.graph.text import text_width
 from lotus_tui.model.job import Job
 
 # Costs are in lattice steps of line.

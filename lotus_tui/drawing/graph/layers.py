@@ -20,7 +20,7 @@ from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.structure import Structure
 from lotus_tui.drawing.graph.templates import side_ladder
-from lotus_tui.drawing.text import padded_width, shown, text_width
+from lotus_tui.drawing.graph.text import padded_width, shown, text_width
 from lotus_tui.model.job import Job
 
 _SWEEPS = 4

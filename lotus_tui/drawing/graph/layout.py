@@ -17,7 +17,7 @@ from lotus_tui.drawing.graph.routing import Router, crossing_count, route_all, t
 from lotus_tui.drawing.graph.search import Budget
 from lotus_tui.drawing.graph.spacing import crammed, spaced
 from lotus_tui.drawing.graph.structure import Structure
-from lotus_tui.drawing.text import node_widths, text_width
+from lotus_tui.drawing.graph.text import node_widths, text_width
 from lotus_tui.model.job import Job
 
 _BEAM_EFFORT, _NARROWEST_BEAM, _WIDEST_BEAM = 900, 6, 24

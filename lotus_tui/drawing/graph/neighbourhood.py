@@ -13,7 +13,7 @@ from lotus_tui.drawing.graph.geometry import Bounds, Box
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import Router
 from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.text import padded_width, text_width
+from lotus_tui.drawing.graph.text import padded_width, text_width
 
 if TYPE_CHECKING:
     from lotus_tui.model.machine import Machine

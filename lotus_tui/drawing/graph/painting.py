@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lotus_tui.drawing.graph.diagram import Node
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route
-from lotus_tui.drawing.text import more_mark, same_width_ascii, shown, text_width
+from lotus_tui.drawing.graph.text import more_mark, same_width_ascii, shown, text_width
 
 
 class Role(Enum):

@@ -9,7 +9,7 @@ from lotus_tui.drawing.graph.arrangements import ROW_PITCH
 from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.text import text_width
+from lotus_tui.drawing.graph.text import text_width
 
 _USUAL_LABEL = 8
 """The room left for the label of a state that has no transition yet."""

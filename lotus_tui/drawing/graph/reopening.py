@@ -13,7 +13,7 @@ from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import route_all
 from lotus_tui.drawing.graph.search import Budget
 from lotus_tui.drawing.graph.structure import Structure
-from lotus_tui.drawing.text import natural_width, node_widths
+from lotus_tui.drawing.graph.text import natural_width, node_widths
 from lotus_tui.model.job import Job
 
 _STEPS_TO_ROUTE, _STEPS_TO_TIDY = 20_000, 6000

@@ -11,7 +11,7 @@ from lotus_tui.drawing.graph.diagram import Diagram, Edge
 from lotus_tui.drawing.graph.geometry import Bounds, Box, Route
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, End, find_route
-from lotus_tui.drawing.text import shown, text_width
+from lotus_tui.drawing.graph.text import shown, text_width
 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12

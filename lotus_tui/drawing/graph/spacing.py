@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lotus_tui.drawing.graph.diagram import Diagram
 from lotus_tui.drawing.graph.geometry import Box, Cell
-from lotus_tui.drawing.text import text_width
+from lotus_tui.drawing.graph.text import text_width
 
 _BETWEEN_STATES = 4
 _STAGGER = 2

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from lotus_tui.drawing.graph.canvas import FREE, SIDE, Canvas
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through, sign
-from lotus_tui.drawing.text import ELLIPSIS
+from lotus_tui.drawing.graph.text import ELLIPSIS
 
 _LONGEST_STUB_STEM = 6
 

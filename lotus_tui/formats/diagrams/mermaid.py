@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.sketch import Sketch, project_of, statement_in
-from lotus_tui.formats.pacing import no_collection, paced
+from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
@@ -65,7 +65,7 @@ def _statements(source: Source) -> Iterator[tuple[int, str]]:
     text = source.text
     for pattern in (_FRONT_MATTER, _UNSPOKEN):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
-    for number, line in enumerate(paced(source, text.split("\n")), 1):
+    for number, line in enumerate(source.each(text.split("\n")), 1):
         for statement in map(statement_in, _STATEMENT.findall(line.partition("%%")[0])):
             if statement.startswith("#"):
                 break

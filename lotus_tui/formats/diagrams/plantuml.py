@@ -7,7 +7,7 @@ import re
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.plantuml_text import Diagram, diagrams_in, plain
 from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
-from lotus_tui.formats.pacing import no_collection, paced
+from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.chart import ENVIRONMENT
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
@@ -83,23 +83,23 @@ class _Reading:
         if self._diagram.kind != "uml":
             return f"a PlantUML {self._diagram.kind} diagram"
         source = self._sketch.source
-        statements = paced(source, self._diagram.statements)
+        statements = source.each(self._diagram.statements)
         texts = [text for _, text in statements if not _DECORATION.fullmatch(text)]
-        rest = [text for text in paced(source, texts) if not _arrow(text)]
+        rest = [text for text in source.each(texts) if not _arrow(text)]
         telling = [
             text
-            for text in paced(source, rest)
+            for text in source.each(rest)
             if _word(text) not in (*_OPENING, "else", "title", "return", "ref")
             and not _declares(text)
         ]
         for kind, pattern in _OTHER_KINDS.items():
-            if any(re.fullmatch(pattern, text, re.I) for text in paced(source, telling)):
+            if any(re.fullmatch(pattern, text, re.I) for text in source.each(telling)):
                 return kind
         is_empty = len(rest) == len(texts) and not any(map(_declares, texts))
         return "PlantUML with no participant or message" if is_empty else ""
 
     def sketch(self) -> Sketch:
-        for line, text in paced(self._sketch.source, self._diagram.statements):
+        for line, text in self._sketch.source.each(self._diagram.statements):
             if found := _arrow(text):
                 self._send(found, line)
             elif found := _declares(text):

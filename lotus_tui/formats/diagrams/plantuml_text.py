@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from lotus_tui.formats.diagrams.sketch import statement_in
-from lotus_tui.formats.pacing import paced
 from lotus_tui.model.source import Source
 
 _COMMENT = re.compile(r"(?m)^[^\S\n]*+'.*|^[^\S\n]*+/'(?s:.*?)(?:'/|\Z)|/'.*?'/")
@@ -49,7 +48,7 @@ def diagrams_in(source: Source) -> list[Diagram]:
         _check_may_lack_start(source)
         lines = [(1, "@startuml"), *lines, (1, "@enduml")]
     diagrams: list[Diagram] = []
-    remaining = paced(source, lines)
+    remaining = source.each(lines)
     for number, text in remaining:
         if start := _START.match(text):
             name = re.sub(r"(?i)^\(id=|\.(?:png|svg|puml)$", "", start[2].strip(' "{})'))
@@ -81,7 +80,7 @@ def _check_may_lack_start(source: Source) -> None:
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), source.text)
-    lines = enumerate(map(statement_in, paced(source, text.split("\n"))), 1)
+    lines = enumerate(map(statement_in, source.each(text.split("\n"))), 1)
     for number, line in lines:
         whole = line
         while whole.endswith("\\") and not whole.endswith("\\\\"):

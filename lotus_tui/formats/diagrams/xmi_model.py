@@ -10,7 +10,6 @@ from lxml import etree
 
 from lotus_tui.formats.lotus_xml.document import Document
 from lotus_tui.formats.lotus_xml.extras import Element
-from lotus_tui.formats.pacing import paced
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.source import Source
 
@@ -43,7 +42,7 @@ class XmiModel:
         self.root = document.root
         self._defined = {key: each for each in self.within(self.root) if (key := id_of(each))}
         self._by_kind: dict[str, list[Element]] = {}
-        for each in paced(source, list(self._defined.values()), "searching"):
+        for each in source.each(list(self._defined.values()), "searching"):
             self._by_kind.setdefault(kind_of(each), []).append(each)
         self.is_astah = "JUDE" in self.root.nsmap or "Jomt" in (
             self.root.findtext(".//XMI.exporter") or ""
@@ -54,7 +53,7 @@ class XmiModel:
 
     def within(self, element: Element) -> Iterator[Element]:
         """It and every element in it."""
-        return paced(self.source, list(element.iter("*")), "searching")
+        return self.source.each(list(element.iter("*")), "searching")
 
     def inside(self, element: Element, kind: str) -> list[Element]:
         """The elements of a kind that are defined in this one, at any depth."""

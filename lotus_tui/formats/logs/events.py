@@ -10,7 +10,6 @@ from itertools import compress
 
 from lotus_tui.formats.logs.options import TimeFormat
 from lotus_tui.formats.logs.times import Reading, UnreadableTimeError, is_clock, readings
-from lotus_tui.formats.pacing import paced
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.log import Case
 from lotus_tui.model.source import Source
@@ -47,7 +46,7 @@ class Events:
         ]
 
     def _each(self, groups: Sequence[Group], doing: str = "sorting") -> Iterator[Group]:
-        return paced(self.source, groups, f"{doing} the events of")
+        return self.source.each(groups, f"{doing} the events of")
 
     def once_each(self, groups: Sequence[Group]) -> Sequence[Group]:
         """An activity recorded at several stages of its life counts at one: when it completes."""
@@ -72,7 +71,7 @@ class Events:
         return [list(compress(group, map(kept.__getitem__, group))) for group in self._each(groups)]
 
     def _staged_actions(self) -> Iterator[tuple[str, str]]:
-        return zip(self.actions, paced(self.source, self.stages, "sifting"), strict=True)
+        return zip(self.actions, self.source.each(self.stages, "sifting"), strict=True)
 
     def by_time(self, groups: Sequence[Group], wanted: TimeFormat | None) -> Sequence[Group]:
         """Ties stay in the order of the file."""
@@ -80,7 +79,7 @@ class Events:
             return groups
         try:
             first, *others = readings(
-                self.times, wanted, partial(paced, self.source, doing="reading the times of")
+                self.times, wanted, partial(self.source.each, doing="reading the times of")
             )
         except UnreadableTimeError as fault:
             raise self._unreadable(fault.event) from None

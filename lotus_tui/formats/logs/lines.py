@@ -7,7 +7,6 @@ from functools import cache
 from itertools import chain
 
 from lotus_tui.formats.logs.delimited import Sheet, unguarded
-from lotus_tui.formats.pacing import paced
 from lotus_tui.model.log import Case, Log
 
 _ENOUGH_TO_COMPARE = 3
@@ -27,7 +26,7 @@ def _warn_of_a_heading(sheet: Sheet, cases: list[Case]) -> None:
         sheet.source.warn(f"Markdown's {_FENCE} is read as a trace; remove it", cases[0].line)
     if len(cases) < _ENOUGH_TO_COMPARE:
         return
-    each_line = (set(case.actions) for case in paced(sheet.source, cases, "checking"))
+    each_line = (set(case.actions) for case in sheet.source.each(cases, "checking"))
     lone = {
         action for action, lines in Counter(chain.from_iterable(each_line)).items() if lines == 1
     }

@@ -17,7 +17,6 @@ from lotus_tui.formats.logs.delimited import Batch, unguarded
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.layout import Table
 from lotus_tui.formats.logs.options import NO_TIME, Options
-from lotus_tui.formats.pacing import paced
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.log import Log
 
@@ -141,7 +140,7 @@ def _grouped(table: Table, cases: list[int]) -> Iterator[Group]:
     """Made all at once, a case's numbers lie together in memory, which speeds every later pass."""
     numbers = np.array(cases, np.int32)
     events = np.argsort(numbers, kind="stable").tolist()
-    ends = paced(table.sheet.source, [0, *np.bincount(numbers).cumsum().tolist()], "grouping")
+    ends = table.sheet.source.each([0, *np.bincount(numbers).cumsum().tolist()], "grouping")
     return (events[start:stop] for start, stop in pairwise(ends))
 
 

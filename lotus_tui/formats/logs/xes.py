@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.options import NO_TIME, Options
-from lotus_tui.formats.pacing import CHARACTERS_AT_ONCE, paced, report
+from lotus_tui.formats.pacing import CHARACTERS_AT_ONCE, report
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.log import Log
 from lotus_tui.model.source import Source
@@ -165,7 +165,7 @@ def _content(source: Source) -> str | bytes:
 
 
 def _warn_of_disorder(events: Events, groups: Sequence[Group]) -> None:
-    for group in paced(events.source, groups, "checking the times of"):
+    for group in events.source.each(groups, "checking the times of"):
         texts = list(filter(None, map(events.times.__getitem__, group)))
         # Sorting the texts is a cheap first test; only a suspect's times are worked out.
         if texts != sorted(texts) and _goes_back(texts):

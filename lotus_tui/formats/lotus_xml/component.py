@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.text import counted
+from lotus_tui.model.transitions import Transitions
 
 
 class Component:
@@ -57,6 +59,10 @@ class Component:
         orders = indices(_order(detail.order) for detail in details)[codes[:, 3]]
         real = _reordered(np.flatnonzero(is_real), orders[is_real])
         states = [self.rows[row] for row in self.state_rows.tolist()]
+        optional = {
+            name: Column.of(map(attrgetter(name), details)).take(codes[real, 3])
+            for name in ("guard", "probability", "extras")
+        }
         return Machine(
             name=self._name,
             initial=int(state_of[self._initial_row()]) if states else 0,
@@ -64,12 +70,9 @@ class Component:
             kinds=np.array([state.kind for state in states], np.uint8),
             names=Column.of(state.name for state in states),
             looks=Column.of(state.look for state in states),
-            source=state_of[ends[real, 0]],
-            target=state_of[ends[real, 1]],
-            actions=actions.take(real),
-            guards=Column.of(detail.guard for detail in details).take(codes[real, 3]),
-            probabilities=Column.of(detail.probability for detail in details).take(codes[real, 3]),
-            transition_extras=Column.of(detail.extras for detail in details).take(codes[real, 3]),
+            transitions=Transitions(
+                state_of[ends[real, 0]], actions.take(real), state_of[ends[real, 1]], optional
+            ),
             groups=tuple(_group(self.rows[row]) for row in self._in_order(composite=True)),
         )
 

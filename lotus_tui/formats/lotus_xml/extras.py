@@ -14,7 +14,7 @@ from lxml import etree
 
 from lotus_tui.formats.lotus_xml.values import Attributes, escaped
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import NO_EXTRAS, Extras
+from lotus_tui.model.transitions import NO_EXTRAS, Extras
 
 Element = etree._Element
 

@@ -14,9 +14,10 @@ from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
 from lotus_tui.formats.lotus_xml.rows import Rows, StateRows
 from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
-from lotus_tui.model.machine import Extras, Machine
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project, unused_name
 from lotus_tui.model.source import Source
+from lotus_tui.model.transitions import Extras
 
 R = TypeVar("R", bound=Rows)
 

@@ -22,7 +22,8 @@ from lotus_tui.formats.lotus_xml.extras import (
     extras_of,
 )
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Extras, Kind, Look
+from lotus_tui.model.machine import Kind, Look
+from lotus_tui.model.transitions import Extras
 
 Children = tuple[str, ...]
 

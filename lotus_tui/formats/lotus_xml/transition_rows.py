@@ -19,7 +19,7 @@ from lotus_tui.formats.lotus_xml.extras import Element, attributes_of, extras_of
 from lotus_tui.formats.lotus_xml.rows import Children, Rows
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Extras
+from lotus_tui.model.transitions import Extras
 
 _Unparsed = tuple[tuple[tuple[str, str], ...], Children]
 

@@ -19,9 +19,10 @@ from lotus_tui.formats.lotus_xml.values import (
 )
 from lotus_tui.model.column import Indices, indices
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Extras, Group, Kind, Look, Machine
+from lotus_tui.model.machine import Group, Kind, Look, Machine
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
+from lotus_tui.model.transitions import Extras
 
 _ROWS_AT_ONCE = 10_000
 _ROW_DEPTH = 3
@@ -132,14 +133,14 @@ class _ComponentWriter:
         labels = [text_attribute("label", action) for action in machine.actions.values]
         guards = [_guard_attribute(guard) for guard in machine.guards.values]
         chances = [probability_attribute(value) for value in machine.probabilities.values]
-        kept = machine.transition_extras.values
+        kept = machine.transitions.column("extras").values
         openings = [opening("transition", each, _ROW_DEPTH) for each in kept]
         closings = [closing("transition", each, _ROW_DEPTH) for each in kept]
         columns = (
             machine.actions,
             machine.guards,
             machine.probabilities,
-            machine.transition_extras,
+            machine.transitions.column("extras"),
         )
         codes = (machine.source, machine.target, *(column.codes for column in columns))
         for batch in self._batches(np.flatnonzero(~self._composites.hides), "transitions"):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, islice
 
 import numpy as np
 
-from lotus_tui.formats.pacing import paced, spans
+from lotus_tui.formats.pacing import spans
 from lotus_tui.formats.prism.lines import (
     BLANK,
     FILLED_LINE,
@@ -105,10 +105,10 @@ class _Body:
                 codes = [map(spellings.__getitem__, probabilities), map(words.__getitem__, actions)]
                 pieces.append(np.vstack([ends, *map(indices, codes)], dtype=np.int32))
         source, target, spelling_codes, word_codes = np.hstack(pieces)
-        names = Column.of(map(unescaped, paced(self.source, list(words), "naming the actions of")))
+        names = Column.of(map(unescaped, self.source.each(list(words), "naming the actions of")))
         kinds = np.zeros(self.states, np.uint8)
         machine = Machine.generated(self.source.stem, kinds, source, names.take(word_codes), target)
-        return replace(machine, probabilities=self._probabilities(spellings, spelling_codes))
+        return machine.with_columns(probability=self._probabilities(spellings, spelling_codes))
 
     def _written(self, start: int, stop: int) -> list[_Written]:
         text = self.source.text
@@ -153,7 +153,7 @@ class _Body:
 
     def _probabilities(self, spellings: dict[str, int], codes: Indices) -> Column[Fraction | None]:
         values = []
-        for code, spelling in enumerate(paced(self.source, list(spellings), "converting")):
+        for code, spelling in enumerate(self.source.each(list(spellings), "converting")):
             if (value := _probability(spelling)) is None:
                 steps = self._one_by_one(self.start, len(self.source.text))
                 _, step = next(islice(steps, int(np.argmax(codes == code)), None))

@@ -9,7 +9,6 @@ from pathlib import Path
 from lark import Token, Tree
 
 from lotus_tui.formats.chart_source import COMMENT, check_text, without_comments
-from lotus_tui.formats.pacing import paced
 from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node, end_of, part_of, tokens_of
@@ -65,7 +64,7 @@ def statements_of(source: Source) -> list[Statement]:
         message = "this is mscgen text, not Z.120, which begins with 'msc Name;'"
         raise error_at(source, mscgen.start(1), message)
     statements = []
-    for node in paced(source, _GRAMMAR.parse(source, source.job).children):
+    for node in source.each(_GRAMMAR.parse(source, source.job).children):
         assert isinstance(node, Tree)
         axes = names_in(part_of(node, "axes"))
         bodies = [part for part in node.children if isinstance(part, Tree)] or [node]

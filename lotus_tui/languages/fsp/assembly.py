@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -41,7 +40,7 @@ def reachable_machine(
         name,
         np.fromiter(map(kind_of, nodes), np.uint8),
         indices(sources),
-        Column.of(paced(actions, job)),
+        Column.of(job.each(actions)),
         indices(targets),
         state_name=names_of(nodes),
     )
@@ -49,9 +48,9 @@ def reachable_machine(
 
 
 def steps_by_state(machine: Machine, job: Job) -> list[list[tuple[str, int]]]:
-    steps: list[list[tuple[str, int]]] = [[] for _ in paced(range(machine.state_count), job)]
+    steps: list[list[tuple[str, int]]] = [[] for _ in job.each(range(machine.state_count))]
     columns = machine.source.tolist(), machine.actions, machine.target.tolist()
-    for source, action, target in paced(zip(*columns, strict=True), job):
+    for source, action, target in job.each(zip(*columns, strict=True)):
         steps[source].append((action, target))
     return steps
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.operators import relabel
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
 from lotus_tui.languages.fsp.renaming import Renames, prefix_renames, selected, whole_renames
@@ -105,7 +104,7 @@ class CompositeBuilder:
 
 
 def relabelled(machine: Machine, by_prefix: Renames, job: Job) -> Machine:
-    renames = whole_renames(by_prefix, paced(machine.alphabet, job)) if by_prefix else {}
+    renames = whole_renames(by_prefix, job.each(machine.alphabet)) if by_prefix else {}
     return relabel(machine, renames, job) if renames else machine
 
 

@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import replace
 
 from lotus_tui.analysis.operators import as_property
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.graphs.digraph import neighbours, strong_components
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.assembly import check_transitions, reachable_machine, steps_by_state
@@ -42,7 +41,7 @@ def _bypassed(machine: Machine, job: Job) -> Machine:
         return machine
     entries = Counter(
         target
-        for state, own in enumerate(paced(steps, job))
+        for state, own in enumerate(job.each(steps))
         if state not in silent
         for _, target in own
     )
@@ -64,16 +63,16 @@ def _silent_states(
     """The states to bypass, with their successors. Those caught in a cycle of tau must stay."""
     silent = {
         state: [target for _, target in own]
-        for state, own in enumerate(paced(steps, job))
+        for state, own in enumerate(job.each(steps))
         if own and state != initial and all(action == TAU for action, _ in own)
     }
     sources: dict[int, list[int]] = {}
-    for state, targets in paced(silent.items(), job):
+    for state, targets in job.each(silent.items()):
         for target in targets:
             sources.setdefault(target, []).append(state)
     escaping: dict[int, list[int]] = {}
     pending = [state for state in sources if state not in silent]
-    for target in paced(pending, job):
+    for target in job.each(pending):
         for state in sources.get(target, ()):
             if state not in escaping:
                 escaping[state] = silent[state]
@@ -85,8 +84,8 @@ def _exits_of(
     entries: Counter[int], silent: dict[int, list[int]], size: int, job: Job
 ) -> dict[int, list[int]]:
     """Where each silent state that is entered leads. Those on one cycle share the answer."""
-    tails = indices(state for state, own in paced(silent.items(), job) for _ in own)
-    heads = indices(target for own in paced(silent.values(), job) for target in own)
+    tails = indices(state for state, own in job.each(silent.items()) for _ in own)
+    heads = indices(target for own in job.each(silent.values()) for target in own)
     component = strong_components(size, tails, heads, job)
     leaving = component[tails] != component[heads]
     onward = neighbours(size, component[tails[leaving]], heads[leaving])
@@ -108,7 +107,7 @@ def _reached(start: int, onward: list[list[int]], component: list[int], job: Job
     """A state of each component that `start` leads to."""
     found: dict[int, int] = {}
     pending = list(onward[start])
-    for state in paced(pending, job):
+    for state in job.each(pending):
         if component[state] not in found:
             found[component[state]] = state
             pending += onward[component[state]]

@@ -7,7 +7,6 @@ from collections.abc import Callable, Container
 from functools import cache
 from itertools import islice
 
-from lotus_tui.analysis.pacing import paced
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.assembly import (
     MAX_TRANSITIONS,
@@ -69,11 +68,11 @@ class PrimitiveBuilder:
         ]
         if len(bodies) > _FEW:
             self._refuse_too_large(bodies)
-        for node, body, bound in paced(bodies, self._job):
+        for node, body, bound in self._job.each(bodies):
             self._fill(node, body, bound)
         if self._definition.extension:
             self._alphabet.update(self._evaluator.labels(self._definition.extension, scope))
-        for node in paced(list(self._aliases), self._job):
+        for node in self._job.each(list(self._aliases)):
             self._resolve(node)
         return reachable_machine(
             name,
@@ -88,7 +87,7 @@ class PrimitiveBuilder:
     def _refuse_certain_excess(self, scope: Scope) -> None:
         """Counts only what no guard can take away, to refuse before the work rather than after."""
         states = transitions = 0
-        for local in paced(self._definition.locals, self._job):
+        for local in self._job.each(self._definition.locals):
             if isinstance(local.body, syntax.Choice):
                 certain = (branch for branch in local.body.branches if branch.guard is None)
                 copies, _ = self._evaluator.foreseen(local.head.indices.parts, scope)
@@ -258,7 +257,7 @@ class PrimitiveBuilder:
         keys |= {node: key for key, node in self._locals.items()}
         inside: Counter[int] = Counter()
         names, ordinals = [], []
-        for node in paced(nodes, self._job):
+        for node in self._job.each(nodes):
             owner = self._owners[node]
             inside[owner] += node != owner
             names.append(keys[owner])

@@ -1,7 +1,5 @@
 """Textbook cases, FSP's rules for `deterministic`, limits, and large shapes."""
 
-from dataclasses import replace
-
 import pytest
 
 from lotus_tui.analysis.equivalence import compare, comparing, determinise, minimise
@@ -118,5 +116,5 @@ def test_one_changed_step_in_a_tangle_has_moves_without_a_search(by):
     one = shapes.random_graph(2000, silent=0.1)
     target = one.target.copy()
     target[-1] = 0
-    found = compare(one, replace(one, target=target), by, Job(max_states=1))
+    found = compare(one, one.with_columns(target=target), by, Job(max_states=1))
     assert not found.holds and found.difference.rounds[-1].answer is None

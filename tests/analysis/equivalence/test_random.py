@@ -13,7 +13,8 @@ from lotus_tui.analysis.equivalence import (
     sketching,
     strong,
 )
-from lotus_tui.model.machine import TAU, Machine, Transition
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.transitions import Transition
 from tests.analysis.equivalence.reference import Reference
 from tests.machines import random_machine
 

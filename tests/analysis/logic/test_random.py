@@ -11,7 +11,8 @@ from lotus_tui.analysis.logic.terms import Terms
 from lotus_tui.graphs import digraph
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened, Operation, Progress
-from lotus_tui.model.machine import Machine, State, Transition
+from lotus_tui.model.machine import Machine, State
+from lotus_tui.model.transitions import Transition
 from tests.analysis.logic import reference
 
 ACTIONS = ["a", "b", "c"]

@@ -14,10 +14,9 @@ from tests.machines import sketch
 def written(text, **kinds):
     """`written("a go b 1/2; a stay a 1/2")`: as `sketch`, with a probability for the guard."""
     machine = sketch(text, **kinds)
-    return replace(
-        machine,
-        probabilities=Column.of(Fraction(each) if each else None for each in machine.guards),
-        guards=Column.constant("", machine.transition_count),
+    return machine.with_columns(
+        probability=Column.of(Fraction(each) if each else None for each in machine.guards),
+        guard=Column.constant("", machine.transition_count),
     )
 
 
@@ -34,8 +33,11 @@ def weighted(size, source, target, weight, initial=0, **labels):
     pairs = Column.of(zip(weight.tolist(), sums[source].tolist(), strict=True))
     actions = Column.constant("step", len(source))
     return replace(
-        Machine.generated("M", np.zeros(size, np.uint8), source, actions, target, initial=initial),
-        probabilities=Column(pairs.codes, tuple(Fraction(*pair) for pair in pairs.values)),
+        Machine.generated(
+            "M", np.zeros(size, np.uint8), source, actions, target, initial=initial
+        ).with_columns(
+            probability=Column(pairs.codes, tuple(Fraction(*pair) for pair in pairs.values))
+        ),
         labels=tuple(Label(name, np.atleast_1d(ids)) for name, ids in labels.items()),
     )
 

@@ -10,7 +10,8 @@ import pytest
 from lotus_tui.analysis.markov import answer, graph, likeliest_run, linear_solvers
 from lotus_tui.graphs import digraph
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Kind, Label, Machine, Property, State, Transition
+from lotus_tui.model.machine import Kind, Label, Machine, Property, State
+from lotus_tui.model.transitions import Transition
 from tests.analysis.markov.reference import Reference
 
 SEEDS = range(80)

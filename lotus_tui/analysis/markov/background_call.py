@@ -1,30 +1,21 @@
-"""Keeping a plain loop, or a long native call, cancellable."""
+"""A long native call, run in a thread so that its job can still be cancelled."""
 
 from __future__ import annotations
 
 import atexit
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from threading import Event, Thread, current_thread
 from typing import Generic, TypeVar
 
 from lotus_tui.model.job import Job
 
-ITEMS_PER_TICK = 1024
 _SECONDS_PER_TICK = 0.05
 
 T = TypeVar("T")
 
 _holders: dict[Thread, Event] = {}
 """The threads of `Awaited`, each with the event that lets it end."""
-
-
-def paced(items: Iterable[T], job: Job) -> Iterator[T]:
-    """`items`, with a checkpoint every so often. A list may grow meanwhile."""
-    for count, item in enumerate(items, 1):
-        if not count % ITEMS_PER_TICK:
-            job.tick()
-        yield item
 
 
 class Awaited(Generic[T]):

@@ -1,0 +1,123 @@
+"""A transition, and the table that holds a machine's transitions as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
+from fractions import Fraction
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.probability import short_text
+
+
+class Extras(NamedTuple):
+    """What a file held that means nothing here. It is written back on saving."""
+
+    attributes: tuple[tuple[str, str], ...] = ()
+    children: tuple[str, ...] = ()
+
+
+NO_EXTRAS = Extras()
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """One transition, between states given by their numbers.
+
+    Each field that has a default is an optional column of `Transitions`.
+    """
+
+    source: int
+    action: str
+    target: int
+    guard: str = ""
+    probability: Fraction | None = None
+    extras: Extras = NO_EXTRAS
+
+    @property
+    def label(self) -> str:
+        """`[guard] action probability`, as pictures show it."""
+        guard = f"[{self.guard}]" if self.guard else ""
+        probability = "" if self.probability is None else short_text(self.probability)
+        return " ".join(filter(None, (guard, self.action, probability)))
+
+
+_DEFAULTS = {each.name: each.default for each in fields(Transition) if each.default is not MISSING}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Transitions(Sequence[Transition]):
+    """A row for each transition. An optional column that is absent holds its default."""
+
+    source: Indices
+    action: Column[str]
+    """Its values are distinct, so equal codes mean equal actions and the reverse."""
+    target: Indices
+    optional: Mapping[str, Column[Any]] = field(default_factory=dict)
+    """By the name of the field of `Transition`."""
+
+    def __post_init__(self) -> None:
+        self.source.flags.writeable = self.target.flags.writeable = False
+
+    @staticmethod
+    def of(rows: Iterable[Transition]) -> Transitions:
+        rows = list(rows)
+        return Transitions(
+            indices(row.source for row in rows),
+            Column.of(row.action for row in rows),
+            indices(row.target for row in rows),
+            {name: Column.of(getattr(row, name) for row in rows) for name in _DEFAULTS},
+        )
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __iter__(self) -> Iterator[Transition]:
+        optional = map(self.column, _DEFAULTS)
+        return map(Transition, self.source.tolist(), self.action, self.target.tolist(), *optional)
+
+    @overload
+    def __getitem__(self, row: int) -> Transition: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Transition]: ...
+    def __getitem__(self, row: int | slice) -> Transition | list[Transition]:
+        if isinstance(row, slice):
+            return [self[each] for each in range(len(self))[row]]
+        optional = {name: column[row] for name, column in self.optional.items()}
+        return Transition(
+            int(self.source[row]), self.action[row], int(self.target[row]), **optional
+        )
+
+    def column(self, name: str) -> Column[Any]:
+        if name in self.optional:
+            return self.optional[name]
+        return Column.constant(_DEFAULTS[name], len(self))
+
+    def with_columns(self, **columns: Any) -> Transitions:
+        """With some columns replaced, each named as its field of `Transition`."""
+        optional = {name: columns.pop(name) for name in _DEFAULTS if name in columns}
+        return replace(self, optional={**self.optional, **optional}, **columns)
+
+    def take(self, rows: Indices) -> Transitions:
+        optional = {name: column.take(rows) for name, column in self.optional.items()}
+        return Transitions(self.source[rows], self.action.take(rows), self.target[rows], optional)
+
+    def append(self, other: Transitions) -> Transitions:
+        """A new table: these rows, then those of `other`."""
+        return Transitions(
+            np.concatenate([self.source, other.source], dtype=np.int32),
+            self.action.joined(other.action),
+            np.concatenate([self.target, other.target], dtype=np.int32),
+            {
+                name: self.column(name).joined(other.column(name))
+                for name in {**self.optional, **other.optional}
+            },
+        )
+
+    def changed(self, row: int, transition: Transition) -> Transitions:
+        rows = np.arange(len(self))
+        rows[row] = len(self)
+        return self.append(Transitions.of([transition])).take(rows)
