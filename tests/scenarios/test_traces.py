@@ -11,6 +11,7 @@ from lotus_tui.scenarios import (
     explore,
     exploring,
     race_detection,
+    races,
     size_estimate,
     to_machine,
 )
