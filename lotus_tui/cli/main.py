@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from lotus_tui import __version__
 from lotus_tui.cli import helping, inputs
 from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
@@ -42,7 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.set_int_max_str_digits(0)
     words = list(sys.argv[1:] if arguments is None else arguments)
     plugins = discovery.load_plugins()
-    if not words or words[0] not in (*registry().operations, "open", "plugins", *_GROUP_FLAGS):
+    if words and (operation := registry().find(words[0])):
+        words[0] = operation.name
+    elif not words or words[0] not in ("open", "plugins", *_GROUP_FLAGS):
         words.insert(0, "open")
     # Making every subcommand takes as long as a small check, so only help and completion do.
     lists_all = words[0] in _GROUP_FLAGS or "_LOTUS_COMPLETE" in os.environ
@@ -70,7 +73,7 @@ def command_group(only: str | None = None) -> click.Group:
     group = helping.Subcommands(
         "lotus", help=_HELP, context_settings={"help_option_names": _GROUP_FLAGS[:2]}
     )
-    click.version_option(package_name="lotus-tui")(group)
+    click.version_option(__version__)(group)
     opened = click.Argument(["files"], nargs=-1, type=click.Path(readable=False))
     group.add_command(
         click.Command(
@@ -155,6 +158,8 @@ def _perform(
     )
     arguments = {each.name: given[each.name] for each in operation.parameters}
     result = operation.function(context, **arguments)
+    for warning in result.warnings:
+        job.warn(warning)
     if output := given.get("output"):
         request.write(result, context, output)
     return result

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from lotus_tui.model.column import Column, Indices, OnDemand, indices
 from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.probability import parse_probability
 from lotus_tui.model.transitions import NO_EXTRAS, Extras, Transition, Transitions
 
 if TYPE_CHECKING:
@@ -131,12 +133,11 @@ class Machine:
         transitions: Iterable[Transition] = (),
         initial: int = 0,
     ) -> Machine:
-        """A machine from its states and transitions, one by one."""
-        states, transitions = list(states), list(transitions)
-        ends = [end for step in transitions for end in (step.source, step.target)]
-        for end in [*ends, initial] if states else ends:
-            if not 0 <= end < len(states):
-                raise InputError(f"{name} has no state number {end}")
+        """A machine from its states and transitions. Raises `InputError` if one is not valid."""
+        states = [_valid_state(name, state) for state in states]
+        transitions = [_valid_transition(name, each, len(states)) for each in transitions]
+        if states or initial:
+            _check_state_number(name, initial, len(states))
         return Machine(
             name=name,
             initial=initial,
@@ -171,7 +172,8 @@ class Machine:
         )
 
     def __repr__(self) -> str:
-        return f"<Machine {self.name!r}: {self.state_count} states, {self.transition_count} steps>"
+        size = f"{self.state_count} states, {self.transition_count} transitions"
+        return f"<Machine {self.name!r}: {size}>"
 
     @property
     def state_count(self) -> int:
@@ -270,6 +272,31 @@ class Machine:
 
     def _state(self, number: int) -> State:
         return State(self.names[number], Kind(self.kinds[number]), self.looks[number])
+
+
+def _valid_state(machine: str, state: State) -> State:
+    if not (isinstance(state, State) and isinstance(state.name, str) and state.kind in [*Kind]):
+        raise InputError(f"{machine}: {state!r} is not a State with a name and a Kind")
+    return state
+
+
+def _valid_transition(machine: str, transition: Transition, state_count: int) -> Transition:
+    """With its probability as a fraction. A float means the decimal that Python prints for it."""
+    if not isinstance(transition, Transition):
+        raise InputError(f"{machine}: {transition!r} is not a Transition")
+    if not (isinstance(transition.action, str) and isinstance(transition.guard, str)):
+        raise InputError(f"{machine}: the action and guard of {transition!r} must be strings")
+    _check_state_number(machine, transition.source, state_count)
+    _check_state_number(machine, transition.target, state_count)
+    given = transition.probability
+    if given is None or (isinstance(given, Fraction) and 0 <= given <= 1):
+        return transition
+    return replace(transition, probability=parse_probability(str(given)))
+
+
+def _check_state_number(machine: str, number: int, state_count: int) -> None:
+    if not (isinstance(number, Integral) and 0 <= number < state_count):
+        raise InputError(f"{machine} has no state number {number!r}")
 
 
 class Adjacency:

@@ -52,10 +52,9 @@ class Feed:
 
 
 def find_operation(name: str) -> Operation:
-    operations = registry().operations
-    if name not in operations:
-        raise InputError(f"there is no command {name!r}; {suggestion(name, operations)}")
-    return operations[name]
+    if operation := registry().find(name):
+        return operation
+    raise InputError(f"there is no command {name!r}; {suggestion(name, registry().operations)}")
 
 
 def click_parameters(operation: Operation) -> list[click.Parameter]:
@@ -177,11 +176,21 @@ def write_result(result: Result, context: Context, path: Path) -> None:
     files.write(project, path, Output(context.width, context.ascii_only, context.job))
 
 
-def perform(name: str, project: Project, /, *models: str, **arguments: Any) -> Result:
-    """Run an operation as its subcommand would, on the models named."""
-    operation, job = find_operation(name), Job()
+def perform(
+    name: str, project: Project, /, *models: str, job: Job | None = None, **arguments: Any
+) -> Result:
+    """Run an operation as its subcommand would, on the models named.
+
+    `job` sets the state limit, hears of progress, and can cancel the work from another thread.
+    """
+    operation = find_operation(name)
     # `list=3` may stand for a parameter that the function has to call `list_`.
     spelt = {each.name.rstrip("_"): each.name for each in operation.parameters}
+    if not isinstance(job, Job):
+        # A plugin's operation may have an option of its own that is called `job`.
+        arguments |= {} if job is None else {"job": job}
+        job = Job()
     arguments = {spelt.get(key, key): value for key, value in arguments.items()}
     context = Context(project, choose(project, models, operation, job), job, is_picked=bool(models))
-    return operation.function(context, **arguments)
+    result = operation.function(context, **arguments)
+    return replace(result, warnings=list(dict.fromkeys([*job.warnings, *result.warnings])))

@@ -21,7 +21,7 @@ from lotus_tui.plugins.results import Result
 
 _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
 _EXAMPLE = re.compile(r"^\$ lotus .*", re.MULTILINE)
-Hears = TypeVar("Hears", bound=Callable[[Change], str | None])
+Callback = TypeVar("Callback", bound=Callable[[Change], str | None])
 Takes = Literal["one", "every", "several", "none"]
 Holds = Literal["any", "machines", "charts"]
 Function = TypeVar("Function", bound=Callable[..., Result])
@@ -55,6 +55,7 @@ class Format(NamedTuple):
     signature: str | None
     one_model: bool
     holds: Holds = "any"
+    xml_root: str | None = None
 
     def can_hold(self, model: Model | Process) -> bool:
         return self.holds in ("any", "charts" if isinstance(model, Chart) else "machines")
@@ -71,6 +72,11 @@ class Registry:
     operations: dict[str, Operation] = field(default_factory=dict)
     formats: dict[str, Format] = field(default_factory=dict)
     listeners: list[Listener] = field(default_factory=list)
+
+    def find(self, name: str) -> Operation | None:
+        """The operation of this name, whether it is spelt with -ise or -ize."""
+        spellings = name, re.sub("ise$", "ize", name), re.sub("ize$", "ise", name)
+        return next(filter(None, map(self.operations.get, spellings)), None)
 
     def copy(self) -> Registry:
         return Registry(dict(self.operations), dict(self.formats), list(self.listeners))
@@ -147,22 +153,24 @@ def register_format(
     signature: str | None = None,
     one_model: bool = False,
     holds: Holds = "any",
+    xml_root: str | None = None,
 ) -> None:
     """Register a file format. Extensions have their dot: `[".aut"]`.
 
     `signature` is a regular expression found near the start of such a file, whatever its name.
+    An XML format is known by `xml_root`, a regular expression for its root element's local name.
     With `one_model`, `write` is only given projects that hold exactly one. `holds` says for
     which kind of model the app offers the format.
     """
     if holds not in get_args(Holds):
         raise LotusError(f"a format holds {listing(get_args(Holds))}; not {holds!r}")
     lowered = tuple(extension.lower() for extension in extensions)
-    declared = Format(name, lowered, read, write, signature, one_model, holds)
+    declared = Format(name, lowered, read, write, signature, one_model, holds, xml_root)
     if registry().formats.setdefault(name, declared) is not declared:
         raise LotusError(f"there is already a format named {name!r}")
 
 
-def listener(*subjects: Subject) -> Callable[[Hears], Hears]:
+def listener(*subjects: Subject) -> Callable[[Callback], Callback]:
     """Register `function(change)`, which the app calls after each change to these subjects.
 
     With none named, it hears of all. Text that it returns is shown in the console.
@@ -170,7 +178,7 @@ def listener(*subjects: Subject) -> Callable[[Hears], Hears]:
     if odd := [subject for subject in subjects if subject not in get_args(Subject)]:
         raise LotusError(f"cannot listen to {odd[0]!r}; there is {', '.join(get_args(Subject))}")
 
-    def register(function: Hears) -> Hears:
+    def register(function: Callback) -> Callback:
         name = f"{function.__module__.removeprefix('lotus_extension_')}.{function.__name__}"
         registry().listeners.append(Listener(name, subjects or get_args(Subject), function))
         return function

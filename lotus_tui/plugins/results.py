@@ -118,12 +118,19 @@ class Result:
     data: Mapping[str, object] = field(default_factory=dict)
     """What `--json` prints."""
     picture: Sequence[str] = ()
+    """Lines of text. One string is split into its lines."""
     made: Sequence[Model] = ()
     """New models: the app adds them to the project, and `-o` writes them."""
     changed: Sequence[Model] = ()
     """New versions of chosen models: the app replaces those, and `-o` writes the project."""
     files: Mapping[str, Writer] = field(default_factory=dict)
     """What `-o` writes for each extension, when the result is not a model."""
+    warnings: Sequence[str] = ()
+    """What the command prints as notes. `perform` fills it in from the job."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.picture, str):
+            object.__setattr__(self, "picture", self.picture.splitlines())
 
     @property
     def holds(self) -> bool:
