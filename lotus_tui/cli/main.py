@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from lotus_tui import __version__
-from lotus_tui.cli import helping, inputs
+from lotus_tui.cli import help_text, inputs
 from lotus_tui.cli.printer import Printer
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
@@ -70,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def command_group(only: str | None = None) -> click.Group:
-    group = helping.Subcommands(
+    group = help_text.Subcommands(
         "lotus", help=_HELP, context_settings={"help_option_names": _GROUP_FLAGS[:2]}
     )
     click.version_option(__version__)(group)
@@ -119,7 +119,7 @@ def _subcommand(operation: Operation) -> click.Command:
         callback=partial(_run, operation),
         params=[*models, *invocation.click_parameters(operation), _JSON, *_text_options()],
         help=operation.help,
-        epilog=helping.epilog(operation.examples),
+        epilog=help_text.epilog(operation.examples),
     )
 
 

@@ -70,7 +70,7 @@ def _alike(before: State, after: State) -> bool:
 
 
 def _transition_differences(old: Machine, new: Machine) -> Iterator[_Difference]:
-    was, now = _by_meaning(old), _by_meaning(new)
+    was, now = _transitions_by_id(old), _transitions_by_id(new)
     gone = [old.transitions[was.index(key)] for key in (Counter(was) - Counter(now)).elements()]
     come = [new.transitions[now.index(key)] for key in (Counter(now) - Counter(was)).elements()]
     if len(gone) == len(come) == 1:
@@ -80,7 +80,7 @@ def _transition_differences(old: Machine, new: Machine) -> Iterator[_Difference]
         yield from (("transition", None, step) for step in come)
 
 
-def _by_meaning(machine: Machine) -> list[Transition]:
+def _transitions_by_id(machine: Machine) -> list[Transition]:
     """Transitions between state ids, which unlike state numbers outlive an edit."""
     ids = machine.ids.tolist()
     return [

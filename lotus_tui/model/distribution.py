@@ -15,14 +15,14 @@ _Written = list[Fraction | None]
 
 
 def total(machine: Machine, state: int) -> Fraction | None:
-    """The sum of the probabilities written on a state's ways out; None if there are none."""
+    """The sum of the probabilities written on a state's transitions; None if there are none."""
     written = (machine.probabilities[step] for step in machine.outgoing(state))
     given = [value for value in written if value is not None]
     return sum(given, Fraction(0)) if given else None
 
 
 def spread(machine: Machine, states: Iterable[int]) -> Machine:
-    """Equal shares for the ways out of each of `states`, whatever they had."""
+    """Equal shares for the transitions of each of `states`, whatever they had."""
     return _rewritten(machine, states, _equal)
 
 

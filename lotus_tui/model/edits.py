@@ -128,7 +128,7 @@ def remove_states(machine: Machine, states: Collection[int]) -> Machine:
         transitions=pruned.with_columns(
             source=renumbered[pruned.source], target=renumbered[pruned.target]
         ),
-        groups=_inhabited(machine.groups, looks),
+        groups=_nonempty_groups(machine.groups, looks),
         labels=tuple(
             replace(label, ids=np.intersect1d(label.ids, machine.ids[kept]))
             for label in machine.labels
@@ -161,7 +161,7 @@ def with_transitions(machine: Machine, kept: Indices) -> Machine:
     return replace(machine, transitions=machine.transitions.take(kept))
 
 
-def _inhabited(groups: tuple[Group, ...], looks: Column[Look]) -> tuple[Group, ...]:
+def _nonempty_groups(groups: tuple[Group, ...], looks: Column[Look]) -> tuple[Group, ...]:
     """The groups that still hold a state, at any depth."""
     parents = {group.id: group.look.group for group in groups}
     inhabited: set[int] = set()

@@ -1,4 +1,4 @@
-"""What is claimed of a machine's endless runs: progress, and formulas of fluent LTL."""
+"""Liveness properties as data: progress properties, and formulas of fluent LTL."""
 
 from __future__ import annotations
 

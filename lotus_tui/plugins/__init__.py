@@ -1,1 +1,1 @@
-"""The one way to add a feature: operations and formats, and the built-in ones."""
+"""The one way to add a feature: the registry of operations and formats, and its plugins."""

@@ -1,13 +1,12 @@
 """State machines drawn in terminal cells. docs/pictures.md has the rules and the method."""
 
 from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, Shape, diagram_of
-from lotus_tui.drawing.graph.editing import redraw
 from lotus_tui.drawing.graph.geometry import Box, Route
+from lotus_tui.drawing.graph.incremental import redraw
 from lotus_tui.drawing.graph.layout import lay_out
 from lotus_tui.drawing.graph.neighbourhood import around
-from lotus_tui.drawing.graph.painting import Role, Span
-from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.stepping import step_cell
+from lotus_tui.drawing.graph.picture import Picture, Role, Span
+from lotus_tui.drawing.graph.placement import step_cell
 
 __all__ = [
     "Box",

@@ -1,4 +1,4 @@
-"""Making a picture smaller without changing how its lines run.
+"""Orthogonal compaction: a smaller picture whose lines run as they did.
 
 Columns that hold only straight line are removed. Rows close up piece by piece: whatever lies
 level slides along the upright lines, keeping its order with all that is above and below it.
@@ -46,7 +46,7 @@ _MAY_TOUCH = {
 }
 
 
-def squeezed(picture: Picture) -> Picture:
+def compacted(picture: Picture) -> Picture:
     """The same picture made smaller, with its top left corner at (0, 0)."""
     rows = _ink(picture)
     kept_columns, new_rows = _needed_columns(picture, rows), _Pieces(picture, rows).new_rows()

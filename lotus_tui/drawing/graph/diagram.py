@@ -1,10 +1,14 @@
-"""What is to be drawn: named nodes and labelled edges, with no coordinates of their own."""
+"""What is to be drawn: named nodes and labelled edges, and the cells that their text takes."""
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
 
 from lotus_tui.model.text import printable
 
@@ -77,3 +81,64 @@ def edge_of(machine: Machine, number: int, ascii_only: bool) -> Edge:
     step = machine.transitions[number]
     source, target = int(machine.ids[step.source]), int(machine.ids[step.target])
     return Edge(number, source, target, printable(step.label, ascii_only))
+
+
+ELLIPSIS = "…"
+# Escaped in users' text, so that a label cannot pass for a line.
+_OUR_CHARACTERS = {ord(char): f"\\u{ord(char):04x}" for char in "─│┌┐└┘├┤┬┴┼►◄▲▼"}
+
+
+@lru_cache(maxsize=4096)
+def shown(text: str) -> str:
+    text = printable(text).strip().translate(_OUR_CHARACTERS)
+    # A leading combining mark would otherwise settle on the line before it.
+    return "◌" + text if text and cell_len(text[0]) == 0 else text
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str) -> int:
+    """The cells that `text` takes once it is `shown`."""
+    return cell_len(shown(text))
+
+
+def same_width_ascii(text: str) -> str:
+    """ASCII for text that was laid out in Unicode, and so cannot change its width."""
+    if text.isascii():
+        return text
+    plain = "".join(_ascii_for(char) for char in text)
+    width = cell_len(text)
+    return plain[:width].ljust(width, "?")
+
+
+def _ascii_for(char: str) -> str:
+    plain, width = "~" if char == ELLIPSIS else printable(char, True), cell_len(char)
+    return plain if len(plain) == width else "?" * width
+
+
+def more_mark(node: Node) -> str:
+    return f" +{node.more}" if node.more else ""
+
+
+def natural_width(node: Node) -> int:
+    brackets = 2 * len(node.shape.value[0])
+    return max(text_width(node.name), 1) + len(more_mark(node)) + brackets
+
+
+def node_widths(diagram: Diagram) -> dict[int, int]:
+    """States are padded until their lines have room to attach."""
+    ends: Counter[int] = Counter()
+    for edge in diagram.edges:
+        if not edge.is_loop:
+            ends.update((edge.source, edge.target))
+    for key in {edge.source for edge in diagram.edges if edge.is_loop}:
+        ends[key] += 2
+    return {
+        node.key: padded_width(node, ends[node.key] + node.initial - 1) for node in diagram.nodes
+    }
+
+
+def padded_width(node: Node, at_least: int) -> int:
+    """Padding comes in pairs, which keeps the name in the middle."""
+    width = natural_width(node)
+    missing = max(at_least - width, 0)
+    return width + missing + missing % 2

@@ -1,268 +1,189 @@
-"""States placed on a coarse lattice by a beam search.
+"""States on a coarse lattice of columns and rows, and the cells that the lattice takes.
 
-States are added in reading order, and the best few partial arrangements are kept at each step.
+An arrangement gives each state a column and a row. Spacing turns it into boxes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from math import inf
-from operator import itemgetter
+from math import isfinite
 from typing import NamedTuple
 
-from lotus_tui.drawing.graph.diagram import Diagram
-from lotus_tui.drawing.graph.geometry import Cell, turn_count
-from lotus_tui.drawing.graph.sketches import Sketcher
-from lotus_tui.drawing.graph.structure import Structure, placing_order
-from lotus_tui.drawing.graph.text import text_width
-from lotus_tui.model.job import Job
+from lotus_tui.drawing.graph.diagram import Diagram, text_width
+from lotus_tui.drawing.graph.geometry import Box, Cell
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 
-# Costs are in lattice steps of line.
-_ON_A_LINE = 7.0
-_NEW_ROW, _EXTRA_ROW, _EXTRA_CELL, _WALLED_IN = 1.5, 6.0, 3.0, 2.5
-# The cost of a state lying to the right of, below, left of or above the one that leads to it.
-_MAIN_FLOW = (0.0, 9.0, 11.0, 13.0)
-_BRANCH_FLOW = (0.0, 0.3, 2.2, 1.8)
-_NEARBY = [(dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if 0 < abs(dx) + abs(dy) <= 2]
-_ROWS_ABOVE = 1
-"""More would leave the initial state in the middle of the picture."""
+ROW_PITCH = 4
+"""A state, a line, a label and an arrowhead."""
+_PIXELS_IN_LINE = 40
+"""About the size of a state in the Java tool."""
 
 
-class Taste(NamedTuple):
-    """What a search cares about besides short lines and few crossings."""
+def as_tree(forest: SpanningForest) -> dict[int, Cell]:
+    """Depth from left to right, each first child in line with its parent."""
+    places: dict[int, Cell] = {}
+    row, stack = 0, forest.roots[::-1]
+    while stack:
+        key = stack.pop()
+        places[key] = (forest.depth[key], row)
+        children = sorted(forest.children[key], key=lambda child: -forest.reach[child])
+        stack += children[::-1]
+        row += not children
+    return places
 
-    wrapping_flow: tuple[float, float, float, float]
-    """The flow of a main path that does not go in one row."""
-    turn: float
-    row_above: float
-    """For a row of states above the initial one."""
+
+def as_in_file(diagram: Diagram) -> dict[int, Cell] | None:
+    """The file's own arrangement, unless it lacks positions or piles its states up."""
+    positions = {node.key: node.position for node in diagram.nodes if node.position}
+    if len(positions) < len(diagram.nodes):
+        return None
+    if not all(isfinite(x) and isfinite(y) for x, y in positions.values()):
+        return None
+    columns = _bands(x for x, _ in positions.values())
+    rows = _bands(y for _, y in positions.values())
+    wanted = {key: (columns[x], rows[y]) for key, (x, y) in positions.items()}
+    if 4 * len(set(wanted.values())) < 3 * len(wanted):
+        return None
+    owners: dict[Cell, int] = {}
+    for key, (column, row) in wanted.items():
+        while (column, row) in owners:
+            row += 1
+        owners[column, row] = key
+    return {key: place for place, key in owners.items()}
 
 
-ORDERLY = Taste((0.0, 1.5, 0.8, 6.0), turn=3.5, row_above=4.0)
-COMPACT = Taste((0.0, 2.5, 2.6, 7.0), turn=0.0, row_above=1.0)
+def _bands(pixels: Iterable[float]) -> dict[float, int]:
+    """Number the coordinates in order, giving one number to those that look aligned."""
+    bands, band, start = {}, -1, float("-inf")
+    for pixel in sorted(set(pixels)):
+        if pixel - start > _PIXELS_IN_LINE:
+            band, start = band + 1, pixel
+        bands[pixel] = band
+    return bands
 
 
-class _Link(NamedTuple):
-    """An edge between the state being placed and an earlier one."""
+_BETWEEN_STATES = 4
+_STAGGER = 2
+"""The least distance between columns, which keeps their order visible."""
 
-    earlier: int
+
+class _Need(NamedTuple):
+    """The middle of column `right` is to be `room` cells beyond that of column `left`."""
+
+    right: int
+    left: int
     room: int
-    """The columns it needs between the two states' middles to run level."""
-    label: int
-    flow: tuple[float, float, float, float] | None
 
 
-class _Columns(NamedTuple):
-    """An estimate of the cells that the lattice's columns will take."""
-
-    gaps: list[int]
-    """From each column's middle to the next."""
-    lefts: list[int]
-    rights: list[int]
-    last: int
-    excess: int
-    """By how much they would be too wide."""
+def spaced(
+    diagram: Diagram, places: Mapping[int, Cell], widths: Mapping[int, int], slack: int, pitch: int
+) -> dict[int, Box]:
+    """Boxes with `slack` more columns between them than their labels need, `pitch` rows apart."""
+    needs = [*_column_needs(diagram, places, widths), *_label_needs(diagram, places, widths)]
+    return _boxes(diagram, places, widths, _middles(places, needs, slack), pitch)
 
 
-class _Partial(NamedTuple):
-    cost: float
-    places: tuple[Cell, ...]
-    states: int
-    points: int
-    lanes: int
-    columns: _Columns
-    top: int
-    bottom: int
+def crammed(
+    diagram: Diagram, places: Mapping[int, Cell], widths: Mapping[int, int], width: int, pitch: int
+) -> dict[int, Box]:
+    """Boxes as well spaced as `width` allows: columns may overlap, and labels make detours."""
+    level = Diagram(
+        edges=tuple(e for e in diagram.edges if places[e.source][1] == places[e.target][1])
+    )
+    needs = list(_least_needs(level, places, widths))
+    wishes = sorted(_label_needs(level, places, widths), key=lambda need: need.room)
+    wishes += _column_needs(Diagram(), places, widths)
+    wishes += [*_column_needs(diagram, places, widths), *_label_needs(diagram, places, widths)]
+    for wish in dict.fromkeys(wishes):
+        middles = _middles(places, [*needs, wish], 0)
+        boxes = [Box.at((middles[x], 0), widths[key]) for key, (x, _) in places.items()]
+        if max(box.right for box in boxes) - min(boxes).x < width:
+            needs.append(wish)
+    return _boxes(diagram, places, widths, _middles(places, needs, 0), pitch)
 
 
-def arrange(
+def _least_needs(
+    level: Diagram, places: Mapping[int, Cell], widths: Mapping[int, int]
+) -> Iterator[_Need]:
+    """States keep their order and keep apart, and a level edge's label can pass above them."""
+    for left, right in pairwise(sorted({x for x, _ in places.values()})):
+        yield _Need(right, left, _STAGGER)
+    for first, last in pairwise(sorted(places, key=lambda key: places[key][::-1])):
+        if places[first][1] == places[last][1]:
+            yield _apart(first, last, places, widths, _BETWEEN_STATES + 1)
+    for edge in level.edges:
+        if not edge.is_loop:
+            left, right = sorted((places[edge.source][0], places[edge.target][0]))
+            yield _Need(right, left, text_width(edge.label) * 2 // 3)
+
+
+def _column_needs(
+    diagram: Diagram, places: Mapping[int, Cell], widths: Mapping[int, int]
+) -> Iterator[_Need]:
+    """Each column clears the states, self-loops and upright labels of the one before."""
+    lefts: dict[int, int] = defaultdict(int)
+    rights: dict[int, int] = defaultdict(int)
+    for key, (x, _) in places.items():
+        lefts[x] = max(lefts[x], (widths[key] - 1) // 2)
+        rights[x] = max(rights[x], widths[key] // 2)
+    for edge in diagram.edges:
+        x, label = places[edge.source][0], text_width(edge.label)
+        if edge.is_loop:
+            rights[x] = max(rights[x], widths[edge.source] // 2 + label)
+        elif x == places[edge.target][0]:
+            lefts[x] = max(lefts[x], (label - 1) // 2 - 1)
+            rights[x] = max(rights[x], label // 2 - 1)
+    for left, right in pairwise(sorted(lefts)):
+        yield _Need(right, left, rights[left] + _BETWEEN_STATES + lefts[right])
+
+
+def _label_needs(
+    diagram: Diagram, places: Mapping[int, Cell], widths: Mapping[int, int]
+) -> Iterator[_Need]:
+    """A label between two columns has room to lie level."""
+    for edge in diagram.edges:
+        first, last = sorted((edge.source, edge.target), key=places.__getitem__)
+        if places[first][0] != places[last][0]:
+            yield _apart(first, last, places, widths, text_width(edge.label) + _BETWEEN_STATES)
+
+
+def _apart(
+    first: int, last: int, places: Mapping[int, Cell], widths: Mapping[int, int], gap: int
+) -> _Need:
+    room = widths[first] // 2 + gap + (widths[last] - 1) // 2
+    return _Need(places[last][0], places[first][0], room)
+
+
+def _middles(places: Mapping[int, Cell], needs: Iterable[_Need], slack: int) -> dict[int, int]:
+    middles = {x: 0 for x, _ in places.values()}
+    for right, left, room in sorted(needs):
+        middles[right] = max(middles[right], middles[left] + room + slack)
+    return middles
+
+
+def _boxes(
     diagram: Diagram,
-    structure: Structure,
+    places: Mapping[int, Cell],
     widths: Mapping[int, int],
-    size: tuple[int, int | None],
-    taste: Taste,
-    beam: int,
-    job: Job,
-) -> list[dict[int, Cell]]:
-    """Promising arrangements for a pane of `size`, best first, as each state's column and row."""
-    search = _Beam(diagram, structure, widths, size, taste)
-    partials = [search.start()]
-    for number in range(1, len(search.order)):
-        job.tick()
-        partials = search.extend(partials, number, beam)
-    return [dict(zip(search.order, partial.places, strict=True)) for partial in partials]
+    middles: Mapping[int, int],
+    pitch: int,
+) -> dict[int, Box]:
+    lines = _row_lines(diagram, places, pitch)
+    return {key: Box.at((middles[x], lines[y]), widths[key]) for key, (x, y) in places.items()}
 
 
-class _Beam:
-    def __init__(
-        self,
-        diagram: Diagram,
-        structure: Structure,
-        widths: Mapping[int, int],
-        size: tuple[int, int | None],
-        taste: Taste,
-    ) -> None:
-        self.taste = taste
-        self.order = placing_order(structure)
-        self.width, height = size
-        # With no height given, aim for the proportions of a terminal.
-        self.rows = ((height or max(self.width // 5, 14)) + 2) // 4
-        # Each edge that closes a cycle may need a column to go around the outside.
-        self.margin = 4 + min((len(structure.edges) - len(structure.parent)) // 2, self.width // 12)
-        self.columns = min(max(self.width // 7, 1), len(self.order))
-        self.sketcher = Sketcher(self.columns)
-        self.widths = [widths[key] for key in self.order]
-        numbers = {key: number for number, key in enumerate(self.order)}
-        self.links = self._links(structure, numbers)
-        self.elbows = self._elbows(structure, numbers)
-        self.loop_room = [0] * len(self.order)
-        for edge in diagram.edges:
-            if edge.is_loop:
-                number = numbers[edge.source]
-                self.loop_room[number] = max(self.loop_room[number], text_width(edge.label))
-        self.later = [sorted({numbers[o] for o in structure.neighbours[k]}) for k in self.order]
-
-    def _elbows(self, structure: Structure, numbers: Mapping[int, int]) -> list[list[list[int]]]:
-        """Each three states that follow on the main path, under the last of them to be placed."""
-        elbows: list[list[list[int]]] = [[] for _ in self.order]
-        path = [numbers[key] for key in structure.main_path]
-        for start in range(len(path) - 2):
-            elbows[max(path[start : start + 3])].append(path[start : start + 3])
-        return elbows
-
-    def _links(self, structure: Structure, numbers: Mapping[int, int]) -> list[list[_Link]]:
-        links: list[list[_Link]] = [[] for _ in self.order]
-        main = set(structure.main_path)
-        labels = {(edge.source, edge.target): text_width(edge.label) for edge in structure.edges}
-        in_a_row = sum(labels[step] + 3 for step in pairwise(structure.main_path))
-        in_a_row += sum(self.widths[numbers[key]] for key in main)
-        straight = in_a_row < self.width and structure.main_path_stands_out
-        main_flow = _MAIN_FLOW if straight else self.taste.wrapping_flow
-        for edge in structure.edges:
-            earlier, later = sorted((numbers[edge.source], numbers[edge.target]))
-            flow = None
-            if structure.depth[edge.source] < structure.depth[edge.target]:
-                flow = main_flow if {edge.source, edge.target} <= main else _BRANCH_FLOW
-                if numbers[edge.source] == later:
-                    flow = (flow[2], flow[3], flow[0], flow[1])
-            label = text_width(edge.label)
-            room = label + 3 + (self.widths[earlier] + self.widths[later] + 1) // 2
-            links[later].append(_Link(earlier, room, label, flow))
-        return links
-
-    def start(self) -> _Partial:
-        place, nothing = (0, _ROWS_ABOVE), [0] * (self.columns + 1)
-        empty = _Partial(
-            0, (), 0, 0, 0, _Columns(nothing, nothing, nothing, 0, 0), _ROWS_ABOVE, _ROWS_ABOVE
-        )
-        return self._grown(empty, 0, place, 0, 0, 0)
-
-    def extend(self, partials: list[_Partial], number: int, beam: int) -> list[_Partial]:
-        """The best ways to add state `number` to `partials`.
-
-        Of those that differ only in states whose edges are all drawn, one is enough.
-        """
-        best: dict[tuple[Cell, ...], tuple[float, _Partial]] = {}
-        limit, waiting = inf, self._waiting(number)
-        open_ends = [n for n, _ in waiting] or list(range(number))
-        if self.taste.turn:
-            open_ends.append(number - 1)  # It tells which way the path is heading.
-        for partial in partials:
-            for place in self._places(partial, number):
-                if not (joined := self._join(partial, number, place, limit)):
-                    continue
-                grown = self._grown(partial, number, place, *joined)
-                outlook = grown.cost + self._crowding(grown, waiting)
-                front = (place, (grown.top, grown.bottom), *(grown.places[n] for n in open_ends))
-                if outlook < (best[front][0] if front in best else limit):
-                    best[front] = outlook, grown
-            if len(best) >= beam:
-                best = dict(sorted(best.items(), key=lambda item: item[1][0])[:beam])
-                limit = max(outlook for outlook, _ in best.values())
-        return [partial for _, partial in sorted(best.values(), key=itemgetter(0))]
-
-    def _waiting(self, number: int) -> list[tuple[int, int]]:
-        """The states up to `number` with neighbours yet to come, and how many."""
-        counts = [sum(other > number for other in self.later[n]) for n in range(number + 1)]
-        return [(n, count) for n, count in enumerate(counts) if count]
-
-    def _crowding(self, partial: _Partial, waiting: list[tuple[int, int]]) -> float:
-        """A forecast of the cost of states that have too few free places beside them."""
-        taken, cost = partial.states | partial.points, 0.0
-        for number, count in waiting:
-            beside = self.sketcher.beside(*partial.places[number])
-            cost += _WALLED_IN * max(count - (beside & ~taken).bit_count(), 0)
-        return cost
-
-    def _places(self, partial: _Partial, number: int) -> Iterator[Cell]:
-        anchors = [partial.places[link.earlier] for link in self.links[number]]
-        x, y = anchors[0] if anchors else partial.places[-1]
-        places = {(ax + dx, ay + dy): 0 for ax, ay in anchors or [(x, y)] for dx, dy in _NEARBY}
-        places[x, partial.bottom + 1] = places[0, partial.bottom + 1] = 0
-        for x, y in places:
-            if 0 <= x < self.columns and y >= 0 and not partial.states & self.sketcher.bit(x, y):
-                yield x, y
-
-    def _join(
-        self, partial: _Partial, number: int, place: Cell, limit: float
-    ) -> tuple[float, int, int] | None:
-        """The cost, points and lanes with the state at `place`; None if dearer than `limit`."""
-        x, y = place
-        points, lanes = partial.points, partial.lanes
-        cost = partial.cost + (_ON_A_LINE if points & self.sketcher.bit(x, y) else 0)
-        if new_rows := max(partial.top - y, y - partial.bottom, 0):
-            too_tall = partial.bottom - partial.top + new_rows >= self.rows
-            cost += new_rows * (_NEW_ROW + _EXTRA_ROW * too_tall)
-            cost += self.taste.row_above * (y < partial.top)
-        if not self.links[number]:
-            cost += (y * self.columns + x) / 100 + _NEW_ROW * (y < _ROWS_ABOVE)
-        for elbow in self.elbows[number] if self.taste.turn else ():
-            path = [place if n == number else partial.places[n] for n in elbow]
-            cost += self.taste.turn * turn_count(path)
-        for earlier, _, _, flow in self.links[number]:
-            other = partial.places[earlier]
-            if flow:
-                dx, dy = x - other[0], y - other[1]
-                cost += (dx and flow[0 if dx > 0 else 2]) + (dy and flow[1 if dy > 0 else 3])
-            if cost >= limit:
-                return None
-            price, sketch = self.sketcher.cheapest(other, place, partial.states, lanes)
-            cost += price
-            points, lanes = points | sketch.points, lanes | sketch.lanes
-        return (cost, points, lanes) if cost < limit else None
-
-    def _grown(
-        self, partial: _Partial, number: int, place: Cell, cost: float, points: int, lanes: int
-    ) -> _Partial:
-        x, y = place
-        columns = self._widened(partial.columns, partial.places, number, x)
-        return _Partial(
-            cost + _EXTRA_CELL * (columns.excess - partial.columns.excess),
-            (*partial.places, place),
-            partial.states | self.sketcher.bit(x, y),
-            points,
-            lanes,
-            columns,
-            min(partial.top, y),
-            max(partial.bottom, y),
-        )
-
-    def _widened(
-        self, columns: _Columns, places: tuple[Cell, ...], number: int, x: int
-    ) -> _Columns:
-        """`columns` with state `number` in column `x`. This follows `spacing.spaced`."""
-        gaps, lefts, rights = list(columns.gaps), list(columns.lefts), list(columns.rights)
-        half = self.widths[number] // 2
-        lefts[x], rights[x] = max(lefts[x], half), max(rights[x], half + self.loop_room[number])
-        for earlier, room, label, _ in self.links[number]:
-            other_x = places[earlier][0]
-            if abs(other_x - x) == 1:
-                gaps[min(x, other_x)] = max(gaps[min(x, other_x)], room)
-            elif other_x == x:
-                lefts[x], rights[x] = max(lefts[x], label // 2 - 1), max(rights[x], label // 2 - 1)
-        for gap in range(max(x - 1, 0), x + 1):
-            gaps[gap] = max(gaps[gap], rights[gap] + 4 + lefts[gap + 1])
-        last = max(columns.last, x)
-        excess = lefts[0] + sum(gaps[:last]) + rights[last] + self.margin - self.width
-        return _Columns(gaps, lefts, rights, last, max(excess, 0))
+def _row_lines(diagram: Diagram, places: Mapping[int, Cell], pitch: int) -> dict[int, int]:
+    """Rows are further apart where ladders or parallel edges need it."""
+    bundles = Counter(tuple(sorted((edge.source, edge.target))) for edge in diagram.edges)
+    extra: dict[int, int] = defaultdict(int)
+    for (first, last), count in bundles.items():
+        row = places[first][1]
+        if places[last][1] == row:
+            extra[row] = max(extra[row], count - 1)
+    lines, y = {}, 0
+    for row in sorted({row for _, row in places.values()}):
+        lines[row] = y + extra[row]
+        y = lines[row] + pitch + extra[row]
+    return lines

@@ -1,4 +1,4 @@
-"""The picture that cannot fail: rows of states and rows of labels, with channels between.
+"""Layered (Sugiyama) layout: rows of states and of labels, with routing channels between.
 
 It needs no search, so it serves machines of any size, but it is taller than a lattice.
 Between two layers of states are as many of labels as the width demands. A long edge has a slot
@@ -12,15 +12,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from statistics import fmean, median_low
+from typing import NamedTuple
 
-from lotus_tui.drawing.graph.channels import cross_channel
-from lotus_tui.drawing.graph.compaction import squeezed
-from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node
+from lotus_tui.drawing.graph.compaction import compacted
+from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, padded_width, shown, text_width
+from lotus_tui.drawing.graph.fixed_routes import side_ladder
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.structure import Structure
-from lotus_tui.drawing.graph.templates import side_ladder
-from lotus_tui.drawing.graph.text import padded_width, shown, text_width
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 from lotus_tui.model.job import Job
 
 _SWEEPS = 4
@@ -39,11 +38,11 @@ class _Slot:
     below: dict[int, _Slot] = field(default_factory=dict)
 
 
-def in_layers(diagram: Diagram, structure: Structure, width: int, job: Job) -> Picture:
-    return squeezed(_Layers(diagram, structure, width, job).picture())
+def in_layers(diagram: Diagram, forest: SpanningForest, width: int, job: Job) -> Picture:
+    return compacted(_Layers(diagram, forest, width, job).picture())
 
 
-def _ranks(diagram: Diagram, structure: Structure, width: int) -> dict[int, int]:
+def _ranks(diagram: Diagram, forest: SpanningForest, width: int) -> dict[int, int]:
     """Each state in the first row below its parent that has room and none of its neighbours."""
     labels: dict[int, int] = defaultdict(int)
     for edge in diagram.edges:
@@ -52,29 +51,29 @@ def _ranks(diagram: Diagram, structure: Structure, width: int) -> dict[int, int]
     filled: dict[int, int] = defaultdict(int)
     ranks: dict[int, int] = {}
     # In a wide machine, narrow rows would only trade states for passing lines.
-    room = max(width * 2 // 3, sum(needs.values()) // (2 * max(structure.depth.values()) + 8))
+    room = max(width * 2 // 3, sum(needs.values()) // (2 * max(forest.depth.values()) + 8))
     last_root = 0
-    for key in structure.depth:
-        rank = ranks[structure.parent[key]] + 1 if key in structure.parent else last_root
-        barred = {ranks.get(other) for other in structure.neighbours[key]}
+    for key in forest.depth:
+        rank = ranks[forest.parent[key]] + 1 if key in forest.parent else last_root
+        barred = {ranks.get(other) for other in forest.neighbours[key]}
         while rank in barred or (filled[rank] and filled[rank] + needs[key] > room):
             rank += 1
         ranks[key] = rank
         filled[rank] += needs[key]
-        last_root = last_root if key in structure.parent else rank
+        last_root = last_root if key in forest.parent else rank
     return ranks
 
 
 def _tiers(
-    structure: Structure, ranks: Mapping[int, int], width: int
+    forest: SpanningForest, ranks: Mapping[int, int], width: int
 ) -> dict[int, tuple[int, int]]:
     """For each label, the rank it lies below and the first tier there that has room for it."""
     passing: Counter[int] = Counter()
-    for edge in structure.edges:
+    for edge in forest.edges:
         passing.update(range(*sorted((ranks[edge.source], ranks[edge.target]))))
     filled: Counter[tuple[int, int]] = Counter()
     tiers = {}
-    for edge in structure.edges:
+    for edge in forest.edges:
         rank = ranks[edge.source] - (ranks[edge.target] < ranks[edge.source])
         # Where the lines alone are too many, stacking every label would gain nothing.
         room = max(width - 4 - 2 * passing[rank], width // 4)
@@ -87,10 +86,10 @@ def _tiers(
 
 
 class _Layers:
-    def __init__(self, diagram: Diagram, structure: Structure, width: int, job: Job) -> None:
+    def __init__(self, diagram: Diagram, forest: SpanningForest, width: int, job: Job) -> None:
         self.diagram, self.width, self.job = diagram, width, job
-        ranks = _ranks(diagram, structure, width)
-        tiers = _tiers(structure, ranks, width)
+        ranks = _ranks(diagram, forest, width)
+        tiers = _tiers(forest, ranks, width)
         heights = [2] * max(ranks.values())
         for rank, tier in tiers.values():
             heights[rank] = max(heights[rank], tier + 2)
@@ -104,7 +103,7 @@ class _Layers:
             if edge.is_loop:
                 self.loops[edge.source].append(edge)
         self.labels: dict[int, _Slot] = {}
-        for edge in structure.edges:
+        for edge in forest.edges:
             rank, tier = tiers[edge.key]
             self._thread(edge, starts[rank] + 1 + tier)
         self.widths = {node.key: self._size(node) for node in diagram.nodes}
@@ -222,3 +221,53 @@ def _pins(layer: list[_Slot], downwards: bool) -> dict[int, int]:
         first = slot.x - len(keys) // 2 * 2
         pins.update({key: first + 2 * number for number, key in enumerate(keys)})
     return pins
+
+
+class _Jog(NamedTuple):
+    key: int
+    upper: int
+    lower: int
+
+
+def cross_channel(wires: Mapping[int, tuple[int, int]]) -> tuple[dict[int, list[Cell]], int]:
+    """Each wire's corners, as columns and tracks from 0 downwards, and the number of tracks.
+
+    All columns are even, and no two wires share an upper or a lower one.
+    """
+    corners: dict[int, list[Cell]] = {key: [] for key in wires}
+    depth: dict[int, int] = defaultdict(int)
+    for key, upper, lower in _in_order(wires):
+        columns = range(min(upper, lower), max(upper, lower) + 1, 2)
+        track = max(depth[column] for column in columns)
+        depth.update(dict.fromkeys(columns, track + 1))
+        corners[key] += [(upper, track), (lower, track)]
+    return corners, max(depth.values(), default=0)
+
+
+def _in_order(wires: Mapping[int, tuple[int, int]]) -> list[_Jog]:
+    """Jogs from the top down: a column is left by one wire before another comes into it."""
+    jogs = [_Jog(key, upper, lower) for key, (upper, lower) in wires.items() if upper != lower]
+    # Of wires that go the same way, the one in front goes first, so that they do not cross.
+    jogs.sort(key=lambda jog: (0, -jog.upper) if jog.lower > jog.upper else (1, jog.upper))
+    leaving = {jog.upper: jog for jog in jogs}
+    used = {column for wire in wires.values() for column in wire}
+    ordered = []
+    for first in jogs:
+        chain, column = [], first.upper
+        while column in leaving:
+            chain.append(leaving.pop(column))
+            column = chain[-1].lower
+        if chain and column == first.upper:
+            # Wires that take each other's columns: one steps aside until the others have moved.
+            spare = _free_column(first.upper, used)
+            used.add(spare)
+            chain = [first._replace(upper=spare), *chain[1:], first._replace(lower=spare)]
+        ordered += chain[::-1]
+    return ordered
+
+
+def _free_column(near: int, used: set[int]) -> int:
+    distance = 2
+    while near + distance in used:
+        distance = -distance if distance > 0 and near >= distance else abs(distance) + 2
+    return near + distance

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import chain, zip_longest
 
-from lotus_tui.drawing.graph.arrangements import ROW_PITCH, as_in_file, as_tree
-from lotus_tui.drawing.graph.compaction import squeezed
-from lotus_tui.drawing.graph.diagram import Diagram
+from lotus_tui.drawing.graph.astar import StepBudget
+from lotus_tui.drawing.graph.beam_search import COMPACT, ORDERLY, Weights, arrange
+from lotus_tui.drawing.graph.compaction import compacted
+from lotus_tui.drawing.graph.diagram import Diagram, node_widths, text_width
 from lotus_tui.drawing.graph.geometry import Box, Cell, turn_count
-from lotus_tui.drawing.graph.lattice import COMPACT, ORDERLY, Taste, arrange
+from lotus_tui.drawing.graph.lattice import ROW_PITCH, as_in_file, as_tree, crammed, spaced
 from lotus_tui.drawing.graph.layers import in_layers
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.reopening import as_saved
 from lotus_tui.drawing.graph.routing import Router, crossing_count, route_all, tangle
-from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.spacing import crammed, spaced
-from lotus_tui.drawing.graph.structure import Structure
-from lotus_tui.drawing.graph.text import node_widths, text_width
+from lotus_tui.drawing.graph.saved_layout import as_saved
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 from lotus_tui.model.job import Job
 
 _BEAM_EFFORT, _NARROWEST_BEAM, _WIDEST_BEAM = 900, 6, 24
@@ -49,12 +47,12 @@ class _Layout:
     def __init__(self, diagram: Diagram, width: int, height: int | None, job: Job) -> None:
         self.diagram, self.width, self.height, self.job = diagram, width, height, job
         self.widths = node_widths(diagram)
-        self.structure = Structure(diagram)
+        self.forest = SpanningForest(diagram)
         self.steps_left = _STEPS_PER_TRY
 
     def picture(self) -> Picture:
-        if self.structure.is_large:
-            return in_layers(self.diagram, self.structure, self.width, self.job)
+        if self.forest.is_large:
+            return in_layers(self.diagram, self.forest, self.width, self.job)
         authors = self._as_in_file()
         if authors and self._fits(authors):
             return authors
@@ -65,13 +63,13 @@ class _Layout:
         if self._too_wide(pictures):
             pictures += self._with_wide_margins()
         if self._too_wide(pictures):
-            layered = in_layers(self.diagram, self.structure, self.width, self.job)
-            return min([*pictures, layered], key=self._demerit)
-        best = min(pictures, key=self._demerit)
+            layered = in_layers(self.diagram, self.forest, self.width, self.job)
+            return min([*pictures, layered], key=self._cost)
+        best = min(pictures, key=self._cost)
         # If the pane must scroll anyway, it may as well show what its author drew.
         if authors and not self._fits(best) and 2 * authors.height <= 3 * best.height:
             return authors
-        return min(best, self._polished(best), key=self._demerit)
+        return min(best, self._polished(best), key=self._cost)
 
     def _too_wide(self, pictures: list[Picture]) -> bool:
         return all(picture.width > self.width for picture in pictures)
@@ -81,7 +79,7 @@ class _Layout:
         self.steps_left = _STEPS_PER_TRY
         pane = (self.width * 3 // 5, None)
         found = arrange(
-            self.diagram, self.structure, self.widths, pane, COMPACT, _NARROWEST_BEAM, self.job
+            self.diagram, self.forest, self.widths, pane, COMPACT, _NARROWEST_BEAM, self.job
         )
         return list(filter(None, [self._drawn(found[0])]))
 
@@ -90,7 +88,7 @@ class _Layout:
         spare = max(self.width - picture.width, 0) // 2
         window = picture.bounds.grown(spare, _ROWS_TO_POLISH)
         router = Router(self.diagram, picture.boxes, window, picture.routes)
-        return squeezed(router.tidied(self.structure.edges, Budget(_STEPS_TO_POLISH)).finish())
+        return compacted(router.tidied(self.forest.edges, StepBudget(_STEPS_TO_POLISH)).finish())
 
     def _as_in_file(self) -> Picture | None:
         places = as_in_file(self.diagram)
@@ -100,7 +98,7 @@ class _Layout:
         return picture if picture and picture.width <= self.width else None
 
     def _as_tree(self) -> Picture | None:
-        if self.structure.is_tree and self._narrow_enough(places := as_tree(self.structure)):
+        if self.forest.is_tree and self._narrow_enough(places := as_tree(self.forest)):
             return self._drawn(places)
         return None
 
@@ -109,7 +107,7 @@ class _Layout:
         return self._states_width(boxes) <= self.width
 
     def _lattice_arrangements(self) -> Iterator[dict[int, Cell]]:
-        """The best of each taste in turn: the runners-up of one search are all much alike."""
+        """The best for each set of weights in turn, as the runners-up of one search are alike."""
         orderly = self._arranged(ORDERLY)
         yield orderly[0]
         tried = orderly[:1]
@@ -118,13 +116,13 @@ class _Layout:
                 tried.append(places)
                 yield places
 
-    def _arranged(self, taste: Taste) -> list[dict[int, Cell]]:
-        size = len(self.diagram.nodes) + len(self.structure.edges)
+    def _arranged(self, weights: Weights) -> list[dict[int, Cell]]:
+        size = len(self.diagram.nodes) + len(self.forest.edges)
         beam = max(min(_BEAM_EFFORT // size, _WIDEST_BEAM), _NARROWEST_BEAM)
         # Wide states that come late can undo the first search, which cannot take columns back.
         for width in (self.width, self.width * 4 // 5):
             pane = (width, self.height)
-            found = arrange(self.diagram, self.structure, self.widths, pane, taste, beam, self.job)
+            found = arrange(self.diagram, self.forest, self.widths, pane, weights, beam, self.job)
             if narrow := list(filter(self._narrow_enough, found)):
                 return narrow
         return found[:1]
@@ -147,14 +145,14 @@ class _Layout:
         """The arrangement with all its lines; None if some have no route."""
         for slack, pitch in _SPACINGS:
             self.job.tick()
-            budget = Budget(allowed := min(_STEPS_PER_TRY, self.steps_left))
+            budget = StepBudget(allowed := min(_STEPS_PER_TRY, self.steps_left))
             router = route_all(self.diagram, self._boxes(places, slack, pitch), self.width, budget)
             self.steps_left -= allowed - budget.steps + 20 * len(self.diagram.edges)
             if not router.missing:
-                budget = Budget(allowed := min(_STEPS_TO_TIDY, self.steps_left))
-                router = router.tidied(self.structure.edges, budget)
+                budget = StepBudget(allowed := min(_STEPS_TO_TIDY, self.steps_left))
+                router = router.tidied(self.forest.edges, budget)
                 self.steps_left -= allowed - budget.steps
-                return squeezed(router.finish())
+                return compacted(router.finish())
         return None
 
     def _boxes(self, places: Mapping[int, Cell], slack: int, pitch: int) -> dict[int, Box]:
@@ -162,7 +160,7 @@ class _Layout:
         last = max(x for x, _ in places.values())
         loops = [e for e in self.diagram.edges if e.is_loop and places[e.source][0] == last]
         margin = max((text_width(edge.label) + 3 for edge in loops), default=2)
-        margin += (len(self.structure.edges) - len(self.structure.parent)) // 2
+        margin += (len(self.forest.edges) - len(self.forest.parent)) // 2
         for spare in range(slack, -1, -1):
             boxes = spaced(self.diagram, places, self.widths, spare, pitch)
             if self._states_width(boxes) + (margin if spare else 0) <= self.width:
@@ -183,22 +181,22 @@ class _Layout:
         """How many arrangements to route in all: the fewer, the harder `picture` is to beat."""
         if not self._fits(picture):
             return _MOST_TRIES
-        bends = max((len(picture.routes[e.key].corners) for e in self.structure.edges), default=0)
+        bends = max((len(picture.routes[e.key].corners) for e in self.forest.edges), default=0)
         if bends > 2 or crossing_count(self.diagram, picture.routes):
             return _TRIES_IF_TANGLED
         return 2 if bends and self._turns_in_main_path(picture) else 1
 
     def _turns_in_main_path(self, picture: Picture) -> int:
-        path = [picture.cells[key] for key in self.structure.main_path]
+        path = [picture.cells[key] for key in self.forest.main_path]
         x, y = path[0]
         return turn_count([(x - 1, y), *path])
 
-    def _demerit(self, picture: Picture) -> tuple[int, bool, int]:
+    def _cost(self, picture: Picture) -> tuple[int, bool, int]:
         too_wide, too_tall = self._overflow(picture)
         cost = tangle(self.diagram, picture.routes)
         cost += _COST_OF_A_ROW * (picture.height + 2 * too_tall)
         cost += _COST_OF_A_TURN_IN_THE_MAIN_PATH * self._turns_in_main_path(picture)
         cost += _COST_OF_A_CROSSING * crossing_count(self.diagram, picture.routes)
-        start = picture.boxes[self.structure.roots[0]].y
+        start = picture.boxes[self.forest.roots[0]].y
         above = len({box.y for box in picture.boxes.values() if box.y < start})
         return too_wide, too_tall > 0, cost + _COST_OF_A_ROW_ABOVE * above

@@ -7,13 +7,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from lotus_tui.drawing.graph.compaction import squeezed
-from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, edge_of, node_of
+from lotus_tui.drawing.graph.astar import StepBudget
+from lotus_tui.drawing.graph.compaction import compacted
+from lotus_tui.drawing.graph.diagram import (
+    Diagram,
+    Edge,
+    Node,
+    edge_of,
+    node_of,
+    padded_width,
+    text_width,
+)
 from lotus_tui.drawing.graph.geometry import Bounds, Box
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import Router
-from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.text import padded_width, text_width
 
 if TYPE_CHECKING:
     from lotus_tui.model.machine import Machine
@@ -213,10 +220,10 @@ class _View:
         router = Router(diagram, boxes, self._window(Picture(diagram, boxes, {}).bounds))
         # One line to each state first, so that second lines cannot shut any out.
         firsts = [twig.edges[0] for twig in self.twigs.values() if twig.edges]
-        budget = Budget(_STEPS)
+        budget = StepBudget(_STEPS)
         router.connect(firsts + self.loops, budget)
         router.connect((edge for edge in edges if edge.key not in router.routes), budget)
-        router.connect_plainly(extras, Budget(_STEPS_FOR_EXTRAS))
+        router.connect_plainly(extras, StepBudget(_STEPS_FOR_EXTRAS))
         drawn = [edge for edge in diagram.edges if edge.key in router.routes or edge.key == showing]
         return self._counted(router, drawn)
 
@@ -236,4 +243,4 @@ class _View:
         )
         boxes = {node.key: router.boxes[node.key] for node in nodes}
         diagram = Diagram(nodes, tuple(drawn))
-        return squeezed(Router(diagram, boxes, router.window, router.routes).finish())
+        return compacted(Router(diagram, boxes, router.window, router.routes).finish())

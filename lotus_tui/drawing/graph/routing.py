@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from lotus_tui.drawing.graph import templates
-from lotus_tui.drawing.graph.canvas import Canvas
-from lotus_tui.drawing.graph.diagram import Diagram, Edge
+from lotus_tui.drawing.graph import fixed_routes
+from lotus_tui.drawing.graph.astar import BEND, COLUMN, CROSSING, ROW, End, StepBudget, find_route
+from lotus_tui.drawing.graph.diagram import Diagram, Edge, shown, text_width
 from lotus_tui.drawing.graph.geometry import Bounds, Box, Route
+from lotus_tui.drawing.graph.occupancy import Occupancy
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.search import BEND, COLUMN, CROSSING, ROW, Budget, End, find_route
-from lotus_tui.drawing.graph.text import shown, text_width
 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12
@@ -30,10 +29,10 @@ class Router:
         routes: Mapping[int, Route] | None = None,
     ) -> None:
         self.diagram, self.boxes, self.window = diagram, boxes, window
-        self.canvas = Canvas(window)
+        self.occupancy = Occupancy(window)
         self.routes: dict[int, Route] = {}
         for node in diagram.nodes:
-            self.canvas.add_state(boxes[node.key], node.initial)
+            self.occupancy.add_state(boxes[node.key], node.initial)
         for edge in diagram.edges:
             if routes and edge.key in routes:
                 self.add(edge, routes[edge.key])
@@ -44,9 +43,9 @@ class Router:
 
     def add(self, edge: Edge, route: Route) -> None:
         self.routes[edge.key] = route
-        self.canvas.add_route(route, crossable=not edge.is_loop)
+        self.occupancy.add_route(route, crossable=not edge.is_loop)
 
-    def connect(self, edges: Iterable[Edge], budget: Budget) -> None:
+    def connect(self, edges: Iterable[Edge], budget: StepBudget) -> None:
         """Route what can be of `edges`: straight lines, then self-loops, then short to long."""
         loops: dict[int, list[Edge]] = defaultdict(list)
         bent = []
@@ -62,23 +61,23 @@ class Router:
         for edge in bent:
             to_come.subtract((edge.source, edge.target))
             source, target = (End(self.boxes[k], to_come[k]) for k in (edge.source, edge.target))
-            if route := find_route(self.canvas, source, target, shown(edge.label), budget):
+            if route := find_route(self.occupancy, source, target, shown(edge.label), budget):
                 self.add(edge, route)
 
-    def connect_plainly(self, edges: Iterable[Edge], budget: Budget) -> None:
+    def connect_plainly(self, edges: Iterable[Edge], budget: StepBudget) -> None:
         """Route those of `edges` that need no crossing and at most two bends."""
         for edge in sorted(edges, key=self._precedence):
             if edge.is_loop:
                 self._connect_ladder([edge])
             elif not self._connect_straight(edge):
                 source, target = End(self.boxes[edge.source]), End(self.boxes[edge.target])
-                share = Budget(allowed := min(budget.steps, _STEPS_FOR_A_PLAIN_LINE))
-                route = find_route(self.canvas, source, target, shown(edge.label), share)
+                share = StepBudget(allowed := min(budget.steps, _STEPS_FOR_A_PLAIN_LINE))
+                route = find_route(self.occupancy, source, target, shown(edge.label), share)
                 budget.steps -= allowed - share.steps
-                if route and len(route.corners) <= 2 and templates.fits(self.canvas, route):
+                if route and len(route.corners) <= 2 and fixed_routes.fits(self.occupancy, route):
                     self.add(edge, route)
 
-    def with_priority(self, edge: Edge, others: Iterable[Edge], budget: Budget) -> Router:
+    def with_priority(self, edge: Edge, others: Iterable[Edge], budget: StepBudget) -> Router:
         """The picture if `edge` had been routed before `others`."""
         lifted = [edge, *others]
         # A ladder is drawn as a whole.
@@ -111,7 +110,7 @@ class Router:
     def _bent(self, edges: Iterable[Edge]) -> list[Edge]:
         return [edge for edge in edges if self.routes[edge.key].corners]
 
-    def mended(self, budget: Budget) -> Router:
+    def completed(self, budget: StepBudget) -> Router:
         """Make way for each edge that has no line, by moving as few others as will do."""
         router = self
         for edge in self.missing:
@@ -125,23 +124,25 @@ class Router:
     def _ways_to_make_room(self, edge: Edge) -> list[list[Edge]]:
         rivals = self._rivals(edge)
         # The state with the fewest ways in or out is the likeliest to be walled in.
-        tight = min(edge.source, edge.target, key=lambda key: self.canvas.openings(self.boxes[key]))
+        tight = min(
+            edge.source, edge.target, key=lambda key: self.occupancy.openings(self.boxes[key])
+        )
         near = [other for other in rivals if tight in (other.source, other.target)]
         return [*([other] for other in near), near, self._bent(rivals), rivals]
 
-    def tidied(self, edges: Iterable[Edge], budget: Budget, least_gain: int = 1) -> Router:
+    def tidied(self, edges: Iterable[Edge], budget: StepBudget, least_gain: int = 1) -> Router:
         """Give each of `edges` that came out tangled the first choice of way, if that is better."""
         router = self
         routed = (edge for edge in edges if edge.key in self.routes)
-        for edge in sorted(routed, key=self._knots, reverse=True):
-            if not budget.spent and any(router._knots(edge)):
+        for edge in sorted(routed, key=self._faults, reverse=True):
+            if not budget.spent and any(router._faults(edge)):
                 other = router.with_priority(edge, router._bent(router._rivals(edge)), budget)
                 gain = tangle(self.diagram, router.routes) - tangle(self.diagram, other.routes)
                 if other.routes.keys() >= router.routes.keys() and gain >= least_gain:
                     router = other
         return router
 
-    def _knots(self, edge: Edge) -> tuple[int, int]:
+    def _faults(self, edge: Edge) -> tuple[int, int]:
         """The lines that `edge` crosses, and its bends beyond the usual."""
         route = self.routes[edge.key]
         if edge.is_loop:
@@ -155,13 +156,15 @@ class Router:
         names = {node.key: shown(node.name) for node in self.diagram.nodes}
         for edge in self.missing:
             box = self.boxes[edge.source]
-            stubs = templates.stubs(box, shown(edge.label), names[edge.target])
-            if stub := next((stub for stub in stubs if templates.fits(self.canvas, stub)), None):
+            stubs = fixed_routes.stubs(box, shown(edge.label), names[edge.target])
+            if stub := next(
+                (stub for stub in stubs if fixed_routes.fits(self.occupancy, stub)), None
+            ):
                 self.add(edge, stub)
         drawn = Picture(self.diagram, self.boxes, self.routes).bounds
         for number, edge in enumerate(self.missing, 1):
             at = (drawn.left, drawn.bottom + 2 * number)
-            self.routes[edge.key] = templates.footnote(
+            self.routes[edge.key] = fixed_routes.footnote(
                 at, names[edge.source], shown(edge.label), names[edge.target]
             )
         routes = {edge.key: self.routes[edge.key] for edge in self.diagram.edges}
@@ -174,8 +177,8 @@ class Router:
 
     def _connect_straight(self, edge: Edge) -> bool:
         source, target = self.boxes[edge.source], self.boxes[edge.target]
-        for route in templates.straight_lines(source, target, shown(edge.label)):
-            if templates.fits(self.canvas, route):
+        for route in fixed_routes.straight_lines(source, target, shown(edge.label)):
+            if fixed_routes.fits(self.occupancy, route):
                 self.add(edge, route)
                 return True
         return False
@@ -187,8 +190,10 @@ class Router:
             for edge in self.diagram.edges
             if (edge.source == key) != (edge.target == key)
         ]
-        for ladder in templates.ladders(self.boxes[key], [shown(e.label) for e in loops], others):
-            if all(templates.fits(self.canvas, route) for route in ladder):
+        for ladder in fixed_routes.ladders(
+            self.boxes[key], [shown(e.label) for e in loops], others
+        ):
+            if all(fixed_routes.fits(self.occupancy, route) for route in ladder):
                 for edge, route in zip(loops, ladder, strict=True):
                     self.add(edge, route)
                 return True
@@ -199,7 +204,7 @@ def route_all(
     diagram: Diagram,
     boxes: Mapping[int, Box],
     width: int,
-    budget: Budget,
+    budget: StepBudget,
     kept: Mapping[int, Route] | None = None,
 ) -> Router:
     """Route every edge that `kept` lacks: within `width` if possible, and beyond it if not."""
@@ -214,12 +219,12 @@ def route_all(
     reserve = budget.steps // _SHARE_FOR_GOING_WIDE
     budget.steps -= reserve
     router.connect(router.missing, budget)
-    router = router.mended(budget)
+    router = router.completed(budget)
     budget.steps = max(budget.steps, 0) + reserve
     if router.missing:
         router = Router(diagram, boxes, roomy, router.routes)
         router.connect(router.missing, budget)
-    return router.mended(budget)
+    return router.completed(budget)
 
 
 def crossing_count(diagram: Diagram, routes: Mapping[int, Route]) -> int:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from rich.cells import cell_len
 
-from lotus_tui.drawing.graph.text import shown
+from lotus_tui.drawing.graph.diagram import shown
 from lotus_tui.model.text import printable
 
 # A word that is too long gives way after punctuation, or where camel case starts a new part.

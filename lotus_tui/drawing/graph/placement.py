@@ -1,15 +1,14 @@
-"""A place for one state among those that have theirs."""
+"""Placing one state among the others: a new state, or one moved by key."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
-from lotus_tui.drawing.graph.arrangements import ROW_PITCH
-from lotus_tui.drawing.graph.diagram import Diagram
+from lotus_tui.drawing.graph.diagram import Diagram, text_width
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through
+from lotus_tui.drawing.graph.lattice import ROW_PITCH
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.text import text_width
 
 _USUAL_LABEL = 8
 """The room left for the label of a state that has no transition yet."""
@@ -133,3 +132,24 @@ class _Site:
             distances = ((box.y - y) * way for box in self.boxes)
             y += way * min((d for d in distances if ROW_PITCH <= d <= _PITCH + 2), default=_PITCH)
         return y
+
+
+_COLUMNS, _ROWS = 4, 2
+
+
+def step_cell(picture: Picture, key: int, dx: int, dy: int) -> Cell:
+    """Where one key press takes state `key`: into line with others, and over any in its way."""
+    box = picture.boxes[key]
+    others = [other for other_key, other in picture.boxes.items() if other_key != key]
+    x, y = box.cell
+    while dx or dy:
+        x = _step(x, dx, _COLUMNS, (other.cell[0] for other in others))
+        y = _step(y, dy, _ROWS, (other.y for other in others))
+        if not any(Box.at((x, y), box.width).crowds(other) for other in others):
+            break
+    return x, y
+
+
+def _step(start: int, way: int, length: int, lines: Iterable[int]) -> int:
+    distances = ((line - start) * way for line in lines)
+    return start + way * min((d for d in distances if 0 < d <= length * 3 // 2), default=length)

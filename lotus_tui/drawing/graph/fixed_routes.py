@@ -8,22 +8,22 @@ from itertools import product
 
 from rich.cells import cell_len
 
-from lotus_tui.drawing.graph.canvas import FREE, SIDE, Canvas
+from lotus_tui.drawing.graph.diagram import ELLIPSIS
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through, sign
-from lotus_tui.drawing.graph.text import ELLIPSIS
+from lotus_tui.drawing.graph.occupancy import FREE, SIDE, Occupancy
 
 _LONGEST_STUB_STEM = 6
 
 
-def fits(canvas: Canvas, route: Route) -> bool:
+def fits(occupancy: Occupancy, route: Route) -> bool:
     """Whether `route` lies on free cells, crossing nothing, with room around its texts."""
     ends = (route.points[0],) if route.stub else (route.points[0], route.points[-1])
     cells = set(route.points)
     for (x, y), text in route.texts:
         cells.update(((x - 1, y), (x + cell_len(text), y)))
     own_sides = {end for end in ends if end[1] in (route.origin[1], route.aim[1])}
-    return canvas.takes_label(route) and all(
-        (kind := canvas.kind(*cell)) == FREE or (kind == SIDE and cell in own_sides)
+    return occupancy.takes_label(route) and all(
+        (kind := occupancy.kind(*cell)) == FREE or (kind == SIDE and cell in own_sides)
         for cell in cells
     )
 

@@ -1,4 +1,4 @@
-"""The order in which a reader meets the states of a diagram."""
+"""A diagram's breadth-first spanning forest, which gives its reading order and main path."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from lotus_tui.drawing.graph.diagram import Diagram
 _MOST_STATES, _MOST_EDGES, _MOST_CYCLES = 120, 150, 28
 
 
-class Structure:
+class SpanningForest:
     """A breadth-first forest from the initial state, then from whatever that does not reach."""
 
     def __init__(self, diagram: Diagram) -> None:
@@ -91,20 +91,20 @@ class Structure:
         return key == ancestor
 
 
-def placing_order(structure: Structure) -> list[int]:
+def placing_order(forest: SpanningForest) -> list[int]:
     """Follow the main path, but close each short cycle at once, while there is room for it."""
-    rank = {key: number for number, key in enumerate(structure.depth)}
-    main = set(structure.main_path)
+    rank = {key: number for number, key in enumerate(forest.depth)}
+    main = set(forest.main_path)
     placed: dict[int, int] = {}
     touching: dict[int, set[int]] = defaultdict(set)
 
     def urgency(key: int) -> tuple[int, bool, int, bool, int]:
-        closes = any(touching[o] - touching[key] for o in structure.neighbours[key] if o in waiting)
-        led_to = structure.parent.get(key) in placed
+        closes = any(touching[o] - touching[key] for o in forest.neighbours[key] if o in waiting)
+        led_to = forest.parent.get(key) in placed
         return (
             len(touching[key]),
             led_to,
-            -structure.depth[key] + 2 * closes,
+            -forest.depth[key] + 2 * closes,
             key in main,
             -rank[key],
         )
@@ -114,7 +114,7 @@ def placing_order(structure: Structure) -> list[int]:
         key = max(waiting, key=urgency) if waiting else next(k for k in rank if k not in placed)
         placed[key] = len(placed)
         waiting.discard(key)
-        for other in structure.neighbours[key]:
+        for other in forest.neighbours[key]:
             if other not in placed:
                 waiting.add(other)
                 touching[other].add(key)

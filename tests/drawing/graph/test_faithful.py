@@ -7,7 +7,7 @@ import pytest
 
 from lotus_tui.drawing.graph import Diagram, Edge, Shape, lay_out, redraw, step_cell
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.structure import Structure
+from lotus_tui.drawing.graph.spanning_forest import Structure
 from lotus_tui.model.job import Job
 from tests.drawing.reader import read
 from tests.drawing.samples import (

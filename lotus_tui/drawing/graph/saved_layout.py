@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from lotus_tui.drawing.graph.compaction import squeezed
-from lotus_tui.drawing.graph.diagram import Diagram
-from lotus_tui.drawing.graph.editing import redraw
+from lotus_tui.drawing.graph.astar import StepBudget
+from lotus_tui.drawing.graph.compaction import compacted
+from lotus_tui.drawing.graph.diagram import Diagram, natural_width, node_widths
 from lotus_tui.drawing.graph.geometry import Box, Cell
+from lotus_tui.drawing.graph.incremental import redraw
 from lotus_tui.drawing.graph.layers import in_layers
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import route_all
-from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.structure import Structure
-from lotus_tui.drawing.graph.text import natural_width, node_widths
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 from lotus_tui.model.job import Job
 
 _STEPS_TO_ROUTE, _STEPS_TO_TIDY = 20_000, 6000
@@ -37,21 +36,21 @@ def as_saved(diagram: Diagram, width: int, job: Job) -> Picture | None:
 def _attempts(
     diagram: Diagram, boxes: Mapping[int, Box], width: int, job: Job
 ) -> Iterator[Picture]:
-    structure = Structure(diagram)
+    forest = SpanningForest(diagram)
     yield _routed(diagram, boxes, width)
     # The cells may be those of a picture in layers, whose lines no search finds again.
-    layered = in_layers(diagram, structure, width, job)
+    layered = in_layers(diagram, forest, width, job)
     if 2 * sum(layered.cells[node.key] == node.cell for node in diagram.nodes) > len(boxes):
         edited = redraw(layered, diagram, width)
         if all(edited.cells[node.key] == node.cell for node in diagram.nodes):
             yield edited
     # A large machine was last drawn in layers, perhaps for another width.
-    yield layered if structure.is_large else squeezed(_routed(diagram, _opened_up(boxes), width))
+    yield layered if forest.is_large else compacted(_routed(diagram, _opened_up(boxes), width))
 
 
 def _routed(diagram: Diagram, boxes: Mapping[int, Box], width: int) -> Picture:
-    router = route_all(diagram, boxes, width, budget := Budget(_STEPS_TO_ROUTE))
-    return router.tidied(diagram.edges, Budget(min(budget.steps, _STEPS_TO_TIDY))).finish()
+    router = route_all(diagram, boxes, width, budget := StepBudget(_STEPS_TO_ROUTE))
+    return router.tidied(diagram.edges, StepBudget(min(budget.steps, _STEPS_TO_TIDY))).finish()
 
 
 def _opened_up(boxes: Mapping[int, Box]) -> dict[int, Box]:

@@ -1,4 +1,4 @@
-"""What each cell still allows, given everything drawn so far."""
+"""The occupancy map for routing: what each cell still allows, given all drawn so far."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ SIDE = 4
 _PORT_TOLL = 12
 
 
-class Canvas:
+class Occupancy:
     """A window of cells in flat arrays, with a solid border so that no walk leaves it.
 
     Whatever is added outside the window is ignored.

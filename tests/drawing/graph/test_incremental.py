@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from lotus_tui.drawing.graph import Diagram, editing, lay_out, redraw, step_cell
+from lotus_tui.drawing.graph import Diagram, lay_out, redraw, step_cell
+from lotus_tui.drawing.graph import incremental as editing
 from tests.drawing.samples import assert_faithful, chain, sketch, with_cells, with_node
 
 

@@ -16,7 +16,7 @@ _COLUMN, _ROW, _BEND = 1.0, 1.0, 1.2
 _CROSSING, _SHARED_LANE, _NO_WAY = 12.0, 0.9, 25.0
 
 
-class Sketch(NamedTuple):
+class Estimate(NamedTuple):
     """One way to draw a line. `lanes` has a bit for each grid point and axis."""
 
     cost: float
@@ -25,10 +25,10 @@ class Sketch(NamedTuple):
     crossed_lanes: int
 
 
-class Sketcher:
+class RouteEstimator:
     def __init__(self, columns: int) -> None:
         self.columns, self.stride = columns, 2 * columns + 1
-        self.sketches: dict[tuple[Cell, Cell], list[Sketch]] = {}
+        self.estimates: dict[tuple[Cell, Cell], list[Estimate]] = {}
 
     def bit(self, x: int, y: int) -> int:
         return 1 << (2 * y + 1) * self.stride + 2 * x + 1
@@ -39,35 +39,35 @@ class Sketcher:
         level = (bit >> 2 if x else 0) | (bit << 2 if x + 1 < self.columns else 0)
         return level | bit << 2 * self.stride | bit >> 2 * self.stride
 
-    def cheapest(self, start: Cell, end: Cell, states: int, lanes: int) -> tuple[float, Sketch]:
-        sketches = self.sketches.get((start, end))
-        if sketches is None:
-            sketches = self.sketches[start, end] = self._between(start, end)
-        lowest, chosen = _NO_WAY + sketches[0].cost, sketches[0]
-        for sketch in sketches:
-            cost, points, own, crossed = sketch
+    def cheapest(self, start: Cell, end: Cell, states: int, lanes: int) -> tuple[float, Estimate]:
+        estimates = self.estimates.get((start, end))
+        if estimates is None:
+            estimates = self.estimates[start, end] = self._between(start, end)
+        lowest, chosen = _NO_WAY + estimates[0].cost, estimates[0]
+        for estimate in estimates:
+            cost, points, own, crossed = estimate
             if cost >= lowest:
                 break
             if not points & states:
                 cost += _CROSSING * (crossed & lanes).bit_count()
                 cost += _SHARED_LANE * (own & lanes).bit_count()
                 if cost < lowest:
-                    lowest, chosen = cost, sketch
+                    lowest, chosen = cost, estimate
         return lowest, chosen
 
-    def _between(self, start: Cell, end: Cell) -> list[Sketch]:
-        """Sketches are worked out in the lattice's corner, and shifted to where they are needed."""
+    def _between(self, start: Cell, end: Cell) -> list[Estimate]:
+        """Estimates are worked out in the lattice's corner, and shifted into place."""
         x, y = min(start[0], end[0]), min(start[1], end[1])
         ends = (start[0] - x, start[1] - y), (end[0] - x, end[1] - y)
-        if ends not in self.sketches:
-            self.sketches[ends] = sorted(self._sketch(turns) for turns in _shapes(*ends))
+        if ends not in self.estimates:
+            self.estimates[ends] = sorted(self._sketch(turns) for turns in _shapes(*ends))
         shift = 2 * (y * self.stride + x)
         return [
-            Sketch(cost, points << shift, lanes << 2 * shift, crossed << 2 * shift)
-            for cost, points, lanes, crossed in self.sketches[ends]
+            Estimate(cost, points << shift, lanes << 2 * shift, crossed << 2 * shift)
+            for cost, points, lanes, crossed in self.estimates[ends]
         ]
 
-    def _sketch(self, turns: list[Cell]) -> Sketch:
+    def _sketch(self, turns: list[Cell]) -> Estimate:
         cost, points, lanes, crossed = _BEND * (len(turns) - 2), 0, 0, 0
         for x, y in turns[1:-1]:
             points |= 1 << y * self.stride + x
@@ -80,7 +80,7 @@ class Sketcher:
                 points |= 1 << point
                 lanes |= 1 << 2 * point + upright
                 crossed |= 1 << 2 * point + (not upright)
-        return Sketch(cost, points, lanes, crossed)
+        return Estimate(cost, points, lanes, crossed)
 
 
 def _shapes(start: Cell, end: Cell) -> Iterator[list[Cell]]:

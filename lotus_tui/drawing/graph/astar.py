@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from lotus_tui.drawing.graph.canvas import ACROSS, FREE, SIDE, UPRIGHT, Canvas
 from lotus_tui.drawing.graph.geometry import Box, Route, route_through
+from lotus_tui.drawing.graph.occupancy import ACROSS, FREE, SIDE, UPRIGHT, Occupancy
 
 COLUMN, ROW, BEND, CROSSING = 10, 20, 40, 170
 _UPRIGHT_LABEL = 25
@@ -41,7 +41,7 @@ class End(NamedTuple):
 
 
 @dataclass
-class Budget:
+class StepBudget:
     """Search steps left. Counting steps, not seconds, keeps pictures reproducible."""
 
     steps: int
@@ -52,20 +52,20 @@ class Budget:
 
 
 def find_route(
-    canvas: Canvas, source: End, target: End, label: str, budget: Budget
+    occupancy: Occupancy, source: End, target: End, label: str, budget: StepBudget
 ) -> Route | None:
-    return None if budget.spent else _Search(canvas, source, target, label).run(budget)
+    return None if budget.spent else _Search(occupancy, source, target, label).run(budget)
 
 
 class _Search:
-    def __init__(self, canvas: Canvas, source: End, target: End, label: str) -> None:
-        self.canvas, self.cells, self.stride = canvas, canvas.cells, canvas.stride
+    def __init__(self, occupancy: Occupancy, source: End, target: End, label: str) -> None:
+        self.occupancy, self.cells, self.stride = occupancy, occupancy.cells, occupancy.stride
         self.label, self.length = label, cell_len(label)
         self.label_cost = min(COLUMN * (self.length + 2), 3 * ROW + _UPRIGHT_LABEL)
-        self.starts = _ports(canvas, source, arriving=False)
-        self.goals = _ports(canvas, target, arriving=True)
+        self.starts = _ports(occupancy, source, arriving=False)
+        self.goals = _ports(occupancy, target, arriving=True)
         box = target.box
-        self.target_row, self.target_left = divmod(canvas.index(box.x, box.y), self.stride)
+        self.target_row, self.target_left = divmod(occupancy.index(box.x, box.y), self.stride)
         self.target_right = self.target_left + box.width - 1
         self.distances: dict[int, int] = {}
         self.horizon = 0
@@ -74,7 +74,7 @@ class _Search:
         self.greed = _GREED
         self.cheapest: dict[tuple[int, int, bool], int] = {}
 
-    def run(self, budget: Budget) -> Route | None:
+    def run(self, budget: StepBudget) -> Route | None:
         allowed = min(budget.steps, _STEPS_PER_EDGE)
         reachable = self.starts and self._flood(budget.steps * _FLOODED_CELLS_PER_STEP // 2)
         budget.steps -= len(self.distances) // _FLOODED_CELLS_PER_STEP
@@ -184,7 +184,7 @@ class _Search:
         cells, beyond = self.cells, index + heading
         level = abs(heading) == 1
         # The small charge for going unlabelled keeps a label near its source.
-        cost = bend + (COLUMN + self.canvas.toll[beyond] if level else ROW) + (not label_at)
+        cost = bend + (COLUMN + self.occupancy.toll[beyond] if level else ROW) + (not label_at)
         crossable = UPRIGHT if level else ACROSS
         if level and bend and cells[beyond] != FREE:
             return None
@@ -200,7 +200,7 @@ class _Search:
     def _label_across(self, index: int, heading: int) -> _Move | None:
         start = index + 1 if heading > 0 else index - self.length
         beyond = index + heading * (self.length + 1)
-        if self.canvas.takes_text(start, self.length) and self.cells[beyond] == FREE:
+        if self.occupancy.takes_text(start, self.length) and self.cells[beyond] == FREE:
             return beyond, heading, COLUMN * (self.length + 1), start, True
         return None
 
@@ -208,10 +208,10 @@ class _Search:
         cells, through, length = self.cells, index + heading, self.length
         if cells[through] != FREE or cells[through + heading] != FREE:
             return None
-        middle, toll = (length - 1) // 2, self.canvas.toll
+        middle, toll = (length - 1) // 2, self.occupancy.toll
         for offset in (middle, min(1, middle), max(length - 2, middle), 0, length - 1):
             start = through - offset
-            if self.canvas.takes_text(start, length) and not (
+            if self.occupancy.takes_text(start, length) and not (
                 cells[start - 1] or cells[start + length]
             ):
                 cost = 2 * ROW + _UPRIGHT_LABEL + abs(offset - middle)
@@ -224,8 +224,8 @@ class _Search:
         return not set(range(label_at - 1, label_at + self.length + 1)).isdisjoint(trail[:-1])
 
     def _route(self, trail: _Trail, label_at: int) -> Route:
-        turns = [self.canvas.cell(index) for index in trail]
-        at = self.canvas.cell(label_at) if label_at else turns[1]
+        turns = [self.occupancy.cell(index) for index in trail]
+        at = self.occupancy.cell(label_at) if label_at else turns[1]
         return route_through(turns, self.label, at)
 
 
@@ -238,24 +238,24 @@ def _past_crossings(cells: bytearray, index: int, heading: int) -> int:
     return index
 
 
-def _ports(canvas: Canvas, end: End, arriving: bool) -> dict[int, tuple[int, int]]:
+def _ports(occupancy: Occupancy, end: End, arriving: bool) -> dict[int, tuple[int, int]]:
     """The free cells that touch a state, each with the heading away from it and a cost."""
     box, ports = end.box, {}
     off_centre = _OFF_CENTRE_SHARED_PORT if end.to_come else _OFF_CENTRE_PORT
     for x, heading in ((box.x - 1, -1), (box.right + 1, 1)):
-        if canvas.kind(x, box.y) == SIDE:
-            ports[canvas.index(x, box.y)] = (heading, 0)
+        if occupancy.kind(x, box.y) == SIDE:
+            ports[occupancy.index(x, box.y)] = (heading, 0)
     for dy in (-1, 1):
         for x in range(box.x, box.right + 1):
-            index = canvas.index(x, box.y + dy)
-            if canvas.cells[index] == FREE:
-                crowded = end.to_come < 2 and any(canvas.cells[index - 1 : index + 2])
+            index = occupancy.index(x, box.y + dy)
+            if occupancy.cells[index] == FREE:
+                crowded = end.to_come < 2 and any(occupancy.cells[index - 1 : index + 2])
                 cost = off_centre * abs(x - box.cell[0]) + _CROWDED_PORT * crowded
-                ports[index] = (dy * canvas.stride, cost)
+                ports[index] = (dy * occupancy.stride, cost)
     # Only a line that leaves upwards or downwards may turn at once.
     return {
         index: (heading, cost)
         for index, (heading, cost) in ports.items()
-        if canvas.cells[_past_crossings(canvas.cells, index, heading)] == FREE
+        if occupancy.cells[_past_crossings(occupancy.cells, index, heading)] == FREE
         or not (arriving or abs(heading) == 1)
     }

@@ -1,17 +1,16 @@
-"""The next picture after an edit, as like the last one as it can be."""
+"""Incremental layout: the picture after an edit, as like the last one as it can be."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from lotus_tui.drawing.graph.diagram import Diagram
+from lotus_tui.drawing.graph.astar import StepBudget
+from lotus_tui.drawing.graph.diagram import Diagram, natural_width, node_widths
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.placing import nearest_free, place_new
+from lotus_tui.drawing.graph.placement import nearest_free, place_new
 from lotus_tui.drawing.graph.routing import route_all
-from lotus_tui.drawing.graph.search import Budget
-from lotus_tui.drawing.graph.text import natural_width, node_widths
 
 _STEPS_PER_EDIT = 12_000
 _STEPS_TO_TIDY = 1500
@@ -35,10 +34,12 @@ def redraw(picture: Picture, diagram: Diagram, width: int, near: int | None = No
         routes = _clear_of(diagram, routes, {key: boxes[key]})
     for key in _ladders_in_the_way(diagram, boxes, routes):
         del routes[key]
-    budget = Budget(_STEPS_PER_EDIT)
+    budget = StepBudget(_STEPS_PER_EDIT)
     router = route_all(diagram, boxes, width, budget, routes)
     fresh = [edge for edge in diagram.edges if edge.key not in routes]
-    return router.tidied(fresh, Budget(min(budget.steps, _STEPS_TO_TIDY)), _WORTH_TIDYING).finish()
+    return router.tidied(
+        fresh, StepBudget(min(budget.steps, _STEPS_TO_TIDY)), _WORTH_TIDYING
+    ).finish()
 
 
 def _known_boxes(picture: Picture, diagram: Diagram, widths: Mapping[int, int]) -> dict[int, Box]:

@@ -17,7 +17,7 @@ from lotus_tui.drawing.graph import (
 from lotus_tui.drawing.graph.compaction import squeezed
 from lotus_tui.drawing.graph.geometry import route_through
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.structure import Structure
+from lotus_tui.drawing.graph.spanning_forest import Structure
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Look, Machine, State
