@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 from dataclasses import dataclass
 
 import pytest
@@ -53,5 +55,18 @@ def lotus(capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(word) for word in words])
         return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def run_as_shown(lotus):
+    """Runs what follows `$ lotus` in an example. A status other than 0 is given in a comment."""
+
+    def run(line):
+        command, status = re.fullmatch(r"(.*?)(?: +# exit status (\d))?", line).groups("0")
+        outcome = lotus(*shlex.split(command))
+        assert outcome.status == int(status), (line, outcome.err)
+        return outcome
 
     return run

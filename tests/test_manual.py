@@ -1,7 +1,6 @@
 """The manual says what the program does."""
 
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -21,8 +20,7 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = re.findall(r"^\$ lotus (.*)", "".join(blocks(page, "console")), re.M)
-    return [shlex.split(line) for line in lines]
+    return re.findall(r"^\$ lotus (.*)", "".join(blocks(page, "console")), re.M)
 
 
 def test_generated_pages_are_current(tmp_path):
@@ -39,10 +37,9 @@ def test_generated_pages_are_current(tmp_path):
     [page for page in PAGES if commands(page) and page != TUTORIAL],
     ids=lambda page: page.name,
 )
-def test_the_commands_shown_run(page, lotus):
-    for words in commands(page):
-        outcome = lotus(*words)
-        assert outcome.status in (0, 1), (words, outcome.err)
+def test_the_commands_shown_run(page, run_as_shown):
+    for line in commands(page):
+        run_as_shown(line)
 
 
 def test_the_python_page_runs_and_names_the_whole_api():
@@ -69,8 +66,8 @@ async def test_the_readmes_screen_is_real():
     assert await with_real_screens(text) == text
 
 
-async def test_the_tutorial_goes_as_it_says(lotus):
+async def test_the_tutorial_goes_as_it_says(run_as_shown):
     text = TUTORIAL.read_text("utf-8")
     assert text.count("<!-- screen -->") == len(blocks(TUTORIAL, "text"))
     assert await with_real_screens(text) == text
-    assert [lotus(*words).status for words in commands(TUTORIAL)] == [0, 1, 0]
+    assert [run_as_shown(line).status for line in commands(TUTORIAL)] == [0, 1, 0]

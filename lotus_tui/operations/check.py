@@ -65,8 +65,8 @@ def check(
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
     Unreachable states are only warned of.
 
-    $ lotus check example:lab_bridge
-    $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"
+    $ lotus check example:lab_bridge  # exit status 1
+    $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"  # exit status 1
     """
     if not context.chosen:
         raise InputError(f"{context.project.name} holds no model to check")

@@ -53,7 +53,7 @@ def compare(
 
     They come from two files of any formats, or from one file.
 
-    $ lotus compare example:vending -m Customer -m Machine --by inclusion
+    $ lotus compare example:vending -m Customer -m Machine --by inclusion  # exit status 1
     """
     from lotus_tui.analysis.equivalence import compare as compare_machines
 

@@ -27,7 +27,7 @@ def implied(
     That is something which the instances can do together, each following its own part, though no
     path through the chart has it. A search that has to stop says how deep it went.
 
-    $ lotus implied example:boiler --draw
+    $ lotus implied example:boiler --draw  # exit status 1
     """
     from lotus_tui.scenarios.implied import find_implied
 

@@ -72,7 +72,7 @@ def traces(
     as --list or --draw says) as .tex, .txt, .mmd or .puml.
 
     $ lotus traces example:figure1 --list 10
-    $ lotus traces example:philosophers --deadlocks --draw 1
+    $ lotus traces example:philosophers --deadlocks --draw 1  # exit status 1
     """
     from lotus_tui import scenarios
 

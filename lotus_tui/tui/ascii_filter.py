@@ -6,7 +6,7 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-from lotus_tui.drawing.graph.text import same_width_ascii
+from lotus_tui.drawing.graph.diagram import same_width_ascii
 from lotus_tui.tui.lines import GLYPHS
 
 

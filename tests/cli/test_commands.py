@@ -1,6 +1,5 @@
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -129,12 +128,11 @@ def test_the_shell_completes_commands_and_options():
 
 
 @pytest.mark.parametrize("name", registry().operations)
-def test_each_commands_help_has_an_example_that_runs(lotus, name):
+def test_each_commands_help_has_an_example_that_runs(lotus, run_as_shown, name):
     examples = re.findall(r"^ +\$ lotus (.*)", lotus(name, "--help").out, re.MULTILINE)
     assert examples[-1].startswith(f"{name} ")
     for example in examples:
-        outcome = lotus(*shlex.split(example))
-        assert outcome.status in (0, 1) and outcome.out, outcome.err
+        assert run_as_shown(example).out
 
 
 def test_the_help_lists_every_command_under_a_topic_and_uncut(lotus):
