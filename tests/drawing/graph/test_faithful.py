@@ -7,7 +7,7 @@ import pytest
 
 from lotus_tui.drawing.graph import Diagram, Edge, Shape, lay_out, redraw, step_cell
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.spanning_forest import Structure
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 from lotus_tui.model.job import Job
 from tests.drawing.reader import read
 from tests.drawing.samples import (
@@ -46,7 +46,7 @@ def test_larger_machines(seed):
 def test_layers(batch):
     for seed in range(25 * batch, 25 * batch + 25):
         random, diagram = sample(seed, 16, 2.5)
-        picture = in_layers(diagram, Structure(diagram), random.choice([10, 80]), Job())
+        picture = in_layers(diagram, SpanningForest(diagram), random.choice([10, 80]), Job())
         assert_faithful(picture, diagram)
         assert picture.stub_count == 0
 

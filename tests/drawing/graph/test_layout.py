@@ -14,10 +14,10 @@ from lotus_tui.drawing.graph import (
     diagram_of,
     lay_out,
 )
-from lotus_tui.drawing.graph.compaction import squeezed
+from lotus_tui.drawing.graph.compaction import compacted
 from lotus_tui.drawing.graph.geometry import route_through
 from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.spanning_forest import Structure
+from lotus_tui.drawing.graph.spanning_forest import SpanningForest
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Look, Machine, State
@@ -182,7 +182,7 @@ def test_long_guards_do_not_make_a_small_machine_tall():
 
 def test_layers_stack_labels_to_keep_to_the_width():
     diagram = sketch(";".join(f"a acknowledgement{n} b" for n in range(9)))
-    picture = in_layers(diagram, Structure(diagram), 60, Job())
+    picture = in_layers(diagram, SpanningForest(diagram), 60, Job())
     assert picture.width <= 60
     assert_faithful(picture)
 
@@ -193,7 +193,7 @@ def test_labels_on_neighbouring_lines_slide_into_one_row():
         0: route_through([(2, 0), (2, 8)], "x", (2, 2)),
         1: route_through([(12, 0), (12, 8)], "y", (12, 6)),
     }
-    picture = squeezed(Picture(sketch("a x b; c y d"), boxes, routes))
+    picture = compacted(Picture(sketch("a x b; c y d"), boxes, routes))
     assert picture.height == 6
     assert_faithful(picture)
 
