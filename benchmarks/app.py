@@ -12,8 +12,8 @@ from itertools import product
 from statistics import median
 
 from lotus_tui import save
-from tests.tui.terminal import Terminal
-from tests.tui.test_endings import rings
+from tests.tui.pty_terminal import Terminal
+from tests.tui.recovery.test_watchdog import rings
 
 EMPTY_APP = """
 from textual.app import App

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+import lotus_tui.tui.features  # noqa: F401 (fills the table of commands)
 from lotus_tui.cli.main import command_group
-from lotus_tui.tui.commands import MODES, TABLE
-from lotus_tui.tui.features import operations
+from lotus_tui.tui.operations import commands as operations
+from lotus_tui.tui.shell.commands import MODES, TABLE
 
 NOTICE = "<!-- Written by docs/generate.py; do not edit. -->"
 

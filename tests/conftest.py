@@ -9,7 +9,7 @@ import lotus_tui.tui.features  # noqa: F401 (fills the table of commands)
 from lotus_tui import load_plugins
 from lotus_tui.cli.main import main
 from lotus_tui.plugins.registry import registry
-from lotus_tui.tui.commands import TABLE
+from lotus_tui.tui.shell.commands import TABLE
 
 
 @pytest.fixture(autouse=True)

@@ -12,15 +12,19 @@ from textual.app import App, ComposeResult
 from textual.filter import LineFilter
 from textual.worker import WorkerFailed
 
+import lotus_tui.tui.features  # noqa: F401 (registers the panes and commands)
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.ascii_filter import AsciiFilter
-from lotus_tui.tui.diff_driver import ThinLinkDriver
-from lotus_tui.tui.features import customising, operations, project_files, reloading
-from lotus_tui.tui.keyboard import Press
+from lotus_tui.tui.general import preferences as customising
+from lotus_tui.tui.operations import commands as operations
+from lotus_tui.tui.project import open as project_files
+from lotus_tui.tui.project import reload as reloading
 from lotus_tui.tui.recovery.autosave import Autosaver
 from lotus_tui.tui.recovery.offer import offer_recovery
 from lotus_tui.tui.recovery.watchdog import Watchdog
-from lotus_tui.tui.workbench import Workbench
+from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.terminal.ascii_filter import AsciiFilter
+from lotus_tui.tui.terminal.diff_driver import ThinLinkDriver
+from lotus_tui.tui.terminal.keyboard import Press
 
 _WATCH_SECONDS = 1.0
 _CRASHED = 1

@@ -15,7 +15,7 @@ from lotus_tui.tui.dialogs.picker import Choice, pick
 from lotus_tui.tui.dialogs.prompt import confirm
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 Kinds = Mapping[str, str]
 """Extension, and the name of that kind of file."""

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
-from lotus_tui.tui.lines import Line
-from lotus_tui.tui.panes.bars import hints
-from lotus_tui.tui.panes.fields import NO_YES, Field, FieldsPane
+from lotus_tui.tui.shell.bars import hints
+from lotus_tui.tui.shell.fields import NO_YES, Field, FieldsPane
+from lotus_tui.tui.terminal.lines import Line
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "field"), ("enter", "apply"), ("esc", "cancel")]

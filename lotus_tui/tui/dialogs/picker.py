@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from lotus_tui.tui.lines import Line, spread
-from lotus_tui.tui.panes.rows import RowsPane
+from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.terminal.lines import Line, spread
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]

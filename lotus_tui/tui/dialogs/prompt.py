@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, overload
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
-from lotus_tui.tui.lines import Line, clipped, length
-from lotus_tui.tui.panes.bars import hints
+from lotus_tui.tui.shell.bars import hints
+from lotus_tui.tui.terminal.lines import Line, clipped, length
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 Completer = Callable[[str], Iterable[str]]

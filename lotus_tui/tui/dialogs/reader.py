@@ -7,13 +7,13 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Trace
-from lotus_tui.tui.commands import ANYWHERE, MODES, TABLE
-from lotus_tui.tui.lines import Line, fitted, wrapped
-from lotus_tui.tui.panes.msc import MscPane
-from lotus_tui.tui.panes.rows import RowsPane
+from lotus_tui.tui.dialogs.msc import MscPane
+from lotus_tui.tui.shell.commands import ANYWHERE, MODES, TABLE
+from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.terminal.lines import Line, fitted, wrapped
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 _KEYS_WIDTH = 21
 _KEYS = [("↑↓", "scroll"), ("space", "next page"), ("esc", "close")]

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.errors import LotusError
-from lotus_tui.tui.document import Document
 from lotus_tui.tui.recovery.copies import Origin, RecoveryCopy, recovery_folder
+from lotus_tui.tui.shell.document import Document
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.workbench import Workbench
+    from lotus_tui.tui.shell.workbench import Workbench
 
 _PAUSE_SECONDS = 0.5
 

@@ -24,7 +24,7 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
 from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
-from lotus_tui.tui.recent import state_folder
+from lotus_tui.tui.terminal.recent import state_folder
 
 # Sizes count states and transitions together.
 LARGE = 20_000

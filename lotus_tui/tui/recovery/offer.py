@@ -11,11 +11,11 @@ from lotus_tui.model.project import Project
 from lotus_tui.plugins import files
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.dialogs.prompt import confirm
-from lotus_tui.tui.document import Document, holder_of
-from lotus_tui.tui.features.project_files import add_document
+from lotus_tui.tui.project.open import add_document
 from lotus_tui.tui.recovery.autosave import Autosaver
 from lotus_tui.tui.recovery.copies import RecoveryCopy, abandoned_copies
-from lotus_tui.tui.workbench import Workbench
+from lotus_tui.tui.shell.document import Document, holder_of
+from lotus_tui.tui.shell.workbench import Workbench
 
 _ANSWERS = {"r": "recover", "d": "discard", "l": "later"}
 

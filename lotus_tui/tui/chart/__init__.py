@@ -1,0 +1,1 @@
+"""Sequence charts and high-level charts, and the browser of their traces."""

@@ -1,0 +1,159 @@
+"""The chart on show, and the two panes of its trace browser."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import takewhile
+from operator import eq
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.chart import Act, Moment
+from lotus_tui.model.text import counted
+from lotus_tui.operations.info import description
+from lotus_tui.tui.dialogs.msc import MscPane
+from lotus_tui.tui.machine.captions import offered
+from lotus_tui.tui.shell.commands import key_of
+from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.terminal.lines import Line
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.chart.browser import Browser
+    from lotus_tui.tui.chart.view import ChartView
+    from lotus_tui.tui.shell.workbench import Workbench
+
+_DIGITS = 5
+_LONG_NUMBER = 10**15
+_LONG_IN_LIST = 10**11
+
+
+def amount(number: int, noun: str, too_long: int = _LONG_NUMBER) -> str:
+    """Rounded when it is too long for a frame; the console always has the exact number."""
+    return counted(number, noun) if number < too_long else f"~{Decimal(number):.2e} {noun}s"
+
+
+class ChartPane(MscPane):
+    mode = "chart"
+
+    def __init__(self, bench: Workbench, view: ChartView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    def heading(self) -> tuple[Line, Line]:
+        view = self.view
+        name = [(view.chart.name, "title")]
+        if view.is_editing:
+            return name, []
+        return [*name, (f" · {description(view.drawn)}", "muted")], self._health()
+
+    def footing(self) -> tuple[Line, Line]:
+        space, facts = self.view.space, [self.view.delivery_words]
+        facts += [amount(space.traces, "complete trace")] if space else []
+        return [(" · ".join(facts), "muted")], super().footing()[1]
+
+    def _health(self) -> Line:
+        fault, space = self.view.chart.fault, self.view.space
+        if fault:
+            return [(f"✗ error in line {fault.line}", "bad")]
+        if space is None:
+            return [(f"{key_of('traces')} finds its traces", "muted")]
+        if space.deadlocks:
+            return [(f"✗ {amount(space.deadlocks, 'deadlocking trace')}", "bad")]
+        return [("✓ no deadlock", "good")]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        self.show(self.view.drawn)
+        if self.view.drawn.instances or self.view.is_editing:
+            yield from super().body(width, height)
+        else:
+            offers = [
+                ("message", "adds a message:  Client -> Server: request"),
+                ("edit-text", "edits the chart as text"),
+            ]
+            yield from offered(offers, width, height)
+
+
+class _BrowserPane:
+    view: ChartView
+
+    @property
+    def browser(self) -> Browser:
+        assert self.view.browser is not None
+        return self.view.browser
+
+
+class TraceListPane(_BrowserPane, RowsPane):
+    mode = "traces"
+
+    def __init__(self, bench: Workbench, view: ChartView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    @property
+    def count(self) -> int:
+        return self.browser.listing.count
+
+    def heading(self) -> tuple[Line, Line]:
+        return [(amount(self.count, self.browser.noun, _LONG_IN_LIST), "title")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        facts = [self.view.delivery, *self.browser.filter_words]
+        return [(" · ".join(facts), "muted")], []
+
+    def row(self, index: int, width: int) -> Line:
+        """Neighbours share a long beginning, so a row shows where its trace departs."""
+        trace = self.browser.at(index)
+        earlier = self.browser.at(index - 1).labels if index else []
+        shared = sum(takewhile(bool, map(eq, trace.labels, earlier)))
+        digits = min(_DIGITS, len(str(min(self.count, self.top + self.inner_height))))
+        number = str(index + 1)
+        number = f"…{number[1 - _DIGITS :]}" if len(number) > _DIGITS else number.rjust(digits)
+        crowded = len(trace.instances) > 2
+        steps = " ".join(_brief(each, crowded) for each in trace.moments[shared : shared + width])
+        return [
+            ("•" if index in self.browser.marked else " ", "key"),
+            (number, "muted"),
+            (" ✗ " if trace.deadlocks else " ", "bad"),
+            ("…" if shared else "", "muted"),
+            (steps, ""),
+        ]
+
+
+class TracePicturePane(_BrowserPane, MscPane):
+    def __init__(self, bench: Workbench, view: ChartView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    def heading(self) -> tuple[Line, Line]:
+        browser, index = self.browser, self.view.traces.cursor
+        if not browser.listing.count:
+            return [], []
+        verdict = ("✗ deadlock", "bad") if browser.at(index).deadlocks else ("✓ complete", "good")
+        size = f" · {amount(browser.listing.size(index), 'trace')}" if browser.grouped else ""
+        return [(f"{browser.noun.title()} {index + 1:,}", "title"), (size, "muted")], [verdict]
+
+    def footing(self) -> tuple[Line, Line]:
+        hidden = super().footing()[1]
+        return [
+            (f"{key_of('trace-down')} {key_of('trace-up')}", "key"),
+            (" scroll", "muted"),
+        ] if hidden else [], hidden
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        from lotus_tui.scenarios import explain
+
+        if not self.browser.listing.count:
+            return offered([("filter", "changes the filter, which no trace passes")], width, height)
+        trace = self.browser.at(self.view.traces.cursor)
+        # The picture itself says who waits for what.
+        reasons = explain(trace) if trace.deadlocks else []
+        self.show(trace, [reason for reason in reasons if reason.startswith("causal cycle")])
+        return super().body(width, height)
+
+
+def _brief(moment: Moment, with_instance: bool) -> str:
+    """`!k` for an output and `?k` for an input, after the instance when there are many."""
+    event = moment.events[0]
+    sign = {Act.OUT: "!", Act.IN: "?"}.get(event.act, "") if len(moment.events) == 1 else ""
+    name = event.name or event.act.value
+    return f"{event.instance}{sign or '.'}{name}" if with_instance else sign + name

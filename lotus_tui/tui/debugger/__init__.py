@@ -1,0 +1,1 @@
+"""Simulation, execution with variables, and the replay of counterexamples."""

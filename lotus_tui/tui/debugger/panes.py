@@ -1,0 +1,159 @@
+"""The two lists of a simulation: what can happen next, and what has happened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import counted
+from lotus_tui.runtime.run_chart import trace_of
+from lotus_tui.runtime.simulation import Simulation, Stop
+from lotus_tui.tui.dialogs.msc import MscPane
+from lotus_tui.tui.machine import captions
+from lotus_tui.tui.shell.commands import key_of
+from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.terminal.lines import Line, spread, wrapped
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.machine.view import MachineView
+    from lotus_tui.tui.shell.workbench import Workbench
+
+_ROOMY = 26
+_CHARTED_STEPS = 1000
+_REASONS = {
+    Stop.FINAL: ("✓ Finished: {} is a final state.", "good"),
+    Stop.ERROR: ("✗ Error: {} is an error state.", "bad"),
+    Stop.DEADLOCK: ("✗ Deadlock: nothing can happen in {}.", "bad"),
+}
+
+
+class _SimulatorPane(RowsPane):
+    mode = "simulate"
+
+    def __init__(self, bench: Workbench, view: MachineView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    @property
+    def simulation(self) -> Simulation:
+        assert self.view.simulation is not None
+        return self.view.simulation
+
+
+class ChoicesPane(_SimulatorPane):
+    @property
+    def count(self) -> int:
+        return len(self.simulation.enabled)
+
+    @property
+    def transition(self) -> int | None:
+        """The one under the cursor."""
+        enabled = self.simulation.enabled
+        return enabled[min(self.cursor, len(enabled) - 1)] if enabled else None
+
+    def point_ahead(self) -> None:
+        """Put the cursor on the step that was taken from here before, if one was."""
+        ahead = self.simulation.steps[self.simulation.position :][:1]
+        enabled = self.simulation.enabled
+        self.cursor = enabled.index(ahead[0]) if ahead and ahead[0] in enabled else 0
+
+    def heading(self) -> tuple[Line, Line]:
+        ignoring = self.simulation.machine.has_guards and not self.view.execution
+        return [("Enabled", "title")], [("guards ignored", "warning")] if ignoring else []
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        simulation = self.simulation
+        if simulation.stop is Stop.DEADLOCK and simulation.machine.outgoing(simulation.state):
+            yield [(" ✗ Stuck: no guard holds.", "bad")]
+        elif simulation.stop:
+            words, role = _REASONS[simulation.stop]
+            for text in wrapped(
+                words.format(simulation.machine.names[simulation.state]), width - 2
+            ):
+                yield [(f" {text}", role)]
+        yield from super().body(width, height)
+        for transition, why in self.view.execution.disabled if self.view.execution else ():
+            text = f"{simulation.machine.actions[transition]}: {why}"
+            for at, row in enumerate(wrapped(text, width - 3)):
+                yield [("   " if at else " ✗ ", "muted"), (row, "muted")]
+
+    def row(self, index: int, width: int) -> Line:
+        machine = self.simulation.machine
+        step = machine.transitions[self.simulation.enabled[index]]
+        target = [(f" → {machine.names[step.target]} ", "muted")]
+        return spread([(f"{index + 1:>2} ", "key"), (step.label, "")], target, width)
+
+
+class TracePane(_SimulatorPane):
+    """Row 0 is the start, and row n the moment after n steps."""
+
+    @property
+    def count(self) -> int:
+        return len(self.simulation.steps) + 1
+
+    def go_to(self, index: int) -> None:
+        self.simulation.jump(index)
+        self.view.choices.point_ahead()
+
+    def heading(self) -> tuple[Line, Line]:
+        endless = [("↻ repeats for ever", "warning")] if self.view.cycle_from is not None else []
+        return [("Trace", "title")], endless
+
+    def footing(self) -> tuple[Line, Line]:
+        position, total = self.simulation.position, self.count - 1
+        text = counted(total, "step") if position == total else f"step {position:,} of {total:,}"
+        return [], [(text, "muted")]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        self.cursor = self.simulation.position
+        return super().body(width, height)
+
+    def row(self, index: int, width: int) -> Line:
+        machine, position = self.simulation.machine, self.simulation.position
+        step = machine.transitions[self.simulation.steps[index - 1]] if index else None
+        role = "muted" if index > position else "path" if index == position else ""
+        number = f"{'►' if index == position else ' '}{index:>{len(str(self.count)) + 1}} "
+        target = machine.names[step.target if step else machine.initial]
+        left = [(number, "muted"), (step.action if step else "(start)", role)]
+        repeats = self.view.cycle_from is not None and index > self.view.cycle_from
+        right = f" → {target} " if width > _ROOMY else ""
+        return spread([*left, (" ↻" if repeats else "", "warning")], [(right, "muted")], width)
+
+
+class VariablesPane(_SimulatorPane):
+    @property
+    def count(self) -> int:
+        return len(self.view.execution.variables) if self.view.execution else 0
+
+    def heading(self) -> tuple[Line, Line]:
+        return [("Variables", "title")], [(key_of("set-variables"), "key")]
+
+    def row(self, index: int, width: int) -> Line:
+        from lotus_tui.runtime.execution import value_text
+
+        assert self.view.execution is not None
+        name, value = list(self.view.execution.variables.items())[index]
+        return [(f" {name}", ""), (" = ", "muted"), (value_text(value), "string")]
+
+
+class RunChartPane(MscPane):
+    """The run so far as a sequence chart, with its latest step in view."""
+
+    def __init__(self, bench: Workbench, view: MachineView) -> None:
+        super().__init__(bench)
+        self.view = view
+
+    def heading(self) -> tuple[Line, Line]:
+        is_cut = self.view.choices.simulation.position > _CHARTED_STEPS
+        note = f"the last {_CHARTED_STEPS:,} steps" if is_cut else "the run as a chart"
+        return [(self.view.machine.name, "title"), (f" · {note}", "muted")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        return captions.selection(self.view), super().footing()[1]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        simulation = self.view.choices.simulation
+        steps = simulation.steps[max(0, simulation.position - _CHARTED_STEPS) : simulation.position]
+        self.show(trace_of(Run(simulation.machine, tuple(steps))), at_end=True)
+        return super().body(width, height)

@@ -1,0 +1,104 @@
+"""A window on a sequence chart. The instances' names stay in view while it scrolls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.tui.machine.captions import drawing, more
+from lotus_tui.tui.shell.background import Background
+from lotus_tui.tui.shell.pane import WHEEL_ROWS, Pane
+from lotus_tui.tui.terminal.lines import Line, window, wrapped
+
+if TYPE_CHECKING:
+    from lotus_tui.drawing.msc import ChartPicture
+    from lotus_tui.tui.shell.workbench import Workbench
+
+_ROLES = {"instance": "plain", "axis": "frame", "box": "composite", "note": "muted"}
+# Past this many events, drawing would hold up the keys.
+LONG_CHART = 400
+
+
+class MscPane(Pane):
+    mode = "read"
+
+    def __init__(self, bench: Workbench, title: str = "") -> None:
+        super().__init__(bench)
+        self.caption = title
+        self.top = self.left = 0
+        self.line_in_view: int | None = None
+        """A line of the chart's text whose event is to be scrolled to."""
+        self._subject: Chart | Trace | None = None
+        self._remarks: Sequence[str] = ()
+        self._is_long = False
+        self._drawn: Background[ChartPicture] = Background(bench, bench.sync)
+        self._hidden: Line = []
+
+    def show(
+        self, subject: Chart | Trace, remarks: Sequence[str] = (), *, at_end: bool = False
+    ) -> None:
+        if subject != self._subject:
+            self._subject, self._remarks = subject, remarks
+            steps = subject.events if isinstance(subject, Chart) else subject.moments
+            self._is_long = any(islice(steps, LONG_CHART, None))
+            self.top = 1 << 30 if at_end else self.top
+
+    def scroll_by(self, key: str) -> None:
+        page, stride = max(1, self.inner_height - 4), max(1, self.area.width // 3)
+        rows = {"up": -WHEEL_ROWS, "down": WHEEL_ROWS, "pageup": -page, "pagedown": page}
+        rows |= {"k": rows["up"], "j": rows["down"], "home": -self.top, "end": 1 << 30}
+        self.top += rows.get(key, 0)
+        self.left += {"left": -stride, "h": -stride, "right": stride, "l": stride}.get(key, 0)
+
+    def heading(self) -> tuple[Line, Line]:
+        return [(self.caption, "title")], []
+
+    def footing(self) -> tuple[Line, Line]:
+        return [], self._hidden
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        self._hidden = []
+        if self._subject is None:
+            return
+        if (picture := self._picture(self._subject, width)) is None:
+            yield from drawing(width, height)
+            return
+        remarks = [[(row, "bad")] for text in self._remarks for row in wrapped(text, width - 2)]
+        room, total = max(1, height - len(picture.header)), len(picture.rows) + len(remarks)
+        row = picture.row_of_line(self.line_in_view) if self.line_in_view else None
+        if row is not None and not self.top <= row < self.top + room:
+            self.top = row - room // 2
+        self.top = max(0, min(self.top, total - room))
+        self.left = max(0, min(self.left, picture.width - width))
+        self._hidden = more(
+            self.left > 0, self.top > 0, self.top + room < total, self.left + width < picture.width
+        )
+        left = self.left - max(0, width - picture.width) // 2
+        for pieces in [*picture.header, *picture.rows[self.top : self.top + room]]:
+            yield window(
+                ((x, text, _ROLES.get(role, role)) for x, text, role in pieces), left, width
+            )
+        yield from remarks[max(0, self.top - len(picture.rows)) :]
+
+    def _picture(self, subject: Chart | Trace, width: int) -> ChartPicture | None:
+        wanted = subject, width, self.bench.theme.ascii_only
+        return self._drawn.get(wanted, partial(picture_of, *wanted), is_slow=self._is_long)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_by("down")
+        self.repaint()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_by("up")
+        self.repaint()
+
+
+def picture_of(subject: Chart | Trace, width: int, ascii_only: bool) -> ChartPicture:
+    from lotus_tui.drawing.msc import draw_chart, draw_trace
+
+    if isinstance(subject, Chart):
+        return draw_chart(subject, width, ascii_only)
+    return draw_trace(subject, width, ascii_only)

@@ -1,0 +1,1 @@
+"""Commands that work across features: undo, palette, command line, clipboard and themes."""

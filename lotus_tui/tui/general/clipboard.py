@@ -1,0 +1,154 @@
+"""Copying what is on show to the clipboard at the user's end of the link, or to a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from lotus_tui.drawing.hmsc import draw_flow
+from lotus_tui.model.chart import Trace
+from lotus_tui.model.errors import CancelledError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import counted, printable
+from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.results import Tone
+from lotus_tui.runtime.run_chart import trace_of
+from lotus_tui.tui.dialogs.file_picker import file_to_write
+from lotus_tui.tui.dialogs.msc import picture_of
+from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
+from lotus_tui.tui.dialogs.prompt import confirm
+from lotus_tui.tui.shell.commands import command, key_of
+from lotus_tui.tui.shell.workbench import Workbench
+
+# Some terminals silently drop an OSC 52 sequence of over 100,000 bytes, and base64 adds a third.
+CLIPBOARD_BYTES = 64_000
+_LINES_PER_TICK = 10_000
+
+
+class _Text(NamedTuple):
+    name: str
+    lines: Iterator[str]
+    """Safe to print, ended, and made on demand, as a table may have millions."""
+
+
+@command("copy", "Copy the picture, table, trace or console to the clipboard", "y")
+async def copy(bench: Workbench) -> None:
+    text = await _on_show(bench)
+    lines, size = [], 0
+    for line in text.lines:
+        lines.append(line)
+        size += len(line.encode())
+        if size > CLIPBOARD_BYTES:
+            limit = f"the clipboard's limit of {CLIPBOARD_BYTES // 1000} kB"
+            await confirm(bench, f"The {text.name} is over {limit}. Save it?", {"y": "to a file"})
+            return await _save(bench, _Text(text.name, chain(lines, text.lines)))
+    bench.app.copy_to_clipboard("".join(lines))
+    # A terminal never says whether it took the text.
+    return bench.notify(
+        f"sent the {text.name} ({counted(len(lines), 'line')}) to the clipboard; "
+        f"{key_of('copy-to-file')} saves it to a file",
+        Tone.GOOD,
+    )
+
+
+@command("copy-to-file", "Save the picture, table, trace or console as a text file", "Y")
+async def copy_to_file(bench: Workbench) -> None:
+    await _save(bench, await _on_show(bench))
+
+
+async def _save(bench: Workbench, text: _Text) -> None:
+    suggested = text.name.replace(" ", "-")
+    path = await file_to_write(bench, f"Save the {text.name}", {".txt": "text"}, suggested)
+    await bench.work("writing", lambda job: write_atomically(path, _ticking(text.lines, job)))
+    bench.notify(f"wrote {path}", Tone.GOOD)
+
+
+def _ticking(lines: Iterable[str], job: Job) -> Iterator[str]:
+    for number, line in enumerate(lines):
+        if number % _LINES_PER_TICK == 0:
+            job.tick(counted(number, "line"))
+        yield line
+
+
+async def _on_show(bench: Workbench) -> _Text:
+    if bench.active is bench.console:
+        text = await _from_console(bench)
+    else:
+        source = _from_chart if bench.charts.exists else _from_machine
+        text = await bench.work("copying", lambda _: source(bench))
+    if text is None:
+        raise CancelledError("there is nothing to copy here")
+    return text
+
+
+async def _from_console(bench: Workbench) -> _Text | None:
+    console = bench.console
+    if console.finding is None:
+        return None
+    whole = [each.text for each in console.findings]
+    choices = [
+        Choice("This line", _text("line", [console.finding.text])),
+        Choice("The whole console", _text("console", whole), counted(len(whole), "line")),
+    ]
+    return await pick(bench, "Copy", narrowing(choices))
+
+
+def _from_chart(bench: Workbench) -> _Text | None:
+    view = bench.charts
+    if browser := view.browser:
+        return _drawn(bench, browser.at(view.traces.cursor)) if browser.listing.count else None
+    ascii_only = bench.theme.ascii_only
+    if view.drawn.flow:
+        return _text(
+            "picture", draw_flow(view.drawn.flow, *bench.stage_size, ascii_only).lines(ascii_only)
+        )
+    if not view.drawn.instances:
+        return None
+    return _text("chart", picture_of(view.drawn, view.picture.area.width - 2, ascii_only).lines())
+
+
+def _from_machine(bench: Workbench) -> _Text | None:
+    view = bench.machines
+    if view.simulation:
+        run = view.simulation.run
+        return _drawn(bench, trace_of(run)) if view.as_chart else _table("trace", _steps(run))
+    if not view.machine.state_count:
+        return None
+    if view.as_table:
+        return _table("table", _transitions(view.machine))
+    return _text("picture", view.picture.lines(bench.theme.ascii_only)) if view.picture else None
+
+
+def _drawn(bench: Workbench, trace: Trace) -> _Text:
+    return _text("trace", picture_of(trace, bench.stage_size[0], bench.theme.ascii_only).lines())
+
+
+def _steps(run: Run) -> Iterator[Iterable[str]]:
+    yield "step", "action", "state"
+    for number, (action, state) in enumerate(zip(["(start)", *run.trace], run.states, strict=True)):
+        yield str(number), action, run.machine.names[state]
+
+
+def _transitions(machine: Machine) -> Iterator[Iterable[str]]:
+    """In the table's order and with its columns, but with exact probabilities."""
+    names, has_guards, has_chances = machine.names, machine.has_guards, machine.is_probabilistic
+    yield ["from", "action", "to", *["guard"] * has_guards, *["prob"] * has_chances]
+    for state in range(machine.state_count):
+        outgoing = machine.outgoing(state)
+        if not outgoing:
+            yield [names[state]]
+        for step in map(machine.transitions.__getitem__, outgoing):
+            chance = "" if step.probability is None else str(step.probability)
+            optional = [step.guard] * has_guards + [chance] * has_chances
+            yield [names[state], step.action, names[step.target], *optional]
+
+
+def _text(name: str, lines: Iterable[str]) -> _Text:
+    return _table(name, ([line] for line in lines))
+
+
+def _table(name: str, rows: Iterable[Iterable[str]]) -> _Text:
+    return _Text(name, ("\t".join(map(printable, row)) + "\n" for row in rows))

@@ -1,0 +1,1 @@
+"""Event logs: generating, replaying, annotating from them and learning from them."""

@@ -1,0 +1,188 @@
+"""Logs in the app: picking one, choosing its columns from a preview, and the trace timer."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.probability import parse_number
+from lotus_tui.operations.logs import sample
+from lotus_tui.plugins import files, invocation
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write
+from lotus_tui.tui.dialogs.form import form
+from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
+from lotus_tui.tui.dialogs.prompt import ask, whole_number
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.operations.commands import perform_words
+from lotus_tui.tui.shell import workers as working
+from lotus_tui.tui.shell.commands import TABLE, command, key_of
+from lotus_tui.tui.shell.fields import NO_YES, Field
+from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.terminal.lines import Line, fitted
+
+if TYPE_CHECKING:
+    from lotus_tui.formats.logs import Preview
+
+_LOGS = {
+    ".csv": "CSV",
+    ".tsv": "table",
+    ".txt": "text",
+    ".log": "text",
+    ".xes": "XES",
+    ".gz": "packed",
+}
+_TRACES = {".csv": "one trace on each line"}
+_MENU = ("sample", "timer", "annotate", "replay", "learn")
+_METHODS = ("follows", "heuristic", "ktails", "tree")
+_NO_TIME, _LINES = "none", "(each line is a trace)"
+_COLUMN_WIDTH = 18
+
+
+@command(
+    "logs",
+    "Logs: generate traces, annotate, replay or learn",
+    "W",
+    modes="edit table",
+    hint="logs",
+    place="spare",
+)
+async def logs_menu(bench: Workbench) -> None:
+    offered = [TABLE[name] for name in _MENU]
+    choices = [Choice(each.title, each, obstacle=each.obstacle(bench)) for each in offered]
+    await bench.run(await pick(bench, "Logs", narrowing(choices), rows=len(choices)))
+
+
+@command("sample", "Generate random traces into a file", "", needs.state)
+async def generate(bench: Workbench) -> None:
+    count = await ask(bench, "how many traces", whole_number, text="1000")
+    path = await file_to_write(
+        bench, "Write the traces", _TRACES, f"{bench.machines.machine.name}-traces"
+    )
+    await perform_words(bench, ["sample", f"-n{count}", f"--output={path}"], may_replace=True)
+
+
+@command("timer", "Append a trace to a file every so often; again to stop", "T")
+async def toggle_timer(bench: Workbench) -> None:
+    if bench.timer:
+        bench.timer.cancel()
+        return
+    if obstacle := needs.state(bench):
+        raise InputError(obstacle)
+    machine, job = bench.machines.machine, Job()
+    seconds = await ask(bench, "seconds between traces", _seconds, text="1")
+    path = await file_to_write(
+        bench, "Append traces to", _TRACES, f"{machine.name}-traces", appending=True
+    )
+    if path.exists() and path.stat().st_size and (await _previewed(bench, path)).is_table:
+        raise InputError("this is a table of events, and traces would spoil it", file=str(path))
+    context = Context(bench.document.project, (machine,), job)
+    result = sample(context, every=seconds)
+    running = asyncio.wrap_future(
+        working.in_thread(partial(invocation.write_result, result, context, path))
+    )
+    running.add_done_callback(
+        lambda done: bench.keyboard.put(partial(_timer_ended, bench, result, done))
+    )
+    bench.timer = job
+    bench.log(
+        Finding(f"appending to {path} every {seconds:g} s; {key_of('timer')} stops it", Tone.GOOD)
+    )
+
+
+async def _timer_ended(bench: Workbench, result: Result, outcome: asyncio.Future[None]) -> None:
+    bench.timer = None
+    await outcome
+    bench.log(*result.findings)
+
+
+def _seconds(text: str) -> float:
+    number = None if "%" in text else parse_number(text)
+    if number is None or not 0.01 <= float(number) <= 86_400:
+        raise InputError("give a number of seconds, from 0.01 to a day's 86400")
+    return float(number)
+
+
+async def _use_log(name: str, title: str, bench: Workbench) -> None:
+    await perform_words(bench, [name, *await _log_words(bench, title)])
+
+
+command("annotate", "Annotate the machine with the probabilities in a log", "", needs.state)(
+    partial(_use_log, "annotate", "Annotate from")
+)
+command("replay", "See which traces of a log the machine can perform", "", needs.state)(
+    partial(_use_log, "replay", "Replay")
+)
+
+
+@command("learn", "Learn a machine from a log")
+async def learn(bench: Workbench) -> None:
+    words = await _log_words(bench, "Learn from")
+    advice = (
+        "follows: the smallest. heuristic: as LoTuS does. "
+        "ktails: merges states with the same next two events. tree: merges nothing."
+    )
+    method = Field("method", "follows", list(_METHODS), advice)
+    annotated = Field("probabilities", "no", NO_YES, "Annotate the new machine with the same log.")
+    await form(bench, "Learn a machine", [method, annotated], lambda: None)
+    flags = ["--probabilities"] if annotated.value == "yes" else []
+    await perform_words(bench, ["learn", f"--method={method.value}", *flags, *words])
+
+
+async def _log_words(bench: Workbench, title: str) -> list[str]:
+    """The log, and its columns if their names do not say which is which."""
+    path = await file_to_open(bench, title, _LOGS)
+    preview = await _previewed(bench, path)
+    is_plain = not preview.is_table or (preview.case and preview.activity)
+    return [*([] if is_plain else await _choose_columns(bench, preview)), "--", str(path)]
+
+
+async def _previewed(bench: Workbench, path: Path) -> Preview:
+    from lotus_tui.formats.logs import preview
+
+    return await bench.work(
+        "reading", lambda job: preview(files.read_source(path, bench.encoding, job))
+    )
+
+
+async def _choose_columns(bench: Workbench, preview: Preview) -> list[str]:
+    columns = [f"{number} {name}" for number, name in enumerate(preview.columns, 1)]
+
+    def field(name: str, guess: str | None, choices: list[str], default: int, advice: str) -> Field:
+        guessed = columns[preview.columns.index(guess)] if guess in preview.columns else None
+        return Field(name, guessed or choices[min(default, len(choices) - 1)], choices, advice)
+
+    fields = [
+        field(
+            "case",
+            preview.case,
+            [*columns, _LINES],
+            0,
+            "The column that says which trace an event is in.",
+        ),
+        field("activity", preview.activity, columns, 1, "The column that names the event."),
+        field(
+            "time",
+            preview.time,
+            [_NO_TIME, *columns],
+            0,
+            "With none, events keep the order of the file.",
+        ),
+    ]
+    await form(
+        bench, "Which column is which?", fields, lambda: None, list(_table(columns, preview))
+    )
+    if fields[0].value == _LINES:
+        return ["--layout=traces"]
+    return ["--layout=table", *(f"--{each.name}={each.value.split()[0]}" for each in fields)]
+
+
+def _table(columns: list[str], preview: Preview) -> Iterator[Line]:
+    yield []
+    for row, role in [(columns, "heading"), *((row, "muted") for row in preview.rows[:5])]:
+        yield [piece for cell in row for piece in fitted([(f" {cell}", role)], _COLUMN_WIDTH)]

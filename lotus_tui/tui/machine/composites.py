@@ -1,0 +1,130 @@
+"""Composite states in the graph: marking states, grouping, opening, closing and ungrouping."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from lotus_tui.model import edits, grouping
+from lotus_tui.model.machine import Group, Machine
+from lotus_tui.tui.dialogs.prompt import ask
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.shell.commands import command, key_of
+from lotus_tui.tui.shell.workbench import Workbench
+
+MODE = "edit"
+
+
+def _marks(bench: Workbench) -> str | None:
+    view = bench.machines
+    return (
+        None
+        if view.marked - {view.key}
+        else f"first mark the other states with {key_of('mark-state')}"
+    )
+
+
+def _closed(bench: Workbench) -> str | None:
+    return None if bench.machines.group else "this is not a composite state"
+
+
+def _open_around(bench: Workbench) -> Group | None:
+    """The innermost open group that holds the selection."""
+    view = bench.machines
+    look = view.group.look if view.group else view.machine.looks[view.state]
+    return next(iter(grouping.enclosing(view.machine, look)), None)
+
+
+def _inside(bench: Workbench) -> str | None:
+    return None if _open_around(bench) else "this state is in no composite state"
+
+
+def _grouped(bench: Workbench) -> str | None:
+    return _closed(bench) and _inside(bench)
+
+
+@command(
+    "mark-state",
+    "Mark the state, for grouping",
+    "space",
+    needs.state,
+    needs.whole_picture,
+    modes=MODE,
+    hint="group",
+    place="spare",
+)
+def mark(bench: Workbench) -> None:
+    view = bench.machines
+    assert view.key is not None
+    view.marked ^= {view.key}
+    if view.marked:
+        marking, joining = key_of("mark-state"), key_of("group")
+        bench.notify(f"{marking} marks more states; {joining} makes them one composite state")
+
+
+@command(
+    "group",
+    "Group the marked states and this one into a composite state",
+    "G",
+    needs.state,
+    _marks,
+    modes=MODE,
+)
+async def group(bench: Workbench) -> None:
+    view = bench.machines
+    assert view.key is not None
+    members = view.marked | {view.key}
+
+    async def accept(name: str) -> None:
+        await view.edit("group", partial(grouping.group, ids=members, name=name))
+        view.select(view.state)
+
+    await ask(bench, "composite state", accept, text=edits.next_state_name(view.machine))
+
+
+async def set_open(bench: Workbench, group: Group, *, is_open: bool) -> None:
+    def change(machine: Machine) -> Machine:
+        return grouping.set_open(machine, _current(machine, group), is_open=is_open)
+
+    await bench.machines.edit(f"{'open' if is_open else 'close'} {group.name}", change)
+
+
+def _current(machine: Machine, group: Group) -> Group:
+    return next(each for each in machine.groups if each.id == group.id)
+
+
+@command("open-group", "Open the composite state in place", "+", needs.state, _closed, modes=MODE)
+async def open_group(bench: Workbench) -> None:
+    assert bench.machines.group is not None
+    await set_open(bench, bench.machines.group, is_open=True)
+
+
+@command(
+    "close-group",
+    "Close the composite state that this one is in",
+    "-",
+    needs.state,
+    needs.whole_picture,
+    _inside,
+    modes=MODE,
+)
+async def close_group(bench: Workbench) -> None:
+    group = _open_around(bench)
+    assert group is not None
+    await set_open(bench, group, is_open=False)
+    bench.machines.select(bench.machines.state)
+
+
+@command(
+    "ungroup",
+    "Dissolve the composite state, leaving its members",
+    "D",
+    needs.state,
+    _grouped,
+    modes=MODE,
+)
+async def ungroup(bench: Workbench) -> None:
+    group = bench.machines.group or _open_around(bench)
+    assert group is not None
+    await bench.machines.edit(
+        "ungroup", lambda machine: grouping.ungroup(machine, _current(machine, group))
+    )

@@ -1,0 +1,204 @@
+"""Moving the selection about a machine, and choosing how it is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from lotus_tui.model import grouping
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.tui.dialogs.prompt import ask
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.shell.commands import DIRECTIONS, TABLE, command, key_of
+from lotus_tui.tui.shell.workbench import Workbench
+
+_NAMES_PER_TICK = 10_000
+
+
+def _go(step: tuple[int, int], bench: Workbench) -> None:
+    view = bench.machines
+    assert view.picture is not None and view.key is not None
+    nearest = view.picture.nearest(view.key, *step)
+    if nearest is not None:
+        view.select_id(nearest)
+    elif not view.is_whole:
+        view.recentre()
+
+
+for _word, (_letter, _step) in DIRECTIONS.items():
+    command(
+        f"go-{_word}",
+        f"Select the nearest state {_word}wards",
+        f"{_word} {_letter}",
+        needs.state,
+        modes="edit",
+    )(partial(_go, _step))
+
+
+def _cycle(step: int, bench: Workbench) -> None:
+    view, machine = bench.machines, bench.machines.machine
+    states = grouping.states_in(machine, view.group) if view.group else [view.state]
+    ends = {step: state for state in states for step in machine.outgoing(state)}
+    ends |= {step: state for state in states for step in machine.incoming(state)}
+    if view.group and view.picture:
+        ends = {step: state for step, state in ends.items() if step in view.picture.routes}
+    ring = [None, *ends]
+    chosen = ring[
+        (ring.index(view.transition if view.transition in ends else None) + step) % len(ring)
+    ]
+    view.select(view.state if chosen is None else ends[chosen], chosen)
+
+
+command(
+    "next-transition",
+    "Select the state's next transition: ways out, then ways in",
+    "tab",
+    needs.state,
+    modes="edit",
+)(partial(_cycle, 1))
+command(
+    "previous-transition", "Select its previous transition", "shift+tab", needs.state, modes="edit"
+)(partial(_cycle, -1))
+
+
+@command("follow", "Follow the selected transition", "enter", needs.state, modes="edit table")
+async def follow(bench: Workbench) -> None:
+    view, machine = bench.machines, bench.machines.machine
+    chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
+    if view.group and view.transition is None:
+        await bench.run(TABLE["open-group"])
+    elif len(chosen) == 1:
+        step = machine.transitions[chosen[0]]
+        view.trail.append(int(machine.ids[view.state]))
+        view.select(step.target if step.source == view.state else step.source)
+        view.recentre()
+    elif chosen:
+        view.select(view.state, chosen[0])
+        bench.notify(
+            f"{key_of('next-transition')} picks the next one; {key_of('follow')} follows it"
+        )
+    else:
+        bench.notify(f"nothing leaves {machine.names[view.state]}")
+
+
+@command(
+    "back", "Go back along the transitions followed", "backspace", needs.state, modes="edit table"
+)
+def go_back(bench: Workbench) -> None:
+    view = bench.machines
+    if view.trail:
+        view.select_id(view.trail.pop())
+        view.recentre()
+
+
+@command(
+    "deselect", "Select only the state: not its transition, and no marks", "escape", modes="edit"
+)
+def deselect(bench: Workbench) -> None:
+    bench.machines.select(bench.machines.state)
+    bench.machines.marked = set()
+
+
+@command("start", "Go to the initial state", "g", needs.state, modes="edit table")
+def go_to_start(bench: Workbench) -> None:
+    bench.machines.select(bench.machines.machine.initial)
+    bench.machines.recentre()
+
+
+@command(
+    "find",
+    "Find a state or an action; again for the next",
+    "/",
+    needs.state,
+    modes="edit table",
+    hint="find",
+    place="spare",
+)
+async def find(bench: Workbench) -> None:
+    view = bench.machines
+
+    async def accept(text: str) -> None:
+        view.sought = text
+        state, transition = await view.work(
+            "finding", partial(_next_match, view.machine, text, view.state, view.transition)
+        )
+        view.select(state)
+        while view.group:
+            await bench.run(TABLE["open-group"])
+        view.select(state, transition)
+        view.recentre()
+
+    await ask(
+        bench, "find", accept, text=view.sought, advice="Part of a state's name or of an action."
+    )
+
+
+def _next_match(
+    machine: Machine, text: str, state: int, transition: int | None, job: Job
+) -> tuple[int, int | None]:
+    """The match after the selection. States come before transitions, and whole names first."""
+    states = machine.state_count
+    here = state if transition is None else states + transition
+    for matches in _matches(machine, text, job):
+        if len(matches):
+            found = int(matches[np.searchsorted(matches, here, side="right") % len(matches)])
+            return (
+                (found, None)
+                if found < states
+                else (int(machine.source[found - states]), found - states)
+            )
+    raise InputError(f"no state or action of {machine.name} has {text!r} in it")
+
+
+def _matches(machine: Machine, text: str, job: Job) -> Iterator[np.ndarray]:
+    folded, tried = text.casefold(), count()
+
+    def ticking(test: Callable[[str], object], name: str) -> object:
+        if (number := next(tried)) % _NAMES_PER_TICK == 0:
+            job.tick(f"{number:,} names")
+        return test(name)
+
+    for test in (text.__eq__, lambda name: folded in name.casefold()):
+        columns = (machine.names, machine.actions)
+        yield np.flatnonzero(
+            np.concatenate([each.where(partial(ticking, test)) for each in columns])
+        )
+
+
+@command(
+    "table",
+    "Switch between the graph and the table",
+    "v",
+    needs.machine,
+    modes="edit table",
+    hint="table",
+    place="spare",
+)
+def toggle_table(bench: Workbench) -> None:
+    view = bench.machines
+    view.as_table = not view.as_table
+    view.recentre()
+
+
+command("graph", "Back to the graph", "escape", modes="table", hint="graph")(toggle_table)
+
+
+@command(
+    "whole", "Draw every state, or only those around the selection", "w", needs.state, modes="edit"
+)
+async def toggle_whole(bench: Workbench) -> None:
+    await bench.machines.toggle_whole()
+
+
+def _page(direction: int, bench: Workbench) -> None:
+    pane = bench.machines.graph
+    pane.pan(0, direction * (pane.inner_height // 2))
+
+
+command("scroll-down", "Scroll the picture down", "pagedown", modes="edit")(partial(_page, 1))
+command("scroll-up", "Scroll the picture up", "pageup", modes="edit")(partial(_page, -1))

@@ -1,0 +1,1 @@
+"""The registered operations as commands and forms."""

@@ -1,1 +1,0 @@
-"""The panes of the screen: each turns some state into lines of styled text."""

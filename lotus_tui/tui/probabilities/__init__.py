@@ -1,0 +1,1 @@
+"""Probabilities on transitions, and the table of probabilistic properties."""

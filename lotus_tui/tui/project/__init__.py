@@ -1,0 +1,1 @@
+"""Open projects: the tree of their models, their files, and the guided tour."""

@@ -1,0 +1,130 @@
+"""The one table of commands. Keys, footer, palette, help and the key reference all read it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from lotus_tui.model.errors import suggestion
+
+if TYPE_CHECKING:
+    from lotus_tui.tui.shell.workbench import Workbench
+
+    Action = Callable[[Workbench], Awaitable[None] | None]
+    Need = Callable[[Workbench], str | None]
+    """Says why a command cannot run now, or None if it can."""
+
+A = TypeVar("A", bound="Action")
+
+Place = Literal["footer", "spare", "title"]
+"""Where a hint goes: in the footer, there or just above as room allows, or in the title bar."""
+
+ANYWHERE = "anywhere"
+MODES = {
+    "edit": "In the graph",
+    "table": "In the table",
+    "simulate": "While simulating",
+    "process": "On an FSP process (the keys of the graph work too)",
+    "tests": "In the table of tests",
+    "queries": "In the table of properties",
+    "chart": "In a chart",
+    "flow": "In a high-level chart",
+    "traces": "In the trace browser",
+    "project": "In the project tree",
+    "console": "In the console",
+    ANYWHERE: "Anywhere",
+}
+DIRECTIONS = {
+    "left": ("h", (-1, 0)),
+    "down": ("j", (0, 1)),
+    "up": ("k", (0, -1)),
+    "right": ("l", (1, 0)),
+}
+_KEY = re.compile(
+    r"\S|((ctrl|alt|shift)\+)*([a-z0-9]|f\d\d?|up|down|left|right|home|end|pageup|pagedown"
+    r"|insert|delete|backspace|tab|enter|space|escape)"
+)
+_KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    keys: tuple[str, ...]
+    modes: tuple[str, ...]
+    action: Action
+    needs: tuple[Need, ...] = ()
+    hint: str = ""
+    """Its word on the screen; none keeps it to the palette and the help."""
+    place: Place = "footer"
+
+    def obstacle(self, bench: Workbench) -> str | None:
+        return next(filter(None, (need(bench) for need in self.needs)), None)
+
+    @property
+    def shown_keys(self) -> str:
+        return " ".join(map(key_name, self.keys))
+
+
+TABLE: dict[str, Command] = {}
+
+
+def command(
+    name: str,
+    title: str,
+    keys: str = "",
+    *needs: Need,
+    modes: str = ANYWHERE,
+    hint: str = "",
+    place: Place = "footer",
+) -> Callable[[A], A]:
+    """Put a function in the table. `keys` and `modes` are separated by blanks."""
+
+    def register(action: A) -> A:
+        TABLE[name] = Command(
+            name, title, tuple(keys.split()), tuple(modes.split()), action, needs, hint, place
+        )
+        return action
+
+    return register
+
+
+def rebind(wanted: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """Give commands the user's keys, taking each from any rival. Returns what was wrong."""
+    problems = []
+    for name, keys in wanted.items():
+        if name not in TABLE:
+            problems.append(f"config.toml: there is no command {name!r}; {suggestion(name, TABLE)}")
+        elif odd := [key for key in keys if not _KEY.fullmatch(key)]:
+            problems.append(f"config.toml: {odd[0]!r} is not a key; write x, X, f5 or ctrl+x")
+        else:
+            modes = set(TABLE[name].modes)
+            for rival in list(TABLE.values()):
+                if ANYWHERE in modes or modes & set(rival.modes):
+                    kept = tuple(key for key in rival.keys if key not in keys)
+                    TABLE[rival.name] = replace(rival, keys=kept)
+            TABLE[name] = replace(TABLE[name], keys=keys)
+    return problems
+
+
+def commands_in(mode: str) -> Iterator[Command]:
+    """The mode's own commands, then those that work anywhere."""
+    for wanted in dict.fromkeys((mode, "edit" if mode == "process" else mode, ANYWHERE)):
+        yield from (each for each in TABLE.values() if wanted in each.modes)
+
+
+def bound_to(key: str, mode: str) -> Command | None:
+    return next((each for each in commands_in(mode) if key in each.keys), None)
+
+
+def key_name(key: str) -> str:
+    return _KEY_NAMES.get(key, key)
+
+
+def key_of(name: str) -> str:
+    """How to name a command's key in a message."""
+    keys = TABLE[name].keys
+    return key_name(keys[0]) if keys else f":{name}"

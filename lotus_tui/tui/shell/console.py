@@ -1,0 +1,130 @@
+"""The console: results, errors and passing notices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lotus_tui.plugins.results import Finding, Tone
+from lotus_tui.tui.shell.commands import key_of
+from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.terminal.lines import Line, wrapped
+
+if TYPE_CHECKING:
+    from lotus_tui.model.project import Project
+    from lotus_tui.tui.shell.document import Document
+    from lotus_tui.tui.shell.workbench import Workbench
+
+RESTING_ROWS = 2
+_KEPT = 2000
+
+
+class ConsolePane(RowsPane):
+    mode = "console"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.findings: list[Finding] = []
+        self.notice: Finding | None = None
+        """Shown until the next key."""
+        self._rows: list[tuple[Finding, Line]] = []
+        self._origins: dict[int, tuple[Document, Project]] = {}
+        self._wrapped_for: object = None
+        self._document: Document | None = None
+        self._seen = self._put_away = 0
+        """How many findings came before the last key, and before the project on show."""
+
+    def add(self, findings: Sequence[Finding]) -> int:
+        """Put the cursor on the first that can be acted on. Returns how many rows they take."""
+        dropped = max(0, len(self.findings) + len(findings) - _KEPT)
+        self._seen, self._put_away = max(0, self._seen - dropped), max(0, self._put_away - dropped)
+        self.findings = [*self.findings, *findings][dropped:]
+        now = (self.bench.document, self.bench.document.project)
+        self._origins = {id(each): self._origins.get(id(each), now) for each in self.findings}
+        self._rewrap()
+        new = {id(finding) for finding in findings}
+        rows = [index for index, (finding, _) in enumerate(self._rows) if id(finding) in new]
+        useful = [index for index in rows if is_actionable(self._rows[index][0])]
+        self.cursor = (useful or rows or [self.cursor])[0]
+        self.top = rows[0] if rows else self.top
+        return len(rows)
+
+    def mark_seen(self) -> None:
+        """A key has been pressed."""
+        self.notice, self._seen = None, len(self.findings)
+
+    def follow(self, document: Document) -> None:
+        """What was said of one project would pass for the next one's, so it is put out of sight."""
+        if document is not self._document:
+            self._document, self._put_away = document, self._seen
+
+    @property
+    def has_news(self) -> bool:
+        return self.notice is not None or self._seen < len(self.findings)
+
+    @property
+    def notice_rows(self) -> list[Line]:
+        return list(self._lines_of(self.notice)) if self.notice else []
+
+    def origin(self, finding: Finding | None) -> tuple[Document, Project]:
+        """The project that was open when a finding was made, and its version then."""
+        return self._origins[id(finding)]
+
+    @property
+    def finding(self) -> Finding | None:
+        return self._rows[self.cursor][0] if self.cursor < len(self._rows) else None
+
+    @property
+    def count(self) -> int:
+        return len(self._rows)
+
+    def row(self, index: int, width: int) -> Line:
+        return self._rows[index][1]
+
+    def heading(self) -> tuple[Line, Line]:
+        if self.bench.timer:
+            return [("Console", "title")], [(f"{key_of('timer')} stops the timer", "warning")]
+        hidden = self._is_resting and (self._put_away or self.count > self.inner_height)
+        return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []
+
+    def footing(self) -> tuple[Line, Line]:
+        """At rest, the frame is a second footer, for the keys that the first has no room for."""
+        if not self._is_resting:
+            return super().footing() if self.is_active else ([], [])
+        return self.bench.footer.overflow(self.area.width - 4), []
+
+    @property
+    def _is_resting(self) -> bool:
+        return not self.is_active and not self.bench.footer.content
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        if self._wrapped_for != (self.app.size.width, self.bench.theme.ascii_only):
+            self._rewrap()
+        notice = self.notice_rows[:height]
+        room = height - len(notice)
+        if self.is_active and room:
+            yield from super().body(width, room)
+        elif room:
+            current = {id(each) for each in self.findings[self._put_away :][-room:]}
+            lines = [line for each, line in self._rows[-room:] if id(each) in current]
+            self.top = self.count - len(lines)
+            yield from lines
+        yield from notice
+
+    def _rewrap(self) -> None:
+        self._wrapped_for = self.app.size.width, self.bench.theme.ascii_only
+        self._rows = [(each, line) for each in self.findings for line in self._lines_of(each)]
+
+    def _lines_of(self, finding: Finding) -> Iterator[Line]:
+        role = "" if finding.tone is Tone.PLAIN else finding.tone.value
+        mark = finding.tone.mark(ascii_only=False)
+        text = finding.text.lstrip(" ")
+        margin = (f" {mark} " if mark else " ") + " " * min(4, len(finding.text) - len(text))
+        width = self.app.size.width - 3 - len(margin)
+        for row in wrapped(text, width):
+            yield [(margin + row, role)]
+            margin = " " * len(margin)
+
+
+def is_actionable(finding: Finding) -> bool:
+    return bool(finding.run or finding.trace or finding.remedy)

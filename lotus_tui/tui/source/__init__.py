@@ -1,0 +1,1 @@
+"""The editor of source text, for any language."""

@@ -1,0 +1,154 @@
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from lotus_tui.plugins import shipped
+from lotus_tui.tui.dialogs.reader import help_lines
+from lotus_tui.tui.shell.commands import MODES, TABLE, commands_in
+from lotus_tui.tui.terminal.lines import clipped, length, window, wrapped
+from tests.tui.driver import running
+
+
+async def test_side_panes_fold_at_80_columns_and_come_back_on_one_key():
+    async with running("example:vending") as app:
+        assert "Customer" not in await app.screen()
+        await app.press("z")
+        assert "Customer" in await app.screen()
+    async with running("example:vending", size=(120, 40)) as app:
+        assert "Customer" in await app.screen()
+
+
+async def test_a_selection_key_repaints_only_what_changed(monkeypatch):
+    async with running("example:vending") as app:
+        await app.screen()
+        asked = []
+        for pane in app.bench.layout.panes:
+            monkeypatch.setattr(pane, "refresh", lambda *regions, **_: asked.append(regions))
+        await app.press("tab")
+        assert asked and all(asked)
+        rows = {region.y for regions in asked for region in regions}
+        assert len(rows) < app.view.graph.area.height // 2
+
+
+async def test_ascii_mode_leaves_no_other_character_on_any_screen():
+    async with running("example:vending", ascii_only=True) as app:
+        await app.answer("n", "café 支払う")
+        for keys in (
+            "z",
+            "?",
+            "escape ctrl+p",
+            "escape c",
+            "enter",
+            "escape v",
+            "v tab e",
+            "escape p",
+        ):
+            await app.press(keys)
+            assert (await app.screen()).isascii(), keys
+
+
+async def test_the_palette_runs_a_command_and_says_why_another_cannot():
+    async with running("example:vending") as app:
+        await app.answer("ctrl+p", "redo")
+        assert "there is nothing to redo" in await app.screen()
+        await app.answer("escape ctrl+p", "simulate")
+        assert app.bench.mode == "simulate"
+
+
+async def test_no_two_commands_of_a_mode_share_a_key():
+    async with running("new.xml"):
+        for mode in MODES:
+            keys = Counter(
+                key for each in commands_in(mode) if mode in each.modes for key in each.keys
+            )
+            assert not [key for key, count in keys.items() if count > 1], mode
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_random_keys_and_sizes_never_fail_and_undo_restores_the_start(seed):
+    chance = random.Random(seed)
+    names = sorted(shipped.examples())
+    async with running(f"example:{names[seed % len(names)]}", "example:vending") as app:
+        app.app.exit = lambda *_: None
+        documents = {document: document.project for document in app.bench.documents}
+        keys = sorted({key for each in TABLE.values() for key in each.keys} - {"/"})
+        keys += ["enter"] * 25 + ["escape"] * 12 + ["n", "t", "tab"] * 3
+        for _ in range(8):
+            await app.press(" ".join(chance.choices(keys, k=40)))
+            await app.pilot.resize_terminal(chance.randint(40, 130), chance.randint(12, 45))
+        for document, start in documents.items():
+            while document.history.can_undo:
+                document.history.undo()
+            assert document.project is start
+
+
+def test_lines_are_measured_in_cells():
+    assert length(clipped([("支払う支払う", "")], 6)) == 6
+    assert wrapped("one two three", 7) == ["one two", "three"]
+    assert (
+        "".join(text for text, _ in window([(0, "支払う", ""), (8, "ab", "")], 1, 8)) == " 払う  a"
+    )
+
+
+def test_no_line_of_the_help_is_cut_at_80_columns():
+    lines = help_lines("edit", 80)
+    assert max(map(length, lines)) <= 78
+    assert "…" not in "".join(text for line in lines for text, _ in line)
+
+
+async def test_in_ascii_a_caption_spells_a_name_as_the_picture_does():
+    async with running("new.xml", ascii_only=True) as app:
+        await app.answer("N", "支払")
+        screen = await app.screen()
+        assert (
+            r"(\u652f\u6255)" in screen
+            and r"\u652f\u6255 - initial" in screen
+            and "??" not in screen
+        )
+        assert {len(row) for row in screen.splitlines()} == {80}
+
+
+async def test_keys_that_the_footer_has_no_room_for_are_just_above_it():
+    async with running("example:vending") as app:
+        await app.answer("n", "go")
+        bottom = "".join((await app.screen()).splitlines()[-2:])
+        for hint in ("n new", "u undo", "p compose", "f final", "R execute", "space group"):
+            assert bottom.count(hint) == 1
+        await app.press("space")
+        assert "G makes them one composite state" in await app.screen()
+
+
+async def test_a_question_is_shown_whole_in_a_tiny_terminal():
+    name = "a-project-with-a-name-of-some-length.xml"
+    async with running(name, size=(40, 12)) as app:
+        await app.answer("n", "go")
+        await app.press("q")
+        screen = await app.screen()
+        assert "Save it?" in screen and "n discard" in screen and "…" not in screen.splitlines()[-1]
+
+
+async def test_findings_about_one_project_are_not_shown_under_the_next():
+    async with running("example:vending") as app:
+        await app.press("c escape")
+        await app.answer("O", "channel")
+        assert "deadlock in stuck" not in await app.screen()
+        await app.press("o")
+        assert "deadlock in stuck" in await app.screen()
+
+
+async def test_an_error_is_shown_even_where_the_console_is_folded_away():
+    Path("odd.csv").write_text("nonsense\n")
+    async with running("example:vending") as app:
+        await app.answer("s L", "odd.csv")
+        assert "nonsense" in await app.screen()
+
+
+async def test_a_source_has_the_whole_width_at_80_columns_and_all_the_height_on_a_key():
+    async with running("example:atm") as app:
+        await app.press("e down down down down down down down down down down down down")
+        screen = await app.screen()
+        assert "condition when (wrongPin);" in screen and "╭ Withdrawal" in screen
+        await app.press("ctrl+p")
+        assert "╭ Withdrawal" not in await app.screen()

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+from lotus_tui.tui.machine.highlights import _transition_roles
+from tests.tui.driver import running
+
+
+async def test_from_an_xmi_file_to_a_machine_to_an_exported_suite():
+    async with running("example:atm") as app:
+        await app.answer(":", "lts --form tests")
+        await app.press("escape ctrl+t enter")
+        total = app.machine.transition_count
+        assert f"{total} of {total} covered" in await app.screen()
+        await app.answer("w", "suite.md")
+        assert "Expected" in Path("suite.md").read_text("utf-8")
+
+
+async def test_the_selected_test_lights_up_and_is_replayed():
+    async with running("example:channel") as app:
+        await app.answer(":", "tests --cover loop-free")
+        assert "0.9 " in await app.screen()
+        await app.press("down")
+        run = app.view.suite.run
+        assert set(_transition_roles(app.view, app.view.picture)) == set(run.steps)
+        await app.press("enter")
+        assert app.view.simulation.run.trace == run.trace
+        await app.press("escape")
+        assert app.bench.mode == "tests"
+        await app.press("escape d")
+        assert "covered" not in "".join((await app.screen()).splitlines()[:-5])
+
+
+async def test_the_form_lists_each_criterion_once():
+    async with running("example:vending") as app:
+        await app.press("ctrl+t")
+        screen = await app.screen()
+        assert "One of: states, transitions" in screen and "statistical." in screen
+        await app.press("left left")
+        assert "← statistical →" in await app.screen()
+
+
+async def test_a_chart_with_an_endless_loop_is_bounded_first():
+    async with running("example:atm") as app:
+        await app.press("ctrl+t enter enter")
+        assert app.bench.mode == "tests" and app.view.suite.runs
+
+
+async def test_the_markers_of_a_diagram_for_tests_are_explained():
+    async with running("example:atm") as app:
+        await app.press("m space enter")
+        assert "Passos" in app.machine.alphabet
+        assert "Passos = steps" in await app.screen()
