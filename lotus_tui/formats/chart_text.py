@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from lotus_tui.formats import algebra, z120
-from lotus_tui.formats.algebra import editing as algebra_editing
+from lotus_tui.formats.algebra import writer as algebra_editing
 from lotus_tui.formats.algebra.writer import algebra_text
 from lotus_tui.formats.chart_source import (
     COMMENT,
@@ -15,9 +15,8 @@ from lotus_tui.formats.chart_source import (
     source_of,
 )
 from lotus_tui.formats.z120 import editing as z120_editing
-from lotus_tui.formats.z120.generating import generated
 from lotus_tui.formats.z120.names import BARE, KEYWORDS
-from lotus_tui.formats.z120.writer import z120_text
+from lotus_tui.formats.z120.writer import generate_text, z120_text
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Delivery, Event, Notation
 from lotus_tui.model.errors import EditError, InputError, LimitError, LotusError
 from lotus_tui.model.job import Job
@@ -68,7 +67,7 @@ def text_of(chart: Chart) -> str:
 
 
 def blank_chart(name: str) -> Chart:
-    return parse_chart(name, generated(Chart(name)), "z120")
+    return parse_chart(name, generate_text(Chart(name)), "z120")
 
 
 def with_message(chart: Chart, sender: str, receiver: str, name: str) -> Chart:

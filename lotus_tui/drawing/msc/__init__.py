@@ -1,6 +1,6 @@
 """Sequence charts and their traces drawn in terminal cells. See docs/chart-pictures.md."""
 
 from lotus_tui.drawing.msc.drawing import draw_chart, draw_trace
-from lotus_tui.drawing.msc.picture import ChartPicture, Role, Row
+from lotus_tui.drawing.msc.picture import ChartPicture, Line, Role
 
-__all__ = ["ChartPicture", "Role", "Row", "draw_chart", "draw_trace"]
+__all__ = ["ChartPicture", "Line", "Role", "draw_chart", "draw_trace"]

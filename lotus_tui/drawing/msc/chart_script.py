@@ -1,4 +1,4 @@
-"""A chart as steps: its halves paired, and its boxes and coregions opened and closed."""
+"""A chart as symbols: its halves paired, and its boxes and coregions opened and closed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from lotus_tui.drawing.msc.scheduling import Node, in_drawing_order, instances_of, nodes_of
-from lotus_tui.drawing.msc.script import Kind, Script, Step, number_axes
+from lotus_tui.drawing.msc.symbols import Script, Shape, Symbol, number_axes
 from lotus_tui.drawing.msc.terms import items_along_axes, items_in_order
 from lotus_tui.model.chart import Act, Chart, Condition, Event, Fragment, Item
 
@@ -23,10 +23,10 @@ def script_of_chart(chart: Chart, ascii_only: bool) -> Script:
     if items is None:
         assert chart.term is not None
         items, script.timed = items_in_order(chart.term, tuple(axes)), True
-    script.steps += _Writer(chart, script).operand(items)
+    script.symbols += _Writer(chart, script).operand(items)
     if chart.term is not None and not script.timed and any(isinstance(i, Fragment) for i in items):
         # Stubs in a box point right. When all do, each instance has a column of its own.
-        script.steps = [step._replace(side=1, may_turn=False) for step in script.steps]
+        script.symbols = [symbol._replace(side=1, may_turn=False) for symbol in script.symbols]
     return script
 
 
@@ -44,7 +44,7 @@ class _Writer:
         self._flights: dict[Node, int] = {}
         self._flight_numbers = count()
 
-    def operand(self, items: Sequence[Item]) -> Iterator[Step]:
+    def operand(self, items: Sequence[Item]) -> Iterator[Symbol]:
         nodes = nodes_of(items)
         self._pair(nodes)
         for chosen in _as_written(nodes) if self._script.timed else in_drawing_order(nodes):
@@ -73,37 +73,37 @@ class _Writer:
         everywhere = self._halves[channel, Act.OUT], self._halves[channel, Act.IN]
         return self._is_term and all(everywhere) and (outputs, inputs) != everywhere
 
-    def _steps(self, chosen: tuple[Node, ...]) -> Iterator[Step]:
+    def _steps(self, chosen: tuple[Node, ...]) -> Iterator[Symbol]:
         item = chosen[0].item
         if isinstance(item, Fragment):
             yield from self._box(item, self._axes(chosen[0]))
         elif isinstance(item, Condition):
-            yield Step(Kind.CONDITION, self._axes(chosen[0]), self._script.shown(item.name))
+            yield Symbol(Shape.CONDITION, self._axes(chosen[0]), self._script.shown(item.name))
         elif chosen[0].other_half is None:
             unmatched = item.is_paired and _channel(item) not in self._ambiguous
             yield self._script.alone(item, unmatched)
         elif len(chosen) == 2 and item.sender != item.receiver:
-            yield self._script.message(Kind.ARROW, *map(_event, chosen))
+            yield self._script.message(Shape.ARROW, *map(_event, chosen))
         else:
             yield from map(self._half, chosen)
 
-    def _half(self, node: Node) -> Step:
+    def _half(self, node: Node) -> Symbol:
         assert node.other_half is not None
         output, arrival = (node, node.other_half)[:: 1 if node.does(Act.OUT) else -1]
-        flight = self._flights.setdefault(output, next(self._flight_numbers))
-        kind = Kind.SEND if node is output else Kind.RECEIVE
-        step = self._script.message(kind, _event(output), _event(arrival), flight=flight)
-        return step._replace(lines=(_event(node).line,))
+        message = self._flights.setdefault(output, next(self._flight_numbers))
+        kind = Shape.SEND if node is output else Shape.RECEIVE
+        symbol = self._script.message(kind, _event(output), _event(arrival), message=message)
+        return symbol._replace(lines=(_event(node).line,))
 
-    def _box(self, fragment: Fragment, axes: tuple[int, ...]) -> Iterator[Step]:
+    def _box(self, fragment: Fragment, axes: tuple[int, ...]) -> Iterator[Symbol]:
         guards = [self._guard(operand.guard) for operand in fragment.operands]
         title = " ".join(filter(None, [fragment.operator, _bounds(fragment), *guards[:1]]))
-        yield Step(Kind.OPEN_BOX, axes, title, lines=(fragment.line,))
+        yield Symbol(Shape.OPEN_BOX, axes, title, lines=(fragment.line,))
         for index, operand in enumerate(fragment.operands):
             if index:
-                yield Step(Kind.DIVIDE_BOX, axes, guards[index])
+                yield Symbol(Shape.DIVIDE_BOX, axes, guards[index])
             yield from self.operand(operand.items)
-        yield Step(Kind.CLOSE_BOX, axes)
+        yield Symbol(Shape.CLOSE_BOX, axes)
 
     def _guard(self, guard: str) -> str:
         return f"[{self._script.shown(guard)}]" if guard else ""
@@ -114,26 +114,26 @@ class _Writer:
     def _own_axis(self, node: Node) -> tuple[int]:
         return (self._script.axes[node.instances[0]],)
 
-    def _coregion_starts(self, chosen: tuple[Node, ...]) -> Iterator[Step]:
+    def _coregion_starts(self, chosen: tuple[Node, ...]) -> Iterator[Symbol]:
         for node in _one_of_each_region(chosen):
             if node.region and not any(member.drawn for member in node.region):
-                yield Step(Kind.BEGIN_COREGION, self._own_axis(node))
+                yield Symbol(Shape.BEGIN_COREGION, self._own_axis(node))
 
-    def _orderings_and_ends(self, chosen: tuple[Node, ...]) -> Iterator[Step]:
+    def _orderings_and_ends(self, chosen: tuple[Node, ...]) -> Iterator[Symbol]:
         for node in _one_of_each_region(chosen):
             if all(member.drawn or member in chosen for member in node.region):
                 for member in node.region or [node]:
                     yield from self._orderings(member)
                 if node.region:
-                    yield Step(Kind.END_COREGION, self._own_axis(node))
+                    yield Symbol(Shape.END_COREGION, self._own_axis(node))
 
-    def _orderings(self, node: Node) -> Iterator[Step]:
+    def _orderings(self, node: Node) -> Iterator[Symbol]:
         if isinstance(event := node.item, Event):
             for tag in event.before:
                 later = self._tagged.get(tag)
                 called = _called(later, event.instance) if later else tag
                 text = self._script.shown(f"{_called(event, event.instance)} before {called}")
-                yield Step(Kind.MARK, self._own_axis(node), text)
+                yield Symbol(Shape.MARK, self._own_axis(node), text)
 
 
 def _event(node: Node) -> Event:

@@ -5,42 +5,42 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from lotus_tui.drawing.msc.script import Kind, Step
+from lotus_tui.drawing.msc.symbols import Shape, Symbol
 
-Kerb = tuple[int, int]
+Side = tuple[int, int]
 """An axis, and a side of it: -1 for left, 1 for right."""
 
 
-def kerb_of(step: Step) -> Kerb:
-    sender, receiver = step.axes
+def lane_side(symbol: Symbol) -> Side:
+    sender, receiver = symbol.axes
     return receiver, -1 if sender < receiver else 1
 
 
-def is_half(step: Step) -> bool:
-    return step.kind is Kind.SEND or step.kind is Kind.RECEIVE
+def is_half(symbol: Symbol) -> bool:
+    return symbol.kind is Shape.SEND or symbol.kind is Shape.RECEIVE
 
 
-def with_lanes(steps: Sequence[Step], pitch: int, limit: int) -> list[Step]:
-    """Gives each flight a lane. Past `limit` lanes at a kerb, it becomes two numbered stubs."""
-    busiest = _busiest(steps)
-    taken: dict[Kerb, set[int]] = defaultdict(set)
+def with_lanes(symbols: Sequence[Symbol], pitch: int, limit: int) -> list[Symbol]:
+    """Gives each message a lane. Past `limit` lanes at a place, it becomes two numbered stubs."""
+    busiest = _busiest(symbols)
+    taken: dict[Side, set[int]] = defaultdict(set)
     depths: dict[int, int] = {}
     numbers: dict[int, int] = {}
-    placed = list(steps)
-    for index, step in enumerate(steps):
-        if not is_half(step):
+    placed = list(symbols)
+    for index, symbol in enumerate(symbols):
+        if not is_half(symbol):
             continue
-        kerb = kerb_of(step)
-        if step.flight in depths:
-            depth = depths.pop(step.flight)
-            taken[kerb].remove(depth)
-        elif step.flight in numbers or len(taken[kerb]) == limit:
-            placed[index] = _numbered(step, numbers.setdefault(step.flight, len(numbers) + 1))
+        place = lane_side(symbol)
+        if symbol.message in depths:
+            depth = depths.pop(symbol.message)
+            taken[place].remove(depth)
+        elif symbol.message in numbers or len(taken[place]) == limit:
+            placed[index] = _numbered(symbol, numbers.setdefault(symbol.message, len(numbers) + 1))
             continue
         else:
-            depth = depths[step.flight] = _free_depth(taken[kerb], min(busiest[kerb], limit))
-            taken[kerb].add(depth)
-        placed[index] = step._replace(lane=kerb[1] * (1 + pitch * (depth + 1)))
+            depth = depths[symbol.message] = _free_depth(taken[place], min(busiest[place], limit))
+            taken[place].add(depth)
+        placed[index] = symbol._replace(lane=place[1] * (1 + pitch * (depth + 1)))
     return placed
 
 
@@ -50,19 +50,19 @@ def _free_depth(taken: set[int], depths: int) -> int:
     return outside if outside < depths else min(set(range(depths)) - taken)
 
 
-def _busiest(steps: Sequence[Step]) -> Counter[Kerb]:
-    flying: dict[Kerb, set[int]] = defaultdict(set)
-    most: Counter[Kerb] = Counter()
-    for step in filter(is_half, steps):
-        kerb = kerb_of(step)
-        flying[kerb] ^= {step.flight}
-        most[kerb] = max(most[kerb], len(flying[kerb]))
+def _busiest(symbols: Sequence[Symbol]) -> Counter[Side]:
+    in_transit: dict[Side, set[int]] = defaultdict(set)
+    most: Counter[Side] = Counter()
+    for symbol in filter(is_half, symbols):
+        place = lane_side(symbol)
+        in_transit[place] ^= {symbol.message}
+        most[place] = max(most[place], len(in_transit[place]))
     return most
 
 
-def _numbered(step: Step, number: int) -> Step:
-    sender, receiver = step.axes
-    side = kerb_of(step)[1]
-    if step.kind is Kind.SEND:
-        return step._replace(kind=Kind.STUB_OUT, axes=(sender,), sign=f"#{number}", side=-side)
-    return step._replace(kind=Kind.STUB_IN, axes=(receiver,), sign=f"#{number}", side=side)
+def _numbered(symbol: Symbol, number: int) -> Symbol:
+    sender, receiver = symbol.axes
+    side = lane_side(symbol)[1]
+    if symbol.kind is Shape.SEND:
+        return symbol._replace(kind=Shape.STUB_OUT, axes=(sender,), sign=f"#{number}", side=-side)
+    return symbol._replace(kind=Shape.STUB_IN, axes=(receiver,), sign=f"#{number}", side=side)

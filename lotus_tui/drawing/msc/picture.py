@@ -10,16 +10,16 @@ from typing import Literal, TypeAlias
 from rich.cells import cell_len
 
 Role: TypeAlias = Literal["instance", "axis", "line", "label", "box", "note", "warning", "bad"]
-Row: TypeAlias = list[tuple[int, str, Role]]
+Line: TypeAlias = list[tuple[int, str, Role]]
 """Pieces of text from left to right, each with the cell where it starts."""
 
 
 @dataclass(frozen=True)
 class ChartPicture:
     width: int
-    header: Sequence[Row]
+    header: Sequence[Line]
     """The instances' names."""
-    rows: Sequence[Row]
+    rows: Sequence[Line]
     moment_rows: Mapping[int, int]
     line_rows: Mapping[int, int]
 
@@ -33,12 +33,12 @@ class ChartPicture:
         return self.line_rows[lines[reached - 1]] if reached else None
 
 
-def end_of(row: Row) -> int:
+def end_of(row: Line) -> int:
     """The first cell after everything in `row`."""
     return row[-1][0] + cell_len(row[-1][1]) if row else 0
 
 
-def _as_text(row: Row) -> str:
+def _as_text(row: Line) -> str:
     pieces, reached = [], 0
     for x, text, _ in row:
         pieces.append(" " * (x - reached) + text)

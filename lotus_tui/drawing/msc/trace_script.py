@@ -1,11 +1,11 @@
-"""A trace as steps: one moment after another, then how it ends."""
+"""A trace as symbols: one moment after another, then how it ends."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from lotus_tui.drawing.msc.script import Kind, Script, Step, number_axes
+from lotus_tui.drawing.msc.symbols import Script, Shape, Symbol, number_axes
 from lotus_tui.model.chart import Act, Event, Moment, Trace
 
 
@@ -15,8 +15,8 @@ def script_of_trace(trace: Trace, ascii_only: bool) -> Script:
     in_transit = trace.in_transit
     waiting = set(in_transit)
     for index, moment in enumerate(trace.moments):
-        for step in _steps(script, moment, index):
-            _append(script.steps, step._replace(moments=(index,), warns=index in waiting))
+        for symbol in _steps(script, moment, index):
+            _append(script.symbols, symbol._replace(moments=(index,), warns=index in waiting))
     if trace.is_implied:
         _mark_unspecified(script, trace.moments[-1].events[0])
     if trace.deadlocks:
@@ -26,45 +26,45 @@ def script_of_trace(trace: Trace, ascii_only: bool) -> Script:
     return script
 
 
-def _steps(script: Script, moment: Moment, index: int) -> Iterator[Step]:
+def _steps(script: Script, moment: Moment, index: int) -> Iterator[Symbol]:
     events = moment.events
     if len(events) > 1 and all(event.act is Act.ACTION for event in events):
         axes = sorted({script.axes[event.instance] for event in events})
-        step = script.alone(events[0])
-        yield step._replace(kind=Kind.BAR, axes=tuple(axes)) if len(axes) > 1 else step
+        symbol = script.alone(events[0])
+        yield symbol._replace(kind=Shape.BAR, axes=tuple(axes)) if len(axes) > 1 else symbol
         return
     sent_at = index if len(events) > 1 else moment.sent_at
     for event in sorted(events, key=lambda event: event.act is Act.IN):
         if event.is_paired and event.act is Act.OUT:
-            yield script.message(Kind.SEND, event, flight=index)
+            yield script.message(Shape.SEND, event, message=index)
         elif event.is_paired and sent_at is not None:
-            yield script.message(Kind.RECEIVE, event, flight=sent_at)
+            yield script.message(Shape.RECEIVE, event, message=sent_at)
         else:
             yield script.alone(event, unmatched=event.is_paired)
 
 
-def _append(steps: list[Step], step: Step) -> None:
+def _append(symbols: list[Symbol], symbol: Symbol) -> None:
     """An input that directly follows its output shares its row."""
-    if step.kind is Kind.RECEIVE and steps and step.axes[0] != step.axes[1]:
-        last = steps[-1]
-        if last.kind is Kind.SEND and last.flight == step.flight:
-            lines, moments = last.lines + step.lines, last.moments + step.moments
-            steps[-1] = last._replace(kind=Kind.ARROW, lines=lines, moments=moments)
+    if symbol.kind is Shape.RECEIVE and symbols and symbol.axes[0] != symbol.axes[1]:
+        last = symbols[-1]
+        if last.kind is Shape.SEND and last.message == symbol.message:
+            lines, moments = last.lines + symbol.lines, last.moments + symbol.moments
+            symbols[-1] = last._replace(kind=Shape.ARROW, lines=lines, moments=moments)
             return
-    steps.append(step)
+    symbols.append(symbol)
 
 
 def _mark_unspecified(script: Script, event: Event) -> None:
-    """The last step gets a sign. A message's text is written once, so both its halves do."""
-    sign, last = "(!)" if script.ascii_only else "✗", script.steps[-1]
-    for index, step in enumerate(script.steps):
-        is_its_output = (last.kind, step.kind, step.flight) == (
-            Kind.RECEIVE,
-            Kind.SEND,
-            last.flight,
+    """The last symbol gets a sign. A message's text is written once, so both its halves do."""
+    sign, last = "(!)" if script.ascii_only else "✗", script.symbols[-1]
+    for index, symbol in enumerate(script.symbols):
+        is_its_output = (last.kind, symbol.kind, symbol.message) == (
+            Shape.RECEIVE,
+            Shape.SEND,
+            last.message,
         )
-        if step is last or is_its_output:
-            script.steps[index] = step._replace(text=f"{sign} {step.text}", warns=True)
+        if symbol is last or is_its_output:
+            script.symbols[index] = symbol._replace(text=f"{sign} {symbol.text}", warns=True)
     verb = {Act.OUT: "send", Act.IN: "receive"}.get(event.act, "do")
     deed = f"{script.shown(event.instance)} {verb} {script.label(event) or event.act.value}"
     script.captions.append(

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lotus_tui import scenarios
-from lotus_tui.formats.algebra.reader import read
-from lotus_tui.formats.chart_source import asking_for, naming_actors, source_of
+from lotus_tui.formats.algebra.reader import read, subtrees, term_of, tree_of
+from lotus_tui.formats.chart_source import asking_for, naming_actors, source_of, spliced
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
 from lotus_tui.model.chart import Chart, Event, events_of
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.grammar import end_of, start_of
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
 
@@ -47,3 +48,42 @@ def check_spellable(event: Event) -> None:
             f"a term cannot hold {event.label!r}; use names with single blanks, "
             "no commas and no unmatched brackets"
         )
+
+
+def with_events(name: str, text: str, events: list[Event]) -> str:
+    """Each event ends its instance's own part, if the term is in such parts; else the whole."""
+    for event in events:
+        check_spellable(event)
+    for number, event in enumerate(events):
+        if (edited := _in_own_part(name, text, event)) is None:
+            return _after_everything(name, text, events[number:])
+        text = edited
+    return text
+
+
+def _in_own_part(name: str, text: str, event: Event) -> str | None:
+    source = source_of(name, text)
+    body = tree_of(source)
+    while body.data == "group":
+        (body,) = subtrees(body)
+    if body.data == "empty":
+        return spliced(source.text, [(start_of(body), end_of(body), event.label)])
+    parts = subtrees(body) if body.data == "parallel" else [body]
+    owners = [{each.instance for each in events_of([term_of(source, part)])} for part in parts]
+    own = [part for part, owner in zip(parts, owners, strict=True) if event.instance in owner]
+    if body.data == "choice" or len(own) > 1 or any(len(owner) > 1 for owner in owners):
+        return None
+    gap = "\n  " if "\n" in source.text[start_of(body) : end_of(body)] else " "
+    end, added = (end_of(own[0]), " . ") if own else (end_of(body), f"{gap}|| ")
+    return spliced(source.text, [(end, end, added + event.label)])
+
+
+def _after_everything(name: str, text: str, events: list[Event]) -> str:
+    source = source_of(name, text)
+    body = tree_of(source)
+    if body.data == "group":
+        (body,) = subtrees(body)
+    opening, closing = ("(", ")") if body.data in ("choice", "parallel") else ("", "")
+    start, end = start_of(body), end_of(body)
+    added = "".join(f" . {event.label}" for event in events)
+    return spliced(source.text, [(start, start, opening), (end, end, closing + added)])

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from lotus_tui.formats.chart_export.latex_text import COLUMNS, label, wrapped
-from lotus_tui.formats.chart_export.pages import pages_of, room
 from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheets, trace_sheet
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
+from lotus_tui.model.text import printable
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
@@ -37,6 +40,35 @@ _ON_ONE_INSTANCE = {
     Mark.STOP_TIMER: r"\stoptimer{%s}{%s}",
     Mark.TIMEOUT: r"\timeout{%s}{%s}",
 }
+_COLUMNS = 22
+_MOST_LINES = 5
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
+_IN_T1 = re.compile("(?![×÷ĦħĸĿŀŉŦŧ])[ -~À-ž¡¿ªº°§–—‘’“”]")
+_SPELLED = {
+    **{char: f"\\{char}" for char in "#$%&_{}"},
+    # Braces stop ligatures, and keep the msc package from reading these as its own syntax.
+    **{char: f"{{{char}}}" for char in "[]*,=-<>"},
+    **{char: f"$\\{unicodedata.name(char).split()[-1].lower()}$" for char in _GREEK[:23]},
+    **{char: f"$\\{unicodedata.name(char).split()[-1].title()}$" for char in _GREEK[23:]},
+    "λ": r"$\lambda$",
+    "Λ": r"$\Lambda$",
+    "×": r"$\times$",
+    "·": r"$\cdot$",
+    "→": r"$\rightarrow$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≠": r"$\neq$",
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}",
+}
+_PAGE_LEVELS = 56
+_MOST_INSTANCES = 8
+_ACROSS = {Mark.BOX, Mark.OPERAND, Mark.BOX_END, Mark.CONDITION, Mark.DEADLOCK}
+_ENDS = {Mark.BOX: Mark.BOX_END, Mark.COREGION: Mark.COREGION_END}
+_TEXT_BELOW = {Mark.ACTION, Mark.BLOCKED, Mark.CONDITION, Mark.DEADLOCK, Mark.BOX, Mark.OPERAND}
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
@@ -50,7 +82,7 @@ def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterato
 def _document(sheets: Iterable[Sheet], job: Job) -> Iterator[str]:
     yield _PREAMBLE
     nothing = "There is nothing to draw.\n"
-    for page in (page for sheet in sheets for page in pages_of(sheet)):
+    for page in (page for sheet in sheets for page in _pages_of(sheet)):
         job.tick(f"writing {page.title}")
         nothing = ""
         yield "\n".join(_Page(page, job).lines()) + "\n\\clearpage\n"
@@ -64,7 +96,7 @@ class _Page:
         self._nicks = {name: f"i{number}" for number, name in enumerate(page.instances)}
         self._levels: list[int] = []
         level = 0
-        for above, below in map(room, page.rows):
+        for above, below in map(_levels_for, page.rows):
             self._levels.append(level + above)
             level += above + below
         self._height = level
@@ -76,16 +108,16 @@ class _Page:
 
     def lines(self) -> Iterator[str]:
         page = self._page
-        yield f"\\textbf{{msc}} {label(page.title, self._job, _ONE_LINE)}\\par\\smallskip"
+        yield f"\\textbf{{msc}} {_label(page.title, self._job, _ONE_LINE)}\\par\\smallskip"
         if not page.instances:
             return
         chart = list(self._chart())
         yield from (f"\\protected\\def{macro}{{{text}}}" for text, macro in self._macros.items())
         yield from chart
 
-    def _label(self, text: str, columns: int = COLUMNS) -> str:
+    def _label(self, text: str, columns: int = _COLUMNS) -> str:
         """The msc package expands its labels, so any with commands go in a protected macro."""
-        written = label(text, self._job, columns)
+        written = _label(text, self._job, columns)
         if "\\" not in written and written.isascii():
             return written
         letters = str(len(self._macros)).translate(_DIGITS_AS_LETTERS)
@@ -182,7 +214,7 @@ class _Page:
 
 
 def _width_cm(text: str) -> float:
-    return max(1.6, max(map(len, wrapped(text))) * _CM_A_LETTER)
+    return max(1.6, max(map(len, _wrapped(text))) * _CM_A_LETTER)
 
 
 def _deepest(rows: Iterable[Row]) -> int:
@@ -191,3 +223,106 @@ def _deepest(rows: Iterable[Row]) -> int:
         depth += (row.mark is Mark.BOX) - (row.mark is Mark.BOX_END)
         deepest = max(deepest, depth)
     return deepest
+
+
+def _wrapped(text: str, columns: int = _COLUMNS) -> list[str]:
+    """Short lines of characters that can be set. Any other is written as its code point."""
+    shown = "".join(char if _can_set(char) else f"[U+{ord(char):04X}]" for char in printable(text))
+    return textwrap.wrap(shown, columns, max_lines=_MOST_LINES, placeholder="...") or [""]
+
+
+def _label(text: str, job: Job, columns: int = _COLUMNS) -> str:
+    if not all(map(_can_set, printable(text))):
+        job.warn("letters that pdflatex cannot set are written as code points, like [U+0416]")
+    lines = ["".join(_SPELLED.get(char, char) for char in line) for line in _wrapped(text, columns)]
+    if lines[-1].endswith("...") and not text.rstrip().endswith("..."):
+        job.warn(f"labels of more than {_MOST_LINES} lines are cut short")
+    if len(lines) == 1:
+        return lines[0]
+    return r"{\shortstack{" + r"\\".join(lines) + "}}"
+
+
+def _can_set(char: str) -> bool:
+    return char in _SPELLED or _IN_T1.match(char) is not None
+
+
+def _levels_for(row: Row) -> tuple[int, int]:
+    """The levels that a row needs above its own line, and from there down."""
+    extra = len(_wrapped(row.text)) - 1
+    if row.mark in _TEXT_BELOW:
+        return 0, 3 + extra
+    if row.mark in (Mark.ARRIVAL, Mark.COREGION, Mark.COREGION_END, Mark.BOX_END):
+        return 0, 1 if row.mark in (Mark.ARRIVAL, Mark.COREGION) else 2
+    return extra, 3 if row.mark is Mark.MESSAGE and row.on[0] == row.on[1] else 2
+
+
+def _pages_of(sheet: Sheet) -> Iterator[Sheet]:
+    """Boxes that a cut goes through are closed above it and opened again below."""
+    parts = list(_parts(sheet.rows, is_wide=len(sheet.instances) > _MOST_INSTANCES))
+    still_open: list[Row] = []
+    for number, part in enumerate(parts, 1):
+        rows = [replace(row, text="continued") for row in still_open] + _with_halves_cut(part)
+        for row in part:
+            if row.mark in _ENDS:
+                still_open.append(row)
+            elif row.mark in _ENDS.values():
+                still_open.pop()
+        rows += [replace(row, mark=_ENDS[row.mark], text="") for row in reversed(still_open)]
+        title = f"{sheet.title} ({number} of {len(parts)})" if len(parts) > 1 else sheet.title
+        yield _narrowed(Sheet(title, sheet.instances, rows))
+
+
+def _parts(rows: Sequence[Row], is_wide: bool) -> Iterator[Sequence[Row]]:
+    start = 0
+    while (end := _cut(rows, start, is_wide)) < len(rows):
+        yield rows[start:end]
+        start = end
+    yield rows[start:]
+
+
+def _cut(rows: Sequence[Row], start: int, is_wide: bool) -> int:
+    """Where the page from `start` ends: in its lower half, through the fewest messages."""
+    levels, in_flight, busy = 0, set[int | None](), set[str]()
+    crossings: list[int] = []
+    for number in range(start, len(rows)):
+        row = rows[number]
+        levels += sum(_levels_for(row))
+        busy.update(() if row.mark in _ACROSS else row.on)
+        if crossings and (levels > _PAGE_LEVELS or (is_wide and len(busy) > _MOST_INSTANCES)):
+            lower_half = range(len(crossings) - 1, len(crossings) // 2 - 1, -1)
+            return start + 1 + min(lower_half, key=crossings.__getitem__)
+        if row.mark is Mark.SEND:
+            in_flight.add(row.message)
+        elif row.mark is Mark.ARRIVAL:
+            in_flight.discard(row.message)
+        crossings.append(len(in_flight))
+    return len(rows)
+
+
+def _with_halves_cut(rows: Sequence[Row]) -> list[Row]:
+    sent = {row.message for row in rows if row.mark is Mark.SEND}
+    arrived = {row.message for row in rows if row.mark is Mark.ARRIVAL}
+
+    def shown(row: Row) -> Row:
+        if row.mark is Mark.SEND and row.message not in arrived:
+            return Row(Mark.LOST, row.on[:1], f"{row.text} to {row.on[1]} (see other page)")
+        if row.mark is Mark.ARRIVAL and row.message not in sent:
+            return Row(Mark.FOUND, row.on[1:], f"{row.text} from {row.on[0]} (see other page)")
+        if row.mark is Mark.IN_TRANSIT:
+            return Row(Mark.LOST, row.on[:1], f"{row.text} to {row.on[1]} (in transit)")
+        return row
+
+    return list(map(shown, rows))
+
+
+def _narrowed(page: Sheet) -> Sheet:
+    """A wide chart shows on each page only the instances that do something there."""
+    if len(page.instances) <= _MOST_INSTANCES:
+        return page
+    shown = {ENVIRONMENT} | {n for row in page.rows if row.mark not in _ACROSS for n in row.on}
+    for row in page.rows:
+        if shown.isdisjoint(row.on):
+            shown.add(row.on[0])
+    instances = tuple(name for name in page.instances if name in shown)
+    rows = [replace(row, on=tuple(n for n in row.on if n in shown)) for row in page.rows]
+    return Sheet(page.title, instances or page.instances[:_MOST_INSTANCES], rows)

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from lotus_tui.formats.interleaving import Channel, channel_of, in_reading_order
 from lotus_tui.formats.kinds import charts_of, check_readable
-from lotus_tui.formats.z120.from_term import as_drawn
+from lotus_tui.formats.z120.writer import as_basic_chart
 from lotus_tui.model.chart import Act, Chart, Condition, Coregion, Event, Fragment, Item, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
@@ -130,7 +130,7 @@ def chart_sheets(project: Project, output: Output, extension: str) -> Iterator[S
 
 def _chart_sheet(chart: Chart, job: Job) -> Sheet:
     check_readable(chart)
-    chart = as_drawn(chart)
+    chart = as_basic_chart(chart)
     rows = levelled(list(_ChartRows(chart, job).rows(chart.items)), keep_moments=False)
     return Sheet(chart.name, chart.instances, rows, chart.actors)
 

@@ -1,1 +1,1 @@
-"""Sequence diagrams of other tools, read as charts. Each reader fills in a `Sketch`."""
+"""Sequence diagrams of other tools, read as charts. Each reader fills in a `ChartBuilder`."""

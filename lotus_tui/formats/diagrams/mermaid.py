@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from lotus_tui.formats.chart_source import check_text
-from lotus_tui.formats.diagrams.sketch import Sketch, project_of, statement_in
+from lotus_tui.formats.diagrams.builder import ChartBuilder, project_of, statement_in
 from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
@@ -38,20 +38,20 @@ _OTHER_KINDS = r"(?i).*graph|gantt|pie|journey|mindmap|timeline|C4.*|.*(Diagram|
 @no_collection()
 def read(source: Source) -> Project:
     check_text(source)
-    sketches: list[Sketch] = []
+    builders: list[ChartBuilder] = []
     front = _FRONT_MATTER.match(source.text)
     title = re.search(r"(?m)^title: *(.*)", front[0]) if front else None
     for line, text in _statements(source):
         if head := re.match(r"(?i)sequenceDiagram\b ?", text):
-            sketches.append(Sketch(source, title[1].strip("\"' ") if title else ""))
+            builders.append(ChartBuilder(source, title[1].strip("\"' ") if title else ""))
             text = text[head.end() :]
-        elif not sketches:
+        elif not builders:
             raise source.error(_not_a_sequence(text), line, 1)
         if text:
-            _take(sketches[-1], text, line)
-    if not any(sketch.instances for sketch in sketches):
+            _take(builders[-1], text, line)
+    if not any(builder.instances for builder in builders):
         raise source.error("there is no sequence diagram here: no participant or message", 1, 1)
-    return project_of(source, sketches)
+    return project_of(source, builders)
 
 
 def _not_a_sequence(text: str) -> str:
@@ -73,44 +73,44 @@ def _statements(source: Source) -> Iterator[tuple[int, str]]:
                 yield number, statement
 
 
-def _take(sketch: Sketch, text: str, line: int) -> None:
+def _take(builder: ChartBuilder, text: str, line: int) -> None:
     keyword = _KEYWORD.fullmatch(text)
     word, rest = (keyword[1].lower(), keyword[2]) if keyword else ("", "")
     if re.match(_ARROW, rest):  # An instance that is named like a keyword.
         word = ""
     if found := _PARTICIPANT.fullmatch(text) if word else None:
-        _declare(sketch, found, line)
+        _declare(builder, found, line)
     elif word in _OPENING:
-        sketch.open(word.removesuffix("_over"), _plain(rest), line)
+        builder.open(word.removesuffix("_over"), _plain(rest), line)
     elif word in ("else", "and", "option"):
-        sketch.divide(word, _plain(rest), line)
+        builder.divide(word, _plain(rest), line)
     elif word == "end":
-        sketch.close(line)
+        builder.close(line)
     elif word == "title":
-        sketch.name = _plain(rest.removeprefix(":"))
+        builder.name = _plain(rest.removeprefix(":"))
     elif word == "destroy":
-        sketch.skip(f"the destruction of {rest}", line)
+        builder.skip(f"the destruction of {rest}", line)
     elif word and _DECORATION.fullmatch(text):
         return
     elif found := _MESSAGE.fullmatch(text):
-        _send(sketch, found, line)
+        _send(builder, found, line)
     else:
-        sketch.skip(f"{text[:40]!r}, which is not understood", line)
+        builder.skip(f"{text[:40]!r}, which is not understood", line)
 
 
-def _declare(sketch: Sketch, found: re.Match[str], line: int) -> None:
+def _declare(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
     is_actor = found["kind"].lower() == "actor" or '"actor"' in (found["settings"] or "")
-    name = sketch.instance(found["name"].strip(), is_actor=is_actor)
+    name = builder.instance(found["name"].strip(), is_actor=is_actor)
     if found["create"]:
-        sketch.skip(f"the creation of {name}, which is there from the start", line)
+        builder.skip(f"the creation of {name}, which is there from the start", line)
 
 
-def _send(sketch: Sketch, found: re.Match[str], line: int) -> None:
-    ends = [sketch.instance(found[side].strip()) for side in ("left", "right")]
+def _send(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
+    ends = [builder.instance(found[side].strip()) for side in ("left", "right")]
     sender, receiver = reversed(ends) if found["back"] else ends
     if found["arrow"].startswith("<<"):
-        sketch.source.warn(f"this two-headed arrow is read as going to {receiver}", line)
-    sketch.message(sender, receiver, _plain(found["text"] or ""), line)
+        builder.source.warn(f"this two-headed arrow is read as going to {receiver}", line)
+    builder.message(sender, receiver, _plain(found["text"] or ""), line)
 
 
 def _plain(text: str) -> str:

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import check_text
-from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
+from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, project_of
 from lotus_tui.formats.pacing import no_collection, report
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.project import Project
@@ -36,7 +36,7 @@ class Token(NamedTuple):
 @no_collection()
 def read(source: Source) -> Project:
     check_text(source)
-    return project_of(source, [_Parser(source).sketch()])
+    return project_of(source, [_Parser(source).builder()])
 
 
 def _tokens(source: Source) -> list[Token]:
@@ -57,20 +57,20 @@ class _Parser:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._waiting = _tokens(source)[::-1]
-        self._sketch = Sketch(source)
+        self._builder = ChartBuilder(source)
         self._declared: list[str] = []
 
-    def sketch(self) -> Sketch:
+    def builder(self) -> ChartBuilder:
         if self._next.text.lower() not in ("msc", "xu"):
             raise self._expected("'msc {', which begins an mscgen chart")
         self._waiting.pop()
         self._need("{")
         self._body()
-        if not self._sketch.instances:
+        if not self._builder.instances:
             raise self._source.error("there is no sequence diagram here: no entity or arc", 1, 1)
         if self._next.kind != "end" and not self._took(";"):
-            self._sketch.skip("what follows the chart's closing brace", self._next.line)
-        return self._sketch
+            self._builder.skip("what follows the chart's closing brace", self._next.line)
+        return self._builder
 
     @property
     def _next(self) -> Token:
@@ -109,15 +109,15 @@ class _Parser:
         line = self._next.line
         if self._next.kind == "spacer":
             is_divider, label = self._waiting.pop().text == "---", self._label()
-            if is_divider and self._sketch.open_boxes:
-                self._sketch.divide("---", label, line)
+            if is_divider and self._builder.open_boxes:
+                self._builder.divide("---", label, line)
             return
         left = self._name()
         word = self._next.text.lower() if self._next.kind == "word" else ""
         if self._took("="):
             value = self._name()
             if left.lower() == "title":
-                self._sketch.name = value
+                self._builder.name = value
         elif self._next.kind in ("left", "right", "both"):
             self._arc(left, self._waiting.pop(), self._name(), self._label())
         elif word in _BOXES or word in _EXPRESSIONS.split():
@@ -125,7 +125,7 @@ class _Parser:
             self._name()
             self._box(word, self._label(), line)
         else:
-            self._sketch.instance(left)
+            self._builder.instance(left)
             self._declared.append(left)
             self._label()
 
@@ -141,16 +141,16 @@ class _Parser:
 
     def _box(self, word: str, label: str, line: int) -> None:
         if self._took("{"):
-            self._sketch.open(word, label, line)
+            self._builder.open(word, label, line)
             self._body()
-            self._sketch.close(line)
+            self._builder.close(line)
         elif word not in _BOXES:
-            self._sketch.skip(f"the {word} {label!r}", line)
+            self._builder.skip(f"the {word} {label!r}", line)
 
     def _arc(self, left: str, arrow: Token, right: str, label: str) -> None:
-        sketch, line = self._sketch, arrow.line
+        builder, line = self._builder, arrow.line
         if arrow.kind == "both" and not arrow.text.startswith("<"):
-            sketch.skip(f"the line between {left} and {right}, which has no direction", line)
+            builder.skip(f"the line between {left} and {right}, which has no direction", line)
             return
         start, end = (right, left) if arrow.kind == "left" else (left, right)
         if start == "*":
@@ -158,14 +158,14 @@ class _Parser:
         if arrow.kind == "both":
             self._source.warn(f"this two-headed arrow is read as going to {end}", line)
         sender = self._entity(start, line)
-        others = [name for name in sketch.instances if name != sender]
+        others = [name for name in builder.instances if name != sender]
         for receiver in others if end == "*" else [self._entity(end, line)]:
-            sketch.message(sender, NOWHERE if "x" in arrow.text.lower() else receiver, label, line)
+            builder.message(sender, NOWHERE if "x" in arrow.text.lower() else receiver, label, line)
 
     def _entity(self, name: str, line: int) -> str:
-        known = len(self._sketch.instances)
-        instance = self._sketch.instance(name)
-        if self._declared and len(self._sketch.instances) > known:
+        known = len(self._builder.instances)
+        instance = self._builder.instance(name)
+        if self._declared and len(self._builder.instances) > known:
             hint = suggestion(name, self._declared)
             self._source.warn(f"{name!r} is not declared, so it is a new entity; {hint}", line)
         return instance

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from lotus_tui.formats.chart_source import check_text
+from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, project_of
 from lotus_tui.formats.diagrams.plantuml_text import Diagram, diagrams_in, plain
-from lotus_tui.formats.diagrams.sketch import NOWHERE, Sketch, project_of
 from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.chart import ENVIRONMENT
 from lotus_tui.model.project import Project
@@ -64,14 +64,14 @@ def read(source: Source) -> Project:
         raise source.error(f"this looks like {kind}, not a sequence diagram", line, 1)
     for line, kind in others:
         source.warn(f"skipped {kind}", line)
-    return project_of(source, (each.sketch() for each in readings if not kinds[each]))
+    return project_of(source, (each.builder() for each in readings if not kinds[each]))
 
 
 class _Reading:
     def __init__(self, source: Source, diagram: Diagram) -> None:
         self.line = diagram.line
         self._diagram = diagram
-        self._sketch = Sketch(source, diagram.name)
+        self._builder = ChartBuilder(source, diagram.name)
         self._aliases: dict[str, str] = {}
         self._last: tuple[str, str] | None = None
         self._calls: list[tuple[str, str]] = []
@@ -82,7 +82,7 @@ class _Reading:
         """What it is, if it is no sequence diagram. PlantUML too goes by the statements."""
         if self._diagram.kind != "uml":
             return f"a PlantUML {self._diagram.kind} diagram"
-        source = self._sketch.source
+        source = self._builder.source
         statements = source.each(self._diagram.statements)
         texts = [text for _, text in statements if not _DECORATION.fullmatch(text)]
         rest = [text for text in source.each(texts) if not _arrow(text)]
@@ -98,15 +98,15 @@ class _Reading:
         is_empty = len(rest) == len(texts) and not any(map(_declares, texts))
         return "PlantUML with no participant or message" if is_empty else ""
 
-    def sketch(self) -> Sketch:
-        for line, text in self._sketch.source.each(self._diagram.statements):
+    def builder(self) -> ChartBuilder:
+        for line, text in self._builder.source.each(self._diagram.statements):
             if found := _arrow(text):
                 self._send(found, line)
             elif found := _declares(text):
                 self._declare(found, line)
             elif not _DECORATION.fullmatch(text):
                 self._command(text, line)
-        return self._sketch
+        return self._builder
 
     def _instance(self, spelling: str, is_actor: bool = False) -> str:
         """Of `"Long" as short`, in either order, the one without quotes; or else the second."""
@@ -118,12 +118,12 @@ class _Reading:
         for name in names:
             self._aliases.setdefault(name.strip('":'), alias)
         key = self._aliases[alias]
-        return self._sketch.instance(key, plain(key), is_actor=is_actor)
+        return self._builder.instance(key, plain(key), is_actor=is_actor)
 
     def _declare(self, found: re.Match[str], line: int) -> None:
         name = self._instance(found["name"], (found["kind"] or "").lower() == "actor")
         if found["create"]:
-            self._sketch.skip(f"the creation of {name}, which is there from the start", line)
+            self._builder.skip(f"the creation of {name}, which is there from the start", line)
 
     def _send(self, found: re.Match[str], line: int) -> None:
         lefts = [self._instance(found["left"])] if found["left"] else [ENVIRONMENT]
@@ -137,11 +137,11 @@ class _Reading:
             return
         if found["back"] and is_forward:
             message = f"this two-headed arrow is read as going to {receivers[0]}"
-            self._sketch.source.warn(message, line)
+            self._builder.source.warn(message, line)
         is_lost = "x" in found["head" if is_forward else "tail"].lower()
         is_lost &= senders[0] != ENVIRONMENT
         for receiver in receivers:
-            self._sketch.message(
+            self._builder.message(
                 senders[0], NOWHERE if is_lost else receiver, plain(found["text"] or ""), line
             )
         self._last = senders[0], receivers[0]
@@ -156,25 +156,25 @@ class _Reading:
         if "++" in marks:
             self._calls.append((sender, receiver))
         if "**" in marks:
-            self._sketch.skip(f"the creation of {receiver}, which is there from the start", line)
+            self._builder.skip(f"the creation of {receiver}, which is there from the start", line)
         if "!!" in marks:
-            self._sketch.skip(f"the destruction of {receiver}", line)
+            self._builder.skip(f"the destruction of {receiver}", line)
 
     def _deactivate(self, name: str) -> None:
         if places := [place for place, call in enumerate(self._calls) if call[1] == name]:
             del self._calls[places[-1]]
 
     def _command(self, text: str, line: int) -> None:
-        sketch, keyword = self._sketch, _KEYWORD.fullmatch(text)
+        builder, keyword = self._builder, _KEYWORD.fullmatch(text)
         word, rest = (keyword[1].lower(), keyword[2]) if keyword else ("", "")
         if word in _OPENING:
-            sketch.open(word.removesuffix("2"), plain(rest), line)
+            builder.open(word.removesuffix("2"), plain(rest), line)
         elif word in ("else", "also"):
-            sketch.divide(word, plain(rest), line)
+            builder.divide(word, plain(rest), line)
         elif word.removeprefix("end") in ("", *_OPENING) and word:
-            sketch.close(line)
+            builder.close(line)
         elif word == "title":
-            sketch.name = plain(rest.removeprefix(":"))
+            builder.name = plain(rest.removeprefix(":"))
         elif word == "return":
             self._return(plain(rest), line)
         elif word == "autoactivate":
@@ -182,11 +182,11 @@ class _Reading:
         elif word in ("activate", "deactivate", "destroy") and (name := re.match(_NAME, rest)):
             self._change_life(word, self._instance(name[0]), line)
         elif word == "ref":
-            sketch.skip(f"the reference {plain(rest)[:60]!r}", line)
+            builder.skip(f"the reference {plain(rest)[:60]!r}", line)
         elif text.startswith("!"):
-            sketch.skip(f"{text[:40]!r}: the preprocessor is not run", line)
+            builder.skip(f"{text[:40]!r}: the preprocessor is not run", line)
         else:
-            sketch.skip(f"{text[:40]!r}, which is not understood", line)
+            builder.skip(f"{text[:40]!r}, which is not understood", line)
 
     def _change_life(self, word: str, name: str, line: int) -> None:
         if word != "activate":
@@ -194,13 +194,13 @@ class _Reading:
         elif self._last and self._last[1] == name:
             self._calls.append(self._last)
         if word == "destroy":
-            self._sketch.skip(f"the destruction of {name}", line)
+            self._builder.skip(f"the destruction of {name}", line)
 
     def _return(self, text: str, line: int) -> None:
         if call := self._calls.pop() if self._calls else self._last:
-            self._sketch.message(call[1], call[0], text.strip() or "reply", line)
+            self._builder.message(call[1], call[0], text.strip() or "reply", line)
         else:
-            self._sketch.skip("this return, which answers no message", line)
+            self._builder.skip("this return, which answers no message", line)
 
 
 def _word(text: str) -> str:

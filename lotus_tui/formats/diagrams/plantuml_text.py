@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from lotus_tui.formats.diagrams.sketch import statement_in
+from lotus_tui.formats.diagrams.builder import statement_in
 from lotus_tui.model.source import Source
 
 _COMMENT = re.compile(r"(?m)^[^\S\n]*+'.*|^[^\S\n]*+/'(?s:.*?)(?:'/|\Z)|/'.*?'/")

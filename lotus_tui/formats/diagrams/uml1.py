@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lotus_tui.formats.diagrams.sketch import NOWHERE, Box, Branch, Sketch, halves
+from lotus_tui.formats.diagrams.builder import NOWHERE, Box, Branch, ChartBuilder, halves
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
 from lotus_tui.formats.lotus_xml.extras import Element
 from lotus_tui.model.chart import ENVIRONMENT
@@ -15,7 +15,7 @@ _SKIPPED_ACTIONS = {"0": "creation", "3": "destruction"}
 _SKIPPED = {"InteractionUse": "the reference", "StateInvariant": "the state invariant"}
 
 
-def sketches(model: XmiModel) -> Iterator[Sketch]:
+def builders(model: XmiModel) -> Iterator[ChartBuilder]:
     titles = {
         model.one(diagram, "semanticModel"): model.name(diagram)
         for diagram in model.all("SequenceDiagram")
@@ -23,9 +23,11 @@ def sketches(model: XmiModel) -> Iterator[Sketch]:
     heights = _heights(model)
     for collaboration in model.all("Collaboration"):
         if model.inside(collaboration, "ClassifierRole"):
-            sketch = Sketch(model.source, titles.get(collaboration) or model.name(collaboration))
-            _Reading(model, collaboration, sketch).fill(heights)
-            yield sketch
+            builder = ChartBuilder(
+                model.source, titles.get(collaboration) or model.name(collaboration)
+            )
+            _Reading(model, collaboration, builder).fill(heights)
+            yield builder
 
 
 def _heights(model: XmiModel) -> dict[Element | None, float]:
@@ -44,8 +46,8 @@ def _heights(model: XmiModel) -> dict[Element | None, float]:
 
 
 class _Reading:
-    def __init__(self, model: XmiModel, collaboration: Element, sketch: Sketch) -> None:
-        self._model, self._collaboration, self._sketch = model, collaboration, sketch
+    def __init__(self, model: XmiModel, collaboration: Element, builder: ChartBuilder) -> None:
+        self._model, self._collaboration, self._builder = model, collaboration, builder
         self._messages = model.inside(collaboration, "Message")
         self._fragments = model.inside(collaboration, "CombinedFragment")
         self._fragment_of = {
@@ -69,10 +71,10 @@ class _Reading:
             self._send(message, self._branch_for(message))
         for fragment in self._fragments:
             if not any(each in self._branches for each in self._model.related(fragment, "operand")):
-                self._sketch.skip("this fragment, which holds no message", line_of(fragment))
+                self._builder.skip("this fragment, which holds no message", line_of(fragment))
         for kind, what in _SKIPPED.items():
             for each in self._model.inside(self._collaboration, kind):
-                self._sketch.skip(f"{what} {self._model.name(each)!r}", line_of(each))
+                self._builder.skip(f"{what} {self._model.name(each)!r}", line_of(each))
 
     def _instance(self, role: Element | None) -> str:
         if role is None or kind_of(role) == "Gate":
@@ -81,7 +83,7 @@ class _Reading:
         name = self._model.name(role) or self._model.name(base)
         stereotypes = [self._model.name(each) for each in self._model.related(base, "stereotype")]
         is_actor = "Actor" in (kind_of(role), kind_of(base)) or "actor" in stereotypes
-        return self._sketch.instance(id_of(role), name, is_actor=is_actor)
+        return self._builder.instance(id_of(role), name, is_actor=is_actor)
 
     def _send(self, message: Element, branch: Branch) -> None:
         model, line = self._model, line_of(message)
@@ -90,11 +92,11 @@ class _Reading:
         sort = "" if action is None else action.get("actionType", "")
         name = model.name(message) or model.name(action) or ("reply" if sort == _REPLY else "")
         if sort in _SKIPPED_ACTIONS:
-            self._sketch.skip(
+            self._builder.skip(
                 f"the {_SKIPPED_ACTIONS[sort]} of {receiver}; its message is kept", line
             )
         if not (events := halves(sender, receiver, name, line)):
-            self._sketch.skip(f"the message {name!r}, which touches no lifeline", line)
+            self._builder.skip(f"the message {name!r}, which touches no lifeline", line)
         branch.items += events
 
     def _inner_fragments(self, operand: Element) -> list[Element]:
@@ -116,7 +118,7 @@ class _Reading:
 
     def _branch_for(self, message: Element) -> Branch:
         around = [operand for operand, held in self._held.items() if message in held]
-        branch = self._sketch.top
+        branch = self._builder.top
         for operand in sorted(around, key=lambda each: -len(self._held[each])):
             if operand not in self._branches:
                 branch.items.append(self._box(self._fragment_of[operand]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lotus_tui.formats.diagrams.sketch import NOWHERE, Box, Branch, Sketch, halves
+from lotus_tui.formats.diagrams.builder import NOWHERE, Box, Branch, ChartBuilder, halves
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
 from lotus_tui.formats.lotus_xml.extras import Element
 from lotus_tui.model.chart import ENVIRONMENT, Event
@@ -23,10 +23,10 @@ _SKIPPED = {
 }
 
 
-def sketches(model: XmiModel) -> Iterator[Sketch]:
+def builders(model: XmiModel) -> Iterator[ChartBuilder]:
     for interaction in model.all("Interaction"):
         if model.related(interaction, "lifeline"):
-            yield _Reading(model, interaction).sketch()
+            yield _Reading(model, interaction).builder()
         elif not model.related(interaction, "context") and "xmi.id" not in interaction.attrib:
             message = f"skipped {model.name(interaction)!r}, which has no lifelines"
             model.source.warn(message, line_of(interaction))
@@ -35,7 +35,7 @@ def sketches(model: XmiModel) -> Iterator[Sketch]:
 class _Reading:
     def __init__(self, model: XmiModel, interaction: Element) -> None:
         self._model, self._interaction = model, interaction
-        self._sketch = Sketch(model.source, model.name(interaction))
+        self._builder = ChartBuilder(model.source, model.name(interaction))
         self._lifelines = model.related(interaction, "lifeline")
         self._covering = {
             end: lifeline
@@ -48,7 +48,7 @@ class _Reading:
         self._events: dict[Element, list[Event]] = {}
         """What happens at each occurrence."""
 
-    def sketch(self) -> Sketch:
+    def builder(self) -> ChartBuilder:
         for lifeline in self._lifelines:
             self._instance(lifeline)
         unplaced = [
@@ -56,12 +56,12 @@ class _Reading:
             for message in self._model.related(self._interaction, "message")
             for event in self._place(message)
         ]
-        self._sketch.top.items = [*self._items(self._interaction), *unplaced]
+        self._builder.top.items = [*self._items(self._interaction), *unplaced]
         for each in self._model.within(self._interaction):
             if what := _SKIPPED.get(kind_of(each)) or _SKIPPED.get(_capitalised(kind_of(each))):
                 name = self._model.name(self._model.one(each, "refersTo")) or self._model.name(each)
-                self._sketch.skip(f"{what} {name!r}" if name else what, line_of(each))
-        return self._sketch
+                self._builder.skip(f"{what} {name!r}" if name else what, line_of(each))
+        return self._builder
 
     def _instance(self, lifeline: Element) -> str:
         model = self._model
@@ -69,7 +69,7 @@ class _Reading:
         classifier = model.one(part, "type")
         name = model.name(lifeline) or model.name(part) or model.name(classifier)
         is_actor = "Actor" in (kind_of(part), kind_of(classifier))
-        return self._sketch.instance(id_of(lifeline) or name, name, is_actor=is_actor)
+        return self._builder.instance(id_of(lifeline) or name, name, is_actor=is_actor)
 
     def _instance_at(self, end: Element | None) -> str:
         if end is None:
@@ -88,9 +88,9 @@ class _Reading:
         events = halves(self._instance_at(send), receiver, name, line)
         ends = [end for end in (send, receive) if end is not None and end in self._operand_of]
         if message.get("messageSort") == "createMessage":
-            self._sketch.skip(f"the creation of {receiver}; its message is kept", line)
+            self._builder.skip(f"the creation of {receiver}; its message is kept", line)
         if not events:
-            self._sketch.skip(f"the message {name!r}, which touches no lifeline", line)
+            self._builder.skip(f"the message {name!r}, which touches no lifeline", line)
         elif not ends:
             model.source.warn(f"{name!r} has no place in the order, so it is put last", line)
             return events

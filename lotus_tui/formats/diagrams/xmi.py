@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lotus_tui.formats.diagrams import uml1, uml2
-from lotus_tui.formats.diagrams.sketch import project_of
+from lotus_tui.formats.diagrams.builder import project_of
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, tag_of
 from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.project import Project
@@ -22,11 +22,11 @@ _OTHER_CONTENT = {
 @no_collection()
 def read(source: Source) -> Project:
     model = XmiModel(source)
-    sketches = [*uml1.sketches(model), *uml2.sketches(model)]
-    if not sketches:
+    builders = [*uml1.builders(model), *uml2.builders(model)]
+    if not builders:
         message = f"this looks like {_looks(model)}; it holds no sequence diagram"
         raise source.error(message, 1, 1)
-    return project_of(source, sketches)
+    return project_of(source, builders)
 
 
 def _looks(model: XmiModel) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import takewhile
 
 from lotus_tui.formats.chart_source import source_of, spliced
-from lotus_tui.formats.z120.axes import Axes, Span
-from lotus_tui.formats.z120.generating import INDENT, event_text
+from lotus_tui.formats.z120.instances import Instances, SharedEntry
 from lotus_tui.formats.z120.names import spelled
 from lotus_tui.formats.z120.reader import blocks_of
 from lotus_tui.formats.z120.statements import Statement, names_in, statements_of
+from lotus_tui.formats.z120.writer import INDENT, event_text
 from lotus_tui.model.chart import Event
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.grammar import end_of, part_of, start_of
@@ -32,12 +32,12 @@ class _Draft:
         if block.is_high_level:
             raise InputError(f"{name} is a high-level chart; add the message to a scenario of it")
         self._body, self._foot = block.body, block.foot
-        self._axes = Axes(source, block.body)
+        self._by_instance = Instances(source, block.body)
         self._heads = [statement for statement in block.body if statement.kind == "instance"]
         self._events = [statement for statement in block.body if statement.kind == "event"]
 
     def declaring(self, instance: str) -> str:
-        if instance in self._axes.instances:
+        if instance in self._by_instance.instances:
             return self._text
         name = spelled(instance)
         margin = self._margin(self._heads[0]) if self._heads else INDENT
@@ -56,7 +56,7 @@ class _Draft:
         closing = [self._foot, *takewhile(_is_prefixed_end, reversed(self._body))][-1]
         splices = []
         for event in events:
-            end = self._axes.ends.get(event.instance, self._foot)
+            end = self._by_instance.ends.get(event.instance, self._foot)
             end = closing if end.start >= closing.start else end
             if end.axes or end is self._foot:
                 margin = self._margin(self._heads[0])
@@ -78,12 +78,12 @@ class _Draft:
     def _all_spelled_out(self) -> list[Splice]:
         """`shared all` would take in the new instance, which has no such box or condition."""
         splices: dict[int, Splice] = {}
-        for entry in (entry for entries in self._axes.entries.values() for entry in entries):
+        for entry in (entry for entries in self._by_instance.entries.values() for entry in entries):
             shared = names_in(part_of(entry.statement.body, "shared"))
             if (
-                isinstance(entry, Span)
+                isinstance(entry, SharedEntry)
                 and shared
-                and self._axes.events.is_keyword(shared[0], "all")
+                and self._by_instance.events.is_keyword(shared[0], "all")
             ):
                 start, names = start_of(shared[0]), ", ".join(map(spelled, entry.instances))
                 splices[start] = start, end_of(shared[-1]), names

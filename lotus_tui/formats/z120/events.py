@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from lark import Token, Tree
 
-from lotus_tui.formats.z120.names import meant
-from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
+from lotus_tui.formats.z120.names import unquoted
+from lotus_tui.formats.z120.statements import Statement, arguments_in, names_in, unquoted_names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
 from lotus_tui.model.errors import error_at, suggestion
 from lotus_tui.model.grammar import Node, part_of, start_of, tokens_of
@@ -36,7 +36,7 @@ class Events:
         """For each tag, the tags of the events that say they come `after` it."""
 
     def instance(self, token: Token) -> str:
-        name = meant(token)
+        name = unquoted(token)
         if name not in self._instances:
             hint = suggestion(name, self._instances) if self._instances else ""
             if not hint.startswith("did"):
@@ -50,8 +50,8 @@ class Events:
 
     def label(self, instance: str, token: Token) -> None:
         self._check_unused(self._labels.get(instance))
-        if (first := self._tags.setdefault(meant(token), token)) is not token:
-            message = f"the label {meant(token)!r} is already used on line {first.line}"
+        if (first := self._tags.setdefault(unquoted(token), token)) is not token:
+            message = f"the label {unquoted(token)!r} is already used on line {first.line}"
             raise error_at(self._source, start_of(token), message)
         self._labels[instance] = token
 
@@ -61,22 +61,22 @@ class Events:
         core = next(part for part in statement.body.children if isinstance(part, Tree))
         before, after = (names_in(part_of(statement.body, word)) for word in ("before", "after"))
         self._mentioned += [*before, *after]
-        own_tag = meant(self._labels.pop(instance, ""))
+        own_tag = unquoted(self._labels.pop(instance, ""))
         if after:
             own_tag = own_tag or unused_name(f"at_{statement.start}", self._tags)
         for earlier in after:
-            self._later[meant(earlier)].append(own_tag)
+            self._later[unquoted(earlier)].append(own_tag)
         return replace(
             self._unordered(instance, core),
             tag=own_tag,
-            before=tuple(map(meant, before)),
+            before=tuple(map(unquoted, before)),
             line=statement.line,
         )
 
     def check_labels(self) -> None:
         self._check_unused(next(iter(self._labels.values()), None))
         for token in self._mentioned:
-            if (tag := meant(token)) not in self._tags:
+            if (tag := unquoted(token)) not in self._tags:
                 message = f"no event has the label {tag!r}; {suggestion(tag, self._tags)}"
                 raise error_at(self._source, start_of(token), message)
 
@@ -96,7 +96,7 @@ class Events:
         if word in _METHOD_ACTS:
             self._source.warn(f"{word!r} is read as a plain message, which does not block")
         act = _METHOD_ACTS.get(word) or _ACTS[word]
-        name, identifier, *_ = [*meanings_in(core), "", ""]
+        name, identifier, *_ = [*unquoted_names_in(core), "", ""]
         arguments = arguments_in(self._source, core)
         if act is Act.CREATE and self.instance(names_in(core)[0]) == instance:
             raise error_at(self._source, start_of(core), "an instance cannot create itself")

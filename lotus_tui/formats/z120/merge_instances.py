@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator
 from typing import Any, cast
 
-from lotus_tui.formats.interleaving import Lanes, interleaved
-from lotus_tui.formats.z120.axes import Axes, Entry, Span, Step
-from lotus_tui.formats.z120.pairing import check_paired
-from lotus_tui.formats.z120.statements import Statement, arguments_in, meanings_in, names_in
-from lotus_tui.model.chart import Condition, Coregion, Fragment, Item, Operand
+from lotus_tui.formats.interleaving import Channel, Lanes, channel_of, interleaved
+from lotus_tui.formats.z120.instances import Entry, EventEntry, Instances, SharedEntry
+from lotus_tui.formats.z120.names import spelled
+from lotus_tui.formats.z120.statements import Statement, arguments_in, names_in, unquoted_names_in
+from lotus_tui.model.chart import Act, Condition, Coregion, Event, Fragment, Item, Operand
 from lotus_tui.model.errors import error_at, listing
 from lotus_tui.model.grammar import part_of, start_of
 from lotus_tui.model.source import Source
@@ -19,20 +19,20 @@ Level = dict[str, list[Entry]]
 """What each instance has in the chart itself, or in one operand."""
 
 
-def woven(source: Source, axes: Axes) -> tuple[Item, ...]:
-    return _Weaver(source, axes).items(axes.entries)
+def merge_instances(source: Source, by_instance: Instances) -> tuple[Item, ...]:
+    return _Merger(source, by_instance).items(by_instance.entries)
 
 
-class _Weaver:
-    def __init__(self, source: Source, axes: Axes) -> None:
+class _Merger:
+    def __init__(self, source: Source, by_instance: Instances) -> None:
         self._source = source
-        self._events = axes.events
+        self._events = by_instance.events
 
     def items(self, level: Level) -> tuple[Item, ...]:
         groups = sorted(self._grouped(level), key=lambda group: _statement(group).start)
         items = [self._item(group) for group in groups]
         steps = [entry for entries in level.values() for entry in entries]
-        check_paired(self._source, [step for step in steps if isinstance(step, Step)])
+        check_paired(self._source, [step for step in steps if isinstance(step, EventEntry)])
         number_of = {entry: n for n, group in enumerate(groups) for entry in group.values()}
         lanes: Lanes = {name: [number_of[entry] for entry in level[name]] for name in level}
         order = list(interleaved(items, lanes, self._source.job))
@@ -50,30 +50,32 @@ class _Weaver:
             seen: Counter[Hashable] = Counter()
             for entry in entries:
                 self._source.job.tick()
-                key = self._likeness(entry) if isinstance(entry, Span) else entry
+                key = self._identity(entry) if isinstance(entry, SharedEntry) else entry
                 seen[key] += 1
                 groups[key, seen[key]][instance] = entry
         return list(groups.values())
 
-    def _likeness(self, span: Span) -> Hashable:
+    def _identity(self, span: SharedEntry) -> Hashable:
         return span.statement.keyword, self._name(span.statement), span.instances
 
     def _name(self, statement: Statement) -> str:
         if guard := self._guard(statement):
             return guard if guard == "otherwise" else f"when {guard}"
-        return ", ".join(meanings_in(statement.body))
+        return ", ".join(unquoted_names_in(statement.body))
 
     def _guard(self, statement: Statement) -> str:
         if (guard := part_of(statement.body, "guard")) is None:
             return ""
         self._source.warn("guards are shown but not evaluated: any operand may be taken")
-        return arguments_in(self._source, guard) or ", ".join(meanings_in(guard)) or "otherwise"
+        return (
+            arguments_in(self._source, guard) or ", ".join(unquoted_names_in(guard)) or "otherwise"
+        )
 
     def _item(self, group: dict[str, Entry]) -> Item:
         self._source.job.tick()
         instance, first = next(iter(group.items()))
         statement = _statement(group)
-        if isinstance(first, Step):
+        if isinstance(first, EventEntry):
             events = tuple(self._events.ordered(event) for event, _ in first.events)
             return Coregion(instance, events) if statement.kind == "concurrent" else events[0]
         name = self._name(statement)
@@ -85,9 +87,9 @@ class _Weaver:
             self._source.warn(message, statement.line)
         if statement.kind == "condition":
             return Condition(name, tuple(group))
-        return self._fragment(statement, cast("dict[str, Span]", group))
+        return self._fragment(statement, cast("dict[str, SharedEntry]", group))
 
-    def _fragment(self, statement: Statement, spans: dict[str, Span]) -> Fragment:
+    def _fragment(self, statement: Statement, spans: dict[str, SharedEntry]) -> Fragment:
         shapes = [(span, (len(span.operands), self._rounds(span))) for span in spans.values()]
         count, rounds = shapes[0][1]
         for span, shape in shapes:
@@ -111,7 +113,7 @@ class _Weaver:
             level[name] = level[name][1:]
         return Operand(self.items(level), guard)
 
-    def _rounds(self, span: Span) -> tuple[int, int | None]:
+    def _rounds(self, span: SharedEntry) -> tuple[int, int | None]:
         statement = span.statement
         if (bounds := part_of(statement.body, "bounds")) is None:
             return 1, None if statement.keyword == "loop" else 1
@@ -145,3 +147,38 @@ def _without_seq(item: Item) -> Iterator[Item]:
             yield from operand.items
     else:
         yield item
+
+
+def check_paired(source: Source, steps: list[EventEntry]) -> None:
+    """`steps` are those of one operand: a message cannot cross the edge of a box."""
+    waiting: dict[Channel, deque[tuple[Event, Statement]]] = defaultdict(deque)
+    for event, statement in (each for step in steps for each in step.events):
+        if event.is_paired:
+            queue = waiting[channel_of(event)]
+            if queue and queue[0][0].act is not event.act:
+                queue.popleft()
+            else:
+                queue.append((event, statement))
+    alone = sorted((each for q in waiting.values() for each in q), key=lambda at: at[1].start)
+    if alone:
+        event, statement = alone[0]
+        others = [other for other, _ in alone if other.act is not event.act]
+        raise error_at(source, statement.start, _explanation(event, others))
+
+
+def _explanation(event: Event, others: list[Event]) -> str:
+    is_output = event.act is Act.OUT
+    problem = f"{event.partner} never {'receives' if is_output else 'sends'} {_identified(event)}"
+    for other in others:
+        if sum(a != b for a, b in zip(channel_of(event), channel_of(other), strict=True)) == 1:
+            return (
+                f"{problem}; line {other.line} has {_identified(other)} from {other.sender} "
+                f"to {other.receiver}: should the two agree?"
+            )
+    verb, way, stray = ("in", "from", "to lost") if is_output else ("out", "to", "from found")
+    half = f"{spelled(event.partner)}: {verb} {_identified(event)} {way} {spelled(event.instance)};"
+    return f'{problem}; add "{half}" (inside the same box, if any), or write "{stray}"'
+
+
+def _identified(event: Event) -> str:
+    return ",".join(map(spelled, [event.name, event.id] if event.id else [event.name]))

@@ -28,7 +28,7 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'" if text.isprintable() else json.dumps(text)
 
 
-def meant(spelling: str) -> str:
+def unquoted(spelling: str) -> str:
     if spelling.startswith("'"):
         return on_one_line(spelling[1:-1].replace("''", "'"))
     if spelling.startswith('"'):

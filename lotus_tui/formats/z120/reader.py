@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from lotus_tui.formats.chart_source import actors_in, asking_for, comments, delivery_in
 from lotus_tui.formats.pacing import no_collection
-from lotus_tui.formats.z120.axes import Axes
-from lotus_tui.formats.z120.flows import flow_in
-from lotus_tui.formats.z120.merge_instances import woven
-from lotus_tui.formats.z120.statements import Statement, meanings_in, statements_of
+from lotus_tui.formats.z120.hmsc import flow_in
+from lotus_tui.formats.z120.instances import Instances
+from lotus_tui.formats.z120.merge_instances import merge_instances
+from lotus_tui.formats.z120.statements import Statement, statements_of, unquoted_names_in
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.project import Project, unused_name
@@ -30,7 +30,7 @@ class Block:
 
     @property
     def name(self) -> str:
-        return meanings_in(self.head.body)[0]
+        return unquoted_names_in(self.head.body)[0]
 
     @property
     def is_high_level(self) -> bool:
@@ -102,12 +102,12 @@ def _chart(source: Source, block: Block, start: int, end: int) -> Chart:
         flow = flow_in(source, block.head.end, block.foot.start)
         delivery = delivery_in(source, "z120", start, end)
         return Chart(block.name, delivery=delivery, text=source.text, flow=flow)
-    axes = Axes(source, block.body)
-    items = woven(source, axes)
+    by_instance = Instances(source, block.body)
+    items = merge_instances(source, by_instance)
     delivery = delivery_in(source, "z120", start, end)
-    actors = actors_in(source.text[start:end], "z120").intersection(axes.instances)
+    actors = actors_in(source.text[start:end], "z120").intersection(by_instance.instances)
     return Chart(
-        block.name, axes.instances, items, delivery=delivery, text=source.text, actors=actors
+        block.name, by_instance.instances, items, delivery=delivery, text=source.text, actors=actors
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from lark import Token, Tree
 
 from lotus_tui.formats.chart_source import COMMENT, check_text, without_comments
-from lotus_tui.formats.z120.names import BARE, KEYWORDS, meant, on_one_line
+from lotus_tui.formats.z120.names import BARE, KEYWORDS, on_one_line, unquoted
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.grammar import MISSING_SEMICOLON, Grammar, Node, end_of, part_of, tokens_of
 from lotus_tui.model.source import Source
@@ -81,8 +81,8 @@ def names_in(node: Node | None) -> list[Token]:
     return tokens_of(node, "NAME", "STRING", "AXIS")
 
 
-def meanings_in(node: Node | None) -> list[str]:
-    return [meant(token) for token in names_in(node)]
+def unquoted_names_in(node: Node | None) -> list[str]:
+    return [unquoted(token) for token in names_in(node)]
 
 
 def arguments_in(source: Source, node: Node | None) -> str:

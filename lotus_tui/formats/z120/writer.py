@@ -3,20 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from lotus_tui.formats.chart_source import (
     STRING,
     asking_for,
     comments,
     naming_actors,
+    source_of,
     without_comments,
 )
 from lotus_tui.formats.kinds import charts_of, check_readable, warn_if_unreadable
-from lotus_tui.formats.z120.from_term import as_drawn
-from lotus_tui.formats.z120.generating import generated
-from lotus_tui.formats.z120.names import BARE, meant, spelled
-from lotus_tui.model.chart import Chart
+from lotus_tui.formats.z120.names import BARE, quoted, spelled, unquoted
+from lotus_tui.formats.z120.reader import read
+from lotus_tui.model.chart import (
+    ENVIRONMENT,
+    Act,
+    Chart,
+    Compound,
+    Condition,
+    Coregion,
+    Event,
+    Flow,
+    Fragment,
+    Item,
+    Term,
+    events_of,
+)
+from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
 
@@ -44,9 +60,9 @@ def _text(chart: Chart) -> str:
     if chart.notation != "z120":
         check_readable(chart)
     if chart.term is not None:
-        return as_drawn(chart).text
+        return as_basic_chart(chart).text
     if not chart.text and not chart.fault:
-        return generated(chart)
+        return generate_text(chart)
     text = named(chart.name, chart.text)
     return asking_for(chart.delivery, text, "z120") if chart.delivery else text
 
@@ -54,7 +70,7 @@ def _text(chart: Chart) -> str:
 def named(name: str, text: str) -> str:
     """`text` with `name` after its `msc`. The text need not be readable."""
     head = next((each for each in _HEAD.finditer(without_comments(text, "z120")) if each[1]), None)
-    if head is None or meant(head[1]) == name:
+    if head is None or unquoted(head[1]) == name:
         return text
     return f"{text[: head.start(1)].rstrip(' ')} {spelled(name)}{text[head.end(1) :]}"
 
@@ -63,3 +79,162 @@ def _with_closing_comments_beside(text: str) -> str:
     """On a line of their own, they would be read as the next chart's."""
     end = len(without_comments(text, "z120").rstrip())
     return " ".join([text[:end], *(found[0] for found in comments(text[end:], "z120"))]) + "\n"
+
+
+INDENT = "  "
+
+_DURATION = re.compile(r"\[[^\];]*\]")
+_STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*\"""")
+
+
+def generate_text(chart: Chart) -> str:
+    stopped = {i.instance for i in chart.items if isinstance(i, Event) and i.act is Act.STOP}
+    body = [
+        *(f"{spelled(name)}: instance;" for name in chart.instances),
+        *_lines(chart.items),
+        *(f"{spelled(name)}: endinstance;" for name in chart.instances if name not in stopped),
+    ]
+    body = list(_nodes(chart.flow)) if chart.flow else body
+    text = "\n".join([f"msc {spelled(chart.name)};", *_indented(body), "endmsc;\n"])
+    return asking_for(chart.delivery, text, "z120")
+
+
+def _nodes(flow: Flow) -> Iterator[str]:
+    yield f"initial connect {_names(flow.start)};" if flow.start else "initial;"
+    for node in flow.nodes:
+        name = quoted(node.name) if node.name == "empty" else spelled(node.name)
+        words = [node.kind, name] if node.kind in ("reference", "condition") else []
+        words += ["connect", _names(node.following)] if node.following else []
+        yield f"{spelled(node.label)}: {' '.join(words) or 'final'};"
+
+
+def event_text(event: Event) -> str:
+    """One statement, with no instance before it."""
+    words = [event.act.value]
+    if event.act is Act.ACTION:
+        words.append(quoted(event.name))
+    elif event.act is not Act.STOP:
+        identifier = f",{spelled(event.id)}" if event.id else ""
+        words.append(spelled(event.name) + identifier + _arguments(event))
+    if event.is_message:
+        words.append("to" if event.act is Act.OUT else "from")
+        if event.stray:
+            words.append("lost" if event.act is Act.OUT else "found")
+        if event.partner:
+            words.append(ENVIRONMENT if event.partner == ENVIRONMENT else spelled(event.partner))
+    if event.before:
+        words.append(f"before {_names(event.before)}")
+    label = f"label {spelled(event.tag)}; " if event.tag else ""
+    return f"{label}{' '.join(words)};"
+
+
+def _arguments(event: Event) -> str:
+    text = event.arguments
+    if event.act is Act.START_TIMER and _DURATION.fullmatch(text):
+        return f" {text}"
+    if not text:
+        return ""
+    return f"({text})" if _can_stand_bare(text) else f"({quoted(text)})"
+
+
+def _can_stand_bare(arguments: str) -> bool:
+    code, depth = _STRING.sub("", arguments), 0
+    for char in code:
+        depth += (char == "(") - (char == ")")
+        if depth < 0:
+            return False
+    return depth == 0 and not re.search(r";|/\*", code)
+
+
+def _lines(items: Iterable[Item]) -> Iterator[str]:
+    for item in items:
+        match item:
+            case Event():
+                yield f"{spelled(item.instance)}: {event_text(item)}"
+            case Condition():
+                yield f"{_names(item.instances)}: condition {spelled(item.name)};"
+            case Coregion():
+                yield f"{spelled(item.instance)}: concurrent;"
+                yield from _indented(_lines(item.events))
+                yield f"{spelled(item.instance)}: endconcurrent;"
+            case Fragment():
+                yield from _fragment(item)
+
+
+def _fragment(fragment: Fragment) -> Iterator[str]:
+    operator, across = fragment.operator, _names(fragment.instances)
+    most = "inf" if fragment.most is None else fragment.most
+    bounds = f" <{fragment.least},{most}>" if operator == "loop" else ""
+    for number, operand in enumerate(fragment.operands):
+        yield f"{operator};" if number else f"{across}: {operator}{bounds} begin;"
+        if operand.guard:
+            yield f"{INDENT}{across}: condition {_guard(operand.guard)};"
+        yield from _indented(_lines(operand.items))
+    yield f"{operator} end;"
+
+
+def _guard(text: str) -> str:
+    if text == "otherwise":
+        return text
+    is_plain = text == text.strip() and text.isprintable() and not re.search("['\"]", text)
+    return f"when ({text})" if is_plain and _can_stand_bare(text) else f"when {quoted(text)}"
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(map(spelled, names))
+
+
+def _indented(lines: Iterable[str]) -> Iterator[str]:
+    return (INDENT + line for line in lines)
+
+
+def as_basic_chart(chart: Chart) -> Chart:
+    """Refuses unless the term is a parallel of sequences and coregions, each on one instance."""
+    if chart.flow:
+        raise chart.only_z120()
+    if chart.term is None:
+        return chart
+    try:
+        items = tuple(item for axis in _instance_terms(chart.term) for item in _items(axis))
+        # Reading it checks that messages pair, and puts the items in their order.
+        text = generate_text(replace(chart, items=items, term=None))
+        (drawn,) = read(source_of(chart.name, text)).models
+    except InputError as fault:
+        raise InputError(
+            f"the term {chart.name} has no Z.120 form: {fault.message.partition(';')[0]}; "
+            "save it as .pa, or export its traces with `lotus traces -o`"
+        ) from None
+    assert isinstance(drawn, Chart)
+    return replace(drawn, text=generate_text(drawn), actors=chart.actors)
+
+
+def _joined_by(operator: str, term: Term) -> Iterator[Term]:
+    if isinstance(term, Compound) and term.operator == "+" and len(term.terms) != 1:
+        if not term.terms:
+            raise InputError("a chart has no symbol for delta")
+        raise InputError("it has a choice (+), which in a chart all instances make together")
+    if isinstance(term, Compound) and (term.operator == operator or len(term.terms) < 2):
+        for part in term.terms:
+            yield from _joined_by(operator, part)
+    else:
+        yield term
+
+
+def _instance_terms(term: Term) -> Iterator[Term]:
+    parts: dict[str, list[Term]] = defaultdict(list)
+    for part in _joined_by("||", term):
+        instances = list(dict.fromkeys(event.instance for event in events_of([part])))
+        if len(instances) > 1:
+            raise InputError(f"one sequence orders events of {listing(instances)}")
+        for instance in instances:
+            parts[instance].append(part)
+    return (Compound("||", tuple(each)) for each in parts.values())
+
+
+def _items(axis: Term) -> Iterator[Item]:
+    for step in _joined_by(".", axis):
+        events = tuple(events_of([step]))
+        if not all(isinstance(part, Event) for part in _joined_by("||", step)):
+            raise InputError(f"{events[0].instance} runs whole sequences in parallel")
+        if events:
+            yield events[0] if len(events) == 1 else Coregion(events[0].instance, events)

@@ -26,7 +26,7 @@ def _referring_to(new: str, old: str, chart: Chart) -> Chart:
     """Only the references change: comments stay, and so does a label of the same name."""
     from lotus_tui.formats.chart_source import STRING, spliced, without_comments
     from lotus_tui.formats.chart_text import parse_chart, text_of
-    from lotus_tui.formats.z120.names import BARE, meant, spelled
+    from lotus_tui.formats.z120.names import BARE, spelled, unquoted
 
     assert chart.flow is not None
     text = text_of(chart)
@@ -34,7 +34,7 @@ def _referring_to(new: str, old: str, chart: Chart) -> Chart:
     splices = [
         (*found.span("name"), spelled(new))
         for found in re.finditer(content, without_comments(text, "z120"))
-        if found["name"] and meant(found["name"]) == old
+        if found["name"] and unquoted(found["name"]) == old
     ]
     edited = parse_chart(chart.name, spliced(text, splices), "z120")
     nodes = tuple(

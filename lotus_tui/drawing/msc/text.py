@@ -16,7 +16,7 @@ _JOINTS = re.compile(r"(?<=[_.,:;/(=-])(?=\w)|(?<=[a-z])(?=[A-Z])")
 
 
 @lru_cache(maxsize=4096)
-def lettered(text: str, ascii_only: bool) -> str:
+def displayed(text: str, ascii_only: bool) -> str:
     """Word by word, because wrapping can put any word at the start of a line."""
     return " ".join(map(shown, printable(text, ascii_only).split(" "))).strip()
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from lotus_tui.drawing.msc.lettering import lettered
 from lotus_tui.drawing.msc.picture import Role
+from lotus_tui.drawing.msc.text import displayed
 from lotus_tui.model.chart import Act, Event
 
 
-class Kind(Enum):
+class Shape(Enum):
     ARROW = auto()
     """A whole message on one row."""
     SEND = auto()
     RECEIVE = auto()
-    """With the SEND of the same flight, a message whose halves are on different rows."""
+    """With the SEND of the same message, a message whose halves are on different rows."""
     STUB_OUT = auto()
     STUB_IN = auto()
     """A short arrow whose far end is a name instead of an axis."""
@@ -34,8 +34,8 @@ class Kind(Enum):
     CLOSE_BOX = auto()
 
 
-class Step(NamedTuple):
-    kind: Kind
+class Symbol(NamedTuple):
+    kind: Shape
     axes: tuple[int, ...]
     """From 1. Sender and receiver for a message; otherwise from left to right."""
     text: str = ""
@@ -45,9 +45,9 @@ class Step(NamedTuple):
     """Where a stub points if it can: -1 for left, 1 for right."""
     may_turn: bool = True
     """Whether a stub may point the other way to save room."""
-    flight: int = 0
+    message: int = 0
     lane: int = 0
-    """Cells from the receiver's axis to where a flight runs down; negative on the left."""
+    """Cells from the receiver's axis to where a message runs down; negative on the left."""
     warns: bool = False
     lines: tuple[int | None, ...] = ()
     moments: tuple[int, ...] = ()
@@ -55,7 +55,7 @@ class Step(NamedTuple):
     @property
     def wording(self) -> str:
         """The text to wrap. A stub with too little room names its far end in words."""
-        word = {Kind.STUB_OUT: "to", Kind.STUB_IN: "from"}.get(self.kind)
+        word = {Shape.STUB_OUT: "to", Shape.STUB_IN: "from"}.get(self.kind)
         return f"{self.text} {word} {self.sign}".lstrip() if word else self.text
 
 
@@ -64,44 +64,44 @@ class Script:
     axes: dict[str, int]
     ascii_only: bool
     timed: bool = False
-    """Whether each step needs a row of its own, so that the order of all can be read."""
-    steps: list[Step] = field(default_factory=list)
+    """Whether each symbol needs a row of its own, so that the order of all can be read."""
+    symbols: list[Symbol] = field(default_factory=list)
     blocked: set[int] = field(default_factory=set)
     captions: list[tuple[str, Role]] = field(default_factory=list)
 
     def shown(self, text: str) -> str:
-        return lettered(text, self.ascii_only)
+        return displayed(text, self.ascii_only)
 
     def label(self, event: Event) -> str:
         return self.shown(f"{event.name}({event.arguments})" if event.arguments else event.name)
 
-    def message(self, kind: Kind, *halves: Event, flight: int = 0) -> Step:
+    def message(self, kind: Shape, *halves: Event, message: int = 0) -> Symbol:
         """An ARROW of both halves, output first, or the SEND or RECEIVE of one."""
         axes = self.axes[halves[0].sender], self.axes[halves[0].receiver]
         worded = next((half for half in halves if half.arguments), halves[0])
         lines = tuple(half.line for half in halves)
-        return Step(kind, axes, self.label(worded), flight=flight, lines=lines)
+        return Symbol(kind, axes, self.label(worded), message=message, lines=lines)
 
-    def alone(self, event: Event, unmatched: bool = False) -> Step:
+    def alone(self, event: Event, unmatched: bool = False) -> Symbol:
         """An event that is drawn without any other."""
         if event.is_message:
             return self._stub(event, unmatched)
         axis, lines = self.axes[event.instance], (event.line,)
         if event.act is Act.STOP:
-            return Step(Kind.STOP, (axis,), lines=lines)
+            return Symbol(Shape.STOP, (axis,), lines=lines)
         if event.act is Act.CREATE and event.name != event.instance:
-            return Step(Kind.CREATE, (axis, self.axes[event.name]), "create", lines=lines)
+            return Symbol(Shape.CREATE, (axis, self.axes[event.name]), "create", lines=lines)
         sign, verb = _MARKS[event.act]
-        return Step(Kind.MARK, (axis,), (verb + self.label(event)).rstrip(), sign, lines=lines)
+        return Symbol(Shape.MARK, (axis,), (verb + self.label(event)).rstrip(), sign, lines=lines)
 
-    def _stub(self, event: Event, unmatched: bool) -> Step:
+    def _stub(self, event: Event, unmatched: bool) -> Symbol:
         axis, is_output = self.axes[event.instance], event.act is Act.OUT
         far_end = self.shown(event.partner) + "?" * unmatched
         if event.stray:
             far_end = f"{'lost' if is_output else 'found'} {far_end}".rstrip()
         towards = self.axes.get(event.partner, 0 if axis == 1 < len(self.axes) else axis)
-        return Step(
-            Kind.STUB_OUT if is_output else Kind.STUB_IN,
+        return Symbol(
+            Shape.STUB_OUT if is_output else Shape.STUB_IN,
             (axis,),
             self.label(event),
             far_end,

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import COMMENT, STRING
-from lotus_tui.formats.z120.names import BARE, meant
+from lotus_tui.formats.z120.names import BARE, unquoted
 from lotus_tui.model.chart import Flow, FlowNode, NodeKind
 from lotus_tui.model.errors import InputError, error_at, suggestion
 from lotus_tui.model.source import Source
@@ -58,7 +58,7 @@ class _Reader:
             message = "this high-level chart has no start; add 'initial connect L1;'"
             raise error_at(self._source, start - 1, message)
         for word in self._mentioned:
-            if (label := meant(word.text)) not in nodes:
+            if (label := unquoted(word.text)) not in nodes:
                 raise self._error(word, f"there is no node {label!r}; {suggestion(label, nodes)}")
         return Flow(first, tuple(nodes.values()))
 
@@ -83,7 +83,7 @@ class _Reader:
             raise self._error(words[link], f"say which node comes next, {_EXAMPLE}")
         if kind == "final" and following:
             raise self._error(words[link], "nothing can follow a final node")
-        return FlowNode(meant(label.text), kind, name, following)
+        return FlowNode(unquoted(label.text), kind, name, following)
 
     def _check_punctuation(self, label: _Word, words: list[_Word]) -> None:
         """Either mistake would otherwise lose an edge or a node without a word."""
@@ -103,9 +103,9 @@ class _Reader:
             raise self._error(label, f"say what this node is, {_EXAMPLE}")
         if words[0].is_one_of("condition"):
             shared = next((n for n, word in enumerate(words) if word.is_one_of("shared")), None)
-            return "condition", " ".join(meant(w.text) for w in words[1:shared] if w.is_name)
+            return "condition", " ".join(unquoted(w.text) for w in words[1:shared] if w.is_name)
         named = self._reference(words)
-        return ("connect", "") if named.text == "empty" else ("reference", meant(named.text))
+        return ("connect", "") if named.text == "empty" else ("reference", unquoted(named.text))
 
     def _reference(self, words: list[_Word]) -> _Word:
         inner = words[1:] if words[0].is_one_of("reference") else words
@@ -129,7 +129,7 @@ class _Reader:
             if (index % 2 == 0 and not word.is_name) or (index % 2 and word is words[-1]):
                 raise self._error(word, "expected the label of a node here")
         self._mentioned += words[::2]
-        return tuple(dict.fromkeys(meant(word.text) for word in words[::2]))
+        return tuple(dict.fromkeys(unquoted(word.text) for word in words[::2]))
 
 
 def _without_remarks(words: list[_Word]) -> list[_Word]:

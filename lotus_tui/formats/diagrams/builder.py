@@ -49,11 +49,11 @@ def statement_in(line: str) -> str:
     return one_line(line).strip(f" {UNSEEN}")
 
 
-def project_of(source: Source, sketches: Iterable[Sketch]) -> Project:
-    return reduce(Project.adding, (each.chart() for each in sketches), Project(source.stem))
+def project_of(source: Source, builders: Iterable[ChartBuilder]) -> Project:
+    return reduce(Project.adding, (each.chart() for each in builders), Project(source.stem))
 
 
-class Sketch:
+class ChartBuilder:
     def __init__(self, source: Source, name: str = "") -> None:
         self.source = source
         self.name = name

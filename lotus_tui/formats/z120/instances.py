@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
 from lotus_tui.formats.z120.events import Events
-from lotus_tui.formats.z120.names import meant
+from lotus_tui.formats.z120.names import unquoted
 from lotus_tui.formats.z120.statements import Statement, names_in
 from lotus_tui.model.chart import ENVIRONMENT, Act, Event
 from lotus_tui.model.errors import InputError, error_at
@@ -21,7 +21,7 @@ _REFUSED = {
 
 
 @dataclass(eq=False)
-class Step:
+class EventEntry:
     """One event, or the events of a coregion."""
 
     statement: Statement
@@ -29,7 +29,7 @@ class Step:
 
 
 @dataclass(eq=False)
-class Span:
+class SharedEntry:
     """A condition or an inline expression, as one instance has it."""
 
     statement: Statement
@@ -37,7 +37,7 @@ class Span:
     operands: list[list[Entry]] = field(default_factory=list)
 
 
-Entry: TypeAlias = Step | Span
+Entry: TypeAlias = EventEntry | SharedEntry
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ class _Box:
     """An inline expression that is still open, on the instances that it was written for."""
 
     statement: Statement
-    spans: dict[str, Span]
+    spans: dict[str, SharedEntry]
     instances: tuple[str, ...]
 
     @property
@@ -56,7 +56,7 @@ class _Box:
         return f"the {self.statement.keyword} of line {self.statement.line}"
 
 
-class Axes:
+class Instances:
     def __init__(self, source: Source, statements: list[Statement]) -> None:
         self._source = source
         self.instances = _declared(source, statements)
@@ -66,7 +66,7 @@ class Axes:
         """The `endinstance` or `stop` at the foot of each instance that has one."""
         self._current: tuple[str, ...] = ()
         self._boxes: list[_Box] = []
-        self._coregions: dict[str, Step] = {}
+        self._coregions: dict[str, EventEntry] = {}
         self._ended: set[str] = set()
         for statement in statements:
             source.job.tick()
@@ -111,7 +111,7 @@ class Axes:
                 statement, "a coregion holds only events; is 'endconcurrent;' missing?"
             )
         if instance in self._ended or (entries and entries[-1].statement.kind == "stop"):
-            if isinstance(entry, Span) and len(self._current) > 1:
+            if isinstance(entry, SharedEntry) and len(self._current) > 1:
                 entries.append(entry)
                 return
             raise self._error(statement, f"the instance {instance!r} has already ended")
@@ -156,7 +156,7 @@ class Axes:
 
     def _on_stop(self, statement: Statement) -> None:
         event = Event(Act.STOP, self._one(statement), line=statement.line)
-        self._add(event.instance, Step(statement, [(event, statement)]))
+        self._add(event.instance, EventEntry(statement, [(event, statement)]))
         if self._box_on(event.instance) is None:
             self.ends[event.instance] = statement
         else:
@@ -171,10 +171,10 @@ class Axes:
         if coregion := self._coregions.get(event.instance):
             coregion.events.append((event, statement))
         else:
-            self._add(event.instance, Step(statement, [(event, statement)]))
+            self._add(event.instance, EventEntry(statement, [(event, statement)]))
 
     def _on_concurrent(self, statement: Statement) -> None:
-        instance, coregion = self._one(statement), Step(statement, [])
+        instance, coregion = self._one(statement), EventEntry(statement, [])
         self._add(instance, coregion)
         self._coregions[instance] = coregion
 
@@ -187,14 +187,14 @@ class Axes:
     def _on_condition(self, statement: Statement) -> None:
         instances = self._covered(statement)
         for instance in self._current:
-            self._add(instance, Span(statement, instances))
+            self._add(instance, SharedEntry(statement, instances))
 
     def _on_begin(self, statement: Statement) -> None:
         instances = self._covered(statement)
         if sum(self._current[0] in box.spans for box in self._boxes) >= MAX_DEPTH:
             what = f"inline expressions are nested more than {MAX_DEPTH} deep"
             raise limit_at(self._source, statement.start, what)
-        spans = {instance: Span(statement, instances, [[]]) for instance in self._current}
+        spans = {instance: SharedEntry(statement, instances, [[]]) for instance in self._current}
         for instance, span in spans.items():
             self._add(instance, span)
         self._boxes.append(_Box(statement, spans, instances))
@@ -239,9 +239,9 @@ class Axes:
 
 def declared_by(source: Source, head: Statement) -> str:
     names = head.axes or names_in(head.body)[:1]
-    if len(names) != 1 or not meant(names[0]):
+    if len(names) != 1 or not unquoted(names[0]):
         raise error_at(source, head.start, "name one instance here, as in 'instance A;'")
-    return meant(names[0])
+    return unquoted(names[0])
 
 
 def _declared(source: Source, statements: list[Statement]) -> tuple[str, ...]:
