@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lotus_tui.model.chart import Act
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.steps import Step
+from lotus_tui.scenarios.semantics import Step
 from lotus_tui.scenarios.trace_dfa import Graph, build
 
 _SIGNS = {Act.OUT: "!", Act.IN: "?"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.steps import Step
+from lotus_tui.scenarios.semantics import Step
 from lotus_tui.scenarios.trace_dfa import Graph, build
 
 _Views: TypeAlias = tuple[int, ...]

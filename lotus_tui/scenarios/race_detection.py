@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act, Chart, Event, Trace
 from lotus_tui.model.job import Job
-from lotus_tui.scenarios.explaining import message_name
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.rules import Move, Rules, Situation
+from lotus_tui.scenarios.semantics import Move, Rules, Situation
 from lotus_tui.scenarios.space import TraceSpace
-from lotus_tui.scenarios.traces import moments_of
+from lotus_tui.scenarios.traces import message_name, moments_of
 from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
 
 MOST_RACES = 50

@@ -12,7 +12,7 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.scenarios.nfa import Projection, Stories, projection
-from lotus_tui.scenarios.steps import Steps
+from lotus_tui.scenarios.semantics import Steps
 from lotus_tui.scenarios.unrolling import Atom
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act, Event, Moment, Trace
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.rules import Move, Rules, Situation
-from lotus_tui.scenarios.steps import Steps
+from lotus_tui.scenarios.semantics import Move, Rules, Situation, Steps
 
 
 @dataclass(frozen=True)
@@ -51,3 +50,94 @@ def deadlock(
     return Deadlock(
         instances, moments, True, tuple(dict.fromkeys(blocked)), tuple(dict.fromkeys(held))
     )
+
+
+_DOING = {
+    Act.OUT: "send {name} to {receiver}",
+    Act.IN: "receive {name} from {sender}",
+    Act.ACTION: "do {name}",
+    Act.START_TIMER: "start timer {name}",
+    Act.STOP_TIMER: "stop timer {name}",
+    Act.TIMEOUT: "see timer {name} run out",
+    Act.CREATE: "create {name}",
+    Act.STOP: "stop",
+}
+
+
+def explain(trace: Trace) -> list[str]:
+    """Who waits for what, what is in transit, and any causal cycle. Empty unless it deadlocks."""
+    if not trace.deadlocks:
+        return []
+    in_transit = [trace.moments[index].events[0] for index in trace.in_transit]
+    lines = []
+    awaited: dict[str, list[str]] = {}
+    for event in trace.blocked:
+        reason, others = _reason(event, trace, in_transit)
+        lines.append(f"{event.instance} waits to {_doing(event)}{reason}")
+        awaited.setdefault(event.instance, []).extend(others)
+    lines += [
+        f"{message_name(e)} from {e.sender} to {e.receiver} is in transit" for e in in_transit
+    ]
+    for first, *rest in _cycles(awaited):
+        chain = ", which waits for ".join([*rest, first]) if rest else "itself"
+        lines.append(f"causal cycle: {first} waits for {chain}")
+    return lines or ["nothing more can happen, and the chart is not finished"]
+
+
+def message_name(event: Event) -> str:
+    return f"{event.name},{event.id}" if event.id else event.name
+
+
+def _doing(event: Event) -> str:
+    name = message_name(event)
+    return _DOING[event.act].format(name=name, sender=event.sender, receiver=event.receiver)
+
+
+def _reason(event: Event, trace: Trace, in_transit: list[Event]) -> tuple[str, list[str]]:
+    """What the event does not say by itself, and the instances that it waits for."""
+    held = trace.held if isinstance(trace, Deadlock) else ()
+    if earlier := [first for later, first in held if later == event]:
+        needs = " and ".join(f"{first.instance} must first {_doing(first)}" for first in earlier)
+        # An order within one coregion is no wait for oneself, unless it runs in a circle.
+        return f", but {needs}", [
+            first.instance
+            for first in earlier
+            if first.instance != event.instance or not _leads_out(first, trace, held)
+        ]
+    if event.act is Act.IN:
+        channel = [
+            e for e in in_transit if (e.sender, e.receiver) == (event.sender, event.receiver)
+        ]
+        if message_name(event) in map(message_name, channel[1:]):
+            return f", but {message_name(channel[0])} is ahead of it", []
+    return "", [event.partner] if event.is_paired else []
+
+
+def _leads_out(event: Event, trace: Trace, held: tuple[tuple[Event, Event], ...]) -> bool:
+    """Whether the orderings behind `event` end at a blocked event with a reason of its own."""
+    behind = [event]
+    for later in behind:
+        earlier = [first for own, first in held if own == later]
+        if later in trace.blocked and all(first.instance != later.instance for first in earlier):
+            return True
+        behind += [first for first in earlier if first not in behind]
+    return False
+
+
+def _cycles(awaited: dict[str, list[str]]) -> Iterator[list[str]]:
+    """The cycles that one depth-first search closes."""
+    seen: set[str] = set()
+    for start in awaited:
+        path: list[str] = []
+        choices = [iter([start])]
+        while choices:
+            instance = next(choices[-1], None)
+            if instance is None:
+                choices.pop()
+                del path[-1:]
+            elif instance in path:
+                yield path[path.index(instance) :]
+            elif instance not in seen:
+                seen.add(instance)
+                path.append(instance)
+                choices.append(iter(dict.fromkeys(awaited.get(instance, ()))))

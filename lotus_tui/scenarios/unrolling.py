@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from lotus_tui.model.chart import Act, Chart, Compound, Coregion, Event, Fragment, Item, Term
 from lotus_tui.model.errors import InputError, LimitError
-from lotus_tui.scenarios.flattening import flattened
+from lotus_tui.scenarios.hmsc import flattened
 from lotus_tui.scenarios.limits import MOST_CHOICES, MOST_EVENTS
 
 

@@ -8,11 +8,10 @@ from lotus_tui.model.job import Job
 from lotus_tui.scenarios import (
     Filter,
     explain,
+    exploration,
     explore,
-    exploring,
     race_detection,
     races,
-    size_estimate,
     to_machine,
 )
 from lotus_tui.scenarios.limits import Budget
@@ -167,15 +166,15 @@ def test_a_chart_that_is_large_without_being_wide_is_refused_after_a_few_walks()
 @pytest.mark.parametrize("chart", [philosophers(), philosophers(2), figure1()])
 def test_scouting_foresees_no_more_steps_than_exploring_takes(chart):
     [rules], spent, tight = explore(chart, "async").parts, Budget(), Budget()
-    exploring.graph_of(rules, spent)
+    exploration.graph_of(rules, spent)
     foreseen = []
     tight.foresee = foreseen.append
-    size_estimate._seek_bulk(rules, tight)
+    exploration._seek_bulk(rules, tight)
     assert spent.steps / 20 < max(foreseen) <= spent.steps
 
 
 def test_many_options_are_not_taken_for_concurrency(monkeypatch):
-    monkeypatch.setattr(exploring, "_STEPS_BEFORE_SCOUTING", 0)
+    monkeypatch.setattr(exploration, "_STEPS_BEFORE_SCOUTING", 0)
     options = [fragment("opt", message("A", "B", f"m{n}")) for n in range(40)]
     assert explore(drawn(*options), "sync").traces == 2**40
 

@@ -1,4 +1,4 @@
-"""Refusing a hopeless chart early, from a few walks through it."""
+"""From the rules of a part to the graph of its traces."""
 
 from __future__ import annotations
 
@@ -10,7 +10,28 @@ from math import sqrt
 from typing import TypeAlias
 
 from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.rules import Rules, State
+from lotus_tui.scenarios.semantics import Rules, State
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, build
+
+_STEPS_BEFORE_SCOUTING = 50_000
+
+
+def graph_of(rules: Rules, budget: Budget) -> Graph:
+    scout_at: int | None = budget.steps + _STEPS_BEFORE_SCOUTING
+
+    def expand(state: State) -> tuple[list[tuple[int, State]], int | None]:
+        nonlocal scout_at
+        if scout_at is not None and budget.steps > scout_at:
+            scout_at = None
+            scout(rules, budget)
+        steps = rules.successors(state, budget)
+        if any(rules.is_complete(situation, budget) for situation in state):
+            return steps, COMPLETE
+        return steps, None if steps else DEAD
+
+    start: State = (rules.start,)
+    return build(start, expand, budget)
+
 
 _Steps: TypeAlias = list[tuple[int, State]]
 _Walk: TypeAlias = list[tuple[State, int]]
