@@ -33,7 +33,7 @@ def terms(chart: Chart, loops: int | None = None) -> list[tuple[str, Term]]:
     """What each instance does, seen by itself."""
     root = unfold(chart, loops)
     instances = dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms_of(root))])
-    return [(name, _axis_term(root, name)) for name in instances]
+    return [(name, _instance_term(root, name)) for name in instances]
 
 
 def whole_term(chart: Chart, loops: int | None = None) -> Term:
@@ -48,7 +48,7 @@ def whole_term(chart: Chart, loops: int | None = None) -> Term:
         spaces = (explore(each, delivery, loops) for each in (chart, Chart(chart.name, term=term)))
         if not _same_traces(*spaces):
             raise InputError(
-                f"{chart.name} has no term: it tells apart messages that have the same sender, "
+                f"{chart.name} has no term: it tells independent messages that have the same sender, "
                 "receiver and name, and a term cannot"
             )
     return term
@@ -58,7 +58,7 @@ def _bare(event: Event) -> Event:
     return replace(event, id="", arguments="", tag="", before=())
 
 
-def _axis_term(node: Node, instance: str) -> Term:
+def _instance_term(node: Node, instance: str) -> Term:
     """General ordering counts here only within a coregion."""
     if isinstance(node, Atom):
         return _bare(node.event) if node.event.instance == instance else EMPTY
@@ -66,7 +66,7 @@ def _axis_term(node: Node, instance: str) -> Term:
         own = [atom for atom in atoms_of(node) if atom.event.instance == instance]
         if any(atom.waits for atom in own):
             return Order.of(Block("par", [*own])).expanded(_bare)
-    inner = [_axis_term(child, instance) for child in node.children]
+    inner = [_instance_term(child, instance) for child in node.children]
     if node.operator == "alt":
         return joined("+", inner)
     if node.operator != "rounds":
@@ -98,8 +98,10 @@ def _part_term(part: Block) -> Term:
         if ordered:
             summands.append(_ordered_term(variant))
         else:
-            instances = dict.fromkeys(a.event.instance for a in sorted(atoms, key=lambda a: a.lane))
-            summands.append(joined("||", [_axis_term(variant, name) for name in instances]))
+            instances = dict.fromkeys(
+                a.event.instance for a in sorted(atoms, key=lambda a: a.instance)
+            )
+            summands.append(joined("||", [_instance_term(variant, name) for name in instances]))
     return joined("+", summands)
 
 
@@ -110,7 +112,7 @@ def _check_size(events: int) -> None:
 
 def _variants(node: Node, every_choice: bool) -> Iterator[Node]:
     """`node` with its shared choices made in each way."""
-    if isinstance(node, Atom) or (len(node.lanes) == 1 and not every_choice):
+    if isinstance(node, Atom) or (len(node.instances) == 1 and not every_choice):
         yield node
     elif node.operator == "alt":
         for child in node.children:
@@ -173,10 +175,10 @@ def _same_traces(first: TraceSpace, second: TraceSpace) -> bool:
 
     def signature(space: TraceSpace) -> list[int]:
         roots = []
-        for graph in space.graphs:
+        for dfa in space.dfas:
             numbers: list[int] = []
-            for edges, tag in zip(graph.edges, graph.ends, strict=True):
-                future = frozenset((space.labels[step], numbers[to]) for step, to in edges)
+            for transitions, tag in zip(dfa.transitions, dfa.tags, strict=True):
+                future = frozenset((space.labels[step], numbers[to]) for step, to in transitions)
                 numbers.append(futures.setdefault((tag, future), len(futures)))
             roots.append(numbers[-1])
         return sorted(roots)
@@ -205,7 +207,7 @@ class Order:
         """The order of a tree that has no choices."""
         atoms = atoms_of(variant)
         after: dict[Atom, list[Atom]] = {atom: [] for atom in atoms}
-        _along_axes(variant, {}, after)
+        _instance_order(variant, {}, after)
         outputs = {atom.message: atom for atom in atoms if atom.event.act is Act.OUT}
         for atom in atoms:
             after[atom] += [first for first in atom.waits if first in after]
@@ -283,20 +285,22 @@ def _members(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
-def _along_axes(node: Node, last: dict[int, list[Atom]], after: dict[Atom, list[Atom]]) -> None:
+def _instance_order(node: Node, last: dict[int, list[Atom]], after: dict[Atom, list[Atom]]) -> None:
     """Put each event after the last on its axis, and move `last` on past `node`."""
     if isinstance(node, Atom):
-        after[node] += last.get(node.lane, ())
-        last[node.lane] = [node]
+        after[node] += last.get(node.instance, ())
+        last[node.instance] = [node]
     elif node.operator == "seq":
         for child in node.children:
-            _along_axes(child, last, after)
+            _instance_order(child, last, after)
     else:
-        ends = [{lane: last.get(lane, []) for lane in node.lanes} for _ in node.children]
+        ends = [
+            {instance: last.get(instance, []) for instance in node.instances} for _ in node.children
+        ]
         for child, own in zip(node.children, ends, strict=True):
-            _along_axes(child, own, after)
-        for lane in node.lanes:
-            last[lane] = list(dict.fromkeys(atom for own in ends for atom in own[lane]))
+            _instance_order(child, own, after)
+        for instance in node.instances:
+            last[instance] = list(dict.fromkeys(atom for own in ends for atom in own[instance]))
 
 
 def _sorted(after: dict[Atom, list[Atom]]) -> list[Atom]:

@@ -1,4 +1,4 @@
-"""From the rules of a part to the graph of its traces."""
+"""From the semantics of a part to the dfa of its traces."""
 
 from __future__ import annotations
 
@@ -9,28 +9,28 @@ from itertools import pairwise, zip_longest
 from math import sqrt
 from typing import TypeAlias
 
-from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.semantics import Rules, State
-from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, build
+from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.semantics import Semantics, State
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, TraceDfa, build
 
-_STEPS_BEFORE_SCOUTING = 50_000
+_STEPS_BEFORE_PROBING = 50_000
 
 
-def graph_of(rules: Rules, budget: Budget) -> Graph:
-    scout_at: int | None = budget.steps + _STEPS_BEFORE_SCOUTING
+def trace_dfa_of(semantics: Semantics, counter: StepCounter) -> TraceDfa:
+    probe_at: int | None = counter.steps + _STEPS_BEFORE_PROBING
 
     def expand(state: State) -> tuple[list[tuple[int, State]], int | None]:
-        nonlocal scout_at
-        if scout_at is not None and budget.steps > scout_at:
-            scout_at = None
-            scout(rules, budget)
-        steps = rules.successors(state, budget)
-        if any(rules.is_complete(situation, budget) for situation in state):
+        nonlocal probe_at
+        if probe_at is not None and counter.steps > probe_at:
+            probe_at = None
+            probe_size(semantics, counter)
+        steps = semantics.successors(state, counter)
+        if any(semantics.is_complete(configuration, counter) for configuration in state):
             return steps, COMPLETE
         return steps, None if steps else DEAD
 
-    start: State = (rules.start,)
-    return build(start, expand, budget)
+    start: State = (semantics.start,)
+    return build(start, expand, counter)
 
 
 _Steps: TypeAlias = list[tuple[int, State]]
@@ -47,91 +47,97 @@ _MEETINGS_ALLOWED_FOR = 4
 """Added to those seen, in case the walks were lucky."""
 
 
-def scout(rules: Rules, budget: Budget) -> None:
-    _seek_width(rules, budget)
-    _seek_long_runs(rules, budget)
-    _seek_bulk(rules, budget)
+def probe_size(semantics: Semantics, counter: StepCounter) -> None:
+    _probe_width(semantics, counter)
+    _probe_long_runs(semantics, counter)
+    _probe_bulk(semantics, counter)
 
 
-def _seek_width(rules: Rules, budget: Budget) -> None:
+def _probe_width(semantics: Semantics, counter: StepCounter) -> None:
     """n steps that can happen in any order make 2^n states."""
-    give_up = budget.steps + _STEPS_FOR_A_WALK
-    steps = rules.successors((rules.start,), budget)
+    give_up = counter.steps + _STEPS_FOR_A_WALK
+    steps = semantics.successors((semantics.start,), counter)
     widest = _NARROW
-    while steps and budget.steps < give_up:
+    while steps and counter.steps < give_up:
         if len(steps) > widest:
             widest = len(steps)
-            most = budget.most_steps.bit_length()
-            forwards = _in_turn(rules, steps, [step for step, _ in steps[: 2 * most]], budget)
-            width = len(_in_turn(rules, steps, forwards[::-1], budget))
-            budget.job.check_states(2**width)
-            budget.foresee(width * 2**width // 2)
-        onward = (rules.successors(after, budget) for _, after in steps[:_NARROW] + steps[-1:])
+            most = counter.most_steps.bit_length()
+            forwards = _in_turn(semantics, steps, [step for step, _ in steps[: 2 * most]], counter)
+            width = len(_in_turn(semantics, steps, forwards[::-1], counter))
+            counter.job.check_states(2**width)
+            counter.check(width * 2**width // 2)
+        onward = (semantics.successors(after, counter) for _, after in steps[:_NARROW] + steps[-1:])
         steps = max(onward, key=len)
 
 
-def _in_turn(rules: Rules, steps: _Steps, order: Iterable[int], budget: Budget) -> list[int]:
+def _in_turn(
+    semantics: Semantics, steps: _Steps, order: Iterable[int], counter: StepCounter
+) -> list[int]:
     """Those of `order` that can be taken one by one, each using up itself and no other."""
     offered = dict(steps)
     taken = []
     for step in order:
-        after = dict(rules.successors(offered[step], budget))
+        after = dict(semantics.successors(offered[step], counter))
         if offered.keys() - after.keys() == {step}:
             taken.append(step)
             offered = after
     return taken
 
 
-def _seek_long_runs(rules: Rules, budget: Budget) -> None:
+def _probe_long_runs(semantics: Semantics, counter: StepCounter) -> None:
     """An instance that can run n steps ahead of the others makes about n²/2 states."""
-    give_up = budget.steps + _STEPS_FOR_A_WALK
-    state: State = (rules.start,)
-    while budget.steps < give_up and (steps := rules.successors(state, budget)):
-        runners = rules.steps.all[steps[0][0]].instances
-        run = _run(rules, steps[0][1], runners, True, budget)
+    give_up = counter.steps + _STEPS_FOR_A_WALK
+    state: State = (semantics.start,)
+    while counter.steps < give_up and (steps := semantics.successors(state, counter)):
+        runners = semantics.steps.all[steps[0][0]].instances
+        run = _run(semantics, steps[0][1], runners, True, counter)
         state = run[-1]
         if len(run) >= _LONG_RUN:
             gap = len(run) // _SAMPLES
-            spent = budget.steps
-            lags = [len(_run(rules, at, runners, False, budget)) for at in run[gap - 1 :: gap]]
+            spent = counter.steps
+            lags = [len(_run(semantics, at, runners, False, counter)) for at in run[gap - 1 :: gap]]
             states = gap * sum(map(min, pairwise(lags)))
-            budget.job.check_states(states)
-            budget.foresee(states * (budget.steps - spent) // sum(lags))
+            counter.job.check_states(states)
+            counter.check(states * (counter.steps - spent) // sum(lags))
 
 
 def _run(
-    rules: Rules, start: State, instances: frozenset[str], theirs: bool, budget: Budget
+    semantics: Semantics,
+    start: State,
+    instances: frozenset[str],
+    theirs: bool,
+    counter: StepCounter,
 ) -> list[State]:
     """The states along a walk by the steps of `instances` alone, or by those of all others."""
     states = [start]
     for state in states:
         states += [
             after
-            for step, after in rules.successors(state, budget)
-            if instances.isdisjoint(rules.steps.all[step].instances) != theirs
+            for step, after in semantics.successors(state, counter)
+            if instances.isdisjoint(semantics.steps.all[step].instances) != theirs
         ][:1]
     return states
 
 
-def _seek_bulk(rules: Rules, budget: Budget) -> None:
+def _probe_bulk(semantics: Semantics, counter: StepCounter) -> None:
     """Random walks that seldom meet have many states to walk in, as in the birthday problem."""
-    own, draw = Budget(budget.job), random.Random(0)
+    own, draw = StepCounter(counter.job), random.Random(0)
     walks: list[_Walk] = []
     least = 0.0
     while own.steps < _STEPS_FOR_ALL_WALKS:
-        walks.append(_random_walk(rules, draw, own))
+        walks.append(_random_walk(semantics, draw, own))
         if len(walks) >= _FIRST_WALKS and len(walks).bit_count() == 1:
             earlier, least = least, _least_steps(walks)
-            budget.foresee(int(least))
+            counter.check(int(least))
             # Twice the walks show little more once they meet often.
             if least < 1.3 * earlier:
                 return
 
 
-def _random_walk(rules: Rules, draw: random.Random, budget: Budget) -> _Walk:
-    state: State = (rules.start,)
+def _random_walk(semantics: Semantics, draw: random.Random, counter: StepCounter) -> _Walk:
+    state: State = (semantics.start,)
     walk = []
-    while budget.steps < _STEPS_FOR_ALL_WALKS and (steps := rules.successors(state, budget)):
+    while counter.steps < _STEPS_FOR_ALL_WALKS and (steps := semantics.successors(state, counter)):
         walk.append((state, len(steps)))
         state = draw.choice(steps)[1]
     return walk

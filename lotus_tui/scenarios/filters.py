@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act
 from lotus_tui.model.errors import InputError, suggestion
-from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.limits import StepCounter
 from lotus_tui.scenarios.semantics import Step
-from lotus_tui.scenarios.trace_dfa import Graph, build
+from lotus_tui.scenarios.trace_dfa import TraceDfa, build
 
 _SIGNS = {Act.OUT: "!", Act.IN: "?"}
 
@@ -25,7 +25,7 @@ class Filter:
     """Both occur, and the first of the one precedes the first of the other."""
 
 
-class Watch:
+class Monitor:
     """Follows a trace and sets a bit of its tag for each demand that has been met."""
 
     def __init__(self, wanted: Filter, steps: Sequence[Step]) -> None:
@@ -53,22 +53,22 @@ class Watch:
             self._sets[step] = self._sets.get(step, 0) | bit
         return bit
 
-    def over(self, graph: Graph, budget: Budget) -> Graph:
-        if not self.wanted or not graph.edges:
-            return graph
+    def over(self, dfa: TraceDfa, counter: StepCounter) -> TraceDfa:
+        if not self.wanted or not dfa.transitions:
+            return dfa
 
         def expand(at: tuple[int, int]) -> tuple[list[tuple[int, tuple[int, int]]], int | None]:
             state, met = at
-            budget.spend(len(graph.edges[state]))
+            counter.spend(len(dfa.transitions[state]))
             steps = [
                 (step, (target, met | self._sets.get(step, 0)))
-                for step, target in graph.edges[state]
+                for step, target in dfa.transitions[state]
                 if not self._needs.get(step, 0) & ~met
             ]
-            tag = graph.ends[state]
+            tag = dfa.tags[state]
             return steps, None if tag is None else tag | met
 
-        return build((graph.root, 0), expand, budget)
+        return build((dfa.start, 0), expand, counter)
 
 
 def steps_named(name: str, steps: Sequence[Step]) -> dict[int, int]:

@@ -51,59 +51,59 @@ def _referred(by: Chart, name: str, charts: Mapping[str, Chart]) -> Chart:
 
 
 @dataclass
-class Routes:
+class HmscGraph:
     """Numbered nodes, from START to END. Those that only join others have no chart."""
 
     charts: list[Chart | None] = field(default_factory=lambda: [None, None])
-    following: list[list[int]] = field(default_factory=lambda: [[], []])
+    successors: list[list[int]] = field(default_factory=lambda: [[], []])
 
     @staticmethod
-    def of(chart: Chart) -> Routes:
-        routes = Routes()
-        routes._fill(chart, START, END)
-        return routes
+    def of(chart: Chart) -> HmscGraph:
+        graph = HmscGraph()
+        graph._fill(chart, START, END)
+        return graph
 
     def _add(self, chart: Chart | None = None) -> int:
         if len(self.charts) > MOST_NODES:
             raise LimitError(f"more than {MOST_NODES:,} nodes, the limit for a high-level chart")
         self.charts.append(chart)
-        self.following.append([])
+        self.successors.append([])
         return len(self.charts) - 1
 
     def _fill(self, chart: Chart, before: int, after: int) -> None:
         if (flow := chart.flow) is None:
             node = self._add(chart)
-            self.following[before].append(node)
-            self.following[node].append(after)
+            self.successors[before].append(node)
+            self.successors[node].append(after)
             return
         if flow.references and not flow.charts:
             raise chart.only_z120()
         entries = {node.label: self._add() for node in flow.nodes}
-        self.following[before] += [entries[label] for label in flow.start] or [after]
+        self.successors[before] += [entries[label] for label in flow.start] or [after]
         for each in flow.nodes:
             leaving = entries[each.label]
             if each.kind == "reference":
                 leaving = self._add()
                 self._fill(flow.charts[each.name], entries[each.label], leaving)
-            self.following[leaving] += [entries[label] for label in each.following] or [after]
+            self.successors[leaving] += [entries[label] for label in each.successors] or [after]
 
     def reached(self, starts: Iterable[int], *, past_charts: bool = True) -> list[int]:
         found = list(dict.fromkeys(starts))
         seen = set(found)
         for node in found:
             if past_charts or self.charts[node] is None:
-                fresh = [each for each in self.following[node] if each not in seen]
+                fresh = [each for each in self.successors[node] if each not in seen]
                 found += fresh
                 seen.update(fresh)
         return found
 
     def next_charts(self, node: int) -> list[int]:
         """The nodes with a chart that can come straight after `node`, and END if it can."""
-        near = self.reached(self.following[node], past_charts=False)
+        near = self.reached(self.successors[node], past_charts=False)
         return [each for each in near if each == END or self.charts[each]]
 
     def later(self, node: int) -> frozenset[int]:
-        return frozenset(self.reached(self.following[node]))
+        return frozenset(self.reached(self.successors[node]))
 
     @property
     def has_cycle(self) -> bool:
@@ -112,8 +112,8 @@ class Routes:
 
 def is_endless(chart: Chart) -> bool:
     """Whether its traces can only be counted with a bound on loops."""
-    routes = Routes.of(chart)
-    return routes.has_cycle or any(each.has_endless_loop for each in routes.charts if each)
+    graph = HmscGraph.of(chart)
+    return graph.has_cycle or any(each.has_endless_loop for each in graph.charts if each)
 
 
 _Visit: TypeAlias = tuple[int, tuple[tuple[int, int], ...]]
@@ -125,13 +125,13 @@ _DEEPEST_ALT = 60
 
 def flattened(chart: Chart, loops: int | None) -> tuple[Item, ...]:
     """`loops` caps the visits to each node. A chart with no end stops where the cap stops it."""
-    routes = Routes.of(chart)
-    if loops is None and routes.has_cycle:
+    graph = HmscGraph.of(chart)
+    if loops is None and graph.has_cycle:
         raise InputError(
             f"{chart.name} has a cycle, so there are infinitely many traces; "
             "give the most visits to each scenario with --loops"
         )
-    return _Paths(routes, _unrolled(routes, max(1, loops or 1)), chart.instances).items()
+    return _Paths(graph, _unrolled(graph, max(1, loops or 1)), chart.instances).items()
 
 
 def _too_many() -> LimitError:
@@ -141,8 +141,8 @@ def _too_many() -> LimitError:
     )
 
 
-def _unrolled(routes: Routes, most: int) -> dict[_Visit, list[_Visit]]:
-    later = {node: routes.later(node) for node in routes.reached([START])}
+def _unrolled(graph: HmscGraph, most: int) -> dict[_Visit, list[_Visit]]:
+    later = {node: graph.later(node) for node in graph.reached([START])}
     following: dict[_Visit, list[_Visit]] = {_LAST: []}
     pending = [_FIRST]
     while pending:
@@ -151,7 +151,7 @@ def _unrolled(routes: Routes, most: int) -> dict[_Visit, list[_Visit]]:
         node, counts = visit[0], Counter(dict(visit[1]))
         following[visit] = [
             _visit(after, counts, later[after])
-            for after in routes.next_charts(node)
+            for after in graph.next_charts(node)
             if counts[after] < most
         ] or ([] if END in later[START] else [_LAST])
         pending += following[visit]
@@ -167,12 +167,12 @@ def _visit(node: int, earlier: Counter[int], later: Container[int]) -> _Visit:
 
 class _Paths:
     def __init__(
-        self, routes: Routes, following: dict[_Visit, list[_Visit]], instances: tuple[str, ...]
+        self, graph: HmscGraph, following: dict[_Visit, list[_Visit]], instances: tuple[str, ...]
     ) -> None:
-        self._routes, self._instances = routes, instances
+        self._graph, self._instances = graph, instances
         self._following: dict[_Visit, list[_Visit]] = {}
         """Without the paths that cannot reach the end."""
-        self._meeting: dict[_Visit, _Visit] = {}
+        self._post_dominator: dict[_Visit, _Visit] = {}
         """The first visit that lies on every path onwards."""
         self._height = {_LAST: 0}
         self._created: dict[_Visit, frozenset[str]] = {_LAST: frozenset()}
@@ -181,14 +181,14 @@ class _Paths:
         for visit in TopologicalSorter(following).static_order():
             if onward := [each for each in following[visit] if each in self._height]:
                 self._following[visit] = onward
-                self._meeting[visit] = meeting = self._first_in_common(set(onward))
-                self._height[visit] = self._height[meeting] + 1
+                self._post_dominator[visit] = join = self._common_post_dominator(set(onward))
+                self._height[visit] = self._height[join] + 1
                 self._created[visit] = self._created_from(visit[0], onward)
 
     def _created_from(self, node: int, onward: list[_Visit]) -> frozenset[str]:
-        """An instance's events wait for its creation, and could not tell two apart."""
+        """An instance's events wait for its creation, and could not tell two independent."""
         later = frozenset[str]().union(*map(self._created.__getitem__, onward))
-        if (chart := self._routes.charts[node]) is None:
+        if (chart := self._graph.charts[node]) is None:
             return later
         own = {event.name for event in chart.events if event.act is Act.CREATE}
         if twice := own & later:
@@ -198,10 +198,10 @@ class _Paths:
             )
         return later | own
 
-    def _first_in_common(self, visits: set[_Visit]) -> _Visit:
+    def _common_post_dominator(self, visits: set[_Visit]) -> _Visit:
         while len(visits) > 1:
             highest = max(visits, key=self._height.__getitem__)
-            visits = visits - {highest} | {self._meeting[highest]}
+            visits = visits - {highest} | {self._post_dominator[highest]}
         return visits.pop()
 
     def items(self, at: _Visit = _FIRST, stop: _Visit = _LAST, depth: int = 0) -> tuple[Item, ...]:
@@ -211,16 +211,16 @@ class _Paths:
             if self._written > MOST_CHOICES or depth > _DEEPEST_ALT:
                 raise _too_many()
             items += self._own_items(at[0])
-            onward, at = self._following[at], self._meeting[at]
+            onward, at = self._following[at], self._post_dominator[at]
             if len(onward) > 1:
                 operands = tuple(Operand(self.items(each, at, depth + 1)) for each in onward)
                 items.append(Fragment("alt", self._instances, operands))
         return tuple(items)
 
     def _own_items(self, node: int) -> tuple[Item, ...]:
-        if (chart := self._routes.charts[node]) is None:
+        if (chart := self._graph.charts[node]) is None:
             return ()
         if any(event.tag for event in chart.events):
-            # A box of its own keeps its tags apart from those of its neighbours.
+            # A box of its own keeps its tags independent from those of its neighbours.
             return (Fragment("par", chart.instances, (Operand(chart.items),)),)
         return chart.items

@@ -15,8 +15,8 @@ from typing import TypeAlias
 from lotus_tui.model.chart import Act, Chart, Delivery, Event, Moment, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.scenarios.hmsc import START, is_endless
-from lotus_tui.scenarios.nfa import Stories
-from lotus_tui.scenarios.synthesis import labels_of, part_of, stories_of
+from lotus_tui.scenarios.nfa import EventNfa
+from lotus_tui.scenarios.synthesis import labels_of, part_of, nfa_of
 
 _USUAL_WORK = 500_000
 _MOST_WORK = 5_000_000
@@ -27,7 +27,13 @@ _Move: TypeAlias = tuple[int, ...]
 """The number of one event, or of an output and its input."""
 _System: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 """Each instance's state, and the outputs in transit, by channel and then by age."""
-_State: TypeAlias = tuple[_System, Readings]
+Ahead: TypeAlias = tuple[tuple[int, ...], ...]
+"""For each instance, the numbers of its events that are not yet accounted for."""
+_Edge: TypeAlias = tuple[int, int, int]
+"""Instance, event and target."""
+Matches: TypeAlias = frozenset[tuple[_Edge | None, Ahead]]
+"""Each waits at an edge, or at None where its path has run out. Empty if no path fits."""
+_State: TypeAlias = tuple[_System, Matches]
 
 
 @dataclass(frozen=True)
@@ -47,23 +53,23 @@ def find_implied(
 
 class _Search:
     def __init__(self, chart: Chart, delivery: Delivery, job: Job) -> None:
-        stories = stories_of(chart, job)
+        nfa = nfa_of(chart, job)
         self._instances, self._delivery, self._job = chart.instances, delivery, job
         self._is_endless = is_endless(chart)
-        self._events = events = stories.events
+        self._events = events = nfa.events
         numbers = {event: number for number, event in enumerate(events)}
         self._parts = [
-            [{numbers[e]: to for e, to in own.items()} for own in part_of(stories, name, job).moves]
+            [{numbers[e]: to for e, to in own.items()} for own in projection(nfa, name, job).moves]
             for name in chart.instances
         ]
-        self._lanes = [chart.instances.index(event.instance) for event in events]
+        self._instance_of = [chart.instances.index(event.instance) for event in events]
         self._other_half = [numbers.get(_other_half(e), -1) if e.is_paired else -1 for e in events]
         # Under async delivery each name has a channel of its own, so nothing is held up.
         self._channels = [
             (event.sender, event.receiver, "" if delivery == "fifo" else event.name)
             for event in events
         ]
-        self._specification = Specification(stories, chart.instances, events)
+        self._specification = Specification(nfa, chart.instances, events)
         self._start: _State = (((0,) * len(self._parts), ()), self._specification.start)
         self._came_from: dict[_State, tuple[_State, _Move] | None] = {self._start: None}
 
@@ -95,14 +101,14 @@ class _Search:
 
     def _successors(self, state: _State) -> Iterator[tuple[_Move, _State]]:
         for move, system in self._moves(state[0]):
-            readings = state[1]
+            matches = state[1]
             for event in move:
-                readings = self._specification.after(readings, event)
-            yield move, (system, readings)
+                matches = self._specification.after(matches, event)
+            yield move, (system, matches)
 
     def _moves(self, system: _System) -> Iterator[tuple[_Move, _System]]:
-        for lane, place in enumerate(system[0]):
-            for event in self._parts[lane][place]:
+        for instance, place in enumerate(system[0]):
+            for event in self._parts[instance][place]:
                 if (after := self._doing(system, event)) is None:
                     continue
                 if self._delivery != "sync" or not after[1]:
@@ -112,8 +118,8 @@ class _Search:
 
     def _doing(self, system: _System, number: int) -> _System | None:
         """None if the event cannot happen."""
-        (places, transit), lane, event = system, self._lanes[number], self._events[number]
-        if (target := self._parts[lane][places[lane]].get(number)) is None:
+        (places, transit), instance, event = system, self._instance_of[number], self._events[number]
+        if (target := self._parts[instance][places[instance]].get(number)) is None:
             return None
         if event.is_paired and event.act is Act.OUT:
             transit = tuple(sorted((*transit, number), key=self._channels.__getitem__))
@@ -123,7 +129,7 @@ class _Search:
             if at < 0 or transit[at] != self._other_half[number]:
                 return None
             transit = transit[:at] + transit[at + 1 :]
-        return (*places[:lane], target, *places[lane + 1 :]), transit
+        return (*places[:instance], target, *places[instance + 1 :]), transit
 
     def _trace_to(self, state: _State) -> Trace:
         moves: deque[_Move] = deque()
@@ -147,40 +153,34 @@ def _other_half(event: Event) -> Event:
     return Event(act, event.partner, event.name, event.instance)
 
 
-Ahead: TypeAlias = tuple[tuple[int, ...], ...]
-"""For each instance, the numbers of its events that are not yet accounted for."""
-_Edge: TypeAlias = tuple[int, int, int]
-"""Instance, event and target."""
-Readings: TypeAlias = frozenset[tuple[_Edge | None, Ahead]]
-"""Each waits at an edge, or at None where its path has run out. Empty if no path fits."""
-
-
 class Specification:
-    def __init__(self, stories: Stories, instances: Sequence[str], events: Sequence[Event]) -> None:
-        self._stories = stories
+    def __init__(self, nfa: EventNfa, instances: Sequence[str], events: Sequence[Event]) -> None:
+        self._nfa = nfa
         self._numbers = {event: number for number, event in enumerate(events)}
-        self._lanes = [instances.index(event.instance) for event in events]
+        self._instance_of = [instances.index(event.instance) for event in events]
         self._edges: dict[int, list[_Edge]] = {}
         self._fitting: dict[tuple[int, Ahead], bool] = {}
         self.work = 0
         nothing: Ahead = ((),) * len(instances)
-        self.start: Readings = self._waiting(START, nothing)
+        self.start: Matches = self._waiting(START, nothing)
 
     def _from(self, state: int) -> list[_Edge]:
         if state not in self._edges:
-            near = sorted(self._stories.closure([state], bool))
-            edges = [edge for each in near for edge in self._stories.edges[each]]
+            near = sorted(self._nfa.closure([state], bool))
+            edges = [edge for each in near for edge in self._nfa.edges[each]]
             numbered = [(self._numbers[event], target) for event, target in edges if event]
-            self._edges[state] = [(self._lanes[event], event, to) for event, to in numbered]
+            self._edges[state] = [(self._instance_of[event], event, to) for event, to in numbered]
         return self._edges[state]
 
-    def _waiting(self, state: int, ahead: Ahead) -> Readings:
+    def _waiting(self, state: int, ahead: Ahead) -> Matches:
         edges = self._from(state)
         return frozenset((edge, ahead) for edge in edges) if edges else frozenset([(None, ahead)])
 
-    def after(self, readings: Readings, event: int) -> Readings:
-        lane = self._lanes[event]
-        pending = [(edge, _with(ahead, lane, (*ahead[lane], event))) for edge, ahead in readings]
+    def after(self, matches: Matches, event: int) -> Matches:
+        instance = self._instance_of[event]
+        pending = [
+            (edge, _with(ahead, instance, (*ahead[instance], event))) for edge, ahead in matches
+        ]
         seen, kept = set(pending), []
         while pending:
             self.work += 1
@@ -209,10 +209,10 @@ class Specification:
                     at = came_from[at]
                     self._fitting[at] = True
                 return True
-            for lane, event, target in self._from(state) if known is None else ():
-                own = ahead[lane]
+            for instance, event, target in self._from(state) if known is None else ():
+                own = ahead[instance]
                 if not own or own[0] == event:
-                    after = (target, _with(ahead, lane, own[1:]) if own else ahead)
+                    after = (target, _with(ahead, instance, own[1:]) if own else ahead)
                     if after not in came_from:
                         came_from[after] = at
                         pending.append(after)
@@ -220,5 +220,5 @@ class Specification:
         return False
 
 
-def _with(ahead: Ahead, lane: int, events: tuple[int, ...]) -> Ahead:
-    return (*ahead[:lane], events, *ahead[lane + 1 :])
+def _with(ahead: Ahead, instance: int, events: tuple[int, ...]) -> Ahead:
+    return (*ahead[:instance], events, *ahead[instance + 1 :])

@@ -15,7 +15,7 @@ MOST_CHOICES = 10_000
 _STEPS_BETWEEN_TICKS = 2_000
 
 
-class Budget:
+class StepCounter:
     """Counts the work of one query. Time follows steps more closely than it follows states."""
 
     def __init__(self, job: Job | None = None) -> None:
@@ -25,18 +25,18 @@ class Budget:
         self._next_tick = 0
 
     @staticmethod
-    def unlimited() -> Budget:
+    def unlimited() -> StepCounter:
         """For going again over ground that has been explored within the limits."""
-        return Budget(Job(max_states=sys.maxsize))
+        return StepCounter(Job(max_states=sys.maxsize))
 
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps >= self._next_tick:
             self._next_tick = self.steps + _STEPS_BETWEEN_TICKS
             self.job.tick(f"{self.steps:,} steps")
-            self.foresee(self.steps)
+            self.check(self.steps)
 
-    def foresee(self, steps: int) -> None:
+    def check(self, steps: int) -> None:
         """Refuse work that is known to need this many steps."""
         if steps > self.most_steps:
             raise LimitError(

@@ -12,7 +12,7 @@ from typing import TypeAlias, TypeVar
 
 from lotus_tui.model.chart import Chart, Coregion, Event, Fragment, Item
 from lotus_tui.model.errors import LimitError
-from lotus_tui.scenarios.hmsc import END, START, Routes
+from lotus_tui.scenarios.hmsc import END, START, HmscGraph
 from lotus_tui.scenarios.limits import MOST_EVENTS
 
 S = TypeVar("S", bound=Hashable)
@@ -20,20 +20,20 @@ Edge: TypeAlias = tuple[Event | None, int]
 
 
 @dataclass
-class Stories:
+class EventNfa:
     """It runs from START to END. An edge with no event is silent."""
 
     edges: list[list[Edge]] = field(default_factory=lambda: [[], []])
 
     @staticmethod
-    def of(chart: Chart) -> Stories:
-        routes, stories = Routes.of(chart), Stories()
-        stories.edges = [[] for _ in routes.charts]
+    def of(chart: Chart) -> EventNfa:
+        routes, nfa = HmscGraph.of(chart), EventNfa()
+        nfa.edges = [[] for _ in routes.charts]
         for node in routes.reached([START]):
             own = routes.charts[node]
-            end = stories._add(own.items if own else (), node)
-            stories.edges[end] += [(None, after) for after in routes.following[node]]
-        return stories
+            end = nfa._add(own.items if own else (), node)
+            nfa.edges[end] += [(None, after) for after in routes.following[node]]
+        return nfa
 
     @property
     def events(self) -> list[Event]:
@@ -109,18 +109,18 @@ class Stories:
         return self._graft(at, frozenset(range(len(events))), frozenset(), moves)
 
     def _parallel(self, fragment: Fragment, at: int) -> int:
-        strands = [Stories() for _ in fragment.operands]
+        operands = [EventNfa() for _ in fragment.operands]
         ends = tuple(
-            strand._add(operand.items, START)
-            for strand, operand in zip(strands, fragment.operands, strict=True)
+            operand._add(operand.items, START)
+            for operand, operand in zip(operands, fragment.operands, strict=True)
         )
 
         def moves(places: tuple[int, ...]) -> Iterator[tuple[Event | None, tuple[int, ...]]]:
-            for index, strand in enumerate(strands):
-                for event, target in strand.edges[places[index]]:
+            for index, operand in enumerate(operands):
+                for event, target in operand.edges[places[index]]:
                     yield event, (*places[:index], target, *places[index + 1 :])
 
-        return self._graft(at, (START,) * len(strands), ends, moves)
+        return self._graft(at, (START,) * len(operands), ends, moves)
 
     def _graft(
         self, at: int, first: S, last: S, moves: Callable[[S], Iterable[tuple[Event | None, S]]]
@@ -137,7 +137,7 @@ class Stories:
 
 
 def _bare(event: Event) -> Event:
-    """Only what its label says, which is all that an instance can tell events apart by."""
+    """Only what its label says, which is all that an instance can tell events independent by."""
     partner = "" if event.stray else event.partner
     return Event(event.act, event.instance, event.name, partner, event.stray)
 
@@ -151,20 +151,20 @@ class Projection:
 
 
 def projection(
-    stories: Stories, is_seen: Callable[[Event], bool], count: Callable[[int], None]
+    nfa: EventNfa, is_seen: Callable[[Event], bool], count: Callable[[int], None]
 ) -> Projection:
     """`count` is told how many states there are so far."""
-    subsets = [stories.closure([START], is_seen)]
+    subsets = [nfa.closure([START], is_seen)]
     numbers = {subsets[0]: 0}
     moves: list[dict[Event, int]] = []
     for subset in subsets:
         targets: dict[Event, list[int]] = {}
-        for event, target in (edge for state in sorted(subset) for edge in stories.edges[state]):
+        for event, target in (edge for state in sorted(subset) for edge in nfa.edges[state]):
             if event and is_seen(event):
                 targets.setdefault(event, []).append(target)
         moves.append({})
         for event, states in targets.items():
-            after = stories.closure(states, is_seen)
+            after = nfa.closure(states, is_seen)
             moves[-1][event] = numbers.setdefault(after, len(subsets))
             if len(numbers) > len(subsets):
                 subsets.append(after)

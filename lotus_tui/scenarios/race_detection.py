@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act, Chart, Event, Trace
 from lotus_tui.model.job import Job
-from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.semantics import Move, Rules, Situation
+from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.semantics import Move, Semantics, Configuration
 from lotus_tui.scenarios.space import TraceSpace
 from lotus_tui.scenarios.traces import message_name, moments_of
 from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
@@ -34,19 +34,19 @@ def races(chart: Chart, space: TraceSpace, job: Job | None = None) -> list[Race]
     """
     if chart.term is not None or space.delivery == "sync":
         return []
-    budget = Budget(job)
+    counter = StepCounter(job)
     found: dict[tuple[int, int], Race] = {}
     for part in space.parts:
-        search = _Search(part, budget)
-        for first, second, situation in search.races():
+        search = _Search(part, counter)
+        for first, second, configuration in search.races():
             # By identity: a loop's rounds share their events, but equal events may be distinct.
             key = (id(first.event), id(second.event))
             if key in found:
                 continue
             if len(found) == MOST_RACES:
-                budget.job.warn(f"only the first {MOST_RACES} races are shown")
+                counter.job.warn(f"only the first {MOST_RACES} races are shown")
                 return list(found.values())
-            trace = Trace(space.instances, moments_of(search.way_to(situation), space.steps))
+            trace = Trace(space.instances, moments_of(search.way_to(configuration), space.steps))
             found[key] = Race(first.event, second.event, _text(first.event, second.event), trace)
     return list(found.values())
 
@@ -58,52 +58,55 @@ def _text(first: Event, second: Event) -> str:
 
 
 class _Search:
-    def __init__(self, rules: Rules, budget: Budget) -> None:
-        self._rules = rules
-        self._budget = budget
-        self._came_from: dict[Situation, tuple[Situation, Move] | None] = {rules.start: None}
-        sent = {atom.message for atom in rules.atoms if atom.event.act is Act.OUT}
+    def __init__(self, semantics: Semantics, counter: StepCounter) -> None:
+        self._semantics = semantics
+        self._counter = counter
+        self._came_from: dict[Configuration, tuple[Configuration, Move] | None] = {
+            semantics.start: None
+        }
+        sent = {atom.message for atom in semantics.atoms if atom.event.act is Act.OUT}
         self._slots = {
-            atom: rules.slots[atom.message]
-            for atom in rules.atoms
+            atom: semantics.slots[atom.message]
+            for atom in semantics.atoms
             if atom.event.act is Act.IN and atom.message is not None and atom.message in sent
         }
         self._inputs = {slot.shift: atom for atom, slot in self._slots.items()}
         self._bound_for: dict[int, int] = defaultdict(int)
         for atom, slot in self._slots.items():
-            self._bound_for[atom.lane] |= 1 << slot.shift
+            self._bound_for[atom.instance] |= 1 << slot.shift
         self._judged: dict[Atom, int] = defaultdict(int)
-        self._strands = _strands(rules.part)
+        self._par_operands = _par_operands(semantics.part)
 
-    def races(self) -> Iterator[tuple[Atom, Atom, Situation]]:
-        frontier = [self._rules.start] if self._slots else []
-        for situation in frontier:
-            if self._budget.steps > MOST_STEPS:
-                self._budget.job.warn(
+    def races(self) -> Iterator[tuple[Atom, Atom, Configuration]]:
+        frontier = [self._semantics.start] if self._slots else []
+        for configuration in frontier:
+            if self._counter.steps > MOST_STEPS:
+                self._counter.job.warn(
                     f"the search for races stopped at its limit of {MOST_STEPS:,} steps; "
                     "there may be more"
                 )
                 return
-            for first in self._rules.next_events(situation, self._budget):
+            for first in self._semantics.next_events(configuration, self._counter):
                 if first in self._slots:
                     yield from (
-                        (first, rival, situation) for rival in self._rivals(first, situation)
+                        (first, rival, configuration)
+                        for rival in self._rivals(first, configuration)
                     )
-            for move, after in self._rules.moves(situation, self._budget):
+            for move, after in self._semantics.moves(configuration, self._counter):
                 if after not in self._came_from:
-                    self._came_from[after] = (situation, move)
+                    self._came_from[after] = (configuration, move)
                     frontier.append(after)
 
-    def _rivals(self, first: Atom, situation: Situation) -> Iterator[Atom]:
+    def _rivals(self, first: Atom, configuration: Configuration) -> Iterator[Atom]:
         """Inputs drawn after `first` whose messages can arrive now, each only once."""
-        _, _, transit, queue = situation
+        _, _, transit, queue = configuration
         slot = self._slots[first]
-        bits = transit & self._bound_for[first.lane] & ~self._judged[first]
-        if self._rules.delivery == "fifo":
-            bits &= ~self._rules.behind(slot, transit, queue)
+        bits = transit & self._bound_for[first.instance] & ~self._judged[first]
+        if self._semantics.delivery == "fifo":
+            bits &= ~self._semantics.behind(slot, transit, queue)
         self._judged[first] |= bits
         while bits:
-            self._budget.spend(1)
+            self._counter.spend(1)
             lowest = bits & -bits
             bits ^= lowest
             second = self._inputs[lowest.bit_length() - 1]
@@ -111,30 +114,32 @@ class _Search:
                 yield second
 
     def _is_drawn_before(self, first: Atom, second: Atom) -> bool:
-        own, others = self._strands[first], self._strands[second]
-        if all(others.get(block, strand) == strand for block, strand in own.items()):
+        own, others = self._par_operands[first], self._par_operands[second]
+        if all(others.get(block, operand) == operand for block, operand in own.items()):
             return first.position < second.position
         behind = [second]
         for atom in behind:
             behind += [
-                each for each in atom.waits if each.lane == first.lane and each not in behind
+                each
+                for each in atom.waits
+                if each.instance == first.instance and each not in behind
             ]
         return first in behind
 
-    def way_to(self, situation: Situation) -> list[Move]:
+    def way_to(self, configuration: Configuration) -> list[Move]:
         moves = []
-        while (last := self._came_from[situation]) is not None:
-            situation, move = last
+        while (last := self._came_from[configuration]) is not None:
+            configuration, move = last
             moves.append(move)
         return moves[::-1]
 
 
-def _strands(part: Block) -> dict[Atom, dict[Block, int]]:
+def _par_operands(part: Block) -> dict[Atom, dict[Block, int]]:
     """For each event, its operand in each `par` and coregion around it."""
-    strands: dict[Atom, dict[Block, int]] = defaultdict(dict)
+    operands: dict[Atom, dict[Block, int]] = defaultdict(dict)
     for block in nodes_of(part):
         if isinstance(block, Block) and block.operator == "par":
             for index, child in enumerate(block.children):
                 for atom in atoms_of(child):
-                    strands[atom][block] = index
-    return strands
+                    operands[atom][block] = index
+    return operands

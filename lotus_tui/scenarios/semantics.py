@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from lotus_tui.model.chart import Act, Delivery, Event
 from lotus_tui.model.machine import TAU
-from lotus_tui.scenarios.instance_automata import Lanes
-from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.instance_automata import InstanceAutomata
+from lotus_tui.scenarios.limits import StepCounter
 from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
 
 
@@ -75,11 +75,11 @@ def _ranks(atoms: Sequence[Atom]) -> list[int]:
 
 Queue: TypeAlias = tuple[tuple[int, int], ...]
 """Channel and slot of messages in transit, by channel and then by age."""
-Situation: TypeAlias = tuple[tuple[int, ...], int, int, Queue]
-"""Each lane's place, the branches ruled out, a counter in each slot in transit, the queue."""
+Configuration: TypeAlias = tuple[tuple[int, ...], int, int, Queue]
+"""Each instance's location, the branches ruled out, a counter in each slot in transit, the queue."""
 Move: TypeAlias = tuple[Atom, ...]
-State: TypeAlias = tuple[Situation, ...]
-"""Every situation that one sequence of steps can lead to: choice is delayed."""
+State: TypeAlias = tuple[Configuration, ...]
+"""Every configuration that one sequence of steps can lead to: choice is delayed."""
 
 
 class Slot:
@@ -93,14 +93,14 @@ class Slot:
         self.channel = channel
 
 
-class Rules:
+class Semantics:
     def __init__(self, part: Block, steps: Steps, delivery: Delivery, is_term: bool) -> None:
         self.part = part
         self.steps = steps
         self.delivery = delivery
-        self.lanes = Lanes(part)
+        self.automata = InstanceAutomata(part)
         self.atoms = atoms_of(part)
-        self.start: Situation = (self.lanes.starts, 0, 0, ())
+        self.start: Configuration = (self.automata.starts, 0, 0, ())
         self.slots = _slots(self.atoms)
         self._channel_bits: dict[int, int] = defaultdict(int)
         self._queued: set[int] = set()
@@ -113,29 +113,31 @@ class Rules:
                 self.slots[a.message].channel for a in unordered if a.message is not None
             }
 
-    def moves(self, situation: Situation, budget: Budget) -> list[tuple[Move, Situation]]:
-        singles = self._singles(situation, budget)
+    def moves(
+        self, configuration: Configuration, counter: StepCounter
+    ) -> list[tuple[Move, Configuration]]:
+        singles = self._singles(configuration, counter)
         if self.delivery != "sync":
             return singles
-        moves: list[tuple[Move, Situation]] = []
+        moves: list[tuple[Move, Configuration]] = []
         for (atom,), between in singles:
             if atom.message is None:
                 moves.append(((atom,), between))
                 continue
-            for (other,), after in self._singles(between, budget, atom):
+            for (other,), after in self._singles(between, counter, atom):
                 moves.append(((atom, other), after))
         return moves
 
     def _singles(
-        self, situation: Situation, budget: Budget, sent: Atom | None = None
-    ) -> list[tuple[Move, Situation]]:
+        self, configuration: Configuration, counter: StepCounter, sent: Atom | None = None
+    ) -> list[tuple[Move, Configuration]]:
         """The events that can happen; given `sent`, only its inputs."""
-        places, ruled_out, transit, queue = situation
-        lanes = self.lanes
-        moves: list[tuple[Move, Situation]] = []
+        locations, ruled_out, transit, queue = configuration
+        automata = self.automata
+        moves: list[tuple[Move, Configuration]] = []
         offered = 0
-        for index, place in enumerate(places):
-            offers = lanes.options(place, ruled_out, budget)[0]
+        for index, location in enumerate(locations):
+            offers = automata.options(location, ruled_out, counter)[0]
             offered += len(offers)
             for atom, then, own in offers:
                 if sent and (atom.message != sent.message or atom.event.act is Act.OUT):
@@ -143,17 +145,17 @@ class Rules:
                 carried = self._carried(atom, transit, queue)
                 if carried is None:
                     continue
-                after, chosen = (*places[:index], then, *places[index + 1 :]), ruled_out | own
+                after, chosen = (*locations[:index], then, *locations[index + 1 :]), ruled_out | own
                 if atom.waits:
-                    for way in lanes.permissions(atom, after, chosen):
-                        moves.append(((atom,), lanes.settled(after, way) + carried))
+                    for way in automata.permissions(atom, after, chosen):
+                        moves.append(((atom,), automata.settled(after, way) + carried))
                 elif chosen:
-                    moves.append(((atom,), lanes.settled(after, chosen) + carried))
+                    moves.append(((atom,), automata.settled(after, chosen) + carried))
                 else:
                     moves.append(((atom,), (after, 0, carried[0], carried[1])))
-        # Large situations and open choices take more time, so their steps count for more.
-        bulk = len(queue) + len(places) + (transit.bit_length() + ruled_out.bit_length()) // 32
-        budget.spend(len(moves) * (1 + bool(ruled_out) + bulk // 64) + offered // 16 + 1)
+        # Large configurations and open choices take more time, so their steps count for more.
+        bulk = len(queue) + len(locations) + (transit.bit_length() + ruled_out.bit_length()) // 32
+        counter.spend(len(moves) * (1 + bool(ruled_out) + bulk // 64) + offered // 16 + 1)
         return moves
 
     def _carried(self, atom: Atom, transit: int, queue: Queue) -> tuple[int, Queue] | None:
@@ -191,16 +193,16 @@ class Rules:
         later = queue[queue.index((slot.channel, slot.shift)) + 1 :]
         return sum({1 << shift for channel, shift in later if channel == slot.channel})
 
-    def is_complete(self, situation: Situation, budget: Budget) -> bool:
-        places, ruled_out, transit, _ = situation
-        return not transit and bool(self.lanes.endings(places, ruled_out, budget))
+    def is_complete(self, configuration: Configuration, counter: StepCounter) -> bool:
+        locations, ruled_out, transit, _ = configuration
+        return not transit and bool(self.automata.endings(locations, ruled_out, counter))
 
-    def successors(self, state: State, budget: Budget) -> list[tuple[int, State]]:
+    def successors(self, state: State, counter: StepCounter) -> list[tuple[int, State]]:
         """Each step that can happen, in reading order, with the state after it."""
         rank, number = self.steps.rank, self.steps.number
-        moves = [move for situation in state for move in self.moves(situation, budget)]
+        moves = [move for configuration in state for move in self.moves(configuration, counter)]
         moves.sort(key=lambda move: rank[move[0][0].position])
-        reached: dict[int, list[Situation]] = {}
+        reached: dict[int, list[Configuration]] = {}
         for move, after in moves:
             reached.setdefault(number[move[0].position], []).append(after)
         return [
@@ -208,30 +210,30 @@ class Rules:
             for step, after in reached.items()
         ]
 
-    def replay(self, word: Sequence[int]) -> tuple[list[Move], Situation]:
+    def replay(self, word: Sequence[int]) -> tuple[list[Move], Configuration]:
         """Events that spell `word`, and where they end: at a complete end, if any do."""
-        budget = Budget.unlimited()
+        counter = StepCounter.unlimited()
         number = self.steps.number
-        layers: list[dict[Situation, tuple[Situation, Move]]] = []
+        layers: list[dict[Configuration, tuple[Configuration, Move]]] = []
         current = [self.start]
         for step in word:
             layers.append({})
-            for situation in current:
-                for move, after in self.moves(situation, budget):
+            for configuration in current:
+                for move, after in self.moves(configuration, counter):
                     if number[move[0].position] == step:
-                        layers[-1].setdefault(after, (situation, move))
+                        layers[-1].setdefault(after, (configuration, move))
             current = list(layers[-1])
-        end = at = next((each for each in current if self.is_complete(each, budget)), current[0])
+        end = at = next((each for each in current if self.is_complete(each, counter)), current[0])
         moves = []
         for layer in reversed(layers):
             at, move = layer[at]
             moves.append(move)
         return moves[::-1], end
 
-    def next_events(self, situation: Situation, budget: Budget) -> Iterator[Atom]:
-        """What the lanes would do if nothing held them back."""
-        for place in situation[0]:
-            for atom, _, _ in self.lanes.options(place, situation[1], budget)[0]:
+    def next_events(self, configuration: Configuration, counter: StepCounter) -> Iterator[Atom]:
+        """What the instances would do if nothing held them back."""
+        for location in configuration[0]:
+            for atom, _, _ in self.automata.options(location, configuration[1], counter)[0]:
                 yield atom
 
 

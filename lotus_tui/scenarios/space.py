@@ -12,16 +12,16 @@ from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
-from lotus_tui.scenarios.exploration import graph_of
-from lotus_tui.scenarios.filters import Filter, Watch
+from lotus_tui.scenarios.exploration import trace_dfa_of
+from lotus_tui.scenarios.filters import Filter, Monitor
 from lotus_tui.scenarios.groups import representatives, same_chart
-from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.semantics import Move, Rules, Situation, Steps
+from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.semantics import Move, Semantics, Configuration, Steps
 from lotus_tui.scenarios.trace_dfa import (
     COMPLETE,
     DEAD,
-    Combinations,
-    Graph,
+    Interleavings,
+    TraceDfa,
     merge_order,
     of_kind,
     product,
@@ -44,10 +44,10 @@ def explore(
 class _Section:
     """The traces of one kind that pass a filter."""
 
-    graphs: list[Graph]
+    dfas: list[TraceDfa]
     wanted: int
     traces: int
-    entries: Combinations
+    entries: Interleavings
     """The traces themselves, or one for each group."""
 
 
@@ -57,63 +57,65 @@ class TraceSpace:
     ) -> None:
         root = unfold(chart, loops)
         atoms = atoms_of(root)
-        budget = Budget(job)
-        budget.job.tick()
+        counter = StepCounter(job)
+        counter.job.tick()
         self.delivery = delivery
         self.instances = tuple(
             dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms)])
         )
         self.steps = Steps(atoms, delivery)
         self.labels = [step.label for step in self.steps.all]
-        budget.job.tick()
+        counter.job.tick()
         is_term = chart.term is not None
         self.parts = [
-            Rules(part, self.steps, delivery, is_term) for part in independent_parts(root)
+            Semantics(part, self.steps, delivery, is_term) for part in independent_parts(root)
         ]
-        self.graphs = [graph_of(part, budget) for part in self.parts]
+        self.dfas = [trace_dfa_of(part, counter) for part in self.parts]
         self._part_of = {
             self.steps.number[atom.position]: number
             for number, part in enumerate(self.parts)
             for atom in part.atoms
         }
-        watch = Watch(_EVERYTHING, self.steps.all)
-        self._whole = {kind: self._section(kind, watch, Budget(job)) for kind in (True, False)}
+        monitor = Monitor(_EVERYTHING, self.steps.all)
+        self._whole = {
+            kind: self._section(kind, monitor, StepCounter(job)) for kind in (True, False)
+        }
         self.traces = self._whole[False].traces
         self.deadlocks = self._whole[True].traces
 
     def select(self, wanted: Filter = _EVERYTHING, job: Job | None = None) -> Listing:
-        return Listing(self, self._sections(wanted, Budget(job)), grouped=False)
+        return Listing(self, self._sections(wanted, StepCounter(job)), grouped=False)
 
     def charts(self, wanted: Filter = _EVERYTHING, job: Job | None = None) -> Listing:
         """One trace for each group of the selected traces that are the same chart."""
         sections = []
-        for section in self._sections(wanted, Budget(job)):
-            budget = Budget(job)
-            firsts = [representatives(graph, self.steps.all, budget) for graph in section.graphs]
-            entries = Combinations(firsts, section.wanted, False, budget)
+        for section in self._sections(wanted, StepCounter(job)):
+            counter = StepCounter(job)
+            firsts = [representatives(dfa, self.steps.all, counter) for dfa in section.dfas]
+            entries = Interleavings(firsts, section.wanted, False, counter)
             sections.append(replace(section, entries=entries))
         return Listing(self, sections, grouped=True)
 
-    def _sections(self, wanted: Filter, budget: Budget) -> list[_Section]:
-        watch = Watch(wanted, self.steps.all)
+    def _sections(self, wanted: Filter, counter: StepCounter) -> list[_Section]:
+        monitor = Monitor(wanted, self.steps.all)
         kinds = [kind for kind in (True, False) if wanted.deadlocks in (None, kind)]
         sections = [
-            self._section(kind, watch, budget) if watch.wanted else self._whole[kind]
+            self._section(kind, monitor, counter) if monitor.wanted else self._whole[kind]
             for kind in kinds
             if self._whole[kind].traces
         ]
         return [section for section in sections if section.traces]
 
-    def _section(self, deadlocks: bool, watch: Watch, budget: Budget) -> _Section:
-        graphs = []
-        if not deadlocks or any(DEAD in graph.ends for graph in self.graphs):
-            ties = [[self._part_of[step] for step in order] for order in watch.orders]
+    def _section(self, deadlocks: bool, monitor: Monitor, counter: StepCounter) -> _Section:
+        dfas = []
+        if not deadlocks or any(DEAD in dfa.tags for dfa in self.dfas):
+            ties = [[self._part_of[step] for step in order] for order in monitor.orders]
             for parts in linked(len(self.parts), ties):
-                own = [of_kind(self.graphs[part], deadlocks, budget) for part in parts]
-                graphs.append(watch.over(product(own, self.rank_of, budget), budget))
-        wanted = watch.wanted | (DEAD if deadlocks else COMPLETE)
-        entries = Combinations(graphs, wanted, True, budget)
-        return _Section(graphs, wanted, entries.count, entries)
+                own = [of_kind(self.dfas[part], deadlocks, counter) for part in parts]
+                dfas.append(monitor.over(product(own, self.rank_of, counter), counter))
+        wanted = monitor.wanted | (DEAD if deadlocks else COMPLETE)
+        entries = Interleavings(dfas, wanted, True, counter)
+        return _Section(dfas, wanted, entries.count, entries)
 
     def rank_of(self, step: int) -> int:
         return self.steps.all[step].rank
@@ -125,7 +127,7 @@ class TraceSpace:
             for step in word:
                 own_words[self._part_of[step]].append(step)
         moves: list[Iterator[Move]] = []
-        ends: list[tuple[Rules, Situation]] = []
+        ends: list[tuple[Semantics, Configuration]] = []
         for part, word in zip(self.parts, own_words, strict=True):
             own, end = part.replay(word)
             moves.append(iter(own))
@@ -160,13 +162,13 @@ class Listing:
             return 1
         if section.entries.count == 1:
             return section.traces
-        budget = Budget.unlimited()
+        counter = StepCounter.unlimited()
         words, _ = section.entries.at(index)
-        graphs = [
-            same_chart(graph, word, self._space.steps.all, budget)
-            for graph, word in zip(section.graphs, words, strict=True)
+        dfas = [
+            same_chart(dfa, word, self._space.steps.all, counter)
+            for dfa, word in zip(section.dfas, words, strict=True)
         ]
-        return Combinations(graphs, section.wanted, True, budget).count
+        return Interleavings(dfas, section.wanted, True, counter).count
 
     def _find(self, index: int) -> tuple[_Section, int]:
         within = index
@@ -186,20 +188,20 @@ def to_machine(
     """The smallest deterministic one. Complete ends are final; a deadlock is a plain dead end."""
     job = job or Job()
     space = explore(chart, delivery, loops, job)
-    _check_size(space.graphs, job)
+    _check_size(space.dfas, job)
     final = np.ones(1, np.bool_)
     rows: Indices = np.zeros((0, 3), np.int32)
-    for graph in space.graphs:
+    for dfa in space.dfas:
         job.tick()
-        rows = _side_by_side(rows, len(final), _rows(graph, job), len(graph.edges))
-        final = np.outer(final, [tag == COMPLETE for tag in reversed(graph.ends)]).ravel()
+        rows = _side_by_side(rows, len(final), _rows(dfa, job), len(dfa.transitions))
+        final = np.outer(final, [tag == COMPLETE for tag in reversed(dfa.tags)]).ravel()
     source, steps, target = rows[np.argsort(rows[:, 0], kind="stable")].T.copy()
     kinds = np.where(final, Kind.FINAL, Kind.PLAIN).astype(np.uint8)
     return Machine.generated(chart.name, kinds, source, Column(steps, tuple(space.labels)), target)
 
 
-def _check_size(graphs: Sequence[Graph], job: Job) -> None:
-    states, transitions = product_size(graphs)
+def _check_size(dfas: Sequence[TraceDfa], job: Job) -> None:
+    states, transitions = product_size(dfas)
     job.check_states(states)
     most = _TRANSITIONS_FOR_EACH_STATE * max(job.max_states, MAX_STATES)
     if transitions > most:
@@ -209,13 +211,13 @@ def _check_size(graphs: Sequence[Graph], job: Job) -> None:
         )
 
 
-def _rows(graph: Graph, job: Job) -> Indices:
+def _rows(dfa: TraceDfa, job: Job) -> Indices:
     """Source, step and target, numbered so that the first state is 0."""
-    root = graph.root
+    root = dfa.start
     return indices(
         cell
-        for source, edges in enumerate(job.each(graph.edges))
-        for step, target in edges
+        for source, transitions in enumerate(job.each(dfa.transitions))
+        for step, target in transitions
         for cell in (root - source, step, root - target)
     ).reshape(-1, 3)
 

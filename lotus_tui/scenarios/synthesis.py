@@ -11,12 +11,12 @@ from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
-from lotus_tui.scenarios.nfa import Projection, Stories, projection
+from lotus_tui.scenarios.nfa import Projection, EventNfa, projection
 from lotus_tui.scenarios.semantics import Steps
 from lotus_tui.scenarios.unrolling import Atom
 
 
-def stories_of(chart: Chart, job: Job) -> Stories:
+def nfa_of(chart: Chart, job: Job) -> EventNfa:
     if chart.term is not None:
         raise InputError(f"{chart.name} is a process term, and this takes a chart")
     events = list(chart.events)
@@ -24,7 +24,7 @@ def stories_of(chart: Chart, job: Job) -> Stories:
         job.warn("an instance that is created is taken to be there from the start")
     if any(event.before for event in events):
         job.warn("'before' is followed only within a coregion")
-    return Stories.of(chart)
+    return EventNfa.of(chart)
 
 
 def labels_of(events: Sequence[Event], delivery: Delivery) -> dict[Event, str]:
@@ -33,7 +33,7 @@ def labels_of(events: Sequence[Event], delivery: Delivery) -> dict[Event, str]:
     return {event: steps.all[step].label for event, step in zip(events, steps.number, strict=True)}
 
 
-def part_of(stories: Stories, instance: str, job: Job, *, whole: bool = True) -> Projection:
+def projection(nfa: EventNfa, instance: str, job: Job, *, whole: bool = True) -> Projection:
     """Unless `whole`, a message to oneself is its output alone."""
 
     def is_seen(event: Event) -> bool:
@@ -44,16 +44,16 @@ def part_of(stories: Stories, instance: str, job: Job, *, whole: bool = True) ->
         job.tick()
         job.check_states(states)
 
-    return projection(stories, is_seen, count)
+    return projection(nfa, is_seen, count)
 
 
 def synthesise(chart: Chart, job: Job | None = None) -> list[Machine]:
     """Both ends of a message have one action, so composing them gives sync delivery."""
     job = job or Job()
-    stories = stories_of(chart, job)
-    labels = labels_of(stories.events, "sync")
+    nfa = nfa_of(chart, job)
+    labels = labels_of(nfa.events, "sync")
     return [
-        _machine(name, part_of(stories, name, job, whole=False), labels) for name in chart.instances
+        _machine(name, projection(nfa, name, job, whole=False), labels) for name in chart.instances
     ]
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 from lotus_tui.model.chart import Compound, Event, Term
-from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.limits import StepCounter
 from lotus_tui.scenarios.semantics import Step
 from lotus_tui.scenarios.space import TraceSpace
-from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, Graph, product, product_size
+from lotus_tui.scenarios.trace_dfa import COMPLETE, DEAD, TraceDfa, product, product_size
 
 Operator: TypeAlias = Literal[".", "+", "||"]
 
@@ -71,45 +71,47 @@ class _TooLargeError(Exception):
 
 def expansion(space: TraceSpace, most_events: int = 400) -> Term | None:
     """None when it is too large to read. A deadlock ends in the empty sum, `delta`."""
-    if product_size(space.graphs)[1] > most_events:
+    if product_size(space.dfas)[1] > most_events:
         return None
-    graph = product(space.graphs, space.rank_of, Budget.unlimited())
+    dfa = product(space.dfas, space.rank_of, StepCounter.unlimited())
     try:
-        return _Factoring(graph, space.steps.all, most_events).between(graph.root, _END, 0)
+        return _Factoring(dfa, space.steps.all, most_events).between(dfa.start, _END, 0)
     except _TooLargeError:
         return None
 
 
 class _Factoring:
-    def __init__(self, graph: Graph, steps: Sequence[Step], most_events: int) -> None:
-        self._graph = graph
+    def __init__(self, dfa: TraceDfa, steps: Sequence[Step], most_events: int) -> None:
+        self._dfa = dfa
         self._steps = steps
         self._events_left = most_events
-        self._joins: list[int] = []
+        self._post_dominator: list[int] = []
         """For each state, the nearest that every way onward passes through."""
-        for edges, tag in zip(graph.edges, graph.ends, strict=True):
-            self._joins.append(self._meeting([to for _, to in edges]) if tag is None else _END)
+        for transitions, tag in zip(dfa.transitions, dfa.tags, strict=True):
+            self._post_dominator.append(
+                self._common_post_dominator([to for _, to in transitions]) if tag is None else _END
+            )
 
-    def _meeting(self, states: Sequence[int]) -> int:
+    def _common_post_dominator(self, states: Sequence[int]) -> int:
         heads = set(states)
         while len(heads) > 1:
             heads.remove(highest := max(heads))
-            heads.add(self._joins[highest])
+            heads.add(self._post_dominator[highest])
         return heads.pop()
 
     def between(self, state: int, stop: int, depth: int) -> Term:
         factors = []
         while state != stop:
-            factors.append(self._sum(self._branches(state), self._joins[state], depth + 1))
-            state = self._joins[state]
+            factors.append(self._sum(self._branches(state), self._post_dominator[state], depth + 1))
+            state = self._post_dominator[state]
         return joined(".", factors)
 
     def _branches(self, state: int) -> list[_Branch]:
-        edges, tag = self._graph.edges[state], self._graph.ends[state]
-        self._events_left -= sum(len(self._steps[step].events) for step, _ in edges)
+        transitions, tag = self._dfa.transitions[state], self._dfa.tags[state]
+        self._events_left -= sum(len(self._steps[step].events) for step, _ in transitions)
         if self._events_left < 0:
             raise _TooLargeError
-        branches = [(joined(".", self._steps[step].events), target) for step, target in edges]
+        branches = [(joined(".", self._steps[step].events), target) for step, target in transitions]
         if tag in (COMPLETE, DEAD):
             branches.append((DEADLOCK if tag == DEAD else EMPTY, _END))
         return branches
@@ -121,12 +123,12 @@ class _Factoring:
         families: dict[int, list[_Branch]] = {}
         for index, branch in enumerate(branches):
             last = branch[1]
-            while last != stop and self._joins[last] != stop:
-                last = self._joins[last]
+            while last != stop and self._post_dominator[last] != stop:
+                last = self._post_dominator[last]
             families.setdefault(_END - 1 - index if last == stop else last, []).append(branch)
         summands = []
         for family in families.values():
-            meeting = self._meeting([state for _, state in family])
-            start = family[0][0] if len(family) == 1 else self._sum(family, meeting, depth + 1)
-            summands.append(joined(".", [start, self.between(meeting, stop, depth)]))
+            join = self._common_post_dominator([state for _, state in family])
+            start = family[0][0] if len(family) == 1 else self._sum(family, join, depth + 1)
+            summands.append(joined(".", [start, self.between(join, stop, depth)]))
         return joined("+", summands)

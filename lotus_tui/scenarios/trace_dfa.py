@@ -8,37 +8,39 @@ from dataclasses import dataclass
 from math import comb
 from typing import TypeAlias, TypeVar
 
-from lotus_tui.scenarios.limits import Budget
+from lotus_tui.scenarios.limits import StepCounter
 
 COMPLETE = 0
 DEAD = 1
 """Bit 0 of an ending's tag. Filters use the higher bits."""
 
-Edges: TypeAlias = tuple[tuple[int, int], ...]
+Transitions: TypeAlias = tuple[tuple[int, int], ...]
 """Steps and their targets, in reading order."""
 S = TypeVar("S", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Graph:
-    """Edges lead to lower numbers, and the last state is the first. With no states it is empty."""
+class TraceDfa:
+    """Transitions lead to lower numbers, and the last state is the first. With no states it is empty."""
 
-    edges: list[Edges]
-    ends: list[int | None]
+    transitions: list[Transitions]
+    tags: list[int | None]
     """A tag for each state at which a sequence may end."""
 
     @property
-    def root(self) -> int:
-        return len(self.edges) - 1
+    def start(self) -> int:
+        return len(self.transitions) - 1
 
 
 def build(
-    start: S, expand: Callable[[S], tuple[Sequence[tuple[int, S]], int | None]], budget: Budget
-) -> Graph:
+    start: S,
+    expand: Callable[[S], tuple[Sequence[tuple[int, S]], int | None]],
+    counter: StepCounter,
+) -> TraceDfa:
     """`expand` gives a state's steps and its tag. States that reach no ending are dropped."""
-    graph = Graph([], [])
+    dfa = TraceDfa([], [])
     numbers: dict[S, int] = {}
-    by_future: dict[tuple[int | None, Edges], int] = {}
+    by_future: dict[tuple[int | None, Transitions], int] = {}
     stack: list[tuple[S, Sequence[tuple[int, S]] | None, int | None]] = [(start, None, None)]
     while stack:
         state, steps, tag = stack.pop()
@@ -50,72 +52,72 @@ def build(
                     (after, None, None) for _, after in reversed(steps) if after not in numbers
                 ]
             continue
-        edges = tuple([(step, to) for step, after in steps if (to := numbers[after]) >= 0])
+        transitions = tuple([(step, to) for step, after in steps if (to := numbers[after]) >= 0])
         number = -1
-        if edges or tag is not None:
-            number = by_future.setdefault((tag, tuple(sorted(edges))), len(graph.edges))
-        if number == len(graph.edges):
-            graph.edges.append(edges)
-            graph.ends.append(tag)
+        if transitions or tag is not None:
+            number = by_future.setdefault((tag, tuple(sorted(transitions))), len(dfa.transitions))
+        if number == len(dfa.transitions):
+            dfa.transitions.append(transitions)
+            dfa.tags.append(tag)
         numbers[state] = number
-        budget.job.check_states(len(numbers))
-    return graph
+        counter.job.check_states(len(numbers))
+    return dfa
 
 
-def product(graphs: Sequence[Graph], rank: Callable[[int], int], budget: Budget) -> Graph:
-    """Every interleaving of graphs that share no step."""
-    if len(graphs) == 1:
-        return graphs[0]
-    if not all(graph.edges for graph in graphs):
-        return Graph([], [])
-    states, edges = product_size(graphs)
-    budget.job.check_states(states)
-    budget.foresee(edges)
+def product(dfas: Sequence[TraceDfa], rank: Callable[[int], int], counter: StepCounter) -> TraceDfa:
+    """Every interleaving of dfas that share no step."""
+    if len(dfas) == 1:
+        return dfas[0]
+    if not all(dfa.transitions for dfa in dfas):
+        return TraceDfa([], [])
+    states, transitions = product_size(dfas)
+    counter.job.check_states(states)
+    counter.check(transitions)
 
     def expand(at: tuple[int, ...]) -> tuple[list[tuple[int, tuple[int, ...]]], int | None]:
         steps = [
             (step, (*at[:index], target, *at[index + 1 :]))
-            for index, graph in enumerate(graphs)
-            for step, target in graph.edges[at[index]]
+            for index, dfa in enumerate(dfas)
+            for step, target in dfa.transitions[at[index]]
         ]
-        budget.spend(len(steps))
-        steps.sort(key=lambda edge: rank(edge[0]))
+        counter.spend(len(steps))
+        steps.sort(key=lambda transition: rank(transition[0]))
         tag = 0
-        for graph, state in zip(graphs, at, strict=True):
-            if (own := graph.ends[state]) is None:
+        for dfa, state in zip(dfas, at, strict=True):
+            if (own := dfa.tags[state]) is None:
                 return steps, None
             tag |= own
         return steps, tag
 
-    return build(tuple(graph.root for graph in graphs), expand, budget)
+    return build(tuple(dfa.start for dfa in dfas), expand, counter)
 
 
-def product_size(graphs: Sequence[Graph]) -> tuple[int, int]:
-    """States and edges."""
-    states, edges = 1, 0
-    for graph in graphs:
-        edges = edges * len(graph.edges) + states * sum(map(len, graph.edges))
-        states *= len(graph.edges)
-    return states, edges
+def product_size(dfas: Sequence[TraceDfa]) -> tuple[int, int]:
+    """States and transitions."""
+    states, transitions = 1, 0
+    for dfa in dfas:
+        transitions = transitions * len(dfa.transitions) + states * sum(map(len, dfa.transitions))
+        states *= len(dfa.transitions)
+    return states, transitions
 
 
-def of_kind(graph: Graph, deadlocks: bool, budget: Budget) -> Graph:
+def of_kind(dfa: TraceDfa, deadlocks: bool, counter: StepCounter) -> TraceDfa:
     """A part's share of the complete traces, or of the deadlocks.
 
     In a deadlock every part has stopped for good, though some may have finished.
     """
-    ends = [
-        tag if (not edges if deadlocks else tag == COMPLETE) else None
-        for edges, tag in zip(graph.edges, graph.ends, strict=True)
+    tags = [
+        tag if (not transitions if deadlocks else tag == COMPLETE) else None
+        for transitions, tag in zip(dfa.transitions, dfa.tags, strict=True)
     ]
-    if ends == graph.ends:
-        return graph
+    if tags == dfa.tags:
+        return dfa
 
-    def expand(state: int) -> tuple[Edges, int | None]:
-        budget.spend(1)
-        return graph.edges[state], ends[state]
+    def expand(state: int) -> tuple[Transitions, int | None]:
+        counter.spend(1)
+        return dfa.transitions[state], tags[state]
 
-    return build(graph.root, expand, budget)
+    return build(dfa.start, expand, counter)
 
 
 Shape: TypeAlias = tuple[int, int]
@@ -123,25 +125,25 @@ Shape: TypeAlias = tuple[int, int]
 Tally: TypeAlias = dict[Shape, int]
 
 
-class Combinations:
+class Interleavings:
     """Those in which the endings' tags together make up `wanted`.
 
     With `interleaved`, each way to merge the sequences counts separately.
     """
 
     def __init__(
-        self, graphs: Sequence[Graph], wanted: int, interleaved: bool, budget: Budget
+        self, dfas: Sequence[TraceDfa], wanted: int, interleaved: bool, counter: StepCounter
     ) -> None:
-        self._graphs = graphs
+        self._dfas = dfas
         self._wanted = wanted
-        self._stride = int(interleaved and len(graphs) > 1)
+        self._stride = int(interleaved and len(dfas) > 1)
         """What a step adds to a length: nothing when lengths do not matter."""
-        self._tallies = [_tallies(graph, self._stride, budget) for graph in graphs]
+        self._tallies = [_tallies(dfa, self._stride, counter) for dfa in dfas]
         self._from_part: list[Tally] = [{(0, 0): 1}]
         """For each part, the merges of it and of all later parts."""
         for tallies in reversed(self._tallies):
             self._from_part.append(
-                _merged(tallies[-1] if tallies else {}, self._from_part[-1], budget)
+                _merged(tallies[-1] if tallies else {}, self._from_part[-1], counter)
             )
         self._from_part.reverse()
         self.count = self._completions(0, 0, 0)
@@ -155,7 +157,7 @@ class Combinations:
         )
 
     def at(self, index: int) -> tuple[list[list[int]], int]:
-        """A sequence for each graph, and which of their merges is meant."""
+        """A sequence for each dfa, and which of their merges is meant."""
         words = []
         length = tag = 0
         merges = 1
@@ -173,11 +175,11 @@ class Combinations:
 
     def _word(self, part: int, shape: Shape, index: int) -> Iterator[int]:
         """Ending comes after going on, so that the first word leaves out nothing optional."""
-        graph, tallies = self._graphs[part], self._tallies[part]
-        state = graph.root
+        dfa, tallies = self._dfas[part], self._tallies[part]
+        state = dfa.start
         while True:
             shape = (shape[0] - self._stride, shape[1])
-            for step, target in graph.edges[state]:
+            for step, target in dfa.transitions[state]:
                 count = tallies[target].get(shape, 0)
                 if index < count:
                     yield step
@@ -188,27 +190,27 @@ class Combinations:
                 return
 
 
-def _tallies(graph: Graph, stride: int, budget: Budget) -> list[Tally]:
+def _tallies(dfa: TraceDfa, stride: int, counter: StepCounter) -> list[Tally]:
     """For each state, its ways to end, by shape. The shape of the first way comes first."""
     tallies: list[Tally] = []
-    for edges, ending in zip(graph.edges, graph.ends, strict=True):
+    for transitions, ending in zip(dfa.transitions, dfa.tags, strict=True):
         tally: Tally = {}
-        for _, target in edges:
+        for _, target in transitions:
             for (length, tag), count in tallies[target].items():
                 shape = (length + stride, tag)
                 tally[shape] = tally.get(shape, 0) + count
         if ending is not None:
             tally[0, ending] = tally.get((0, ending), 0) + 1
-        budget.spend(len(tally) // 2)
-        budget.job.tick()
+        counter.spend(len(tally) // 2)
+        counter.job.tick()
         tallies.append(tally)
     return tallies
 
 
-def _merged(first: Tally, second: Tally, budget: Budget) -> Tally:
+def _merged(first: Tally, second: Tally, counter: StepCounter) -> Tally:
     merged: Tally = defaultdict(int)
     for (length, tag), count in first.items():
-        budget.spend(len(second) * (1 + length // 16))
+        counter.spend(len(second) * (1 + length // 16))
         for (more, other), ways in second.items():
             merged[length + more, tag | other] += count * ways * comb(length + more, more)
     return merged

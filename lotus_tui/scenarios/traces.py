@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act, Event, Moment, Trace
-from lotus_tui.scenarios.limits import Budget
-from lotus_tui.scenarios.semantics import Move, Rules, Situation, Steps
+from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.semantics import Move, Semantics, Configuration, Steps
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,21 @@ def moments_of(moves: Iterable[Move], steps: Steps) -> tuple[Moment, ...]:
 
 
 def deadlock(
-    instances: tuple[str, ...], moments: tuple[Moment, ...], ends: Iterable[tuple[Rules, Situation]]
+    instances: tuple[str, ...],
+    moments: tuple[Moment, ...],
+    ends: Iterable[tuple[Semantics, Configuration]],
 ) -> Deadlock:
-    budget = Budget.unlimited()
+    counter = StepCounter.unlimited()
     blocked: list[Event] = []
     held: list[tuple[Event, Event]] = []
-    for rules, end in ends:
-        if rules.is_complete(end, budget):
+    for semantics, end in ends:
+        if semantics.is_complete(end, counter):
             continue
-        for atom in rules.next_events(end, budget):
+        for atom in semantics.next_events(end, counter):
             blocked.append(atom.event)
-            pending = (each for each in atom.waits if rules.lanes.is_pending(each, end[0], end[1]))
+            pending = (
+                each for each in atom.waits if semantics.automata.is_pending(each, end[0], end[1])
+            )
             held += [(atom.event, earlier.event) for earlier in pending]
     return Deadlock(
         instances, moments, True, tuple(dict.fromkeys(blocked)), tuple(dict.fromkeys(held))

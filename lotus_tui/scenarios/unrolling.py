@@ -18,7 +18,7 @@ class Atom:
     """One occurrence of an event."""
 
     event: Event
-    lane: int
+    instance: int
     """Its thread of control: the instance, or in a term the outermost parallel operand."""
     position: int
     message: int | None = None
@@ -33,18 +33,18 @@ class Block:
 
     operator: Literal["seq", "par", "alt", "rounds"]
     children: list[Node]
-    lanes: frozenset[int] = frozenset()
-    """Those of its children. In a term, a block with no events has a lane all the same."""
+    instances: frozenset[int] = frozenset()
+    """Those of its children. In a term, a block with no events has an instance all the same."""
 
     def __post_init__(self) -> None:
-        self.lanes = self.lanes.union(*map(lanes_of, self.children))
+        self.instances = self.instances.union(*map(instances_of, self.children))
 
 
 Node: TypeAlias = Atom | Block
 
 
-def lanes_of(node: Node) -> Iterable[int]:
-    return (node.lane,) if isinstance(node, Atom) else node.lanes
+def instances_of(node: Node) -> Iterable[int]:
+    return (node.instance,) if isinstance(node, Atom) else node.instances
 
 
 def nodes_of(root: Node) -> Iterator[Node]:
@@ -79,20 +79,22 @@ def _unfold_term(whole: Term) -> Block:
     messages: dict[tuple[str, str, str], int] = {}
     positions = iter(range(MOST_EVENTS))
 
-    def node(term: Term, lane: int) -> Node:
+    def node(term: Term, instance: int) -> Node:
         if isinstance(term, Compound):
-            children = [node(inner, lane) for inner in term.terms]
+            children = [node(inner, instance) for inner in term.terms]
             if term.operator == "+":
-                return Block("alt", children, frozenset([lane]))
+                return Block("alt", children, frozenset([instance]))
             return Block("seq" if term.operator == "." else "par", children)
         position = next(positions, None)
         if position is None:
             raise LimitError(f"more than {MOST_EVENTS:,} events, which is the limit for a term")
         key = (term.sender, term.receiver, term.name)
         message = messages.setdefault(key, len(messages)) if term.is_paired else None
-        return Atom(term, lane, position, message)
+        return Atom(term, instance, position, message)
 
-    return Block("par", [node(term, lane) for lane, term in enumerate(_side_by_side(whole))])
+    return Block(
+        "par", [node(term, instance) for instance, term in enumerate(_side_by_side(whole))]
+    )
 
 
 def _side_by_side(term: Term) -> Iterator[Term]:
@@ -115,7 +117,7 @@ class _Loose:
 class _Unroller:
     def __init__(self, chart: Chart, loops: int | None) -> None:
         self.loops = loops
-        self.lanes = {name: lane for lane, name in enumerate(chart.instances)}
+        self.instances = {name: instance for instance, name in enumerate(chart.instances)}
         self.positions = 0
         self.messages = 0
         events, choices = self._size(chart.items)
@@ -177,7 +179,9 @@ class _Unroller:
         return Block("seq", children)
 
     def _atom(self, event: Event, loose: _Loose) -> Atom:
-        atom = Atom(event, self.lanes.setdefault(event.instance, len(self.lanes)), self.positions)
+        atom = Atom(
+            event, self.instances.setdefault(event.instance, len(self.instances)), self.positions
+        )
         self.positions += 1
         loose.atoms.append(atom)
         loose.orderings += [(atom, tag) for tag in event.before]
@@ -258,20 +262,22 @@ def independent_parts(root: Block) -> list[Block]:
     atoms = atoms_of(root)
     sharing: dict[str | int, set[int]] = defaultdict(set)
     for atom in atoms:
-        sharing[atom.event.instance].add(atom.lane)
+        sharing[atom.event.instance].add(atom.instance)
         if atom.message is not None:
-            sharing[atom.message].add(atom.lane)
+            sharing[atom.message].add(atom.instance)
     links: list[Iterable[int]] = [*sharing.values()]
-    links += [(atom.lane, earlier.lane) for atom in atoms for earlier in atom.waits]
-    links += [lanes_of(node) for node in nodes_of(root) if is_choice(node)]
-    groups = linked(max(root.lanes, default=-1) + 1, links)
-    part_of = {lane: number for number, lanes in enumerate(groups) for lane in lanes}
+    links += [(atom.instance, earlier.instance) for atom in atoms for earlier in atom.waits]
+    links += [instances_of(node) for node in nodes_of(root) if is_choice(node)]
+    groups = linked(max(root.instances, default=-1) + 1, links)
+    part_of = {
+        instance: number for number, instances in enumerate(groups) for instance in instances
+    }
     pieces = _split(root, part_of)
     return [Block("seq", [pieces[number]]) for number in sorted(pieces)]
 
 
 def _split(node: Node, part_of: dict[int, int]) -> dict[int, Node]:
-    numbers = {part_of[lane] for lane in lanes_of(node)}
+    numbers = {part_of[instance] for instance in instances_of(node)}
     if isinstance(node, Atom) or len(numbers) <= 1:
         return dict.fromkeys(numbers, node)
     children: dict[int, list[Node]] = defaultdict(list)

@@ -174,7 +174,7 @@ def test_scouting_foresees_no_more_steps_than_exploring_takes(chart):
 
 
 def test_many_options_are_not_taken_for_concurrency(monkeypatch):
-    monkeypatch.setattr(exploration, "_STEPS_BEFORE_SCOUTING", 0)
+    monkeypatch.setattr(exploration, "_STEPS_BEFORE_PROBING", 0)
     options = [fragment("opt", message("A", "B", f"m{n}")) for n in range(40)]
     assert explore(drawn(*options), "sync").traces == 2**40
 
