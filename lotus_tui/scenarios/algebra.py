@@ -1,10 +1,15 @@
-"""A chart as process terms: one for each instance, or one for the whole."""
+"""A chart as process terms, one for each instance or one for the whole.
+
+General ordering is written by series-parallel decomposition of the partial order of events.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import TypeAlias
 
@@ -30,7 +35,7 @@ _DELIVERIES: tuple[Delivery, ...] = ("async", "fifo", "sync")
 
 
 def terms(chart: Chart, loops: int | None = None) -> list[tuple[str, Term]]:
-    """What each instance does, seen by itself."""
+    """Each instance's name, with the term of its own events."""
     root = unfold(chart, loops)
     instances = dict.fromkeys([*chart.instances, *(a.event.instance for a in atoms_of(root))])
     return [(name, _instance_term(root, name)) for name in instances]
@@ -48,7 +53,7 @@ def whole_term(chart: Chart, loops: int | None = None) -> Term:
         spaces = (explore(each, delivery, loops) for each in (chart, Chart(chart.name, term=term)))
         if not _same_traces(*spaces):
             raise InputError(
-                f"{chart.name} has no term: it tells independent messages that have the same sender, "
+                f"{chart.name} has no term: it tells apart messages that have the same sender, "
                 "receiver and name, and a term cannot"
             )
     return term
@@ -59,7 +64,7 @@ def _bare(event: Event) -> Event:
 
 
 def _instance_term(node: Node, instance: str) -> Term:
-    """General ordering counts here only within a coregion."""
+    """The term of one instance's events. General ordering counts only within a coregion."""
     if isinstance(node, Atom):
         return _bare(node.event) if node.event.instance == instance else EMPTY
     if _is_coregion(node):
@@ -87,7 +92,7 @@ def _is_coregion(block: Block) -> bool:
 
 
 def _part_term(part: Block) -> Term:
-    """A choice that several instances share is taken outside them, so that it stays one."""
+    """A sum over the choices that instances share, so that they all choose alike."""
     ordered = any(atom.waits for atom in atoms_of(part))
     summands = []
     events = 0
@@ -136,7 +141,7 @@ def _limited(variants: Iterator[Node]) -> list[Node]:
 
 
 def _ordered_term(variant: Node) -> Term:
-    """Lambda orders an input after its output, so the term may say that too, or not."""
+    """A series-parallel term for a variant, tried without and then with its messages' order."""
     for with_messages in (False, True):
         term = Order.of(variant, with_messages).series_parallel(_bare)
         if term is not None:
@@ -170,7 +175,7 @@ def _in_label_order(halves: Sequence[Atom], act: Act) -> list[int | None]:
 
 
 def _same_traces(first: TraceSpace, second: TraceSpace) -> bool:
-    """Graphs are minimal, so those of the same traces differ only in their numbering."""
+    """Language equality, as isomorphism of the minimal DFAs."""
     futures: dict[object, int] = {}
 
     def signature(space: TraceSpace) -> list[int]:
@@ -194,7 +199,7 @@ _Leaf: TypeAlias = Callable[[Event], Event]
 
 @dataclass(frozen=True)
 class Order:
-    """Sets of events are masks. Those in or after a cycle never happen, and are left out."""
+    """A partial order, with sets of events as bit masks. Those in or after a cycle are left out."""
 
     events: list[Event]
     """Each after all that it follows."""
@@ -226,11 +231,11 @@ class Order:
         return Order([atom.event for atom in index], earlier, related, len(index) < len(atoms))
 
     def series_parallel(self, leaf: _Leaf) -> Term | None:
-        """None if it has no such form. A cycle has none."""
+        """The order as a term of `.` and `||`, or None if it is not series-parallel."""
         return None if self.has_cycle else self._term(self._all, leaf, None, 0)
 
     def expanded(self, leaf: _Leaf) -> Term:
-        """Where `.` and `||` fall short, a sum over which event comes first."""
+        """The order as a term, with a sum over the first event where it is not series-parallel."""
         term = self._term(self._all, leaf, iter(range(MOST_EXPANDED)), 0)
         if term is None:
             raise LimitError(
@@ -263,7 +268,7 @@ class Order:
         return joined("+", summands)
 
     def _pieces(self, mask: int, operator: Operator) -> list[int]:
-        """`||` cannot part related events, and `.` cannot part unrelated ones."""
+        """Connected components of `mask`: by comparability for `||`, by its complement for `.`."""
         pieces = []
         while mask:
             piece = fresh = mask & -mask
@@ -304,15 +309,14 @@ def _instance_order(node: Node, last: dict[int, list[Atom]], after: dict[Atom, l
 
 
 def _sorted(after: dict[Atom, list[Atom]]) -> list[Atom]:
-    followers: dict[Atom, list[Atom]] = {atom: [] for atom in after}
+    """A topological order, without the atoms that lie in or after a cycle."""
+    sorter = TopologicalSorter(dict.fromkeys(after, ()))
     for atom, firsts in after.items():
-        for first in firsts:
-            followers[first].append(atom)
-    waiting = {atom: len(firsts) for atom, firsts in after.items()}
-    ready = [atom for atom in after if not waiting[atom]]
-    for atom in ready:
-        for follower in followers[atom]:
-            waiting[follower] -= 1
-            if not waiting[follower]:
-                ready.append(follower)
-    return ready
+        sorter.add(atom, *firsts)
+    with suppress(CycleError):
+        sorter.prepare()
+    order: list[Atom] = []
+    while ready := sorter.get_ready():
+        order += ready
+        sorter.done(*ready)
+    return order

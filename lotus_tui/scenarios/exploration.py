@@ -1,12 +1,13 @@
-"""From the semantics of a part to the dfa of its traces."""
+"""Exploring one part of a chart into the DFA of its traces.
+
+Once that has taken a while, two probes look for a lower bound on the size, so that a chart far past
+the limits is refused early.
+"""
 
 from __future__ import annotations
 
-import random
-from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise, zip_longest
-from math import sqrt
+from itertools import pairwise
 from typing import TypeAlias
 
 from lotus_tui.scenarios.limits import StepCounter
@@ -17,13 +18,15 @@ _STEPS_BEFORE_PROBING = 50_000
 
 
 def trace_dfa_of(semantics: Semantics, counter: StepCounter) -> TraceDfa:
+    """The minimal DFA of the part's complete traces and deadlocks, by subset construction."""
     probe_at: int | None = counter.steps + _STEPS_BEFORE_PROBING
 
     def expand(state: State) -> tuple[list[tuple[int, State]], int | None]:
         nonlocal probe_at
         if probe_at is not None and counter.steps > probe_at:
             probe_at = None
-            probe_size(semantics, counter)
+            _probe_width(semantics, counter)
+            _probe_long_runs(semantics, counter)
         steps = semantics.successors(state, counter)
         if any(semantics.is_complete(configuration, counter) for configuration in state):
             return steps, COMPLETE
@@ -34,27 +37,15 @@ def trace_dfa_of(semantics: Semantics, counter: StepCounter) -> TraceDfa:
 
 
 _Steps: TypeAlias = list[tuple[int, State]]
-_Walk: TypeAlias = list[tuple[State, int]]
-"""Each state passed, and the number of steps out of it."""
 
 _STEPS_FOR_A_WALK = 100_000
 _NARROW = 8
 _LONG_RUN = 200
 _SAMPLES = 6
-_FIRST_WALKS = 16
-_STEPS_FOR_ALL_WALKS = 300_000
-_MEETINGS_ALLOWED_FOR = 4
-"""Added to those seen, in case the walks were lucky."""
-
-
-def probe_size(semantics: Semantics, counter: StepCounter) -> None:
-    _probe_width(semantics, counter)
-    _probe_long_runs(semantics, counter)
-    _probe_bulk(semantics, counter)
 
 
 def _probe_width(semantics: Semantics, counter: StepCounter) -> None:
-    """n steps that can happen in any order make 2^n states."""
+    """Walks greedily towards many concurrent steps, since n of them make 2^n states."""
     give_up = counter.steps + _STEPS_FOR_A_WALK
     steps = semantics.successors((semantics.start,), counter)
     widest = _NARROW
@@ -85,7 +76,7 @@ def _in_turn(
 
 
 def _probe_long_runs(semantics: Semantics, counter: StepCounter) -> None:
-    """An instance that can run n steps ahead of the others makes about n²/2 states."""
+    """Seeks an instance that can run n steps ahead of the others, which makes n²/2 states."""
     give_up = counter.steps + _STEPS_FOR_A_WALK
     state: State = (semantics.start,)
     while counter.steps < give_up and (steps := semantics.successors(state, counter)):
@@ -117,38 +108,3 @@ def _run(
             if instances.isdisjoint(semantics.steps.all[step].instances) != theirs
         ][:1]
     return states
-
-
-def _probe_bulk(semantics: Semantics, counter: StepCounter) -> None:
-    """Random walks that seldom meet have many states to walk in, as in the birthday problem."""
-    own, draw = StepCounter(counter.job), random.Random(0)
-    walks: list[_Walk] = []
-    least = 0.0
-    while own.steps < _STEPS_FOR_ALL_WALKS:
-        walks.append(_random_walk(semantics, draw, own))
-        if len(walks) >= _FIRST_WALKS and len(walks).bit_count() == 1:
-            earlier, least = least, _least_steps(walks)
-            counter.check(int(least))
-            # Twice the walks show little more once they meet often.
-            if least < 1.3 * earlier:
-                return
-
-
-def _random_walk(semantics: Semantics, draw: random.Random, counter: StepCounter) -> _Walk:
-    state: State = (semantics.start,)
-    walk = []
-    while counter.steps < _STEPS_FOR_ALL_WALKS and (steps := semantics.successors(state, counter)):
-        walk.append((state, len(steps)))
-        state = draw.choice(steps)[1]
-    return walk
-
-
-def _least_steps(walks: list[_Walk]) -> float:
-    """Two walks meet least often if all states are as likely, so uneven odds only lower this."""
-    visits = Counter(state for walk in walks for state, _ in walk)
-    total = 0.0
-    for places in zip_longest(*walks):
-        level = list(filter(None, places))
-        meetings = sum(visits[state] - 1 for state, _ in level) + _MEETINGS_ALLOWED_FOR
-        total += sum(sqrt(steps) for _, steps in level) ** 2 / meetings
-    return total * (len(walks) - 1) / len(walks)

@@ -26,7 +26,7 @@ class Filter:
 
 
 class Monitor:
-    """Follows a trace and sets a bit of its tag for each demand that has been met."""
+    """An automaton that follows a trace and sets a bit of its tag for each demand met."""
 
     def __init__(self, wanted: Filter, steps: Sequence[Step]) -> None:
         self.wanted = 0
@@ -54,6 +54,7 @@ class Monitor:
         return bit
 
     def over(self, dfa: TraceDfa, counter: StepCounter) -> TraceDfa:
+        """The product of `dfa` and the monitor, without the traces that break a `before`."""
         if not self.wanted or not dfa.transitions:
             return dfa
 

@@ -1,4 +1,7 @@
-"""Traces that are the same chart: every instance sees the same sequence in each."""
+"""Grouping traces that are the same chart, that is, Mazurkiewicz-equivalent.
+
+Every instance sees the same sequence of steps in each trace of a group.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ _Word: TypeAlias = tuple[int, "_Word"] | None
 
 
 def representatives(dfa: TraceDfa, steps: Sequence[Step], counter: StepCounter) -> TraceDfa:
-    """The dfa of one trace from each group."""
+    """The DFA of one trace from each group of the traces of `dfa`."""
     if not dfa.transitions:
         return dfa
     independence = _Independence(dfa, steps)
@@ -25,7 +28,7 @@ def representatives(dfa: TraceDfa, steps: Sequence[Step], counter: StepCounter) 
 
 
 class _Independence:
-    """Sets of steps as masks. Two steps clash when they share an instance."""
+    """Two steps are independent when they share no instance. Sets of steps are bit masks."""
 
     def __init__(self, dfa: TraceDfa, steps: Sequence[Step]) -> None:
         used = {step for transitions in dfa.transitions for step, _ in transitions}
@@ -40,7 +43,7 @@ class _Independence:
             for instance in instances:
                 independent[instances] &= ~on[instance]
         self.independent = {step: independent[steps[step].instances] for step in used}
-        """The steps that do not clash with each."""
+        """For each step, those that are independent of it."""
 
 
 def _steps_commute(dfa: TraceDfa, independence: _Independence, counter: StepCounter) -> bool:
@@ -51,9 +54,8 @@ def _steps_commute(dfa: TraceDfa, independence: _Independence, counter: StepCoun
     bit, independent = independence.bit, independence.independent
     targets = [dict(transitions) for transitions in counter.job.each(dfa.transitions)]
     upcoming: list[int] = []  # steps that can be the next on their own instances
-    for transitions in dfa.transitions:
+    for transitions in counter.job.each(dfa.transitions):
         counter.spend(len(transitions) // 2)
-        counter.job.tick()
         possible = 0
         for index, (step, target) in enumerate(transitions):
             later = upcoming[target] & independent[step]
@@ -68,7 +70,7 @@ def _steps_commute(dfa: TraceDfa, independence: _Independence, counter: StepCoun
 
 
 def _by_sleep_sets(dfa: TraceDfa, independence: _Independence, counter: StepCounter) -> TraceDfa:
-    """The first trace of each group: a step passed over sleeps until its instance moves."""
+    """The first trace of each group, by sleep sets. Independent steps must commute."""
     bit, independent = independence.bit, independence.independent
     upcoming: list[int] = []
     certain: list[int] = []  # steps that are the next on their instances, whatever happens
@@ -95,7 +97,7 @@ def _by_sleep_sets(dfa: TraceDfa, independence: _Independence, counter: StepCoun
 
 
 def _by_enumeration(dfa: TraceDfa, steps: Sequence[Step], counter: StepCounter) -> TraceDfa:
-    """Gather the groups of every state's endings in turn. Exact always, but it lists them."""
+    """One trace of each group, by listing the groups from every state. It suits any DFA."""
     instances = sorted(
         {
             name

@@ -1,4 +1,4 @@
-"""A high-level chart as one graph of basic charts: references looked up, nesting opened out."""
+"""High-level charts (HMSCs): resolving references, the graph of basic charts, and flattening."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 from typing import TypeAlias
 
+from lotus_tui.graphs.explore import Search, closure
 from lotus_tui.model.chart import Act, Chart, Fragment, Item, Operand
 from lotus_tui.model.errors import InputError, LimitError, suggestion
+from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
 from lotus_tui.scenarios.limits import MOST_CHOICES
 
@@ -19,7 +21,7 @@ _DEEPEST_REFERENCE = 50
 
 
 def linked(chart: Chart, project: Project) -> Chart:
-    """With the charts that it refers to, and their instances. A basic chart is left as it is."""
+    """The chart with its references resolved in `project`. A basic chart is left as it is."""
     charts = {model.name: model for model in project.models if isinstance(model, Chart)}
     return _linked(chart, charts, ())
 
@@ -52,7 +54,7 @@ def _referred(by: Chart, name: str, charts: Mapping[str, Chart]) -> Chart:
 
 @dataclass
 class HmscGraph:
-    """Numbered nodes, from START to END. Those that only join others have no chart."""
+    """Numbered nodes from START to END, with nesting opened out. A connector has no chart."""
 
     charts: list[Chart | None] = field(default_factory=lambda: [None, None])
     successors: list[list[int]] = field(default_factory=lambda: [[], []])
@@ -85,17 +87,16 @@ class HmscGraph:
             if each.kind == "reference":
                 leaving = self._add()
                 self._fill(flow.charts[each.name], entries[each.label], leaving)
-            self.successors[leaving] += [entries[label] for label in each.successors] or [after]
+            self.successors[leaving] += [entries[label] for label in each.following] or [after]
 
     def reached(self, starts: Iterable[int], *, past_charts: bool = True) -> list[int]:
-        found = list(dict.fromkeys(starts))
-        seen = set(found)
-        for node in found:
-            if past_charts or self.charts[node] is None:
-                fresh = [each for each in self.successors[node] if each not in seen]
-                found += fresh
-                seen.update(fresh)
-        return found
+        """The nodes that `starts` lead to, nearest first."""
+
+        def successors(node: int) -> list[tuple[None, int]]:
+            passes = past_charts or self.charts[node] is None
+            return [(None, target) for target in self.successors[node]] if passes else []
+
+        return list(Search(starts, successors, Job()))
 
     def next_charts(self, node: int) -> list[int]:
         """The nodes with a chart that can come straight after `node`, and END if it can."""
@@ -103,7 +104,7 @@ class HmscGraph:
         return [each for each in near if each == END or self.charts[each]]
 
     def later(self, node: int) -> frozenset[int]:
-        return frozenset(self.reached(self.successors[node]))
+        return frozenset(closure(self.successors[node], self.successors))
 
     @property
     def has_cycle(self) -> bool:
@@ -124,7 +125,10 @@ _DEEPEST_ALT = 60
 
 
 def flattened(chart: Chart, loops: int | None) -> tuple[Item, ...]:
-    """`loops` caps the visits to each node. A chart with no end stops where the cap stops it."""
+    """The items of one basic chart with the same traces, with an `alt` wherever paths part.
+
+    `loops` caps the visits to each node. A chart with no end stops where the cap stops it.
+    """
     graph = HmscGraph.of(chart)
     if loops is None and graph.has_cycle:
         raise InputError(
@@ -166,6 +170,8 @@ def _visit(node: int, earlier: Counter[int], later: Container[int]) -> _Visit:
 
 
 class _Paths:
+    """Writes an acyclic graph as nested `alt`s, each closed at its immediate post-dominator."""
+
     def __init__(
         self, graph: HmscGraph, following: dict[_Visit, list[_Visit]], instances: tuple[str, ...]
     ) -> None:
@@ -186,7 +192,7 @@ class _Paths:
                 self._created[visit] = self._created_from(visit[0], onward)
 
     def _created_from(self, node: int, onward: list[_Visit]) -> frozenset[str]:
-        """An instance's events wait for its creation, and could not tell two independent."""
+        """The instances created from `node` on. Refuses one that is created twice on a path."""
         later = frozenset[str]().union(*map(self._created.__getitem__, onward))
         if (chart := self._graph.charts[node]) is None:
             return later
@@ -221,6 +227,6 @@ class _Paths:
         if (chart := self._graph.charts[node]) is None:
             return ()
         if any(event.tag for event in chart.events):
-            # A box of its own keeps its tags independent from those of its neighbours.
+            # A box of its own keeps its tags apart from those of its neighbours.
             return (Fragment("par", chart.instances, (Operand(chart.items),)),)
         return chart.items

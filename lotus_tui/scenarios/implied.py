@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import TypeAlias
 
+from lotus_tui.graphs.explore import Search, closure
 from lotus_tui.model.chart import Act, Chart, Delivery, Event, Moment, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.scenarios.hmsc import START, is_endless
 from lotus_tui.scenarios.nfa import EventNfa
-from lotus_tui.scenarios.synthesis import labels_of, part_of, nfa_of
+from lotus_tui.scenarios.synthesis import labels_of, nfa_of, projection
 
 _USUAL_WORK = 500_000
 _MOST_WORK = 5_000_000
@@ -27,13 +27,13 @@ _Move: TypeAlias = tuple[int, ...]
 """The number of one event, or of an output and its input."""
 _System: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 """Each instance's state, and the outputs in transit, by channel and then by age."""
-Ahead: TypeAlias = tuple[tuple[int, ...], ...]
+_Ahead: TypeAlias = tuple[tuple[int, ...], ...]
 """For each instance, the numbers of its events that are not yet accounted for."""
-_Edge: TypeAlias = tuple[int, int, int]
+_Transition: TypeAlias = tuple[int, int, int]
 """Instance, event and target."""
-Matches: TypeAlias = frozenset[tuple[_Edge | None, Ahead]]
-"""Each waits at an edge, or at None where its path has run out. Empty if no path fits."""
-_State: TypeAlias = tuple[_System, Matches]
+_Matches: TypeAlias = frozenset[tuple[_Transition | None, _Ahead]]
+"""Each waits at a transition, or at None where its path has run out. Empty if no path fits."""
+_State: TypeAlias = tuple[_System, _Matches]
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,34 @@ class Verdict:
 def find_implied(
     chart: Chart, delivery: Delivery, depth: int | None = None, job: Job | None = None
 ) -> Verdict:
-    """With no `depth`, a search that may never end stops after a fixed amount of work."""
-    return _Search(chart, delivery, job or Job()).verdict(depth)
+    """A shortest implied scenario of up to `depth` steps.
+
+    With no `depth`, a search that may never end stops after a fixed amount of work.
+    """
+    return _Composition(chart, delivery, depth, job or Job()).verdict()
 
 
-class _Search:
-    def __init__(self, chart: Chart, delivery: Delivery, job: Job) -> None:
+class _FinishedError(Exception):
+    """Ends the search as soon as a state is met, a level before the search would yield it."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+class _Composition:
+    """The instances' projections running together, in a product with the specification."""
+
+    def __init__(self, chart: Chart, delivery: Delivery, depth: int | None, job: Job) -> None:
         nfa = nfa_of(chart, job)
         self._instances, self._delivery, self._job = chart.instances, delivery, job
         self._is_endless = is_endless(chart)
         self._events = events = nfa.events
         numbers = {event: number for number, event in enumerate(events)}
-        self._parts = [
-            [{numbers[e]: to for e, to in own.items()} for own in projection(nfa, name, job).moves]
+        self._projections = [
+            [
+                {numbers[e]: to for e, to in own.items()}
+                for own in projection(nfa, name, job).transitions
+            ]
             for name in chart.instances
         ]
         self._instance_of = [chart.instances.index(event.instance) for event in events]
@@ -69,31 +84,27 @@ class _Search:
             (event.sender, event.receiver, "" if delivery == "fifo" else event.name)
             for event in events
         ]
-        self._specification = Specification(nfa, chart.instances, events)
-        self._start: _State = (((0,) * len(self._parts), ()), self._specification.start)
-        self._came_from: dict[_State, tuple[_State, _Move] | None] = {self._start: None}
+        self._specification = _Specification(nfa, chart.instances, events)
+        start: _State = (((0,) * len(self._projections), ()), self._specification.start)
+        self._search = Search([start], self._successors, job)
+        self._most_depth, self._depth = depth, -1
 
-    def verdict(self, depth: int | None) -> Verdict:
-        level = [self._start]
-        for done in count():
-            following = []
-            for state in level:
-                self._job.tick(f"depth {done + 1}")
-                self._job.check_states(len(self._came_from))
-                for move, after in self._successors(state):
-                    if after in self._came_from:
-                        continue
-                    if done == depth or (depth is None and self._has_worked_enough(done)):
-                        return Verdict(searched_to=done)
-                    self._came_from[after] = (state, move)
-                    if not after[1]:
-                        return Verdict(self._trace_to(after))
-                    following.append(after)
-            if not (level := following):
-                break
+    def verdict(self) -> Verdict:
+        met, next_level = self._search.parents, 0
+        try:
+            for number, _ in enumerate(self._search):
+                if number == next_level:
+                    self._depth, next_level = self._depth + 1, len(met)
+                self._job.tick(f"depth {self._depth + 1}")
+                self._job.check_states(len(met))
+        except _FinishedError as finished:
+            return finished.verdict
         return Verdict()
 
-    def _has_worked_enough(self, done: int) -> bool:
+    def _is_at_limit(self) -> bool:
+        done = self._depth
+        if self._most_depth is not None:
+            return done == self._most_depth
         may_stop_early = self._is_endless and done >= _LEAST_DEPTH
         # A deep state holds long queues, so each step of work on it takes longer.
         work = self._specification.work * (1 + done // 50 * self._is_endless)
@@ -104,22 +115,28 @@ class _Search:
             matches = state[1]
             for event in move:
                 matches = self._specification.after(matches, event)
-            yield move, (system, matches)
+            if (target := (system, matches)) in self._search.parents:
+                continue
+            if self._is_at_limit():
+                raise _FinishedError(Verdict(searched_to=self._depth))
+            if not matches:
+                raise _FinishedError(Verdict(self._trace([*self._search.path_to(state), move])))
+            yield move, target
 
     def _moves(self, system: _System) -> Iterator[tuple[_Move, _System]]:
-        for instance, place in enumerate(system[0]):
-            for event in self._parts[instance][place]:
-                if (after := self._doing(system, event)) is None:
+        for instance, state in enumerate(system[0]):
+            for event in self._projections[instance][state]:
+                if (after := self._after(system, event)) is None:
                     continue
                 if self._delivery != "sync" or not after[1]:
                     yield (event,), after
-                elif both := self._doing(after, self._other_half[event]):
+                elif both := self._after(after, self._other_half[event]):
                     yield (event, self._other_half[event]), both
 
-    def _doing(self, system: _System, number: int) -> _System | None:
-        """None if the event cannot happen."""
-        (places, transit), instance, event = system, self._instance_of[number], self._events[number]
-        if (target := self._parts[instance][places[instance]].get(number)) is None:
+    def _after(self, system: _System, number: int) -> _System | None:
+        """The system after event `number`, or None if the event cannot happen."""
+        (states, transit), instance, event = system, self._instance_of[number], self._events[number]
+        if (target := self._projections[instance][states[instance]].get(number)) is None:
             return None
         if event.is_paired and event.act is Act.OUT:
             transit = tuple(sorted((*transit, number), key=self._channels.__getitem__))
@@ -129,13 +146,9 @@ class _Search:
             if at < 0 or transit[at] != self._other_half[number]:
                 return None
             transit = transit[:at] + transit[at + 1 :]
-        return (*places[:instance], target, *places[instance + 1 :]), transit
+        return (*states[:instance], target, *states[instance + 1 :]), transit
 
-    def _trace_to(self, state: _State) -> Trace:
-        moves: deque[_Move] = deque()
-        while last := self._came_from[state]:
-            state, move = last
-            moves.appendleft(move)
+    def _trace(self, moves: Sequence[_Move]) -> Trace:
         labels = labels_of(self._events, self._delivery)
         sent: dict[int, deque[int]] = defaultdict(deque)
         moments: list[Moment] = []
@@ -153,50 +166,67 @@ def _other_half(event: Event) -> Event:
     return Event(act, event.partner, event.name, event.instance)
 
 
-class Specification:
+class _Specification:
+    """Decides whether the events so far begin some one path through the chart's NFA.
+
+    Sequencing is weak, so an instance may be any number of scenarios ahead of another. A match
+    therefore stops at the first event of its path that has not happened, and keeps what the other
+    instances have done beyond it. It is dropped once no path onwards accounts for all of that.
+    """
+
     def __init__(self, nfa: EventNfa, instances: Sequence[str], events: Sequence[Event]) -> None:
         self._nfa = nfa
+        self._silent = [[to for event, to in own if not event] for own in nfa.transitions]
         self._numbers = {event: number for number, event in enumerate(events)}
         self._instance_of = [instances.index(event.instance) for event in events]
-        self._edges: dict[int, list[_Edge]] = {}
-        self._fitting: dict[tuple[int, Ahead], bool] = {}
+        self._transitions: dict[int, list[_Transition]] = {}
+        self._fitting: dict[tuple[int, _Ahead], bool] = {}
         self.work = 0
-        nothing: Ahead = ((),) * len(instances)
-        self.start: Matches = self._waiting(START, nothing)
+        nothing: _Ahead = ((),) * len(instances)
+        self.start: _Matches = self._waiting(START, nothing)
 
-    def _from(self, state: int) -> list[_Edge]:
-        if state not in self._edges:
-            near = sorted(self._nfa.closure([state], bool))
-            edges = [edge for each in near for edge in self._nfa.edges[each]]
-            numbered = [(self._numbers[event], target) for event, target in edges if event]
-            self._edges[state] = [(self._instance_of[event], event, to) for event, to in numbered]
-        return self._edges[state]
+    def _from(self, state: int) -> list[_Transition]:
+        if state not in self._transitions:
+            near = closure([state], self._silent)
+            transitions = [
+                transition for each in near for transition in self._nfa.transitions[each]
+            ]
+            numbered = [(self._numbers[event], target) for event, target in transitions if event]
+            self._transitions[state] = [
+                (self._instance_of[event], event, to) for event, to in numbered
+            ]
+        return self._transitions[state]
 
-    def _waiting(self, state: int, ahead: Ahead) -> Matches:
-        edges = self._from(state)
-        return frozenset((edge, ahead) for edge in edges) if edges else frozenset([(None, ahead)])
+    def _waiting(self, state: int, ahead: _Ahead) -> _Matches:
+        transitions = self._from(state)
+        return (
+            frozenset((transition, ahead) for transition in transitions)
+            if transitions
+            else frozenset([(None, ahead)])
+        )
 
-    def after(self, matches: Matches, event: int) -> Matches:
+    def after(self, matches: _Matches, event: int) -> _Matches:
         instance = self._instance_of[event]
         pending = [
-            (edge, _with(ahead, instance, (*ahead[instance], event))) for edge, ahead in matches
+            (transition, _with(ahead, instance, (*ahead[instance], event)))
+            for transition, ahead in matches
         ]
         seen, kept = set(pending), []
         while pending:
             self.work += 1
-            edge, ahead = reading = pending.pop()
-            if edge is None:
-                kept += [] if any(ahead) else [reading]
-            elif not (own := ahead[edge[0]]):
-                kept += [reading] if self._fits(edge[2], ahead) else []
-            elif own[0] == edge[1]:
-                rest = _with(ahead, edge[0], own[1:])
-                fresh = self._waiting(edge[2], rest) - seen
+            transition, ahead = match = pending.pop()
+            if transition is None:
+                kept += [] if any(ahead) else [match]
+            elif not (own := ahead[transition[0]]):
+                kept += [match] if self._fits(transition[2], ahead) else []
+            elif own[0] == transition[1]:
+                rest = _with(ahead, transition[0], own[1:])
+                fresh = self._waiting(transition[2], rest) - seen
                 seen |= fresh
                 pending += fresh
         return frozenset(kept)
 
-    def _fits(self, state: int, ahead: Ahead) -> bool:
+    def _fits(self, state: int, ahead: _Ahead) -> bool:
         """Whether some path from `state` begins, on every instance, with what is `ahead`."""
         first = (state, ahead)
         pending, came_from = [first], {first: first}
@@ -220,5 +250,5 @@ class Specification:
         return False
 
 
-def _with(ahead: Ahead, instance: int, events: tuple[int, ...]) -> Ahead:
+def _with(ahead: _Ahead, instance: int, events: tuple[int, ...]) -> _Ahead:
     return (*ahead[:instance], events, *ahead[instance + 1 :])

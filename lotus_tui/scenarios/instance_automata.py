@@ -1,8 +1,8 @@
-"""What each instance can do next, whatever is in transit.
+"""The local automaton of each instance, which ignores the messages in transit.
 
-An instance is at a numbered location. A choice is made only when some instance must make it, and is
-remembered, as a mask of the branches *ruled out*, only until every instance has passed it. So
-n choices in a row cost about n locations and not 2^n variants of the chart.
+Its states are numbered locations. A choice is made only when some instance must make it, and is
+remembered, as a mask of the branches ruled out, only until every instance has passed it. So n
+choices in a row cost about n locations and not 2^n variants of the chart.
 """
 
 from __future__ import annotations
@@ -147,7 +147,7 @@ class InstanceAutomata:
     def options(
         self, start: int, ruled_out: int, counter: StepCounter
     ) -> tuple[list[Offer], list[int]]:
-        """The offers at a location, and what must be ruled out for each way to end there."""
+        """The events offered at a location, and the branches ruled out by each way to end there."""
         key = (start, ruled_out & self.ahead[start])
         found = self._options.get(key)
         if found is None:
@@ -191,7 +191,7 @@ class InstanceAutomata:
     def endings(
         self, locations: tuple[int, ...], ruled_out: int, counter: StepCounter
     ) -> list[int]:
-        """The ways for all of `locations` to end with no further event, agreeing on every choice."""
+        """The ways for all of `locations` to end with no further event, agreeing on choices."""
         if not all(self.options(location, ruled_out, counter)[1] for location in locations):
             return []
         ways = [ruled_out]
@@ -228,6 +228,7 @@ class InstanceAutomata:
         return self._without(awaited, locations, ruled_out) != [ruled_out]
 
     def _without(self, awaited: Atom, locations: tuple[int, ...], ruled_out: int) -> list[int]:
+        """The masks of branches ruled out under which `awaited` is no longer to come."""
         ahead = self.ahead[locations[self.index[awaited.instance]]]
         if not ahead & self._awaited[awaited]:
             return [ruled_out]

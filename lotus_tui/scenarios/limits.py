@@ -1,4 +1,4 @@
-"""The limits that keep a chart's time and memory sane."""
+"""The limits on a chart's size, and on the work of one query."""
 
 from __future__ import annotations
 
@@ -12,29 +12,29 @@ MOST_EVENTS = 100_000
 MOST_CHOICES = 10_000
 """Each `alt`, each `opt`, and each round that a loop may leave out."""
 
-_STEPS_BETWEEN_TICKS = 2_000
-
 
 class StepCounter:
-    """Counts the work of one query. Time follows steps more closely than it follows states."""
+    """Holds one query to the step limit, since time follows steps more closely than states."""
 
     def __init__(self, job: Job | None = None) -> None:
         self.job = job or Job()
         self.most_steps = max(self.job.max_states, MAX_STATES) // 2
         self.steps = 0
-        self._next_tick = 0
 
     @staticmethod
     def unlimited() -> StepCounter:
-        """For going again over ground that has been explored within the limits."""
+        """For work on states that have already been explored within the limits."""
         return StepCounter(Job(max_states=sys.maxsize))
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps >= self._next_tick:
-            self._next_tick = self.steps + _STEPS_BETWEEN_TICKS
-            self.job.tick(f"{self.steps:,} steps")
+        # A step is a small share of the work on a state, so it counts as half a turn.
+        self.job.spend(steps / 2, self._progress)
+        if self.steps > self.most_steps:
             self.check(self.steps)
+
+    def _progress(self) -> str:
+        return f"{self.steps:,} steps"
 
     def check(self, steps: int) -> None:
         """Refuse work that is known to need this many steps."""

@@ -1,186 +1,176 @@
-"""Every way to read a chart from top to bottom, cycles included, as an automaton of events.
+"""A chart read from top to bottom as a nondeterministic finite automaton (NFA).
 
-Only the order along each instance means anything in such a reading, so it says what each
-instance does and which choices go together, but not what happens first.
+The construction is Thompson's: choices and loops are joined by silent transitions. Cycles are
+allowed, but the result is not the chart's traces: it has only the order along each instance, and
+which choices go together.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Generic, TypeVar
 
-from lotus_tui.model.chart import Chart, Coregion, Event, Fragment, Item
+from lotus_tui.graphs.explore import Successors, explore
+from lotus_tui.model.chart import Chart, Coregion, Event, Fragment, Item, Operand
 from lotus_tui.model.errors import LimitError
-from lotus_tui.scenarios.hmsc import END, START, HmscGraph
+from lotus_tui.model.job import Job
+from lotus_tui.scenarios.hmsc import START, HmscGraph
 from lotus_tui.scenarios.limits import MOST_EVENTS
 
 S = TypeVar("S", bound=Hashable)
-Edge: TypeAlias = tuple[Event | None, int]
+L = TypeVar("L")
 
 
-@dataclass
-class EventNfa:
-    """It runs from START to END. An edge with no event is silent."""
+def interleave(
+    automata: Sequence[Sequence[Iterable[tuple[L, int]]]], states: tuple[int, ...]
+) -> list[tuple[L, tuple[int, ...]]]:
+    """Successors in the interleaving product of automata, given as transitions by state."""
+    return [
+        (label, (*states[:index], target, *states[index + 1 :]))
+        for index, transitions in enumerate(automata)
+        for label, target in transitions[states[index]]
+    ]
 
-    edges: list[list[Edge]] = field(default_factory=lambda: [[], []])
+
+class Nfa(ABC, Generic[L]):
+    """Each method adds a piece of a chart after the state `source`, and returns the state after.
+
+    A subclass says how events are labelled, and how loops and concurrency are written out.
+    """
+
+    def __init__(self) -> None:
+        self.transitions: list[list[tuple[L | None, int]]] = [[]]
+        """Each state's labels and targets. None is the silent label."""
+
+    def add_items(self, items: Iterable[Item], source: int) -> int:
+        for item in items:
+            match item:
+                case Event():
+                    source = self._event(item, source)
+                case Coregion():
+                    source = self._coregion(item, source)
+                case Fragment(operator="par"):
+                    source = self._parallel(item.operands, source)
+                case Fragment(operator="loop"):
+                    source = self._loop(item, source)
+                case Fragment():
+                    skip = (Operand(()),) if item.operator == "opt" else ()
+                    source = self._join(self._branches((*item.operands, *skip), source))
+        return source
+
+    @abstractmethod
+    def _event(self, event: Event, source: int) -> int: ...
+
+    @abstractmethod
+    def _coregion(self, coregion: Coregion, source: int) -> int: ...
+
+    @abstractmethod
+    def _parallel(self, operands: Sequence[Operand], source: int) -> int: ...
+
+    @abstractmethod
+    def _loop(self, loop: Fragment, source: int) -> int: ...
+
+    def _branches(self, operands: Sequence[Operand], source: int) -> list[int]:
+        return [self.add_items(operand.items, source) for operand in operands]
+
+    def _new_state(self) -> int:
+        self.transitions.append([])
+        return len(self.transitions) - 1
+
+    def _step(self, source: int, label: L | None = None) -> int:
+        self.transitions[source].append((label, target := self._new_state()))
+        return target
+
+    def _join(self, sources: Sequence[int]) -> int:
+        target = self._new_state()
+        for source in sources:
+            self.transitions[source].append((None, target))
+        return target
+
+    def _embed(
+        self, automaton: Iterable[Iterable[tuple[L | None, int]]], ends: Iterable[int], source: int
+    ) -> int:
+        """Copies in an automaton that starts at its state 0 and may stop at any of `ends`."""
+        offset = len(self.transitions)
+        self.transitions[source].append((None, offset))
+        self.transitions += [[(label, offset + to) for label, to in own] for own in automaton]
+        return self._join([offset + end for end in ends])
+
+
+class EventNfa(Nfa[Event]):
+    """Runs from START to END, with bounded loops unrolled and a high-level chart's cycles kept."""
 
     @staticmethod
     def of(chart: Chart) -> EventNfa:
-        routes, nfa = HmscGraph.of(chart), EventNfa()
-        nfa.edges = [[] for _ in routes.charts]
-        for node in routes.reached([START]):
-            own = routes.charts[node]
-            end = nfa._add(own.items if own else (), node)
-            nfa.edges[end] += [(None, after) for after in routes.following[node]]
+        graph, nfa = HmscGraph.of(chart), EventNfa()
+        nfa.transitions = [[] for _ in graph.charts]
+        for node in graph.reached([START]):
+            own = graph.charts[node]
+            end = nfa.add_items(own.items if own else (), node)
+            nfa.transitions[end] += [(None, after) for after in graph.successors[node]]
         return nfa
 
     @property
     def events(self) -> list[Event]:
-        return list(dict.fromkeys(event for edges in self.edges for event, _ in edges if event))
+        return list(dict.fromkeys(event for own in self.transitions for event, _ in own if event))
 
-    def closure(self, states: Iterable[int], is_seen: Callable[[Event], bool]) -> frozenset[int]:
-        """What can be reached without an event that is seen."""
-        found, pending = set(states), list(states)
-        while pending:
-            for event, target in self.edges[pending.pop()]:
-                if target not in found and not (event and is_seen(event)):
-                    found.add(target)
-                    pending.append(target)
-        return frozenset(found)
+    def _new_state(self) -> int:
+        if len(self.transitions) > MOST_EVENTS:
+            raise _too_large()
+        return super()._new_state()
 
-    def _state(self) -> int:
-        if len(self.edges) > MOST_EVENTS:
-            raise LimitError(
-                f"more than {MOST_EVENTS:,} places with loops, coregions and parallel boxes "
-                "written out, which is the limit for a chart"
-            )
-        self.edges.append([])
-        return len(self.edges) - 1
+    def _event(self, event: Event, source: int) -> int:
+        return self._step(source, _bare(event))
 
-    def _step(self, source: int, event: Event | None = None) -> int:
-        target = self._state()
-        self.edges[source].append((event, target))
-        return target
-
-    def _join(self, sources: Iterable[int]) -> int:
-        ends, target = list(sources), self._state()
-        for source in ends:
-            self.edges[source].append((None, target))
-        return target
-
-    def _add(self, items: Iterable[Item], at: int) -> int:
-        """Returns the state after the items."""
-        for item in items:
-            if isinstance(item, Event):
-                at = self._step(at, _bare(item))
-            elif isinstance(item, Coregion):
-                at = self._coregion(item.events, at)
-            elif isinstance(item, Fragment):
-                at = self._fragment(item, at)
-        return at
-
-    def _fragment(self, fragment: Fragment, at: int) -> int:
-        if fragment.operator == "par":
-            return self._parallel(fragment, at)
-        if fragment.operator == "loop":
-            return self._loop(fragment, at)
-        ends = [self._add(operand.items, at) for operand in fragment.operands]
-        return self._join([*ends, at] if fragment.operator == "opt" else ends)
-
-    def _loop(self, loop: Fragment, at: int) -> int:
+    def _loop(self, loop: Fragment, source: int) -> int:
         items = loop.operands[0].items
         for _ in range(loop.least):
-            at = self._add(items, self._step(at))
-        exits = [self._step(at)]
+            source = self.add_items(items, self._step(source))
+        exits = [self._step(source)]
         if loop.most is None:
-            self.edges[self._add(items, exits[0])].append((None, exits[0]))
+            self.transitions[self.add_items(items, exits[0])].append((None, exits[0]))
         for _ in range(loop.least, loop.most or 0):
-            exits.append(self._add(items, self._step(exits[-1])))
+            exits.append(self.add_items(items, self._step(exits[-1])))
         return self._join(exits)
 
-    def _coregion(self, events: tuple[Event, ...], at: int) -> int:
-        def moves(left: frozenset[int]) -> Iterator[tuple[Event, frozenset[int]]]:
+    def _coregion(self, coregion: Coregion, source: int) -> int:
+        events = coregion.events
+
+        def successors(left: frozenset[int]) -> Iterator[tuple[Event, frozenset[int]]]:
             held = {tag for index in left for tag in events[index].before}
             for index in sorted(left):
                 if events[index].tag not in held:
                     yield _bare(events[index]), left - {index}
 
-        return self._graft(at, frozenset(range(len(events))), frozenset(), moves)
+        return self._explored(frozenset(range(len(events))), frozenset(), successors, source)
 
-    def _parallel(self, fragment: Fragment, at: int) -> int:
-        operands = [EventNfa() for _ in fragment.operands]
-        ends = tuple(
-            operand._add(operand.items, START)
-            for operand, operand in zip(operands, fragment.operands, strict=True)
-        )
+    def _parallel(self, operands: Sequence[Operand], source: int) -> int:
+        nfas = [EventNfa() for _ in operands]
+        ends = tuple(nfa.add_items(own.items, 0) for nfa, own in zip(nfas, operands, strict=True))
+        successors = partial(interleave, [nfa.transitions for nfa in nfas])
+        return self._explored((0,) * len(nfas), ends, successors, source)
 
-        def moves(places: tuple[int, ...]) -> Iterator[tuple[Event | None, tuple[int, ...]]]:
-            for index, operand in enumerate(operands):
-                for event, target in operand.edges[places[index]]:
-                    yield event, (*places[:index], target, *places[index + 1 :])
-
-        return self._graft(at, (START,) * len(operands), ends, moves)
-
-    def _graft(
-        self, at: int, first: S, last: S, moves: Callable[[S], Iterable[tuple[Event | None, S]]]
+    def _explored(
+        self, start: S, end: S, successors: Successors[S, Event | None], source: int
     ) -> int:
-        """Add the automaton that `moves` describes, and return the state after it."""
-        states, pending = {first: self._step(at)}, [first]
-        for source in pending:
-            for event, target in moves(source):
-                if target not in states:
-                    states[target] = self._state()
-                    pending.append(target)
-                self.edges[states[source]].append((event, states[target]))
-        return self._join([states[last]] if last in states else [])
+        try:
+            space = explore(start, successors, Job(max_states=MOST_EVENTS - len(self.transitions)))
+        except LimitError:
+            raise _too_large() from None
+        ends = [space.numbers[end]] if end in space.numbers else []
+        return self._embed(space.by_state(), ends, source)
+
+
+def _too_large() -> LimitError:
+    return LimitError(
+        f"more than {MOST_EVENTS:,} places with loops, coregions and parallel boxes "
+        "written out, which is the limit for a chart"
+    )
 
 
 def _bare(event: Event) -> Event:
-    """Only what its label says, which is all that an instance can tell events independent by."""
+    """The event without id, arguments or ordering, so that events with one label are equal."""
     partner = "" if event.stray else event.partner
     return Event(event.act, event.instance, event.name, partner, event.stray)
-
-
-@dataclass(frozen=True)
-class Projection:
-    """What one instance does, as the smallest deterministic automaton. It starts at 0."""
-
-    moves: list[dict[Event, int]]
-    may_end: list[bool]
-
-
-def projection(
-    nfa: EventNfa, is_seen: Callable[[Event], bool], count: Callable[[int], None]
-) -> Projection:
-    """`count` is told how many states there are so far."""
-    subsets = [nfa.closure([START], is_seen)]
-    numbers = {subsets[0]: 0}
-    moves: list[dict[Event, int]] = []
-    for subset in subsets:
-        targets: dict[Event, list[int]] = {}
-        for event, target in (edge for state in sorted(subset) for edge in nfa.edges[state]):
-            if event and is_seen(event):
-                targets.setdefault(event, []).append(target)
-        moves.append({})
-        for event, states in targets.items():
-            after = nfa.closure(states, is_seen)
-            moves[-1][event] = numbers.setdefault(after, len(subsets))
-            if len(numbers) > len(subsets):
-                subsets.append(after)
-        count(len(subsets))
-    return _smallest(Projection(moves, [END in subset for subset in subsets]), count)
-
-
-def _smallest(whole: Projection, count: Callable[[int], None]) -> Projection:
-    blocks, size = list(map(int, whole.may_end)), 0
-    while size < (size := len(set(blocks))):
-        count(size)
-        numbers: dict[Hashable, int] = {}
-        futures = (frozenset((e, blocks[to]) for e, to in own.items()) for own in whole.moves)
-        blocks = [
-            numbers.setdefault(key, len(numbers)) for key in zip(blocks, futures, strict=True)
-        ]
-    members = list({block: state for state, block in enumerate(blocks)}.values())
-    moves = [{e: blocks[to] for e, to in whole.moves[state].items()} for state in members]
-    return Projection(moves, [whole.may_end[state] for state in members])

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from lotus_tui.graphs.explore import Search
 from lotus_tui.model.chart import Act, Chart, Event, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.scenarios.limits import StepCounter
-from lotus_tui.scenarios.semantics import Move, Semantics, Configuration
+from lotus_tui.scenarios.semantics import Configuration, Move, Semantics
 from lotus_tui.scenarios.space import TraceSpace
 from lotus_tui.scenarios.traces import message_name, moments_of
 from lotus_tui.scenarios.unrolling import Atom, Block, atoms_of, nodes_of
@@ -28,17 +30,18 @@ class Race:
 
 
 def races(chart: Chart, space: TraceSpace, job: Job | None = None) -> list[Race]:
-    """None in a term, which draws no order, or under sync delivery, where nothing travels.
+    """The chart's races, by breadth-first search of its configurations.
 
-    The job gets a warning if the search stops at a limit.
+    A term draws no order, and under sync delivery nothing travels, so neither has any. The job gets
+    a warning if the search stops at a limit.
     """
     if chart.term is not None or space.delivery == "sync":
         return []
     counter = StepCounter(job)
     found: dict[tuple[int, int], Race] = {}
     for part in space.parts:
-        search = _Search(part, counter)
-        for first, second, configuration in search.races():
+        finder = _RaceFinder(part, counter)
+        for first, second, configuration in finder.races():
             # By identity: a loop's rounds share their events, but equal events may be distinct.
             key = (id(first.event), id(second.event))
             if key in found:
@@ -46,7 +49,9 @@ def races(chart: Chart, space: TraceSpace, job: Job | None = None) -> list[Race]
             if len(found) == MOST_RACES:
                 counter.job.warn(f"only the first {MOST_RACES} races are shown")
                 return list(found.values())
-            trace = Trace(space.instances, moments_of(search.way_to(configuration), space.steps))
+            trace = Trace(
+                space.instances, moments_of(finder.search.path_to(configuration), space.steps)
+            )
             found[key] = Race(first.event, second.event, _text(first.event, second.event), trace)
     return list(found.values())
 
@@ -57,13 +62,13 @@ def _text(first: Event, second: Event) -> str:
     return f"{first.instance} expects {earlier} before {later}, but they can arrive in reverse"
 
 
-class _Search:
+class _RaceFinder:
     def __init__(self, semantics: Semantics, counter: StepCounter) -> None:
         self._semantics = semantics
         self._counter = counter
-        self._came_from: dict[Configuration, tuple[Configuration, Move] | None] = {
-            semantics.start: None
-        }
+        self.search: Search[Configuration, Move] = Search(
+            [semantics.start], partial(semantics.moves, counter=counter), counter.job
+        )
         sent = {atom.message for atom in semantics.atoms if atom.event.act is Act.OUT}
         self._slots = {
             atom: semantics.slots[atom.message]
@@ -78,8 +83,7 @@ class _Search:
         self._par_operands = _par_operands(semantics.part)
 
     def races(self) -> Iterator[tuple[Atom, Atom, Configuration]]:
-        frontier = [self._semantics.start] if self._slots else []
-        for configuration in frontier:
+        for configuration in self.search if self._slots else ():
             if self._counter.steps > MOST_STEPS:
                 self._counter.job.warn(
                     f"the search for races stopped at its limit of {MOST_STEPS:,} steps; "
@@ -92,10 +96,6 @@ class _Search:
                         (first, rival, configuration)
                         for rival in self._rivals(first, configuration)
                     )
-            for move, after in self._semantics.moves(configuration, self._counter):
-                if after not in self._came_from:
-                    self._came_from[after] = (configuration, move)
-                    frontier.append(after)
 
     def _rivals(self, first: Atom, configuration: Configuration) -> Iterator[Atom]:
         """Inputs drawn after `first` whose messages can arrive now, each only once."""
@@ -125,13 +125,6 @@ class _Search:
                 if each.instance == first.instance and each not in behind
             ]
         return first in behind
-
-    def way_to(self, configuration: Configuration) -> list[Move]:
-        moves = []
-        while (last := self._came_from[configuration]) is not None:
-            configuration, move = last
-            moves.append(move)
-        return moves[::-1]
 
 
 def _par_operands(part: Block) -> dict[Atom, dict[Block, int]]:

@@ -1,4 +1,4 @@
-"""The steps that a chart's traces are made of, numbered, and the order in which they read."""
+"""The operational semantics of a chart under async, fifo and sync delivery."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ class Step(NamedTuple):
 
 
 class Steps:
+    """The alphabet of a chart's traces: numbered steps, and their order when it is read."""
+
     def __init__(self, atoms: Sequence[Atom], delivery: Delivery) -> None:
         self.rank = _ranks(atoms)
         """By the position of an atom: where it comes when the chart is read."""
@@ -63,7 +65,10 @@ def _joint_labels(atoms: Sequence[Atom]) -> dict[tuple[str, str, str], str]:
 
 
 def _ranks(atoms: Sequence[Atom]) -> list[int]:
-    """The written order if that can happen; if not, both ends of each arrow together."""
+    """Each atom's reading order: as written, unless an input precedes its output.
+
+    In that case both ends of each message take the position of the earlier.
+    """
     first: dict[int | None, Atom] = {}
     for atom in atoms:
         if atom.message is not None:
@@ -76,7 +81,7 @@ def _ranks(atoms: Sequence[Atom]) -> list[int]:
 Queue: TypeAlias = tuple[tuple[int, int], ...]
 """Channel and slot of messages in transit, by channel and then by age."""
 Configuration: TypeAlias = tuple[tuple[int, ...], int, int, Queue]
-"""Each instance's location, the branches ruled out, a counter in each slot in transit, the queue."""
+"""Each instance's location, the branches ruled out, the count in transit by slot, the queue."""
 Move: TypeAlias = tuple[Atom, ...]
 State: TypeAlias = tuple[Configuration, ...]
 """Every configuration that one sequence of steps can lead to: choice is delayed."""
@@ -94,6 +99,8 @@ class Slot:
 
 
 class Semantics:
+    """The configurations of one independent part of a chart, and the moves between them."""
+
     def __init__(self, part: Block, steps: Steps, delivery: Delivery, is_term: bool) -> None:
         self.part = part
         self.steps = steps
@@ -211,7 +218,7 @@ class Semantics:
         ]
 
     def replay(self, word: Sequence[int]) -> tuple[list[Move], Configuration]:
-        """Events that spell `word`, and where they end: at a complete end, if any do."""
+        """The moves that spell `word`, and the configuration reached, complete if possible."""
         counter = StepCounter.unlimited()
         number = self.steps.number
         layers: list[dict[Configuration, tuple[Configuration, Move]]] = []
@@ -231,7 +238,7 @@ class Semantics:
         return moves[::-1], end
 
     def next_events(self, configuration: Configuration, counter: StepCounter) -> Iterator[Atom]:
-        """What the instances would do if nothing held them back."""
+        """The next events of the instances, whether or not they are enabled."""
         for location in configuration[0]:
             for atom, _, _ in self.automata.options(location, configuration[1], counter)[0]:
                 yield atom

@@ -16,7 +16,7 @@ from lotus_tui.scenarios.exploration import trace_dfa_of
 from lotus_tui.scenarios.filters import Filter, Monitor
 from lotus_tui.scenarios.groups import representatives, same_chart
 from lotus_tui.scenarios.limits import StepCounter
-from lotus_tui.scenarios.semantics import Move, Semantics, Configuration, Steps
+from lotus_tui.scenarios.semantics import Configuration, Move, Semantics, Steps
 from lotus_tui.scenarios.trace_dfa import (
     COMPLETE,
     DEAD,
@@ -36,7 +36,7 @@ _EVERYTHING = Filter()
 def explore(
     chart: Chart, delivery: Delivery, loops: int | None = None, job: Job | None = None
 ) -> TraceSpace:
-    """`loops` caps the rounds of every loop, though never below its least."""
+    """Every trace of `chart`. `loops` caps each loop's rounds, though never below its least."""
     return TraceSpace(chart, delivery, loops, job)
 
 
@@ -185,7 +185,10 @@ _TRANSITIONS_FOR_EACH_STATE = 4
 def to_machine(
     chart: Chart, delivery: Delivery, loops: int | None = None, job: Job | None = None
 ) -> Machine:
-    """The smallest deterministic one. Complete ends are final; a deadlock is a plain dead end."""
+    """The minimal deterministic machine of the chart's traces.
+
+    A complete trace ends in a final state, and a deadlock in a plain state with no transitions.
+    """
     job = job or Job()
     space = explore(chart, delivery, loops, job)
     _check_size(space.dfas, job)
@@ -193,7 +196,7 @@ def to_machine(
     rows: Indices = np.zeros((0, 3), np.int32)
     for dfa in space.dfas:
         job.tick()
-        rows = _side_by_side(rows, len(final), _rows(dfa, job), len(dfa.transitions))
+        rows = _product_rows(rows, len(final), _rows(dfa, job), len(dfa.transitions))
         final = np.outer(final, [tag == COMPLETE for tag in reversed(dfa.tags)]).ravel()
     source, steps, target = rows[np.argsort(rows[:, 0], kind="stable")].T.copy()
     kinds = np.where(final, Kind.FINAL, Kind.PLAIN).astype(np.uint8)
@@ -213,16 +216,16 @@ def _check_size(dfas: Sequence[TraceDfa], job: Job) -> None:
 
 def _rows(dfa: TraceDfa, job: Job) -> Indices:
     """Source, step and target, numbered so that the first state is 0."""
-    root = dfa.start
+    start = dfa.start
     return indices(
         cell
         for source, transitions in enumerate(job.each(dfa.transitions))
         for step, target in transitions
-        for cell in (root - source, step, root - target)
+        for cell in (start - source, step, start - target)
     ).reshape(-1, 3)
 
 
-def _side_by_side(left: Indices, left_states: int, right: Indices, right_states: int) -> Indices:
+def _product_rows(left: Indices, left_states: int, right: Indices, right_states: int) -> Indices:
     """The transitions of the product, whose state (l, r) is `l * right_states + r`."""
     ends = np.array([1, 0, 1], np.int32)
     scaled = left * np.array([right_states, 1, right_states], np.int32)

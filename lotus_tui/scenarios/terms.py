@@ -1,4 +1,4 @@
-"""Process terms: joining them, and writing them in the paper's notation."""
+"""Process terms: joining them, printing them, and writing a chart's traces as one."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def joined(operator: Operator, terms: Iterable[Term]) -> Term:
 
 
 def term_text(term: Term) -> str:
-    """With the fewest brackets: `.` binds tightest, then `||`, then `+`."""
+    """The term as text with the fewest brackets: `.` binds tightest, then `||`, then `+`."""
     pieces: list[str] = []
     pending: list[tuple[Term | str, int]] = [(term, 0)]
     while pending:
@@ -70,7 +70,10 @@ class _TooLargeError(Exception):
 
 
 def expansion(space: TraceSpace, most_events: int = 400) -> Term | None:
-    """None when it is too large to read. A deadlock ends in the empty sum, `delta`."""
+    """The term after lambda: the traces as a sum, with what they share factored out.
+
+    None when it is too large to read. A deadlock ends in the empty sum, `delta`.
+    """
     if product_size(space.dfas)[1] > most_events:
         return None
     dfa = product(space.dfas, space.rank_of, StepCounter.unlimited())
@@ -81,6 +84,8 @@ def expansion(space: TraceSpace, most_events: int = 400) -> Term | None:
 
 
 class _Factoring:
+    """Writes a DFA as a term, closing each sum at its state's immediate post-dominator."""
+
     def __init__(self, dfa: TraceDfa, steps: Sequence[Step], most_events: int) -> None:
         self._dfa = dfa
         self._steps = steps
@@ -117,7 +122,7 @@ class _Factoring:
         return branches
 
     def _sum(self, branches: list[_Branch], stop: int, depth: int) -> Term:
-        """Branches that meet before `stop` share the rest of the way."""
+        """The sum of `branches` up to `stop`. Those that meet earlier share their suffix."""
         if depth > _DEEPEST:
             raise _TooLargeError
         families: dict[int, list[_Branch]] = {}

@@ -1,4 +1,4 @@
-"""Finite sets of step sequences, each held as its smallest deterministic automaton."""
+"""Finite sets of traces as minimal acyclic DFAs: building, interleaving, counting and unranking."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from math import comb
 from typing import TypeAlias, TypeVar
 
 from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.nfa import interleave
 
 COMPLETE = 0
 DEAD = 1
@@ -21,7 +22,7 @@ S = TypeVar("S", bound=Hashable)
 
 @dataclass(frozen=True)
 class TraceDfa:
-    """Transitions lead to lower numbers, and the last state is the first. With no states it is empty."""
+    """Transitions lead to lower numbers, so the last state is the start. It may have no states."""
 
     transitions: list[Transitions]
     tags: list[int | None]
@@ -37,7 +38,10 @@ def build(
     expand: Callable[[S], tuple[Sequence[tuple[int, S]], int | None]],
     counter: StepCounter,
 ) -> TraceDfa:
-    """`expand` gives a state's steps and its tag. States that reach no ending are dropped."""
+    """The minimal DFA of an acyclic system, by depth-first search that merges equal states.
+
+    `expand` gives a state's transitions and its tag. States that reach no ending are dropped.
+    """
     dfa = TraceDfa([], [])
     numbers: dict[S, int] = {}
     by_future: dict[tuple[int | None, Transitions], int] = {}
@@ -65,7 +69,7 @@ def build(
 
 
 def product(dfas: Sequence[TraceDfa], rank: Callable[[int], int], counter: StepCounter) -> TraceDfa:
-    """Every interleaving of dfas that share no step."""
+    """The interleaving product of DFAs that share no step, with transitions in order of `rank`."""
     if len(dfas) == 1:
         return dfas[0]
     if not all(dfa.transitions for dfa in dfas):
@@ -73,13 +77,10 @@ def product(dfas: Sequence[TraceDfa], rank: Callable[[int], int], counter: StepC
     states, transitions = product_size(dfas)
     counter.job.check_states(states)
     counter.check(transitions)
+    tables = [dfa.transitions for dfa in dfas]
 
     def expand(at: tuple[int, ...]) -> tuple[list[tuple[int, tuple[int, ...]]], int | None]:
-        steps = [
-            (step, (*at[:index], target, *at[index + 1 :]))
-            for index, dfa in enumerate(dfas)
-            for step, target in dfa.transitions[at[index]]
-        ]
+        steps = interleave(tables, at)
         counter.spend(len(steps))
         steps.sort(key=lambda transition: rank(transition[0]))
         tag = 0
@@ -93,7 +94,7 @@ def product(dfas: Sequence[TraceDfa], rank: Callable[[int], int], counter: StepC
 
 
 def product_size(dfas: Sequence[TraceDfa]) -> tuple[int, int]:
-    """States and transitions."""
+    """The number of states and of transitions in the interleaving product."""
     states, transitions = 1, 0
     for dfa in dfas:
         transitions = transitions * len(dfa.transitions) + states * sum(map(len, dfa.transitions))
@@ -126,9 +127,9 @@ Tally: TypeAlias = dict[Shape, int]
 
 
 class Interleavings:
-    """Those in which the endings' tags together make up `wanted`.
+    """Counts and unranks the ways to take a word from each DFA so that the tags make `wanted`.
 
-    With `interleaved`, each way to merge the sequences counts separately.
+    With `interleaved`, each way to merge the words counts separately.
     """
 
     def __init__(
@@ -157,7 +158,7 @@ class Interleavings:
         )
 
     def at(self, index: int) -> tuple[list[list[int]], int]:
-        """A sequence for each dfa, and which of their merges is meant."""
+        """The `index`-th way: a word for each DFA, and the index of their merge."""
         words = []
         length = tag = 0
         merges = 1
@@ -174,7 +175,7 @@ class Interleavings:
         return words, index
 
     def _word(self, part: int, shape: Shape, index: int) -> Iterator[int]:
-        """Ending comes after going on, so that the first word leaves out nothing optional."""
+        """The `index`-th word of that shape. The first word leaves out nothing optional."""
         dfa, tallies = self._dfas[part], self._tallies[part]
         state = dfa.start
         while True:
@@ -191,9 +192,9 @@ class Interleavings:
 
 
 def _tallies(dfa: TraceDfa, stride: int, counter: StepCounter) -> list[Tally]:
-    """For each state, its ways to end, by shape. The shape of the first way comes first."""
+    """For each state, how many words lead from it to an end, by shape, first word first."""
     tallies: list[Tally] = []
-    for transitions, ending in zip(dfa.transitions, dfa.tags, strict=True):
+    for transitions, ending in counter.job.each(zip(dfa.transitions, dfa.tags, strict=True)):
         tally: Tally = {}
         for _, target in transitions:
             for (length, tag), count in tallies[target].items():
@@ -202,7 +203,6 @@ def _tallies(dfa: TraceDfa, stride: int, counter: StepCounter) -> list[Tally]:
         if ending is not None:
             tally[0, ending] = tally.get((0, ending), 0) + 1
         counter.spend(len(tally) // 2)
-        counter.job.tick()
         tallies.append(tally)
     return tallies
 
@@ -217,7 +217,7 @@ def _merged(first: Tally, second: Tally, counter: StepCounter) -> Tally:
 
 
 def merge_order(ranks: Sequence[Sequence[int]], index: int) -> Iterator[int]:
-    """Whose turn it is at each step of the `index`-th merge. The first merge goes by rank."""
+    """Unranks a merge of words: which word gives each step. Merge 0 is in order of `ranks`."""
     left = {part: len(own) for part, own in enumerate(ranks) if own}
     total, merges = 0, 1
     for length in left.values():

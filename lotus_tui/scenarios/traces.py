@@ -1,4 +1,4 @@
-"""From the moves of a run to a `Trace` that can be drawn and explained."""
+"""Building a `Trace` from the moves of a run, and explaining a deadlock in plain English."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from lotus_tui.model.chart import Act, Event, Moment, Trace
 from lotus_tui.scenarios.limits import StepCounter
-from lotus_tui.scenarios.semantics import Move, Semantics, Configuration, Steps
+from lotus_tui.scenarios.semantics import Configuration, Move, Semantics, Steps
 
 
 @dataclass(frozen=True)
 class Deadlock(Trace):
-    """A trace that also knows what its events alone cannot tell."""
+    """A deadlocking trace, with the orderings that block it."""
 
     held: tuple[tuple[Event, Event], ...] = ()
     """Blocked events, each with an event that is ordered before it or creates its instance."""
@@ -98,7 +98,7 @@ def _doing(event: Event) -> str:
 
 
 def _reason(event: Event, trace: Trace, in_transit: list[Event]) -> tuple[str, list[str]]:
-    """What the event does not say by itself, and the instances that it waits for."""
+    """A clause that says why `event` is blocked, and the instances that it waits for."""
     held = trace.held if isinstance(trace, Deadlock) else ()
     if earlier := [first for later, first in held if later == event]:
         needs = " and ".join(f"{first.instance} must first {_doing(first)}" for first in earlier)

@@ -19,7 +19,7 @@ class Atom:
 
     event: Event
     instance: int
-    """Its thread of control: the instance, or in a term the outermost parallel operand."""
+    """The number of its instance, or in a term of its outermost parallel operand."""
     position: int
     message: int | None = None
     """Shared by an output and the inputs that may take it."""

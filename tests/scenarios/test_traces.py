@@ -10,11 +10,11 @@ from lotus_tui.scenarios import (
     explain,
     exploration,
     explore,
+    limits,
     race_detection,
     races,
     to_machine,
 )
-from lotus_tui.scenarios.limits import Budget
 from tests.scenarios.charts import (
     action,
     alt,
@@ -156,21 +156,10 @@ def test_limits_are_named_before_much_work(item, limit):
     assert len(ticks) < 200
 
 
-def test_a_chart_that_is_large_without_being_wide_is_refused_after_a_few_walks():
-    ticks = []
-    with pytest.raises(LimitError, match="2,500,000 steps"):
-        explore(philosophers(6), "async", job=Job(on_progress=ticks.append))
-    assert len(ticks) < 200
-
-
-@pytest.mark.parametrize("chart", [philosophers(), philosophers(2), figure1()])
-def test_scouting_foresees_no_more_steps_than_exploring_takes(chart):
-    [rules], spent, tight = explore(chart, "async").parts, Budget(), Budget()
-    exploration.graph_of(rules, spent)
-    foreseen = []
-    tight.foresee = foreseen.append
-    exploration._seek_bulk(rules, tight)
-    assert spent.steps / 20 < max(foreseen) <= spent.steps
+def test_a_chart_that_is_large_without_being_wide_is_refused_at_the_step_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STATES", 200_000)
+    with pytest.raises(LimitError, match=r"100,000 steps .* --max-states above 200000"):
+        explore(philosophers(6), "async", job=Job(max_states=200_000))
 
 
 def test_many_options_are_not_taken_for_concurrency(monkeypatch):
