@@ -12,7 +12,7 @@ import time
 import scipy.sparse.csgraph  # noqa: F401 (loaded before the clock starts)
 
 from lotus_tui import Kind, Machine, Project, State, Transition, perform
-from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.analysis.testing.flow_graph import Graph
 from lotus_tui.model.job import Job
 
 TRANSITIONS = 10_000

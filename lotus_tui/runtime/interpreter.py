@@ -11,10 +11,12 @@ from lotus_tui.model.grammar import Node
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Value
-from lotus_tui.runtime.operators import BINARY, UNARY, ExecutionError
 from lotus_tui.runtime.syntax import guard_tree, statement_trees, subtrees
 from lotus_tui.runtime.values import (
+    BINARY,
     BOOLEANS,
+    UNARY,
+    ExecutionError,
     brief,
     limited_string,
     parse_name,

@@ -11,7 +11,7 @@ from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import build, compose
 from lotus_tui.analysis.equivalence import minimise
 from lotus_tui.analysis.logic import TerminalSets
-from lotus_tui.analysis.markov import background_call
+from lotus_tui.analysis.markov import linear_solvers
 from lotus_tui.analysis.operators import as_property, hide
 from lotus_tui.analysis.testing import generate
 from lotus_tui.languages.fsp import parse_program
@@ -73,13 +73,13 @@ def test_work_stops_at_the_nth_checkpoint(name, monkeypatch):
 def test_a_native_call_is_abandoned_while_it_still_runs():
     may_return = threading.Event()
     with pytest.raises(CancelledError):
-        background_call.Awaited(may_return.wait, Interrupted(2))
+        linear_solvers.Awaited(may_return.wait, Interrupted(2))
     may_return.set()
 
 
 def test_a_native_call_passes_on_its_fault():
     with pytest.raises(ZeroDivisionError):
-        background_call.Awaited(lambda: 1 / 0, Job())
+        linear_solvers.Awaited(lambda: 1 / 0, Job())
 
 
 def test_a_native_result_is_dropped_by_the_thread_that_made_it():
@@ -92,7 +92,7 @@ def test_a_native_result_is_dropped_by_the_thread_that_made_it():
         def __del__(self):
             dropped_by.append(threading.current_thread())
 
-    awaited = background_call.Awaited(Made, Job())
+    awaited = linear_solvers.Awaited(Made, Job())
     maker = awaited.result().maker
     del awaited
     gc.collect()
@@ -103,7 +103,7 @@ def test_a_native_result_is_dropped_by_the_thread_that_made_it():
 def test_leaving_waits_for_an_abandoned_call_and_drops_what_is_held():
     script = """
 import time
-from lotus_tui.analysis.markov.background_call import Awaited
+from lotus_tui.analysis.markov.linear_solvers import Awaited
 from lotus_tui.model.job import Job
 held, job = Awaited(list, Job()), Job()
 job.cancel()

@@ -6,7 +6,7 @@ import networkx
 import numpy as np
 import pytest
 
-from lotus_tui.analysis.testing.network import least_cost_flow
+from lotus_tui.analysis.testing.min_cost_flow import least_cost_flow
 from lotus_tui.graphs import arrays, digraph
 from lotus_tui.model.job import Job
 

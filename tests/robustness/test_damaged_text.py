@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.markov import parse_query
-from lotus_tui.analysis.testing.purposes import parse_purpose
+from lotus_tui.analysis.testing.selection import parse_purpose
 from lotus_tui.formats import lotus_xml, trace_file
 from lotus_tui.languages.fsp import parse_formula
 from lotus_tui.model import notation

@@ -6,8 +6,7 @@ import pytest
 
 from lotus_tui.model.errors import InputError, LimitError, LotusError
 from lotus_tui.runtime.execution import parse_assignment, parse_value, value_text
-from lotus_tui.runtime.operators import ExecutionError
-from lotus_tui.runtime.values import typed
+from lotus_tui.runtime.values import ExecutionError, typed
 from tests.runtime.programs import after, exact, why_not
 
 

@@ -1,7 +1,7 @@
 """A log against a machine: replaying it, counting probabilities, and learning a machine."""
 
-from lotus_tui.analysis.logs.annotating import Annotation, annotate
-from lotus_tui.analysis.logs.learning import Method, learn
-from lotus_tui.analysis.logs.replaying import Misfit, Replay, replay
+from lotus_tui.analysis.logs.conformance import Misfit, Replay, replay
+from lotus_tui.analysis.logs.discovery import Method, learn
+from lotus_tui.analysis.logs.estimation import Annotation, annotate
 
 __all__ = ["Annotation", "Method", "Misfit", "Replay", "annotate", "learn", "replay"]

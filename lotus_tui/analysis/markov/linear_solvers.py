@@ -5,17 +5,19 @@ No one method does: LU fills up on a random graph, and iteration crawls on a gri
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import atexit
+import weakref
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import pairwise
-from typing import Protocol
+from threading import Event, Thread, current_thread
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array, eye_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from lotus_tui.analysis.markov.arithmetic import UntrustedError
-from lotus_tui.analysis.markov.background_call import Awaited
 from lotus_tui.analysis.markov.fill_in import Matrix, Vector, peeled, width
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
@@ -182,3 +184,58 @@ class _Peeled:
             whole[~gone], whole[gone] = solution, set_aside.pop() + onward @ solution
             solution = whole
         return solution
+
+
+_SECONDS_PER_TICK = 0.05
+
+T = TypeVar("T")
+
+_holders: dict[Thread, Event] = {}
+"""The threads of `Awaited`, each with the event that lets it end."""
+
+
+class Awaited(Generic[T]):
+    """The result of a call that releases the GIL. If the job is cancelled, the call runs on alone.
+
+    The call's thread stays to drop the result, since SuperLU frees memory only in the thread
+    that allocated it.
+    """
+
+    def __init__(self, call: Callable[[], T], job: Job) -> None:
+        self._results: list[T] = []
+        faults: list[Exception] = []
+        done, unwanted = Event(), Event()
+        weakref.finalize(self, unwanted.set)
+        thread = Thread(
+            target=_hold, args=(call, self._results, faults, done, unwanted), daemon=True
+        )
+        _holders[thread] = unwanted
+        thread.start()
+        while not done.wait(_SECONDS_PER_TICK):
+            job.tick()
+        if faults:
+            raise faults.pop()
+
+    def result(self) -> T:
+        return self._results[0]
+
+
+def _hold(
+    call: Callable[[], T], results: list[T], faults: list[Exception], done: Event, unwanted: Event
+) -> None:
+    try:
+        results.append(call())
+    except Exception as fault:
+        faults.append(fault)
+    done.set()
+    unwanted.wait()
+    results.clear()
+    del _holders[current_thread()]
+
+
+@atexit.register
+def _end_holders() -> None:
+    """SuperLU crashes if the interpreter is taken down around it."""
+    for thread, unwanted in _holders.copy().items():
+        unwanted.set()
+        thread.join()

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from lotus_tui.analysis.testing.graph import Graph
+import numpy as np
+
+from lotus_tui.analysis.testing import limits
+from lotus_tui.analysis.testing.flow_graph import Graph
+from lotus_tui.analysis.testing.postman import Flow, cheapest_flow, quick_flow
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.run import Run
 
@@ -66,3 +71,97 @@ def _gap(machine: Machine, graph: Graph, *steps: int) -> Gap:
         f" -{machine.actions[step] or TAU}-> {machine.names[graph.target[step]]}" for step in steps
     )
     return Gap(machine.names[start] + "".join(arrows), start in graph.from_start.distance)
+
+
+MAX_MINIMISED = 20_000
+"""The time of the flow solver grows faster than its input."""
+
+_RESTART = -1
+_MOVES_PER_TICK = 1 << 16
+
+
+def all_states(graph: Graph) -> Iterator[list[int]]:
+    """Goes to the farthest state not yet seen, on through unseen ones, and then to an end."""
+    seen: set[int] = set()
+    for state in reversed(graph.from_start.distance):
+        if state in seen:
+            continue
+        test = graph.way_to(state)
+        seen.update([graph.initial], (graph.target[step] for step in test))
+        while onward := [step for step in graph.outgoing[state] if graph.target[step] not in seen]:
+            test.append(onward[0])
+            state = graph.target[onward[0]]
+            seen.add(state)
+        ending = graph.way_to_end(state)
+        seen.update(graph.target[step] for step in ending)
+        yield test + ending
+
+
+def all_transitions(graph: Graph, job: Job) -> list[list[int]]:
+    return _tours(graph, graph.reachable_arcs, job)
+
+
+def all_pairs(graph: Graph, job: Job) -> list[list[int]]:
+    """Covers the arcs of a graph whose nodes are transitions, and whose arcs are their pairs."""
+    start = len(graph.source)
+    openings = [(start, step) for step in graph.outgoing[graph.initial]]
+    pairs = [
+        (first, second)
+        for first in graph.reachable_arcs
+        for second in graph.outgoing[graph.target[first]]
+    ]
+    arcs = openings + pairs
+    is_end = [*(graph.may_stop(state) for state in graph.target), False]
+    lifted = Graph(start, [first for first, _ in arcs], [second for _, second in arcs], is_end, job)
+    # A transition out of the initial state need not open a test if a pair leads into it.
+    returns = any(graph.target[step] == graph.initial for step in graph.reachable_arcs)
+    required = list(range(len(openings) if returns else 0, len(arcs)))
+    return [[lifted.target[arc] for arc in tour] for tour in _tours(lifted, required, job)]
+
+
+def shortest(graph: Graph) -> list[list[int]]:
+    """It takes a step even if the initial state is an end."""
+    distance = graph.to_end.distance
+    openings = [step for step in graph.outgoing[graph.initial] if graph.target[step] in distance]
+    if not openings:
+        return []
+    first = min(openings, key=lambda step: distance[graph.target[step]])
+    return [[first, *graph.way_to_end(graph.target[first])]]
+
+
+def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
+    if not required:
+        return []
+    job.tick("joining transitions into tests")
+    if len(required) <= MAX_MINIMISED:
+        flow = cheapest_flow(graph, required, job)
+    else:
+        job.warn(f"with more than {MAX_MINIMISED:,} to cover, the suite may not be the shortest")
+        flow = quick_flow(graph, required, job)
+    limits.check_steps(flow.taken.total(), "minimize the model, or try --cover random")
+    job.tick()
+    circuit = _circuit(graph, flow, job)
+    restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
+    tours = [circuit[start + 1 : stop] for start, stop in job.each(pairwise(restarts))]
+    # The circuit may close in the middle of a test.
+    tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
+    job.tick()
+    return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
+
+
+def _circuit(graph: Graph, flow: Flow, job: Job) -> list[int]:
+    """Hierholzer's algorithm: a closed walk that uses up the flow."""
+    unused = [[_RESTART] * flow.stopped[node] for node in job.each(range(len(graph.is_end)))]
+    for arc in job.each(reversed(graph.reachable_arcs)):
+        unused[graph.source[arc]] += [arc] * flow.taken[arc]
+    # _RESTART is -1, so it reads the last of these.
+    onward = [unused[node] for node in (*graph.target, graph.initial)]
+    walk, circuit = [_RESTART], []
+    for left in range(2 * (flow.taken.total() + flow.stopped.total()), 0, -_MOVES_PER_TICK):
+        job.tick()
+        for _ in range(min(left, _MOVES_PER_TICK)):
+            if ways := onward[walk[-1]]:
+                walk.append(ways.pop())
+            else:
+                circuit.append(walk.pop())
+    return circuit[::-1]

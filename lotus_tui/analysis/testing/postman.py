@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.testing.graph import Graph
+from lotus_tui.analysis.testing.flow_graph import Graph
 from lotus_tui.model.column import indices
 from lotus_tui.model.job import Job
 
@@ -26,7 +26,7 @@ class Flow:
 
 def cheapest_flow(graph: Graph, required: list[int], job: Job) -> Flow:
     """The fewest steps and, among such flows, the fewest tests."""
-    from lotus_tui.analysis.testing.network import least_cost_flow
+    from lotus_tui.analysis.testing.min_cost_flow import least_cost_flow
 
     between_tests, surplus = len(graph.is_end), _surplus(graph, required, job)
     # There is at least one test, even if the required arcs balance by themselves.

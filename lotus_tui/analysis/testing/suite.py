@@ -7,11 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from lotus_tui.analysis.testing import coverage, covering, limits, paths, walks
-from lotus_tui.analysis.testing.chances import require_probabilities
-from lotus_tui.analysis.testing.graph import Graph
-from lotus_tui.analysis.testing.purposes import parse_purpose, serves
-from lotus_tui.analysis.testing.selecting import selector
+from lotus_tui.analysis.testing import coverage, limits, paths
+from lotus_tui.analysis.testing.flow_graph import Graph
+from lotus_tui.analysis.testing.probabilities import require_probabilities
+from lotus_tui.analysis.testing.selection import parse_purpose, selector, serves
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
@@ -120,13 +119,13 @@ def _graph_of(machine: Machine, criterion: str, job: Job) -> Graph:
 def _searched(graph: Graph, criterion: str, bound: int | None, job: Job) -> Iterable[Sequence[int]]:
     match criterion:
         case "states":
-            return covering.all_states(graph)
+            return coverage.all_states(graph)
         case "transitions":
-            return covering.all_transitions(graph, job)
+            return coverage.all_transitions(graph, job)
         case "pairs":
-            return covering.all_pairs(graph, job)
+            return coverage.all_pairs(graph, job)
         case "shortest":
-            return covering.shortest(graph)
+            return coverage.shortest(graph)
         case "paths":
             allowance = paths.Allowance(bound) if bound else paths.Allowance(visits_each=2)
         case _:
@@ -138,8 +137,8 @@ def _drawn(
     machine: Machine, graph: Graph, criterion: str, count: int, bound: int, seed: int, job: Job
 ) -> list[limits.Steps]:
     uniform = criterion == "random"
-    choose = walks.evenly(graph, seed) if uniform else walks.by_probability(machine, seed)
-    found = limits.gathered(walks.walks(graph, choose, count, bound), job, "lower -n or --bound")
+    choose = paths.evenly(graph, seed) if uniform else paths.by_probability(machine, seed)
+    found = limits.gathered(paths.walks(graph, choose, count, bound), job, "lower -n or --bound")
     if cut := sum(not graph.may_stop(graph.target[walk[-1]]) for walk in found):
         job.warn(f"{counted(cut, 'test')} stopped short of an end state; raise --bound")
     return found

@@ -13,7 +13,7 @@ from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, ready
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value
 from lotus_tui.languages.fsp.modifiers import modified
 from lotus_tui.languages.fsp.primitive import PrimitiveBuilder
-from lotus_tui.languages.fsp.renaming import prefix_renames, selected
+from lotus_tui.languages.fsp.relabelling import prefix_renames, selected
 from lotus_tui.model.errors import suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine

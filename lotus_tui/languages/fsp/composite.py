@@ -13,7 +13,7 @@ from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.operators import relabel
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.languages.fsp.renaming import Renames, prefix_renames, selected, whole_renames
+from lotus_tui.languages.fsp.relabelling import Renames, prefix_renames, selected, whole_renames
 from lotus_tui.model.errors import LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import get_ident
 from typing import TypeAlias
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.arithmetic import calculate
 from lotus_tui.languages.fsp.place import Place
 from lotus_tui.model.errors import suggestion
 
@@ -257,3 +257,40 @@ def _not_empty(values: range, place: Place) -> range:
 
 def _as_value(value: Value) -> Value:
     return int(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
+
+
+_HALF = 2**31
+
+
+def _quotient(left: int, right: int) -> int:
+    size = abs(left) // abs(right)
+    return size if (left < 0) == (right < 0) else -size
+
+
+_BINARY: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _quotient,
+    "%": lambda left, right: left - right * _quotient(left, right),
+    "<<": lambda left, right: left << (right & 31),
+    ">>": lambda left, right: left >> (right & 31),
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "&": operator.and_,
+    "^": operator.xor,
+    "|": operator.or_,
+    "&&": lambda left, right: left != 0 and right != 0,
+    "||": lambda left, right: left != 0 or right != 0,
+    # LTSA takes a negative number for true in a guard, yet for false under `!`.
+    "!": lambda _, right: right <= 0,
+}
+
+
+def calculate(sign: str, left: int, right: int) -> int:
+    """A unary operator is given 0 on its left."""
+    return (_BINARY[sign](left, right) + _HALF) % (2 * _HALF) - _HALF

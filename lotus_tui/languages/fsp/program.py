@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.claims import Claims
 from lotus_tui.languages.fsp.compiler import Cache, Compiler
 from lotus_tui.languages.fsp.evaluation import Evaluator
-from lotus_tui.languages.fsp.parsing import parse_claim, parse_definitions
+from lotus_tui.languages.fsp.parser import parse_claim, parse_definitions
 from lotus_tui.languages.fsp.place import Place, Text
+from lotus_tui.languages.fsp.properties import Claims
 from lotus_tui.model.errors import CancelledError, InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress

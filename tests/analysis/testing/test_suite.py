@@ -11,7 +11,7 @@ import pytest
 from lotus_tui import Job, Kind, Machine, Run, Simulation, State, Transition, draw, load
 from lotus_tui.analysis.testing import (
     CRITERIA,
-    covering,
+    coverage,
     generate,
     limits,
     probability_of,
@@ -89,7 +89,7 @@ def test_every_test_replays_and_the_coverage_is_as_claimed(criterion):
 
 @pytest.mark.parametrize("criterion", ["transitions", "pairs"])
 def test_a_machine_too_large_to_minimise_is_still_covered(criterion, monkeypatch):
-    monkeypatch.setattr(covering, "MAX_MINIMISED", 0)
+    monkeypatch.setattr(coverage, "MAX_MINIMISED", 0)
     for machine in random_machines(100, states=7, transitions=11):
         check_suite(machine, criterion)
     job = Job()

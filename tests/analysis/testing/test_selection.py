@@ -6,7 +6,7 @@ import pytest
 
 from lotus_tui import Machine, State, Transition, load
 from lotus_tui.analysis.testing import generate
-from lotus_tui.analysis.testing.purposes import parse_purpose, serves
+from lotus_tui.analysis.testing.selection import parse_purpose, serves
 
 
 def loops(*actions):
