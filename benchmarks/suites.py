@@ -12,16 +12,16 @@ import time
 import scipy.sparse.csgraph  # noqa: F401 (loaded before the clock starts)
 
 from lotus_tui import Kind, Machine, Project, State, Transition, perform
-from lotus_tui.analysis.testing.flow_graph import Graph
+from lotus_tui.analysis.testing.flow_graph import FlowGraph
 from lotus_tui.model.job import Job
 
 TRANSITIONS = 10_000
 
 
-def machine_of(size, arcs, ends=True):
+def machine_of(size, edges, ends=True):
     states = [State(str(number)) for number in range(size - 1)]
     states.append(State("last", Kind.FINAL if ends else Kind.PLAIN))
-    steps = [Transition(a, f"t{number}", b) for number, (a, b) in enumerate(arcs)]
+    steps = [Transition(a, f"t{number}", b) for number, (a, b) in enumerate(edges)]
     return Machine.build("M", states, steps)
 
 
@@ -29,11 +29,11 @@ def scattered(size, ends=True, reach=None):
     """A chain, and random transitions that jump at most `reach` states."""
     draw = random.Random(1).randint
     reach = reach or size
-    arcs = [(state, state + 1) for state in range(size - 1)]
-    while len(arcs) < TRANSITIONS:
+    edges = [(state, state + 1) for state in range(size - 1)]
+    while len(edges) < TRANSITIONS:
         state = draw(0, size - 2)
-        arcs.append((state, draw(max(0, state - reach), min(size - 1, state + reach))))
-    return machine_of(size, arcs if ends else [*arcs[:-1], (size - 1, 0)], ends)
+        edges.append((state, draw(max(0, state - reach), min(size - 1, state + reach))))
+    return machine_of(size, edges if ends else [*edges[:-1], (size - 1, 0)], ends)
 
 
 def grid(side):
@@ -44,7 +44,7 @@ def grid(side):
 def ladder(size):
     """Two ways forward from each state, and one halfway back to the start."""
     rungs = [((at, at + 1), (at, at + 1), (at + 1, at // 2)) for at in range(size - 1)]
-    return machine_of(size, [arc for rung in rungs for arc in rung])
+    return machine_of(size, [edge for rung in rungs for edge in rung])
 
 
 def tree(size):
@@ -64,10 +64,14 @@ MACHINES = [
 
 
 def breadth_first(machine):
-    graph, covered, steps = Graph.of(machine, Job()), set(), 0
-    for step in graph.reachable_arcs:
+    graph, covered, steps = FlowGraph.of(machine, Job()), set(), 0
+    for step in graph.reachable_edges:
         if step not in covered:
-            test = [*graph.way_to(graph.source[step]), step, *graph.way_to_end(graph.target[step])]
+            test = [
+                *graph.path_to(graph.source[step]),
+                step,
+                *graph.path_to_end(graph.target[step]),
+            ]
             covered.update(test)
             steps += len(test)
     return steps

@@ -73,13 +73,13 @@ def test_work_stops_at_the_nth_checkpoint(name, monkeypatch):
 def test_a_native_call_is_abandoned_while_it_still_runs():
     may_return = threading.Event()
     with pytest.raises(CancelledError):
-        linear_solvers.Awaited(may_return.wait, Interrupted(2))
+        linear_solvers.BackgroundCall(may_return.wait, Interrupted(2))
     may_return.set()
 
 
 def test_a_native_call_passes_on_its_fault():
     with pytest.raises(ZeroDivisionError):
-        linear_solvers.Awaited(lambda: 1 / 0, Job())
+        linear_solvers.BackgroundCall(lambda: 1 / 0, Job())
 
 
 def test_a_native_result_is_dropped_by_the_thread_that_made_it():
@@ -92,7 +92,7 @@ def test_a_native_result_is_dropped_by_the_thread_that_made_it():
         def __del__(self):
             dropped_by.append(threading.current_thread())
 
-    awaited = linear_solvers.Awaited(Made, Job())
+    awaited = linear_solvers.BackgroundCall(Made, Job())
     maker = awaited.result().maker
     del awaited
     gc.collect()
@@ -103,11 +103,11 @@ def test_a_native_result_is_dropped_by_the_thread_that_made_it():
 def test_leaving_waits_for_an_abandoned_call_and_drops_what_is_held():
     script = """
 import time
-from lotus_tui.analysis.markov.linear_solvers import Awaited
+from lotus_tui.analysis.markov.linear_solvers import BackgroundCall
 from lotus_tui.model.job import Job
-held, job = Awaited(list, Job()), Job()
+held, job = BackgroundCall(list, Job()), Job()
 job.cancel()
-Awaited(lambda: (time.sleep(0.5), print("finished")), job)
+BackgroundCall(lambda: (time.sleep(0.5), print("finished")), job)
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert ended.stdout.strip() == b"finished"

@@ -19,7 +19,7 @@ _STATES_KEPT = 1_000_000
 _START = -1
 
 
-class _Way(NamedTuple):
+class _Parent(NamedTuple):
     """How a state was reached. A silent step starts among the states of the same move."""
 
     origin: int
@@ -28,7 +28,7 @@ class _Way(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Position:
+class _Subset:
     """The states that the machine may be in, those of earlier transitions first."""
 
     states: tuple[int, ...]
@@ -36,8 +36,8 @@ class _Position:
 
 
 class _Move(NamedTuple):
-    position: _Position
-    ways: dict[int, _Way]
+    subset: _Subset
+    parents: dict[int, _Parent]
     """Empty if no state can do the action."""
 
 
@@ -56,7 +56,7 @@ class Fit(NamedTuple):
     departure: Departure | None
 
 
-class Follower:
+class _Replayer:
     """A step labelled `tau`, or not at all, may be in a trace as `tau` or be left out."""
 
     def __init__(self, machine: Machine, job: Job) -> None:
@@ -70,45 +70,45 @@ class Follower:
     def fit(self, trace: Actions) -> Fit:
         if self._kept > _STATES_KEPT:
             self._forget()
-        position, ways = self._start
-        history, skipped, departure = [ways], [], None
+        subset, parents = self._start
+        history, skipped, departure = [parents], [], None
         for place, action in enumerate(trace):
-            following, ways = position.moves.get(action) or self._move(position, action)
-            if ways:
-                position = following
-                history.append(ways)
+            following, parents = subset.moves.get(action) or self._move(subset, action)
+            if parents:
+                subset = following
+                history.append(parents)
                 continue
-            state = position.states[0]
+            state = subset.states[0]
             skipped.append((place, state))
-            departure = departure or Departure(_steps_to(state, history), self._offered(position))
-        return Fit(_steps_to(self._likeliest_end(position), history), skipped, departure)
+            departure = departure or Departure(_steps_to(state, history), self._offered(subset))
+        return Fit(_steps_to(self._likeliest_end(subset), history), skipped, departure)
 
     def _forget(self) -> None:
-        self._positions: dict[tuple[int, ...], _Position] = {}
+        self._subsets: dict[tuple[int, ...], _Subset] = {}
         self._kept = 0
-        self._start = self._closed({self.machine.initial: _Way(_START, _START, False)})
+        self._start = self._tau_closure({self.machine.initial: _Parent(_START, _START, False)})
 
-    def _move(self, position: _Position, action: str) -> _Move:
+    def _move(self, subset: _Subset, action: str) -> _Move:
         self._job.tick()
-        ways: dict[int, _Way] = {}
-        for state in position.states:
+        parents: dict[int, _Parent] = {}
+        for state in subset.states:
             for step, target in self._exits_of(state).get(action, ()):
-                self.has_branched |= bool(ways)
-                ways.setdefault(target, _Way(state, step, False))
-        move = position.moves[action] = self._closed(ways)
+                self.has_branched |= bool(parents)
+                parents.setdefault(target, _Parent(state, step, False))
+        move = subset.moves[action] = self._tau_closure(parents)
         return move
 
-    def _closed(self, ways: dict[int, _Way]) -> _Move:
+    def _tau_closure(self, parents: dict[int, _Parent]) -> _Move:
         """With the states that silent steps lead to."""
-        states = list(ways)
+        states = list(parents)
         for state in states:
             for step, target in self._exits_of(state).get(TAU, ()):
-                if target not in ways:
-                    ways[target] = _Way(state, step, True)
+                if target not in parents:
+                    parents[target] = _Parent(state, step, True)
                     states.append(target)
         self._kept += len(states) + 1
         key = tuple(states)
-        return _Move(self._positions.setdefault(key, _Position(key)), ways)
+        return _Move(self._subsets.setdefault(key, _Subset(key)), parents)
 
     def _exits_of(self, state: int) -> dict[str, list[tuple[int, int]]]:
         if state not in self._exits:
@@ -118,26 +118,26 @@ class Follower:
                 exits.setdefault(action, []).append((step, int(self.machine.target[step])))
         return self._exits[state]
 
-    def _offered(self, position: _Position) -> list[str]:
-        actions = (action for state in position.states for action in self._exits_of(state))
+    def _offered(self, subset: _Subset) -> list[str]:
+        actions = (action for state in subset.states for action in self._exits_of(state))
         return [action for action in dict.fromkeys(actions) if action != TAU]
 
-    def _likeliest_end(self, position: _Position) -> int:
+    def _likeliest_end(self, subset: _Subset) -> int:
         """A trace that stops is best explained by a state where the machine stops."""
-        if len(position.states) == 1:
-            return position.states[0]
-        return next(filter(self._stops, position.states), position.states[0])
+        if len(subset.states) == 1:
+            return subset.states[0]
+        return next(filter(self._stops, subset.states), subset.states[0])
 
     def _stops(self, state: int) -> bool:
         return self.machine.kinds[state] != Kind.PLAIN or not self._exits_of(state)
 
 
-def _steps_to(state: int, history: list[dict[int, _Way]]) -> list[int]:
+def _steps_to(state: int, history: list[dict[int, _Parent]]) -> list[int]:
     steps = []
     for ways in reversed(history):
         silent = True
         while silent:
-            state, step, silent = ways[state]
+            state, step, silent = parents[state]
             steps.append(step)
     # The last one found is the mark of the start.
     return steps[-2::-1]
@@ -161,7 +161,7 @@ class Replay:
     uses: Counter[int]
     """By transition number. An event that does not fit is skipped, and its trace goes on."""
     has_branched: bool
-    """Whether an event could be taken in several ways, of which `uses` counts one."""
+    """Whether an event could be taken in several parents, of which `uses` counts one."""
 
 
 def replay(machine: Machine, log: Log, job: Job | None = None) -> Replay:
@@ -169,14 +169,14 @@ def replay(machine: Machine, log: Log, job: Job | None = None) -> Replay:
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states to replay a log on")
     job = job or Job()
-    follower, uses, faults = Follower(machine, job), Counter[int](), {}
+    replayer, uses, faults = _Replayer(machine, job), Counter[int](), {}
     for number, (trace, count) in enumerate(log.variants.items()):
         if number % _TRACES_A_TICK == 0:
             job.tick(f"replayed {number:,} of {len(log.variants):,} distinct traces")
-        steps, skipped, departure = follower.fit(trace)
+        steps, skipped, departure = replayer.fit(trace)
         uses.update(steps * count)
         if departure:
             faults[trace] = departure, skipped
     cases = job.each(log.cases)
     misfits = [Misfit(case, *fault) for case in cases if (fault := faults.get(case.actions))]
-    return Replay(misfits, uses, follower.has_branched)
+    return Replay(misfits, uses, replayer.has_branched)

@@ -19,7 +19,7 @@ _A_TICK = 4096
 
 
 @dataclass
-class _Draft:
+class _Dfa:
     """State 0 is initial."""
 
     exits: list[dict[str, int]] = field(default_factory=lambda: [{}])
@@ -38,68 +38,68 @@ def learn(
         raise InputError("k must be 0 or more")
     job = job or Job()
     if method == "follows":
-        draft = _by_last_action(log, job)
+        dfa = _directly_follows(log, job)
         # An action always leads to the same state, so equal next steps mean equal futures.
-        draft = _merged(draft, _tail_classes(draft, 1, job), job)
+        dfa = _merged(dfa, _tail_classes(dfa, 1, job), job)
     elif method == "ktails":
-        draft = _by_prefix(log, job, closes_cycles=False)
-        draft = _merged(draft, _tail_classes(draft, k, job), job)
+        dfa = _prefix_tree(log, job, closes_cycles=False)
+        dfa = _merged(dfa, _tail_classes(dfa, k, job), job)
     else:
-        draft = _by_prefix(log, job, closes_cycles=method == "heuristic")
-    return _machine(draft, name)
+        dfa = _prefix_tree(log, job, closes_cycles=method == "heuristic")
+    return _machine(dfa, name)
 
 
-def _traces(log: Log, draft: _Draft, job: Job) -> Iterator[Actions]:
+def _traces(log: Log, dfa: _Dfa, job: Job) -> Iterator[Actions]:
     for number, trace in enumerate(log.variants):
         if number % _A_TICK == 0:
-            job.tick(f"{len(draft.exits):,} states")
+            job.tick(f"{len(dfa.exits):,} states")
         yield trace
-        job.check_states(len(draft.exits))
+        job.check_states(len(dfa.exits))
 
 
-def _by_last_action(log: Log, job: Job) -> _Draft:
-    draft = _Draft()
+def _directly_follows(log: Log, job: Job) -> _Dfa:
+    dfa = _Dfa()
     after: dict[str, int] = {}
-    for trace in _traces(log, draft, job):
+    for trace in _traces(log, dfa, job):
         state = 0
         for action in trace:
-            exits = draft.exits[state]
+            exits = dfa.exits[state]
             if action not in after:
-                after[action] = draft.new_state()
+                after[action] = dfa.new_state()
             state = exits[action] = after[action]
-        draft.ends.add(state)
-    return draft
+        dfa.ends.add(state)
+    return dfa
 
 
-def _by_prefix(log: Log, job: Job, *, closes_cycles: bool) -> _Draft:
+def _prefix_tree(log: Log, job: Job, *, closes_cycles: bool) -> _Dfa:
     """With `closes_cycles`, a repeated action goes back to where it first led in its trace."""
-    draft = _Draft()
-    for trace in _traces(log, draft, job):
+    dfa = _Dfa()
+    for trace in _traces(log, dfa, job):
         state = 0
         first_led_to: dict[str, int] = {}
         for action in trace:
-            exits = draft.exits[state]
+            exits = dfa.exits[state]
             if action not in exits:
-                exits[action] = first_led_to.get(action) or draft.new_state()
+                exits[action] = first_led_to.get(action) or dfa.new_state()
             state = exits[action]
             if closes_cycles:
                 first_led_to.setdefault(action, state)
-        draft.ends.add(state)
-    return draft
+        dfa.ends.add(state)
+    return dfa
 
 
-def _tail_classes(draft: _Draft, k: int, job: Job) -> list[int]:
+def _tail_classes(dfa: _Dfa, k: int, job: Job) -> list[int]:
     """A number for each state, equal for those with the same futures of up to `k` events.
 
     The end of a trace counts as an event.
     """
-    classes = [0] * len(draft.exits)
+    classes = [0] * len(dfa.exits)
     for _ in range(k):
         job.tick("comparing futures")
         earlier = classes
         classes = _numbered(
-            (state in draft.ends, *sorted([(action, earlier[to]) for action, to in exits.items()]))
-            for state, exits in enumerate(job.each(draft.exits))
+            (state in dfa.ends, *sorted([(action, earlier[to]) for action, to in exits.items()]))
+            for state, exits in enumerate(job.each(dfa.exits))
         )
         if classes == earlier:
             break
@@ -111,9 +111,9 @@ def _numbered(keys: Iterable[Hashable]) -> list[int]:
     return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
-def _merged(draft: _Draft, classes: list[int], job: Job) -> _Draft:
+def _merged(dfa: _Dfa, classes: list[int], job: Job) -> _Dfa:
     """Each class as one state. Where that leaves an action two targets, those merge too."""
-    leaders = list(range(len(draft.exits)))
+    leaders = list(range(len(dfa.exits)))
 
     def leader(state: int) -> int:
         while leaders[state] != state:
@@ -130,25 +130,25 @@ def _merged(draft: _Draft, classes: list[int], job: Job) -> _Draft:
             kept, gone = sorted(map(leader, pending.pop()))
             if kept != gone:
                 leaders[gone] = kept
-                for action, target in draft.exits[gone].items():
-                    pending.append((draft.exits[kept].setdefault(action, target), target))
+                for action, target in dfa.exits[gone].items():
+                    pending.append((dfa.exits[kept].setdefault(action, target), target))
     kept_states = [state for state, own in enumerate(leaders) if own == state]
     numbers = {state: number for number, state in enumerate(kept_states)}
     exits = [
-        {action: numbers[leader(target)] for action, target in draft.exits[state].items()}
+        {action: numbers[leader(target)] for action, target in dfa.exits[state].items()}
         for state in job.each(kept_states)
     ]
-    return _Draft(exits, {numbers[leader(state)] for state in draft.ends})
+    return _Dfa(exits, {numbers[leader(state)] for state in dfa.ends})
 
 
-def _machine(draft: _Draft, name: str) -> Machine:
-    kinds = np.zeros(len(draft.exits), np.uint8)
-    final = [end for end in draft.ends if all(to == end for to in draft.exits[end].values())]
+def _machine(dfa: _Dfa, name: str) -> Machine:
+    kinds = np.zeros(len(dfa.exits), np.uint8)
+    final = [end for end in dfa.ends if all(to == end for to in dfa.exits[end].values())]
     kinds[final] = Kind.FINAL
     return Machine.generated(
         name,
         kinds,
-        indices(state for state, exits in enumerate(draft.exits) for _ in exits),
-        Column.of(action for exits in draft.exits for action in exits),
-        indices(target for exits in draft.exits for target in exits.values()),
+        indices(state for state, exits in enumerate(dfa.exits) for _ in exits),
+        Column.of(action for exits in dfa.exits for action in exits),
+        indices(target for exits in dfa.exits for target in exits.values()),
     )

@@ -20,10 +20,10 @@ from lotus_tui.analysis.markov.arithmetic import (
     SMALLEST,
     WIDE,
     Arithmetic,
-    Budget,
     Number,
     UntrustedError,
     Values,
+    WorkLimit,
 )
 from lotus_tui.analysis.markov.measures import mean_after, measure
 from lotus_tui.analysis.markov.problem import Problem, problem_of
@@ -107,16 +107,16 @@ def _approximate(problem: Problem, job: Job) -> _Estimate:
 
 def _estimate(problem: Problem, arithmetic: Arithmetic, job: Job) -> _Estimate:
     job.tick()
-    budget = Budget(arithmetic, job)
-    values = measure(problem, budget)
+    work_limit = WorkLimit(arithmetic, job)
+    values = measure(problem, work_limit)
     at_start = values.take(problem.starts)
     if at_start.infinite.any():
         return _Estimate(values, math.inf, arithmetic)
     if at_start.zero.all() or at_start.one.all():
         return _Estimate(values, Fraction(int(at_start.one.all())), arithmetic)
     number = at_start.numbers[0]
-    if problem.prelude and len(problem.starts) > 1:
-        number = mean_after(problem.prelude, problem.origin, values.numbers, budget)
+    if problem.prefix and len(problem.starts) > 1:
+        number = mean_after(problem.prefix, problem.origin, values.numbers, work_limit)
     if arithmetic is FLOATS and not SMALLEST < number < 1 / SMALLEST:
         raise UntrustedError
     return _Estimate(values, Decimal(number) if arithmetic is FLOATS else number, arithmetic)

@@ -60,7 +60,7 @@ FRACTIONS = Arithmetic(
 
 
 @dataclass
-class Budget:
+class WorkLimit:
     """Counts work and not time, so that the same question always meets the same fate."""
 
     arithmetic: Arithmetic
@@ -109,11 +109,11 @@ class Calculator:
     """A chain with its probabilities in one arithmetic."""
 
     chain: Chain
-    budget: Budget
+    work_limit: WorkLimit
 
     @property
     def arithmetic(self) -> Arithmetic:
-        return self.budget.arithmetic
+        return self.work_limit.arithmetic
 
     @cached_property
     def weights(self) -> Numbers:
@@ -121,8 +121,8 @@ class Calculator:
         chain = self.chain
         work = len(chain.source) * self.arithmetic.cost * 2
         # Whatever wants the weights will take several times as much again.
-        self.budget.require(work * 10)
-        self.budget.spend(work)
+        self.work_limit.require(work * 10)
+        self.work_limit.spend(work)
         if self.arithmetic is FLOATS:
             written = chain.floats[chain.code]
             if written.min() < SMALLEST:
@@ -149,7 +149,7 @@ class Calculator:
         """For each node, the mean of `numbers` one step later."""
         return self.summed(self.chain.source, self.weights * numbers[self.chain.target])
 
-    def chances(self, numbers: Numbers, zero: Mask, one: Mask) -> Values:
+    def probabilities(self, numbers: Numbers, zero: Mask, one: Mask) -> Values:
         """Probabilities, with those that the graph has decided made exact."""
         numbers = np.where(zero | one | (numbers > 1), self.ones(~zero), numbers)
         return Values(numbers, zero, one, np.zeros_like(zero))

@@ -28,7 +28,7 @@ _SQUARED_SIZE = 100
 def next_step(calculator: Calculator, goal: Mask) -> Values:
     chain = calculator.chain
     numbers = calculator.expected(calculator.ones(goal))
-    return calculator.chances(numbers, ~chain.just_before(goal), ~chain.just_before(~goal))
+    return calculator.probabilities(numbers, ~chain.predecessors(goal), ~chain.predecessors(~goal))
 
 
 def within(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Values:
@@ -39,7 +39,7 @@ def within(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Valu
         numbers = _numbers(calculator, moving, good, steps)
     except LimitError as limit:
         raise LimitError(f"{limit.message}; ask about fewer steps than {steps:,}") from None
-    return calculator.chances(numbers, ~possible, ~fallible)
+    return calculator.probabilities(numbers, ~possible, ~fallible)
 
 
 def _can_end_in(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Mask:
@@ -47,7 +47,7 @@ def _can_end_in(calculator: Calculator, moving: Mask, good: Mask, steps: int) ->
     chain = calculator.chain
 
     def step(marked: Mask) -> Mask:
-        return np.where(moving, chain.just_before(marked), good)
+        return np.where(moving, chain.predecessors(marked), good)
 
     work = len(chain.source) * FLOATS.cost
     return _repeated(calculator, step, good, min(steps, chain.size), lambda _: work)
@@ -60,17 +60,17 @@ def _numbers(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Nu
         if calculator.arithmetic is FLOATS:
             raise UntrustedError
         return _by_squaring(calculator, moving, good, steps)
-    ways_out = np.bincount(chain.source) * moving
-    mean, operations = _mean_of_next(calculator, moving), int(ways_out.sum()) + chain.size / 4
+    out_degree = np.bincount(chain.source) * moving
+    mean, operations = _mean_of_next(calculator, moving), int(out_degree.sum()) + chain.size / 4
 
     def step(numbers: Numbers) -> Numbers:
         return np.where(moving, mean(numbers), first)
 
     def work(numbers: Numbers) -> float:
-        return operations * calculator.budget.price(numbers)
+        return operations * calculator.work_limit.price(numbers)
 
     # Only sums and products of positive numbers are taken, so the roundings merely add up.
-    rounding = (2 * ways_out + 3) * moving * ROUNDOFF
+    rounding = (2 * out_degree + 3) * moving * ROUNDOFF
     if calculator.arithmetic is not FLOATS or steps * rounding.max() <= _TOLERANCE:
         return _repeated(calculator, step, first, steps, work)
 
@@ -108,7 +108,7 @@ def _repeated(
 ) -> Numbers:
     for left in reversed(range(steps)):
         cost = work(numbers) + _STEP_OVERHEAD
-        calculator.budget.spend(cost, ahead=cost * left)
+        calculator.work_limit.spend(cost, ahead=cost * left)
         numbers, before = step(numbers), numbers
         if (numbers == before).all():
             break
@@ -126,7 +126,7 @@ def _by_squaring(calculator: Calculator, moving: Mask, good: Mask, steps: int) -
     np.add.at(power, ends, calculator.weights[edges])
     found = calculator.ones(np.append(good[moving], True))
     while steps:
-        calculator.budget.spend(len(power) ** 3)
+        calculator.work_limit.spend(len(power) ** 3)
         steps, odd = divmod(steps, 2)
         found = power @ found if odd else found
         power = power @ power

@@ -1,7 +1,7 @@
 """Solving in floats, and proving the error of every entry.
 
-The equations are M x = gain, where no entry of M's inverse is negative. So if some y has
-M y >= |gain - M x| in every row, then x is wrong by at most y in every entry. How x and y
+The equations are M x = reward, where no entry of M's inverse is negative. So if some y has
+M y >= |reward - M x| in every row, then x is wrong by at most y in every entry. How x and y
 were found does not matter, which leaves the solver free to be quick.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lotus_tui.analysis.markov.arithmetic import ROUNDOFF, SMALLEST, UntrustedError
-from lotus_tui.analysis.markov.equations import Equations, traffic
+from lotus_tui.analysis.markov.equations import Equations, visit_estimates
 from lotus_tui.analysis.markov.fill_in import Vector
 from lotus_tui.analysis.markov.linear_solvers import Inverse
 from lotus_tui.model.job import Job
@@ -31,20 +31,20 @@ _LOOSE = 1e-5
 def solve(equations: Equations, job: Job) -> Vector:
     with np.errstate(all="ignore"):
         try:
-            (solution,) = _solutions(equations, [equations.gain], TOLERANCE, job)
+            (solution,) = _solutions(equations, [equations.reward], TOLERANCE, job)
         except UntrustedError:
-            return _by_rounds(equations, job)
+            return _by_regeneration(equations, job)
     return solution
 
 
-def _by_rounds(equations: Equations, job: Job) -> Vector:
+def _by_regeneration(equations: Equations, job: Job) -> Vector:
     """For runs that go round very many times before a rare exit, which M all but forgets.
 
     One round, from a busy root back to it, is well conditioned; and the root's value is what a
-    round gains over the chance that it is the last.
+    round rewards over the chance that it is the last.
     """
     size, row, column = len(equations.leak), equations.row, equations.column
-    root = int(traffic(size, row, column, equations.weight).argmax())
+    root = int(visit_estimates(size, row, column, equations.weight).argmax())
     back = column == root
     returning = np.bincount(row[back], equations.weight[back], size)
     cut = replace(
@@ -54,33 +54,35 @@ def _by_rounds(equations: Equations, job: Job) -> Vector:
         weight=equations.weight[~back],
         leak=equations.leak + returning,
     )
-    gains = [equations.gain, equations.leak, returning]
-    gained, left, returned = _solutions(cut, gains, TOLERANCE / 3, job)
-    at_root = gained[root] / left[root]
-    solution: Vector = gained + returned * at_root
-    in_range = min(gained[root], left[root]) > SMALLEST and at_root < 1 / SMALLEST
+    rewards = [equations.reward, equations.leak, returning]
+    earned, left, returned = _solutions(cut, rewards, TOLERANCE / 3, job)
+    at_root = earned[root] / left[root]
+    solution: Vector = earned + returned * at_root
+    in_range = min(earned[root], left[root]) > SMALLEST and at_root < 1 / SMALLEST
     if not in_range or (at_root > 1 and np.any(solution < SMALLEST * at_root)):
         raise UntrustedError
     return solution
 
 
 def _solutions(
-    equations: Equations, gains: list[Vector], tolerance: float, job: Job
+    equations: Equations, rewards: list[Vector], tolerance: float, job: Job
 ) -> list[Vector]:
     system = _System(equations, tolerance)
     for thorough in (False, True):
-        inverse = Inverse(system.moves, system.leak, job, thorough)
+        inverse = Inverse(system.matrix, system.leak, job, thorough)
         try:
-            return [_refined(system, inverse, gain / system.diagonal).clip(0) for gain in gains]
+            return [
+                _refined(system, inverse, reward / system.diagonal).clip(0) for reward in rewards
+            ]
         except UntrustedError:
             if not inverse.is_iterative:
                 break
     raise UntrustedError
 
 
-def _refined(system: _System, inverse: Inverse, gain: Vector) -> Vector:
-    solution = inverse.apply(gain)
-    residual, slack = system.residual(solution, gain)
+def _refined(system: _System, inverse: Inverse, reward: Vector) -> Vector:
+    solution = inverse.apply(reward)
+    residual, slack = system.residual(solution, reward)
     if _is_proved(system, inverse, solution, np.abs(residual) + slack):
         return solution
     last_change = np.inf
@@ -95,7 +97,7 @@ def _refined(system: _System, inverse: Inverse, gain: Vector) -> Vector:
         if not change < last_change * 0.9:
             break
         last_change = change
-        residual, slack = system.residual(solution, gain)
+        residual, slack = system.residual(solution, reward)
     raise UntrustedError
 
 
@@ -117,7 +119,7 @@ def _is_proved(system: _System, inverse: Inverse, solution: Vector, defect: Vect
 
 
 class _System:
-    """The equations with each row divided by its diagonal, so that M = I - moves."""
+    """The equations with each row divided by its diagonal, so that M = I - matrix."""
 
     def __init__(self, equations: Equations, tolerance: float) -> None:
         self.tolerance = tolerance
@@ -128,18 +130,18 @@ class _System:
         self.leak: Vector = equations.leak / diagonal
         self.diagonal = diagonal
         ends = self._row.astype(np.int32), self._column.astype(np.int32)
-        self.moves = csr_array((self._weight, ends), shape=(size, size))
+        self.matrix = csr_array((self._weight, ends), shape=(size, size))
         # Covers the rounding of the probabilities themselves, as well as that of a residual.
         self._rounding = (3 * equations.terms + 8) * ROUNDOFF
         self._underflow = (equations.terms * _UNDERFLOW) / diagonal
 
-    def residual(self, solution: Vector, gain: Vector) -> tuple[Vector, Vector]:
-        """`gain - M solution`, and a bound on its rounding error.
+    def residual(self, solution: Vector, reward: Vector) -> tuple[Vector, Vector]:
+        """`reward - M solution`, and a bound on its rounding error.
 
         Differences between neighbours keep that error small where a run lingers.
         """
         flows = self._weight * (solution[self._column] - solution[self._row])
         leaked = self.leak * solution
-        residual = gain - leaked + np.bincount(self._row, flows, len(gain))
-        bulk = np.abs(gain) + np.abs(leaked) + np.bincount(self._row, np.abs(flows), len(gain))
+        residual = reward - leaked + np.bincount(self._row, flows, len(reward))
+        bulk = np.abs(reward) + np.abs(leaked) + np.bincount(self._row, np.abs(flows), len(reward))
         return residual, bulk * self._rounding + self._underflow

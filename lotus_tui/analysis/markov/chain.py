@@ -67,17 +67,17 @@ def _built(machine: Machine) -> Chain:
     one = Fraction(1)
     fractions = [*(one if value is None else value for value in written.values), one]
     floats = np.array([value.numerator / value.denominator for value in fractions])
-    ways_out = np.bincount(machine.source, minlength=size)
+    out_degree = np.bincount(machine.source, minlength=size)
     sums = np.bincount(machine.source, floats[written.codes], size)
-    miss = np.where(ways_out > 0, np.abs(sums - 1), 0)
+    miss = np.where(out_degree > 0, np.abs(sums - 1), 0)
     faulty = miss > ROUNDING
     unstated = machine.source[written.where(lambda value: value is None)]
-    faulty[unstated[ways_out[unstated] > 1]] = True
+    faulty[unstated[out_degree[unstated] > 1]] = True
     if faulty.any():
         raise InputError(_complaint(machine, np.flatnonzero(faulty)))
     possible = floats > 0
     possible[~possible] = [fractions[code] > 0 for code in np.flatnonzero(~possible)]
-    steps, stuck = np.flatnonzero(possible[written.codes]), np.flatnonzero(ways_out == 0)
+    steps, stuck = np.flatnonzero(possible[written.codes]), np.flatnonzero(out_degree == 0)
     source = np.concatenate([machine.source[steps], stuck], dtype=np.intp)
     order = np.argsort(source, kind="stable")
     return Chain(

@@ -8,7 +8,7 @@ from __future__ import annotations
 from heapq import heapify, heappop, heappush
 from itertools import islice
 
-from lotus_tui.analysis.markov.arithmetic import Budget, Number
+from lotus_tui.analysis.markov.arithmetic import Number, WorkLimit
 from lotus_tui.analysis.markov.equations import Equations
 
 _OVERHEAD = 10
@@ -16,26 +16,26 @@ _OVERHEAD = 10
 _WORTH_MEASURING = 2_000
 
 
-def eliminate(equations: Equations, budget: Budget) -> list[Number]:
+def eliminate(equations: Equations, work_limit: WorkLimit) -> list[Number]:
     if (size := len(equations.leak)) > _WORTH_MEASURING:
         from lotus_tui.analysis.markov.fill_in import core_width
 
-        width = core_width(size, equations.row, equations.column, budget.job)
-        budget.require((size * _OVERHEAD + width**3 / 100) * budget.arithmetic.cost)
+        width = core_width(size, equations.row, equations.column, work_limit.job)
+        work_limit.require((size * _OVERHEAD + width**3 / 100) * work_limit.arithmetic.cost)
     system = _System(equations)
-    order = system.reduce(budget)
-    solution = system.gain
+    order = system.reduce(work_limit)
+    solution = system.reward
     for node in reversed(order):
         row = system.rows[node]
         solution[node] += sum(weight * solution[column] for column, weight in row.items())
-        budget.spend((len(row) + 1) * budget.price([solution[node]]))
+        work_limit.spend((len(row) + 1) * work_limit.price([solution[node]]))
     return solution
 
 
 class _System:
     def __init__(self, equations: Equations) -> None:
         self.leak: list[Number] = equations.leak.tolist()
-        self.gain: list[Number] = equations.gain.tolist()
+        self.reward: list[Number] = equations.reward.tolist()
         self.rows: list[dict[int, Number]] = [{} for _ in self.leak]
         self.users: list[set[int]] = [set() for _ in self.leak]
         entries = equations.row.tolist(), equations.column.tolist(), equations.weight.tolist()
@@ -44,7 +44,7 @@ class _System:
             row[column] = row[column] + weight if column in row else weight
             self.users[column].add(node)
 
-    def reduce(self, budget: Budget) -> list[int]:
+    def reduce(self, work_limit: WorkLimit) -> list[int]:
         """Removes every node, always one that adds the fewest entries; gives their order."""
         waiting = [(self._fill(node), node) for node in range(len(self.rows))]
         heapify(waiting)
@@ -57,10 +57,10 @@ class _System:
                 heappush(waiting, (fill, node))
                 continue
             row, users = self.rows[node], self.users[node]
-            price = budget.price([self.gain[node], self.leak[node], *islice(row.values(), 2)])
+            price = work_limit.price([self.reward[node], self.leak[node], *islice(row.values(), 2)])
             work = (fill + 3 * len(users) + 2 * len(row) + _OVERHEAD) * price
             # No other node is cheaper; in a full matrix the mean is a third of the first.
-            budget.spend(work, ahead=fill * price * (len(self.rows) - len(removed)) / 3)
+            work_limit.spend(work, ahead=fill * price * (len(self.rows) - len(removed)) / 3)
             before = {other: self._fill(other) for other in users.union(row)}
             self._remove(node)
             removed[node] = None
@@ -77,13 +77,13 @@ class _System:
         pivot = sum(self.rows[node].values(), self.leak[node])
         row = self.rows[node] = {column: each / pivot for column, each in self.rows[node].items()}
         self.leak[node] /= pivot
-        self.gain[node] /= pivot
+        self.reward[node] /= pivot
         users = self.users[node]
         for user in users:
             own = self.rows[user]
             share = own.pop(node)
             self.leak[user] += share * self.leak[node]
-            self.gain[user] += share * self.gain[node]
+            self.reward[user] += share * self.reward[node]
             for column, weight in row.items():
                 own[column] = own[column] + share * weight if column in own else share * weight
             own.pop(user, None)

@@ -14,7 +14,7 @@ _SETTLING_STEPS = 20
 
 @dataclass(frozen=True, eq=False)
 class Equations:
-    """For each i: `(leak[i] + sum of weight) * x[i] = gain[i] + sum of weight * x[column]`.
+    """For each i: `(leak[i] + sum of weight) * x[i] = reward[i] + sum of weight * x[column]`.
 
     The sums are over the entries of row i, and rows ascend. Self-loops are on neither side, so
     `1 - p`, which loses digits, is never formed.
@@ -24,44 +24,44 @@ class Equations:
     column: Indices
     weight: Numbers
     leak: Numbers
-    gain: Numbers
+    reward: Numbers
     terms: Indices
     """How many probabilities went into each row, each with its rounding."""
 
 
-def collected(calculator: Calculator, inside: Mask, gain: Numbers) -> Numbers:
-    """The expected sum of `gain` over a run's nodes until it leaves `inside`, as it surely does."""
+def _expected_reward(calculator: Calculator, inside: Mask, reward: Numbers) -> Numbers:
+    """The expected sum of `reward` over a run's nodes until it leaves `inside`, as it surely does."""
     sums = calculator.ones(np.zeros_like(inside))
     if not inside.any():
         return sums
-    equations = _equations(calculator, inside, gain)
+    equations = _equations(calculator, inside, reward)
     if calculator.arithmetic is FLOATS:
         from lotus_tui.analysis.markov.certified import solve
 
-        sums[inside] = solve(equations, calculator.budget.job)
+        sums[inside] = solve(equations, calculator.work_limit.job)
     else:
         from lotus_tui.analysis.markov.elimination import eliminate
 
-        sums[inside] = eliminate(equations, calculator.budget)
+        sums[inside] = eliminate(equations, calculator.work_limit)
     return sums
 
 
-def _equations(calculator: Calculator, inside: Mask, gain: Numbers) -> Equations:
+def _equations(calculator: Calculator, inside: Mask, reward: Numbers) -> Equations:
     source, target, weights = calculator.chain.source, calculator.chain.target, calculator.weights
-    moves, stays_in = inside[source] & (source != target), inside[target]
-    inner, outer = np.flatnonzero(moves & stays_in), np.flatnonzero(moves & ~stays_in)
+    matrix, stays_in = inside[source] & (source != target), inside[target]
+    inner, outer = np.flatnonzero(matrix & stays_in), np.flatnonzero(matrix & ~stays_in)
     place = np.cumsum(inside) - 1
     return Equations(
         row=place[source[inner]],
         column=place[target[inner]],
         weight=weights[inner],
         leak=calculator.summed(source[outer], weights[outer])[inside],
-        gain=gain[inside],
+        reward=reward[inside],
         terms=np.bincount(source)[inside],
     )
 
 
-def traffic(size: int, source: Indices, target: Indices, weights: Numbers) -> Numbers:
+def visit_estimates(size: int, source: Indices, target: Indices, weights: Numbers) -> Numbers:
     """Roughly how often each node is visited. Rounds from a busy node are short."""
     visits = np.ones(size)
     for _ in range(_SETTLING_STEPS):

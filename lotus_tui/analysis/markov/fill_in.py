@@ -19,7 +19,7 @@ _SMALLEST_CORE = 300
 
 
 class Layer(NamedTuple):
-    """Nodes eliminated together: the moves into and out of them, and the others' new diagonal."""
+    """Nodes eliminated together: the matrix into and out of them, and the others' new diagonal."""
 
     gone: Mask
     into: Matrix
@@ -27,51 +27,51 @@ class Layer(NamedTuple):
     diagonal: Vector
 
 
-def width(moves: Matrix) -> int:
+def width(matrix: Matrix) -> int:
     """The most nodes that any cut of a breadth-first order leaves open: a guide to LU's fill."""
-    size = moves.shape[0]
+    size = matrix.shape[0]
     place = np.zeros(size, np.intp)
-    order = csgraph.breadth_first_order(moves, 0, return_predecessors=False)
+    order = csgraph.breadth_first_order(matrix, 0, return_predecessors=False)
     place[order] = np.arange(len(order))
-    used_at = np.repeat(place, np.diff(moves.indptr))
+    used_at = np.repeat(place, np.diff(matrix.indptr))
     first, last = place.copy(), place.copy()
-    np.minimum.at(first, moves.indices, used_at)
-    np.maximum.at(last, moves.indices, used_at)
+    np.minimum.at(first, matrix.indices, used_at)
+    np.maximum.at(last, matrix.indices, used_at)
     return int(np.cumsum(np.bincount(first, None, size) - np.bincount(last, None, size)).max())
 
 
 def core_width(size: int, row: Indices, column: Indices, job: Job) -> int:
     """The width of the largest component, once its paths and trees are gone."""
-    moves = csr_array((np.ones(len(row)), (row, column)), shape=(size, size))
-    component = csgraph.connected_components(moves, connection="strong")[1]
+    matrix = csr_array((np.ones(len(row)), (row, column)), shape=(size, size))
+    component = csgraph.connected_components(matrix, connection="strong")[1]
     largest = component == np.bincount(component).argmax()
-    moves = moves[largest][:, largest]
-    shares = 1 / (moves.sum(axis=1) + 1)
-    return width(peeled((diags_array(shares) @ moves).tocsr(), shares, job)[1])
+    matrix = matrix[largest][:, largest]
+    shares = 1 / (matrix.sum(axis=1) + 1)
+    return width(reduced((diags_array(shares) @ matrix).tocsr(), shares, job)[1])
 
 
-def peeled(moves: Matrix, leak: Vector, job: Job) -> tuple[list[Layer], Matrix]:
+def reduced(matrix: Matrix, leak: Vector, job: Job) -> tuple[list[Layer], Matrix]:
     """Eliminates cheap nodes for as long as a hundredth of them are; gives the core left."""
     layers = []
-    while (gone := _cheap_and_apart(moves)).sum() * 100 > len(gone) > _SMALLEST_CORE:
+    while (gone := _independent_cheap_nodes(matrix)).sum() * 100 > len(gone) > _SMALLEST_CORE:
         job.tick("factoring")
-        into, onward = moves[~gone][:, gone], moves[gone][:, ~gone]
-        moves = moves[~gone][:, ~gone] + into @ onward
-        moves = (moves - diags_array(moves.diagonal())).tocsr()
+        into, onward = matrix[~gone][:, gone], matrix[gone][:, ~gone]
+        matrix = matrix[~gone][:, ~gone] + into @ onward
+        matrix = (matrix - diags_array(matrix.diagonal())).tocsr()
         leak = leak[~gone] + into @ leak[gone]
-        diagonal = leak + moves.sum(axis=1)
-        moves, leak = (diags_array(1 / diagonal) @ moves).tocsr(), leak / diagonal
+        diagonal = leak + matrix.sum(axis=1)
+        matrix, leak = (diags_array(1 / diagonal) @ matrix).tocsr(), leak / diagonal
         layers.append(Layer(gone, into, onward, diagonal))
-    return layers, moves
+    return layers, matrix
 
 
-def _cheap_and_apart(moves: Matrix) -> Mask:
+def _independent_cheap_nodes(matrix: Matrix) -> Mask:
     """Nodes whose removal adds few entries, no two of them neighbours."""
-    size = moves.shape[0]
-    ways_out = np.diff(moves.indptr)
-    fill = ways_out * np.bincount(moves.indices, minlength=size)
+    size = matrix.shape[0]
+    out_degree = np.diff(matrix.indptr)
+    fill = out_degree * np.bincount(matrix.indices, minlength=size)
     rank = fill + np.random.default_rng(0).random(size)
-    row, column = np.repeat(np.arange(size), ways_out), moves.indices
+    row, column = np.repeat(np.arange(size), out_degree), matrix.indices
     chosen: Mask = fill <= _CHEAP_FILL
     chosen[np.where(rank[row] > rank[column], row, column)] = False
     return chosen

@@ -30,9 +30,9 @@ class Graph:
     def only(self, nodes: Indices | int) -> Mask:
         return marked(self.size, nodes)
 
-    def just_before(self, goal: Mask) -> Mask:
+    def predecessors(self, goal: Mask) -> Mask:
         """The nodes with an edge into `goal`."""
-        return self.only(self.source[goal[self.target]])
+        return self.nodes(self.source[goal[self.target]])
 
     def reaching(self, goal: Mask, through: Mask, job: Job) -> Mask:
         """`goal`, and the nodes that can get there while staying in `through`."""

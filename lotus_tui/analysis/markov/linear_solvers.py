@@ -1,4 +1,4 @@
-"""Quick, unchecked solutions of (I - moves) x = b, one block of components after another.
+"""Quick, unchecked solutions of (I - matrix) x = b, one block of components after another.
 
 No one method does: LU fills up on a random graph, and iteration crawls on a grid.
 """
@@ -18,7 +18,7 @@ from scipy.sparse import csgraph, csr_array, eye_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from lotus_tui.analysis.markov.arithmetic import UntrustedError
-from lotus_tui.analysis.markov.fill_in import Matrix, Vector, peeled, width
+from lotus_tui.analysis.markov.fill_in import Matrix, Vector, reduced, width
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
@@ -37,26 +37,26 @@ class _Solver(Protocol):
 class Inverse:
     """`thorough` spends more on the components that would otherwise be iterated."""
 
-    def __init__(self, moves: Matrix, leak: Vector, job: Job, thorough: bool) -> None:
+    def __init__(self, matrix: Matrix, leak: Vector, job: Job, thorough: bool) -> None:
         self._job = job
         self.is_iterative = False
-        component = csgraph.connected_components(moves, connection="strong")[1]
+        component = csgraph.connected_components(matrix, connection="strong")[1]
         # SciPy numbers successors first. Were that to change, the proof would fail, not lie.
         keys = component.astype(np.int64) << 32 | np.arange(len(leak))
         self._order = np.sort(keys) & 0xFFFFFFFF  # A stable argsort, several times as quick.
-        moves, leak = moves[self._order][:, self._order], leak[self._order]
+        matrix, leak = matrix[self._order][:, self._order], leak[self._order]
         self._blocks: list[tuple[slice, Matrix, _Solver]] = []
         for block, is_large in _blocks(np.bincount(component)):
             job.tick("factoring")
-            own, earlier = _split(moves, block)
+            own, earlier = _split(matrix, block)
             if not is_large:
-                solver: _Solver = _Factored(own, job, in_order=True)
+                solver: _Solver = _LU(own, job, in_order=True)
             elif width(own) <= 5 * np.sqrt(own.shape[0]):
-                solver = _Factored(own, job)
+                solver = _LU(own, job)
             else:
                 self.is_iterative = True
                 lost = leak[block] + earlier.sum(axis=1)
-                solver = _Peeled(own, lost, job) if thorough else _Iterated(own, _QUICK_STEPS, job)
+                solver = _Reduced(own, lost, job) if thorough else _BiCGSTAB(own, _QUICK_STEPS, job)
             self._blocks.append((block, earlier, solver))
 
     def apply(self, rhs: Vector, scale: Vector | None = None, tolerance: float = _TIGHT) -> Vector:
@@ -82,27 +82,27 @@ def _blocks(sizes: Indices) -> Iterator[tuple[slice, bool]]:
         yield slice(start, stop), start in starts
 
 
-def _split(moves: Matrix, block: slice) -> tuple[Matrix, Matrix]:
-    """The moves within a block, and those from it to the blocks before."""
-    if block == slice(0, moves.shape[0]):
-        return moves, csr_array((block.stop, 0))
-    rows = moves[block]
+def _split(matrix: Matrix, block: slice) -> tuple[Matrix, Matrix]:
+    """The matrix within a block, and those from it to the blocks before."""
+    if block == slice(0, matrix.shape[0]):
+        return matrix, csr_array((block.stop, 0))
+    rows = matrix[block]
     return rows[:, block], rows[:, : block.start]
 
 
-class _Factored:
-    def __init__(self, moves: Matrix, job: Job, in_order: bool = False) -> None:
-        factor = partial(_factors, moves, in_order)
-        is_quick = moves.shape[0] <= _QUICKLY_FACTORED
-        self._factors = cache(factor) if is_quick else Awaited(factor, job).result
+class _LU:
+    def __init__(self, matrix: Matrix, job: Job, in_order: bool = False) -> None:
+        factor = partial(_factors, matrix, in_order)
+        is_quick = matrix.shape[0] <= _QUICKLY_FACTORED
+        self._factors = cache(factor) if is_quick else BackgroundCall(factor, job).result
         self._factors()
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
         return self._factors().solve(rhs)
 
 
-def _factors(moves: Matrix, in_order: bool) -> SuperLU[np.float64]:
-    matrix = (eye_array(moves.shape[0], format="csr") - moves).tocsc()
+def _factors(matrix: Matrix, in_order: bool) -> SuperLU[np.float64]:
+    matrix = (eye_array(matrix.shape[0], format="csr") - matrix).tocsc()
     try:
         # The diagonal dominates, so pivoting would only add fill.
         return splu(
@@ -117,44 +117,44 @@ def _factors(moves: Matrix, in_order: bool) -> SuperLU[np.float64]:
         raise UntrustedError from None
 
 
-class _Iterated:
-    def __init__(self, moves: Matrix, steps: int, job: Job) -> None:
-        self._moves, self._steps, self._job = moves, steps, job
+class _BiCGSTAB:
+    def __init__(self, matrix: Matrix, steps: int, job: Job) -> None:
+        self._moves, self._steps, self._job = matrix, steps, job
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
-        moves = self._moves
+        matrix = self._moves
         if scale is not None:
-            ratios = scale[moves.indices] / np.repeat(scale, np.diff(moves.indptr))
-            moves = csr_array((moves.data * ratios, moves.indices, moves.indptr), moves.shape)
+            ratios = scale[matrix.indices] / np.repeat(scale, np.diff(matrix.indptr))
+            matrix = csr_array((matrix.data * ratios, matrix.indices, matrix.indptr), matrix.shape)
             rhs = rhs / scale
         if not (peak := np.abs(rhs).max()):
             return rhs
-        solution: Vector = self._bicgstab(moves, rhs / peak, tolerance) * peak
+        solution: Vector = self._bicgstab(matrix, rhs / peak, tolerance) * peak
         return solution if scale is None else solution * scale
 
-    def _bicgstab(self, moves: Matrix, rhs: Vector, tolerance: float) -> Vector:
+    def _bicgstab(self, matrix: Matrix, rhs: Vector, tolerance: float) -> Vector:
         """SciPy's breaks down when few entries of `rhs` are set; a full shadow vector does not."""
         shadow = np.random.default_rng(0).random(len(rhs))
         solution, residual, direction = np.zeros(len(rhs)), rhs.copy(), rhs.copy()
-        overlap = _dot(shadow, residual)
+        rho = _dot(shadow, residual)
         for _ in range(self._steps):
             self._job.tick()
-            image = direction - moves @ direction
-            stride = overlap / _dot(shadow, image)
-            residual -= stride * image
-            solution += stride * direction
+            v = direction - matrix @ direction
+            alpha = rho / _dot(shadow, v)
+            residual -= alpha * v
+            solution += alpha * direction
             worst = np.abs(residual).max()
             if worst <= tolerance:
                 return solution
             if not np.isfinite(worst):
                 break
-            turned = residual - moves @ residual
-            damping = _dot(turned, residual) / _dot(turned, turned)
-            solution += damping * residual
-            residual -= damping * turned
-            earlier, overlap = overlap, _dot(shadow, residual)
-            direction -= damping * image
-            direction *= overlap / earlier * stride / damping
+            t = residual - matrix @ residual
+            omega = _dot(t, residual) / _dot(t, t)
+            solution += omega * residual
+            residual -= omega * t
+            last_rho, rho = rho, _dot(shadow, residual)
+            direction -= omega * v
+            direction *= rho / last_rho * alpha / omega
             direction += residual
         raise UntrustedError
 
@@ -164,13 +164,13 @@ def _dot(left: Vector, right: Vector) -> np.float64:
     return np.float64(np.einsum("i,i", left, right))
 
 
-class _Peeled:
+class _Reduced:
     """Eliminates the paths and trees that slow iteration down, then solves for the core."""
 
-    def __init__(self, moves: Matrix, leak: Vector, job: Job) -> None:
-        self._layers, moves = peeled(moves, leak, job)
-        narrow = width(moves) <= _WIDEST_FACTORED
-        self._core = _Factored(moves, job) if narrow else _Iterated(moves, _THOROUGH_STEPS, job)
+    def __init__(self, matrix: Matrix, leak: Vector, job: Job) -> None:
+        self._layers, matrix = reduced(matrix, leak, job)
+        narrow = width(matrix) <= _WIDEST_FACTORED
+        self._core = _LU(matrix, job) if narrow else _BiCGSTAB(matrix, _THOROUGH_STEPS, job)
 
     def apply(self, rhs: Vector, scale: Vector | None, tolerance: float) -> Vector:
         set_aside = []
@@ -186,15 +186,15 @@ class _Peeled:
         return solution
 
 
-_SECONDS_PER_TICK = 0.05
+_POLL_SECONDS = 0.05
 
 T = TypeVar("T")
 
 _holders: dict[Thread, Event] = {}
-"""The threads of `Awaited`, each with the event that lets it end."""
+"""The threads of `BackgroundCall`, each with the event that lets it end."""
 
 
-class Awaited(Generic[T]):
+class BackgroundCall(Generic[T]):
     """The result of a call that releases the GIL. If the job is cancelled, the call runs on alone.
 
     The call's thread stays to drop the result, since SuperLU frees memory only in the thread
@@ -211,7 +211,7 @@ class Awaited(Generic[T]):
         )
         _holders[thread] = unwanted
         thread.start()
-        while not done.wait(_SECONDS_PER_TICK):
+        while not done.wait(_POLL_SECONDS):
             job.tick()
         if faults:
             raise faults.pop()

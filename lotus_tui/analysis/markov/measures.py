@@ -7,21 +7,21 @@ import numpy as np
 from lotus_tui.analysis.markov.arithmetic import (
     FLOATS,
     SMALLEST,
-    Budget,
     Calculator,
     Number,
     Numbers,
     UntrustedError,
     Values,
+    WorkLimit,
 )
 from lotus_tui.analysis.markov.bounded import next_step, within
-from lotus_tui.analysis.markov.equations import collected, traffic
-from lotus_tui.analysis.markov.problem import Prelude, Problem
+from lotus_tui.analysis.markov.equations import _expected_reward, visit_estimates
+from lotus_tui.analysis.markov.problem import Prefix, Problem
 from lotus_tui.model.column import Indices, Mask
 
 
-def measure(problem: Problem, budget: Budget) -> Values:
-    calculator, goal = Calculator(problem.chain, budget), problem.goal
+def measure(problem: Problem, work_limit: WorkLimit) -> Values:
+    calculator, goal = Calculator(problem.chain, work_limit), problem.goal
     steps = problem.query.steps
     match problem.query.measure:
         case "next":
@@ -34,82 +34,86 @@ def measure(problem: Problem, budget: Budget) -> Values:
             return within(calculator, goal, goal, steps)
         case "always":
             # Not 1 - F !goal, which would cancel the digits of a small answer.
-            safe = ~problem.chain.reaching(~goal, goal, budget.job)
+            safe = ~problem.chain.reaching(~goal, goal, work_limit.job)
             return _until(calculator, goal & ~safe, safe)
-    moving = problem.meanwhile & ~goal
+    moving = problem.constraint & ~goal
     if steps is None:
         return _until(calculator, moving, goal)
     return within(
-        calculator, problem.chain.reaching(goal, moving, budget.job) & moving, goal, steps
+        calculator, problem.chain.reaching(goal, moving, work_limit.job) & moving, goal, steps
     )
 
 
-def mean_after(prelude: Prelude, origin: int, worth: Numbers, budget: Budget) -> Number:
+def mean_after(prefix: Prefix, origin: int, worth: Numbers, work_limit: WorkLimit) -> Number:
     """The mean of `worth` over the states where the action first ends, given that it happens."""
-    chain, done = prelude.chain, prelude.done
-    calculator = Calculator(chain, budget)
+    chain, done = prefix.chain, prefix.done
+    calculator = Calculator(chain, work_limit)
     at_end = np.where(done, worth[chain.state], calculator.ones(done))
-    inside = chain.reaching(done & (at_end > 0), ~done, budget.job) & ~done
-    weighted = collected(calculator, inside, calculator.expected(at_end))[origin]
+    inside = chain.reaching(done & (at_end > 0), ~done, work_limit.job) & ~done
+    weighted = _expected_reward(calculator, inside, calculator.expected(at_end))[origin]
     if calculator.arithmetic is FLOATS and weighted < SMALLEST:
         raise UntrustedError
     return weighted / _until(calculator, ~done, done).numbers[origin]
 
 
 def _until(calculator: Calculator, moving: Mask, goal: Mask) -> Values:
-    return _on_stopping(calculator, moving, calculator.chances(calculator.ones(goal), ~goal, goal))
+    return _on_stopping(
+        calculator, moving, calculator.probabilities(calculator.ones(goal), ~goal, goal)
+    )
 
 
-def _on_stopping(calculator: Calculator, moving: Mask, prize: Values) -> Values:
-    """The expected prize of the first node outside `moving`; nothing for a run that never stops."""
-    zero, one = _decided(calculator, moving, ~moving & ~prize.zero, ~moving & prize.one)
+def _on_stopping(calculator: Calculator, moving: Mask, payoff: Values) -> Values:
+    """The expected payoff of the first node outside `moving`; nothing for a run that never stops."""
+    zero, one = _prob01(calculator, moving, ~moving & ~payoff.zero, ~moving & payoff.one)
     unknown = moving & ~zero & ~one
-    numbers = np.where(moving, calculator.ones(one), prize.numbers)
+    numbers = np.where(moving, calculator.ones(one), payoff.numbers)
     if unknown.any():
-        numbers[unknown] = collected(calculator, unknown, calculator.expected(numbers))[unknown]
-    return calculator.chances(numbers, zero, one)
+        numbers[unknown] = _expected_reward(calculator, unknown, calculator.expected(numbers))[
+            unknown
+        ]
+    return calculator.probabilities(numbers, zero, one)
 
 
-def _decided(calculator: Calculator, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
-    """The nodes worth 0 and those worth 1, from where there is `some` prize and a `full` one."""
-    chain, job = calculator.chain, calculator.budget.job
+def _prob01(calculator: Calculator, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
+    """The nodes worth 0 and those worth 1, from where there is `some` payoff and a `full` one."""
+    chain, job = calculator.chain, calculator.work_limit.job
     zero = ~chain.reaching(some, moving, job)
     return zero, ~chain.reaching(zero | (some & ~full), moving, job)
 
 
 def _expected_steps(calculator: Calculator, goal: Mask) -> Values:
-    _, sure = _decided(calculator, ~goal, goal, goal)
-    numbers = collected(calculator, sure & ~goal, calculator.ones(sure))
+    _, sure = _prob01(calculator, ~goal, goal, goal)
+    numbers = _expected_reward(calculator, sure & ~goal, calculator.ones(sure))
     return Values(numbers, goal, np.zeros_like(goal), ~sure)
 
 
 def _long_run(calculator: Calculator, goal: Mask) -> Values:
     """Each bottom component's share of time in `goal`, weighted by the chance of ending there."""
     chain = calculator.chain
-    component = chain.bottom_components(calculator.budget.job)
+    component = chain.bottom_components(calculator.work_limit.job)
     bottom = component >= 0
-    some = bottom & chain.only(component[bottom & goal])[component]
-    mixed = some & chain.only(component[bottom & ~goal])[component]
+    some = bottom & chain.nodes(component[bottom & goal])[component]
+    mixed = some & chain.nodes(component[bottom & ~goal])[component]
     shares = calculator.ones(some)
     if mixed.any():
         shares[mixed] = _shares_of_time(calculator, component, mixed, goal)
-    return _on_stopping(calculator, ~bottom, calculator.chances(shares, ~some, some & ~mixed))
+    return _on_stopping(calculator, ~bottom, calculator.probabilities(shares, ~some, some & ~mixed))
 
 
 def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goal: Mask) -> Numbers:
     """Time in `goal` over all time, between two visits to one root. Periods do not upset this."""
     chain = calculator.chain
-    visits = traffic(chain.size, chain.source, chain.target, chain.floats[chain.code])
+    visits = visit_estimates(chain.size, chain.source, chain.target, chain.floats[chain.code])
     busiest_last = np.flatnonzero(nodes)[np.argsort(visits[nodes], kind="stable")]
     rank = np.zeros(chain.size, np.intp)
     np.maximum.at(rank, component[busiest_last], np.arange(len(busiest_last)))
     root = busiest_last[rank[component[nodes]]]
-    away = nodes & ~chain.only(root)
+    away = nodes & ~chain.nodes(root)
 
     def per_round(counted: Mask) -> Numbers:
-        gain = calculator.ones(counted)
-        inside = chain.reaching(counted & away, away, calculator.budget.job)
-        total: Numbers = gain + calculator.expected(collected(calculator, inside, gain))
+        reward = calculator.ones(counted)
+        inside = chain.reaching(counted & away, away, calculator.work_limit.job)
+        total: Numbers = reward + calculator.expected(_expected_reward(calculator, inside, reward))
         return total[root]
 
     shares: Numbers = per_round(goal) / per_round(nodes)

@@ -17,13 +17,13 @@ from lotus_tui.analysis.markov.arithmetic import (
     FLOATS,
     WIDE,
     Arithmetic,
-    Budget,
     Calculator,
     UntrustedError,
+    WorkLimit,
 )
 from lotus_tui.analysis.markov.chain import Chain
 from lotus_tui.analysis.markov.measures import mean_after
-from lotus_tui.analysis.markov.problem import Prelude, Problem, problem_of
+from lotus_tui.analysis.markov.problem import Prefix, Problem, problem_of
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import LimitError
@@ -50,7 +50,7 @@ def likeliest_run(
     problem = problem_of(machine, prop, job)
     if problem.query.measure not in ("until", "arrival"):
         return None
-    finder, starts = _Finder(problem, job), _start_costs(problem, job)
+    finder, starts = _PathSearch(problem, job), _start_costs(problem, job)
     path, limit = finder.cheapest(starts), problem.query.steps
     if path and limit is not None and len(path.edges) > limit:
         path = finder.cheapest_within(starts, limit)
@@ -78,11 +78,11 @@ class _Visit(NamedTuple):
     """The visit that this one follows, as its place in the trail."""
 
 
-class _Finder:
+class _PathSearch:
     def __init__(self, problem: Problem, job: Job) -> None:
         chain = self._chain = problem.chain
         self._job, self._goal = job, problem.goal.data
-        useful = chain.reaching(problem.goal, problem.meanwhile, job)
+        useful = chain.reaching(problem.goal, problem.constraint, job)
         self._useful, self._target, self._cost = useful.data, chain.target.data, _costs(chain).data
         self._first_edge = Adjacency(chain.source, chain.size).starts.data
         self._trail: list[_Visit] = []
@@ -149,27 +149,27 @@ def _costs(chain: Chain) -> NDArray[np.float64]:
 
 
 def _start_costs(problem: Problem, job: Job) -> dict[int, float]:
-    starts, prelude = problem.starts.tolist(), problem.prelude
-    if prelude is None or len(starts) == 1:
+    starts, prefix = problem.starts.tolist(), problem.prefix
+    if prefix is None or len(starts) == 1:
         return {starts[0]: 0.0}
     if len(starts) > MAX_STARTS:
         raise LimitError(
             f"the action first ends in {len(starts):,} states, and a likeliest path is sought "
             f"from {MAX_STARTS} at most; name the state to start in"
         )
-    return {start: _start_cost(prelude, problem.origin, start, job) for start in starts}
+    return {start: _start_cost(prefix, problem.origin, start, job) for start in starts}
 
 
-def _start_cost(prelude: Prelude, origin: int, start: int, job: Job) -> float:
+def _start_cost(prefix: Prefix, origin: int, start: int, job: Job) -> float:
     def in_numbers(arithmetic: Arithmetic) -> float:
-        budget = Budget(arithmetic, job)
-        there = Calculator(prelude.chain, budget).ones(prelude.chain.only(start))
-        chance = mean_after(prelude, origin, there, budget)
+        work_limit = WorkLimit(arithmetic, job)
+        there = Calculator(prefix.chain, work_limit).ones(prefix.chain.nodes(start))
+        chance = mean_after(prefix, origin, there, work_limit)
         return -(math.log(chance) if arithmetic is FLOATS else float(chance.ln()))
 
     with localcontext(WIDE):
         try:
-            return in_numbers(DECIMALS if prelude.chain.is_small else FLOATS)
+            return in_numbers(DECIMALS if prefix.chain.is_small else FLOATS)
         except UntrustedError:
             return in_numbers(DECIMALS)
 

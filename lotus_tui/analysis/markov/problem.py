@@ -18,7 +18,7 @@ _BUILT_IN = ("init", "final", "error", "deadlock")
 
 
 @dataclass(frozen=True, eq=False)
-class Prelude:
+class Prefix:
     """The runs up to the first time that an action happens."""
 
     chain: Chain
@@ -31,41 +31,41 @@ class Problem:
     query: Query
     chain: Chain
     goal: Mask
-    meanwhile: Mask
+    constraint: Mask
     origin: int
     """The initial state, or the one named in its place."""
-    prelude: Prelude | None
+    prefix: Prefix | None
     starts: Indices
-    """The origin or, with a prelude, each state that it can end in."""
+    """The origin or, with a prefix, each state that it can end in."""
 
 
 def problem_of(machine: Machine, prop: Property, job: Job) -> Problem:
     query = parse_query(prop.query)
     plain, names = chain_of(machine, job), _Names(machine, query, job)
-    mentioned = joined(query.goal.actions(), query.meanwhile.actions())
+    mentioned = joined(query.goal.actions(), query.constraint.actions())
     chain = remembering(plain, machine, [names.action(each.word, each) for each in mentioned])
     avoided = np.zeros(machine.state_count, np.bool_)
     for name in prop.avoid_states:
         avoided |= names.states(name)
     chain = avoiding(chain, machine, avoided, [names.action(name) for name in prop.avoid_actions])
     origin = machine.initial if prop.start is None else machine.find_state(prop.start)
-    prelude, starts = None, np.array([origin])
+    prefix, starts = None, np.array([origin])
     if prop.after is not None:
         before = remembering(plain, machine, [names.action(prop.after)])
-        prelude = Prelude(before, np.arange(before.size) >= plain.size)
-        starts = _first_ends(prelude, origin, job)
+        prefix = Prefix(before, np.arange(before.size) >= plain.size)
+        starts = _first_ends(prefix, origin, job)
         if not len(starts):
             place = machine.names[origin]
             raise InputError(f"{prop.after!r} has probability 0 of ever happening from {place!r}")
-    goal, meanwhile = (
-        names.nodes(formula, chain) & chain.counts for formula in (query.goal, query.meanwhile)
+    goal, constraint = (
+        names.nodes(formula, chain) & chain.counts for formula in (query.goal, query.constraint)
     )
-    return Problem(query, chain, goal, meanwhile, origin, prelude, starts)
+    return Problem(query, chain, goal, constraint, origin, prefix, starts)
 
 
-def _first_ends(prelude: Prelude, origin: int, job: Job) -> Indices:
-    chain = prelude.chain
-    return chain.state[chain.reached(chain.only(origin), ~prelude.done, job) & prelude.done]
+def _first_ends(prefix: Prefix, origin: int, job: Job) -> Indices:
+    chain = prefix.chain
+    return chain.state[chain.reached(chain.nodes(origin), ~prefix.done, job) & prefix.done]
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class Query:
     measure: str
     """`next`, `until` (which F is too), `always`, `long_run` or `arrival` (expected steps)."""
     goal: Formula
-    meanwhile: Formula
+    constraint: Formula
     """What stands before U; otherwise true."""
     steps: int | None
     bound: Bound | None
@@ -102,7 +102,7 @@ def parse_query(text: str) -> Query:
         text,
         measure,
         goal,
-        meanwhile=before[0] if before else Formula("true"),
+        constraint=before[0] if before else Formula("true"),
         steps=_steps(typed, *_tokens(within[0])) if within else None,
         bound=_bound(typed, measure, *_tokens(question)),
     )

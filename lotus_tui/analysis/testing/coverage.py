@@ -9,8 +9,8 @@ from itertools import chain, pairwise
 import numpy as np
 
 from lotus_tui.analysis.testing import limits
-from lotus_tui.analysis.testing.flow_graph import Graph
-from lotus_tui.analysis.testing.postman import Flow, cheapest_flow, quick_flow
+from lotus_tui.analysis.testing.flow_graph import FlowGraph
+from lotus_tui.analysis.testing.postman import Circulation, cheapest_flow, quick_flow
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.run import Run
@@ -34,11 +34,11 @@ class Coverage:
         return self.total - len(self.gaps)
 
 
-def pair_count(graph: Graph) -> int:
+def pair_count(graph: FlowGraph) -> int:
     return sum(len(graph.outgoing[state]) for state in graph.target)
 
 
-def of_states(machine: Machine, graph: Graph, tests: Sequence[Run]) -> Coverage:
+def of_states(machine: Machine, graph: FlowGraph, tests: Sequence[Run]) -> Coverage:
     seen = set(chain.from_iterable(test.states for test in tests))
     gaps = [
         Gap(machine.names[state], state in graph.from_start.distance)
@@ -48,13 +48,13 @@ def of_states(machine: Machine, graph: Graph, tests: Sequence[Run]) -> Coverage:
     return Coverage("state", machine.state_count, gaps)
 
 
-def of_transitions(machine: Machine, graph: Graph, tests: Sequence[Run]) -> Coverage:
+def of_transitions(machine: Machine, graph: FlowGraph, tests: Sequence[Run]) -> Coverage:
     seen = set(chain.from_iterable(test.steps for test in tests))
     gaps = [_gap(machine, graph, step) for step in range(len(graph.source)) if step not in seen]
     return Coverage("transition", machine.transition_count, gaps)
 
 
-def of_pairs(machine: Machine, graph: Graph, tests: Sequence[Run]) -> Coverage:
+def of_pairs(machine: Machine, graph: FlowGraph, tests: Sequence[Run]) -> Coverage:
     seen = set(chain.from_iterable(pairwise(test.steps) for test in tests))
     gaps = [
         _gap(machine, graph, first, second)
@@ -65,7 +65,7 @@ def of_pairs(machine: Machine, graph: Graph, tests: Sequence[Run]) -> Coverage:
     return Coverage("transition pair", pair_count(graph), gaps)
 
 
-def _gap(machine: Machine, graph: Graph, *steps: int) -> Gap:
+def _gap(machine: Machine, graph: FlowGraph, *steps: int) -> Gap:
     start = graph.source[steps[0]]
     arrows = (
         f" -{machine.actions[step] or TAU}-> {machine.names[graph.target[step]]}" for step in steps
@@ -80,56 +80,60 @@ _RESTART = -1
 _MOVES_PER_TICK = 1 << 16
 
 
-def all_states(graph: Graph) -> Iterator[list[int]]:
+def all_states(graph: FlowGraph) -> Iterator[list[int]]:
     """Goes to the farthest state not yet seen, on through unseen ones, and then to an end."""
     seen: set[int] = set()
     for state in reversed(graph.from_start.distance):
         if state in seen:
             continue
-        test = graph.way_to(state)
+        test = graph.path_to(state)
         seen.update([graph.initial], (graph.target[step] for step in test))
         while onward := [step for step in graph.outgoing[state] if graph.target[step] not in seen]:
             test.append(onward[0])
             state = graph.target[onward[0]]
             seen.add(state)
-        ending = graph.way_to_end(state)
+        ending = graph.path_to_end(state)
         seen.update(graph.target[step] for step in ending)
         yield test + ending
 
 
-def all_transitions(graph: Graph, job: Job) -> list[list[int]]:
-    return _tours(graph, graph.reachable_arcs, job)
+def all_transitions(graph: FlowGraph, job: Job) -> list[list[int]]:
+    return _tours(graph, graph.reachable_edges, job)
 
 
-def all_pairs(graph: Graph, job: Job) -> list[list[int]]:
-    """Covers the arcs of a graph whose nodes are transitions, and whose arcs are their pairs."""
+def all_pairs(graph: FlowGraph, job: Job) -> list[list[int]]:
+    """Covers the edges of a graph whose nodes are transitions, and whose edges are their pairs."""
     start = len(graph.source)
     openings = [(start, step) for step in graph.outgoing[graph.initial]]
     pairs = [
         (first, second)
-        for first in graph.reachable_arcs
+        for first in graph.reachable_edges
         for second in graph.outgoing[graph.target[first]]
     ]
-    arcs = openings + pairs
+    edges = openings + pairs
     is_end = [*(graph.may_stop(state) for state in graph.target), False]
-    lifted = Graph(start, [first for first, _ in arcs], [second for _, second in arcs], is_end, job)
+    line_graph = FlowGraph(
+        start, [first for first, _ in edges], [second for _, second in edges], is_end, job
+    )
     # A transition out of the initial state need not open a test if a pair leads into it.
-    returns = any(graph.target[step] == graph.initial for step in graph.reachable_arcs)
-    required = list(range(len(openings) if returns else 0, len(arcs)))
-    return [[lifted.target[arc] for arc in tour] for tour in _tours(lifted, required, job)]
+    returns = any(graph.target[step] == graph.initial for step in graph.reachable_edges)
+    required = list(range(len(openings) if returns else 0, len(edges)))
+    return [
+        [line_graph.target[edge] for edge in tour] for tour in _tours(line_graph, required, job)
+    ]
 
 
-def shortest(graph: Graph) -> list[list[int]]:
+def shortest(graph: FlowGraph) -> list[list[int]]:
     """It takes a step even if the initial state is an end."""
     distance = graph.to_end.distance
     openings = [step for step in graph.outgoing[graph.initial] if graph.target[step] in distance]
     if not openings:
         return []
     first = min(openings, key=lambda step: distance[graph.target[step]])
-    return [[first, *graph.way_to_end(graph.target[first])]]
+    return [[first, *graph.path_to_end(graph.target[first])]]
 
 
-def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
+def _tours(graph: FlowGraph, required: list[int], job: Job) -> list[list[int]]:
     if not required:
         return []
     job.tick("joining transitions into tests")
@@ -149,11 +153,11 @@ def _tours(graph: Graph, required: list[int], job: Job) -> list[list[int]]:
     return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
 
 
-def _circuit(graph: Graph, flow: Flow, job: Job) -> list[int]:
+def _circuit(graph: FlowGraph, flow: Circulation, job: Job) -> list[int]:
     """Hierholzer's algorithm: a closed walk that uses up the flow."""
     unused = [[_RESTART] * flow.stopped[node] for node in job.each(range(len(graph.is_end)))]
-    for arc in job.each(reversed(graph.reachable_arcs)):
-        unused[graph.source[arc]] += [arc] * flow.taken[arc]
+    for edge in job.each(reversed(graph.reachable_edges)):
+        unused[graph.source[edge]] += [edge] * flow.taken[edge]
     # _RESTART is -1, so it reads the last of these.
     onward = [unused[node] for node in (*graph.target, graph.initial)]
     walk, circuit = [_RESTART], []

@@ -16,12 +16,12 @@ class Tree:
 
     distance: dict[int, int]
     via: dict[int, int]
-    """The arc between each node and the next nearer one."""
+    """The edge between each node and the next nearer one."""
 
 
 @dataclass(frozen=True)
-class Graph:
-    """Nodes and arcs are numbered from 0; for a machine they are its states and transitions."""
+class FlowGraph:
+    """Nodes and edges are numbered from 0; for a machine they are its states and transitions."""
 
     initial: int
     source: list[int]
@@ -31,20 +31,22 @@ class Graph:
     """For the tables below, which are made when first needed."""
 
     @staticmethod
-    def of(machine: Machine, job: Job) -> Graph:
+    def of(machine: Machine, job: Job) -> FlowGraph:
         """An end is a final or error state, or one with no way to another."""
         leaves = set(machine.source[machine.source != machine.target].tolist())
         marked = (machine.kinds != Kind.PLAIN).tolist()
         is_end = [marked[state] or state not in leaves for state in range(machine.state_count)]
-        return Graph(machine.initial, machine.source.tolist(), machine.target.tolist(), is_end, job)
+        return FlowGraph(
+            machine.initial, machine.source.tolist(), machine.target.tolist(), is_end, job
+        )
 
     @cached_property
     def outgoing(self) -> list[list[int]]:
-        return self._arcs_by(self.source)
+        return self._edges_by(self.source)
 
     @cached_property
     def incoming(self) -> list[list[int]]:
-        return self._arcs_by(self.target)
+        return self._edges_by(self.target)
 
     @cached_property
     def from_start(self) -> Tree:
@@ -62,8 +64,8 @@ class Graph:
         )
 
     @cached_property
-    def reachable_arcs(self) -> list[int]:
-        return [arc for node in self.from_start.distance for arc in self.outgoing[node]]
+    def reachable_edges(self) -> list[int]:
+        return [edge for node in self.from_start.distance for edge in self.outgoing[node]]
 
     def is_endless(self, node: int) -> bool:
         return node not in self.to_end.distance
@@ -71,35 +73,35 @@ class Graph:
     def may_stop(self, node: int) -> bool:
         return self.is_end[node] or self.is_endless(node)
 
-    def way_to(self, node: int) -> list[int]:
+    def path_to(self, node: int) -> list[int]:
         way = []
-        while (arc := self.from_start.via.get(node)) is not None:
-            way.append(arc)
-            node = self.source[arc]
+        while (edge := self.from_start.via.get(node)) is not None:
+            way.append(edge)
+            node = self.source[edge]
         return way[::-1]
 
-    def way_to_end(self, node: int) -> list[int]:
+    def path_to_end(self, node: int) -> list[int]:
         """Empty where no end can be reached."""
         way = []
-        while (arc := self.to_end.via.get(node)) is not None:
-            way.append(arc)
-            node = self.target[arc]
+        while (edge := self.to_end.via.get(node)) is not None:
+            way.append(edge)
+            node = self.target[edge]
         return way
 
-    def _arcs_by(self, ends: list[int]) -> list[list[int]]:
-        arcs: list[list[int]] = [[] for _ in self.is_end]
-        for arc, node in enumerate(self.job.each(ends)):
-            arcs[node].append(arc)
-        return arcs
+    def _edges_by(self, ends: list[int]) -> list[list[int]]:
+        edges: list[list[int]] = [[] for _ in self.is_end]
+        for edge, node in enumerate(self.job.each(ends)):
+            edges[node].append(edge)
+        return edges
 
 
-def _search(roots: Iterable[int], arcs: list[list[int]], far_end: list[int], job: Job) -> Tree:
+def _search(roots: Iterable[int], edges: list[list[int]], far_end: list[int], job: Job) -> Tree:
     distance = dict.fromkeys(roots, 0)
     via = {}
     queue = list(distance)
     for node in job.each(queue):
-        for arc in arcs[node]:
-            if (found := far_end[arc]) not in distance:
-                distance[found], via[found] = distance[node] + 1, arc
+        for edge in edges[node]:
+            if (found := far_end[edge]) not in distance:
+                distance[found], via[found] = distance[node] + 1, edge
                 queue.append(found)
     return Tree(distance, via)

@@ -1,4 +1,4 @@
-"""Every path that keeps within an allowance of steps and revisits."""
+"""Every path that keeps within an path_bounds of steps and revisits."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from itertools import accumulate
 from math import inf
 
 from lotus_tui.analysis.testing import limits
-from lotus_tui.analysis.testing.flow_graph import Graph
-from lotus_tui.analysis.testing.probabilities import chances_from
+from lotus_tui.analysis.testing.flow_graph import FlowGraph
+from lotus_tui.analysis.testing.probabilities import distribution_of
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 
@@ -20,7 +20,7 @@ _MOVES_A_TICK = 1 << 14
 
 
 @dataclass(frozen=True)
-class Allowance:
+class PathBounds:
     steps: float = inf
     revisits: float = inf
     """Of all states together."""
@@ -28,18 +28,18 @@ class Allowance:
 
 
 class _Path:
-    def __init__(self, graph: Graph, allowance: Allowance) -> None:
-        self.graph, self.allowance = graph, allowance
+    def __init__(self, graph: FlowGraph, path_bounds: PathBounds) -> None:
+        self.graph, self.path_bounds = graph, path_bounds
         self.steps: list[int] = []
         self._visits = [0] * len(graph.is_end)
         self._visits[graph.initial] = 1
         self._revisits = 0
 
-    def ways_on(self, state: int) -> list[int]:
+    def allowed_steps(self, state: int) -> list[int]:
         """The steps that are allowed, last first."""
-        allowance, target, visits = self.allowance, self.graph.target, self._visits
-        most = allowance.visits_each if self._revisits < allowance.revisits else 1
-        left, distance = allowance.steps - len(self.steps), self.graph.to_stop.distance
+        path_bounds, target, visits = self.path_bounds, self.graph.target, self._visits
+        most = path_bounds.visits_each if self._revisits < path_bounds.revisits else 1
+        left, distance = path_bounds.steps - len(self.steps), self.graph.to_stop.distance
         return [
             step
             for step in reversed(self.graph.outgoing[state])
@@ -59,10 +59,10 @@ class _Path:
         self._revisits -= self._visits[state] > 0
 
 
-def all_paths(graph: Graph, allowance: Allowance, job: Job) -> Iterator[limits.Steps]:
+def all_paths(graph: FlowGraph, path_bounds: PathBounds, job: Job) -> Iterator[limits.Steps]:
     """Those that stop at an end or, where no end can be reached, that can go no further."""
-    path = _Path(graph, allowance)
-    untried = [path.ways_on(graph.initial)]
+    path = _Path(graph, path_bounds)
+    untried = [path.allowed_steps(graph.initial)]
     searched = next_tick = 0
     while untried:
         if not untried[-1]:
@@ -71,7 +71,7 @@ def all_paths(graph: Graph, allowance: Allowance, job: Job) -> Iterator[limits.S
                 path.back()
             continue
         state = path.take(untried[-1].pop())
-        untried.append(path.ways_on(state))
+        untried.append(path.allowed_steps(state))
         if graph.is_end[state] or (not untried[-1] and graph.is_endless(state)):
             yield tuple(path.steps)
         # A search can be long and find nothing, so the limit on tests is not enough.
@@ -86,7 +86,7 @@ Chooser = Callable[[int], int]
 """Picks a transition out of a state."""
 
 
-def evenly(graph: Graph, seed: int) -> Chooser:
+def evenly(graph: FlowGraph, seed: int) -> Chooser:
     choice = random.Random(seed).choice
     return lambda state: choice(graph.outgoing[state])
 
@@ -96,7 +96,7 @@ def by_probability(machine: Machine, seed: int) -> Chooser:
 
     @cache
     def odds(state: int) -> tuple[list[int], list[float]]:
-        chances = chances_from(machine, state)
+        chances = distribution_of(machine, state)
         return list(chances), [float(bound) for bound in accumulate(chances.values())]
 
     def choose(state: int) -> int:
@@ -106,7 +106,7 @@ def by_probability(machine: Machine, seed: int) -> Chooser:
     return choose
 
 
-def walks(graph: Graph, choose: Chooser, count: int, bound: int) -> Iterator[list[int]]:
+def walks(graph: FlowGraph, choose: Chooser, count: int, bound: int) -> Iterator[list[int]]:
     """Each stops at the first end that it comes to, or after `bound` steps."""
     for _ in range(count if graph.outgoing[graph.initial] else 0):
         walk = [choose(graph.initial)]

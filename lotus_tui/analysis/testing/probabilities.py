@@ -26,7 +26,7 @@ def probability_of(run: Run) -> Fraction | None:
     known = _KNOWN.setdefault(machine, {})
     for step in run.steps:
         if step not in known:
-            siblings = chances_from(machine, int(machine.source[step]))
+            siblings = distribution_of(machine, int(machine.source[step]))
             known.update((each, chance.as_integer_ratio()) for each, chance in siblings.items())
     # Reducing the fraction once, and not at every step, keeps long tests quick.
     factors = Counter(map(known.__getitem__, run.steps)).items()
@@ -46,7 +46,7 @@ def probability_text(value: Fraction) -> str:
         return f"~{leading * Decimal(2) ** -max(0, shift):.4g}"
 
 
-def chances_from(machine: Machine, state: int) -> dict[int, Fraction]:
+def distribution_of(machine: Machine, state: int) -> dict[int, Fraction]:
     """Transitions with no probability share evenly what the others leave."""
     given = {step: machine.probabilities[step] for step in machine.outgoing(state)}
     left = max(Fraction(0), 1 - sum(filter(None, given.values()), Fraction(0)))
@@ -61,7 +61,7 @@ def require_probabilities(machine: Machine, states: list[int], wanted_by: str) -
             "write them on its transitions, or take them from a log with annotate"
         )
     for state in states:
-        chances = chances_from(machine, state)
+        chances = distribution_of(machine, state)
         if chances and abs((total := sum(chances.values(), Fraction(0))) - 1) > ROUNDING:
             raise InputError(
                 f"the probabilities out of state {machine.names[state]} add up to "

@@ -1,4 +1,4 @@
-"""Making a suite smaller, by likeness or by probability."""
+"""Making a suite smaller, by similarity or by probability."""
 
 from __future__ import annotations
 
@@ -32,10 +32,10 @@ def selector(name: str, keep: str | None) -> Selector:
             return partial(_least_alike, share=share, weighted=name != "similarity")
         case "most-probable":
             count = _count(keep or "1")
-            return lambda tests: sorted(tests, key=_chance, reverse=True)[:count]
+            return lambda tests: sorted(tests, key=_probability, reverse=True)[:count]
         case "min-probability":
             least = parse_probability(keep or "15%")
-            return lambda tests: [test for test in tests if _chance(test) >= least]
+            return lambda tests: [test for test in tests if _probability(test) >= least]
     raise InputError(f"there is no selection {name!r}; {suggestion(name, SELECTORS)}")
 
 
@@ -55,7 +55,7 @@ def _count(text: str) -> int:
     return int(value)
 
 
-def _chance(test: Run) -> Fraction:
+def _probability(test: Run) -> Fraction:
     return probability_of(test) or Fraction(0)
 
 
@@ -66,14 +66,14 @@ def _least_alike(tests: list[Run], share: Fraction, weighted: bool) -> list[Run]
         return tests
     advice = "narrow them with --purpose or --bound"
     limits.check(len(tests), limits.MAX_COMPARED, "tests to compare", advice)
-    worth = np.array([_log(_chance(test)) if weighted else len(test.steps) for test in tests])
+    worth = np.array([_log(_probability(test)) if weighted else len(test.steps) for test in tests])
     first, second = np.triu_indices(len(tests), 1)
-    likeness = _likeness(tests)[first, second]
+    similarity = _similarity(tests)[first, second]
     weaker = np.where(worth[first] < worth[second], first, second)
     if weighted:
         # In logarithms, as the chance of a long test is too small for a float.
-        likeness = np.log(np.maximum(likeness, np.finfo(float).tiny)) - worth[weaker]
-    order = np.lexsort((worth[weaker], -likeness))
+        similarity = np.log(np.maximum(similarity, np.finfo(float).tiny)) - worth[weaker]
+    order = np.lexsort((worth[weaker], -similarity))
     kept, left = np.ones(len(tests), bool), len(tests)
     for start in range(0, len(order), _PAIRS_AT_ONCE):
         pairs = order[start : start + _PAIRS_AT_ONCE]
@@ -86,7 +86,7 @@ def _least_alike(tests: list[Run], share: Fraction, weighted: bool) -> list[Run]
     return [test for test, is_kept in zip(tests, kept, strict=True) if is_kept]
 
 
-def _likeness(tests: list[Run]) -> NDArray[np.float64]:
+def _similarity(tests: list[Run]) -> NDArray[np.float64]:
     """The transitions that two tests share, over the mean number that each has."""
     from scipy.sparse import csr_array
 

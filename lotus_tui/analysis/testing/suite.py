@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from math import inf
 
 from lotus_tui.analysis.testing import coverage, limits, paths
-from lotus_tui.analysis.testing.flow_graph import Graph
+from lotus_tui.analysis.testing.flow_graph import FlowGraph
 from lotus_tui.analysis.testing.probabilities import require_probabilities
 from lotus_tui.analysis.testing.selection import parse_purpose, selector, serves
 from lotus_tui.model.errors import InputError, suggestion
@@ -104,19 +104,21 @@ def _check_options(criterion: str, bound: int | None, count: int | None) -> None
         raise InputError(f"-n must be from 1 to {limits.MAX_TESTS:,}")
 
 
-def _graph_of(machine: Machine, criterion: str, job: Job) -> Graph:
+def _graph_of(machine: Machine, criterion: str, job: Job) -> FlowGraph:
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states to test")
     size = max(machine.state_count, machine.transition_count)
     limits.check(size, limits.MAX_TARGETS, "states or transitions to test", _SMALLER)
-    graph = Graph.of(machine, job)
+    graph = FlowGraph.of(machine, job)
     if criterion == "pairs":
         advice = "try --cover transitions"
         limits.check(coverage.pair_count(graph), limits.MAX_TARGETS, "pairs to cover", advice)
     return graph
 
 
-def _searched(graph: Graph, criterion: str, bound: int | None, job: Job) -> Iterable[Sequence[int]]:
+def _searched(
+    graph: FlowGraph, criterion: str, bound: int | None, job: Job
+) -> Iterable[Sequence[int]]:
     match criterion:
         case "states":
             return coverage.all_states(graph)
@@ -127,14 +129,14 @@ def _searched(graph: Graph, criterion: str, bound: int | None, job: Job) -> Iter
         case "shortest":
             return coverage.shortest(graph)
         case "paths":
-            allowance = paths.Allowance(bound) if bound else paths.Allowance(visits_each=2)
+            path_bounds = paths.PathBounds(bound) if bound else paths.PathBounds(visits_each=2)
         case _:
-            allowance = paths.Allowance(bound or inf, revisits=int(criterion == "one-loop"))
-    return paths.all_paths(graph, allowance, job)
+            path_bounds = paths.PathBounds(bound or inf, revisits=int(criterion == "one-loop"))
+    return paths.all_paths(graph, path_bounds, job)
 
 
 def _drawn(
-    machine: Machine, graph: Graph, criterion: str, count: int, bound: int, seed: int, job: Job
+    machine: Machine, graph: FlowGraph, criterion: str, count: int, bound: int, seed: int, job: Job
 ) -> list[limits.Steps]:
     uniform = criterion == "random"
     choose = paths.evenly(graph, seed) if uniform else paths.by_probability(machine, seed)

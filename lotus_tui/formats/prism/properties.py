@@ -49,7 +49,7 @@ def _described(saved: Property) -> str:
 def _actions(saved: Property) -> list[str]:
     """Those that the model must remember for this property."""
     query = parse_query(saved.query)
-    asked = [each.word for part in (query.meanwhile, query.goal) for each in part.actions()]
+    asked = [each.word for part in (query.constraint, query.goal) for each in part.actions()]
     return list(dict.fromkeys([*asked, *saved.avoid_actions]))
 
 
@@ -124,8 +124,8 @@ class _Translation:
             case "always":
                 # Storm has no G with a bound.
                 return f"!(F{within} !({goal}))" if within else f"G {goal}"
-        meanwhile = self._unspoilt(query.meanwhile)
-        return f"F{within} {goal}" if meanwhile == "true" else f"{meanwhile} U{within} {goal}"
+        constraint = self._unspoilt(query.constraint)
+        return f"F{within} {goal}" if constraint == "true" else f"{constraint} U{within} {goal}"
 
     def _unspoilt(self, formula: Formula) -> str:
         """`formula`, while touching nothing that is to be avoided."""

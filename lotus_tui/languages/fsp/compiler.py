@@ -82,7 +82,7 @@ class Compiler:
     ) -> _Made:
         key = instance.name, tuple(instance.scope.values())
         if key not in table:
-            self._refuse_runaway(instance, (id(table), key))
+            self._check_recursion(instance, (id(table), key))
             outer, self._warnings = self._warnings, []
             self._unfinished.append((id(table), key))
             with instance.definition.name.place.blamed():
@@ -95,7 +95,7 @@ class Compiler:
             self._job.warn(warning)
         return made
 
-    def _refuse_runaway(self, instance: _Instance, work: tuple[int, _Key]) -> None:
+    def _check_recursion(self, instance: _Instance, work: tuple[int, _Key]) -> None:
         place = instance.call.name.place
         if work in self._unfinished:
             raise place.error(f"{instance.name} is made from itself, so it can never be finished")
@@ -124,7 +124,7 @@ class Compiler:
             definition, self._evaluator, self.machine, self._processes, self._job
         )
         machine = builder.build(name, scope)
-        self._warnings += [place.warning(said) for place, said in builder.strays.items()]
+        self._warnings += [place.warning(said) for place, said in builder.undefined.items()]
         machine = relabelled(
             machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job
         )

@@ -37,9 +37,9 @@ class Evaluator:
         for name, _ in self._definitions.constants.values():
             with name.place.blamed():
                 self.value(name, {})
-        for span in self._definitions.ranges.values():
-            with span.place.blamed():
-                self._bounds(span, {})
+        for bounds in self._definitions.ranges.values():
+            with bounds.place.blamed():
+                self._bounds(bounds, {})
 
     def value(self, expression: syntax.Expression, scope: Scope) -> Value:
         if isinstance(expression, syntax.Name):
@@ -153,13 +153,13 @@ class Evaluator:
         for text, bound in rows:
             values = self._values(part, bound)
             if count <= _FEW < count + len(values):
-                _check_count(self.foreseen(label.parts, scope)[0], label)
+                _check_count(self.multiply_ranges(label.parts, scope)[0], label)
             _check_count(count := count + len(values), label)
             for value in values:
                 inner = {**bound, variable: _as_value(value)} if variable else bound
                 yield f"{text}{dot}{value}", inner
 
-    def foreseen(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
+    def multiply_ranges(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
         """How many labels `parts` would give if all went as the first does, and its scope."""
         count = 1
         for part in parts:
@@ -191,13 +191,13 @@ class Evaluator:
         return list(members)
 
     def _domain(
-        self, domain: syntax.Expression | syntax.Span | syntax.Braces, scope: Scope
+        self, domain: syntax.Expression | syntax.Range | syntax.Braces, scope: Scope
     ) -> Sequence[Value]:
         if isinstance(domain, syntax.Name):
             if self._names_several(domain, scope):
                 is_range = domain.text in self._definitions.ranges
                 return self._range(domain) if is_range else self._set(domain, {})
-        elif isinstance(domain, syntax.Span):
+        elif isinstance(domain, syntax.Range):
             return _not_empty(self._bounds(domain, scope), domain.place)
         elif isinstance(domain, syntax.Braces):
             return self._members(domain, scope)
@@ -217,10 +217,10 @@ class Evaluator:
             self._ranges[name.text] = self._bounds(self._definitions.ranges[name.text], {})
         return _not_empty(self._ranges[name.text], name.place)
 
-    def _bounds(self, span: syntax.Span, scope: Scope) -> range:
-        low, high = self.value(span.low, scope), self.value(span.high, scope)
+    def _bounds(self, bounds: syntax.Range, scope: Scope) -> range:
+        low, high = self.value(bounds.low, scope), self.value(bounds.high, scope)
         if isinstance(low, str) or isinstance(high, str):
-            raise span.place.error(f"a range runs between numbers, not {low}..{high}")
+            raise bounds.place.error(f"a range runs between numbers, not {low}..{high}")
         return range(low, high + 1)
 
     def _set(self, name: syntax.Name, scope: Scope) -> Sequence[Value]:

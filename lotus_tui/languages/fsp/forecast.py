@@ -55,7 +55,7 @@ def _paths(branch: syntax.Branch, scope: Scope, evaluator: Evaluator) -> list[in
             for part in prefix.parts:
                 if isinstance(part, str):
                     continue
-                paths *= evaluator.foreseen((part,), scope)[0]
+                paths *= evaluator.multiply_ranges((part,), scope)[0]
                 # With its variable unknown, whatever depends on this part ends the count.
                 if isinstance(part, syntax.Index) and part.variable in scope:
                     scope = {name: scope[name] for name in scope if name != part.variable}

@@ -26,12 +26,14 @@ def modified(
     elif "minimal" in modifiers:
         from lotus_tui.analysis.equivalence import minimise
 
-        machine = minimise(_bypassed(machine, job) if is_composite else machine, "weak", job)
+        machine = minimise(
+            _without_tau_states(machine, job) if is_composite else machine, "weak", job
+        )
     machine = replace(machine, name=name)
     return as_property(machine, job) if "property" in modifiers else machine
 
 
-def _bypassed(machine: Machine, job: Job) -> Machine:
+def _without_tau_states(machine: Machine, job: Job) -> Machine:
     """Without the states that offer only tau: a step into one goes on to wherever it leads."""
     if TAU not in machine.actions.used():
         return machine

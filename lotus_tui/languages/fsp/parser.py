@@ -71,7 +71,7 @@ class _Reader:
                 name = self._new_name(node, "constant")
                 found.constants[name.text] = name, terms.expression(inner[0])
             case "range":
-                found.ranges[self._new_name(node, "range").text] = terms.span(node)
+                found.ranges[self._new_name(node, "range").text] = terms.range(node)
             case "named_set":
                 found.sets[self._new_name(node, "set").text] = terms.label(inner[0])
             case "assertion":
@@ -257,9 +257,9 @@ class Terms:
             raise self.place(token).error(f"this number is too large; the largest is {_LARGEST}")
         return int(token, base)
 
-    def span(self, node: Node) -> syntax.Span:
+    def range(self, node: Node) -> syntax.Range:
         low, high = subtrees(node)
-        return syntax.Span(self.expression(low), self.expression(high), self.place(low))
+        return syntax.Range(self.expression(low), self.expression(high), self.place(low))
 
     def set(self, part: Node | Token) -> syntax.Label:
         return syntax.Label(tuple(self._parts(part)), self.place(part))
@@ -311,7 +311,7 @@ class Terms:
         (domain,) = subtrees(node)
         if domain.data == "set":
             return syntax.Index(variable, self._braces(domain))
-        read = self.span if domain.data == "span" else self.expression
+        read = self.range if domain.data == "span" else self.expression
         return syntax.Index(variable, read(domain))
 
     def reference(self, node: Node) -> syntax.Reference:

@@ -43,7 +43,7 @@ class PrimitiveBuilder:
         processes: Container[str],
         job: Job,
     ) -> None:
-        self.strays: dict[Place, str] = {}
+        self.undefined: dict[Place, str] = {}
         """What to say of each reference that means ERROR without saying so."""
         self._definition = definition
         self._evaluator = evaluator
@@ -90,7 +90,7 @@ class PrimitiveBuilder:
         for local in self._job.each(self._definition.locals):
             if isinstance(local.body, syntax.Choice):
                 certain = (branch for branch in local.body.branches if branch.guard is None)
-                copies, _ = self._evaluator.foreseen(local.head.indices.parts, scope)
+                copies, _ = self._evaluator.multiply_ranges(local.head.indices.parts, scope)
                 states += copies * (1 + sum(len(branch.prefixes) - 1 for branch in certain))
                 if copies > _FEW:
                     # With the indices unbound, this counts what all the copies have.
@@ -185,7 +185,7 @@ class PrimitiveBuilder:
         with branch.prefixes[0].place.blamed():
             for prefix in branch.prefixes:
                 self._job.check_states(paths)
-                count, scope = self._evaluator.foreseen(prefix.parts, scope)
+                count, scope = self._evaluator.multiply_ranges(prefix.parts, scope)
                 if not (paths := paths * count):
                     return
             check_transitions(paths)
@@ -200,11 +200,11 @@ class PrimitiveBuilder:
             )
         key = _key(name, rows[0][0])
         node = self._locals.get(key, _BUILT_IN.get(key))
-        if node is None and name.place not in self.strays:
-            self.strays[name.place] = self._about_stray(name.text, key)
+        if node is None and name.place not in self.undefined:
+            self.undefined[name.place] = self._undefined_warning(name.text, key)
         return _ERROR if node is None else node
 
-    def _about_stray(self, name: str, key: str) -> str:
+    def _undefined_warning(self, name: str, key: str) -> str:
         said = f"{_shown(key)} is not defined in {self._definition.name.text}, so it means ERROR"
         names = dict.fromkeys(local.head.name.text for local in self._definition.locals)
         if name in names:

@@ -35,7 +35,7 @@ class Size(NamedTuple):
     labels: Label
 
 
-class Span(NamedTuple):
+class Range(NamedTuple):
     low: Expression
     high: Expression
     place: Place
@@ -52,7 +52,7 @@ class Without(NamedTuple):
 
 class Index(NamedTuple):
     variable: str | None
-    domain: Expression | Span | Braces
+    domain: Expression | Range | Braces
 
 
 class Label(NamedTuple):
@@ -207,7 +207,7 @@ class ProgressFamily(NamedTuple):
 @dataclass
 class Definitions:
     constants: dict[str, tuple[Name, Expression]] = field(default_factory=dict)
-    ranges: dict[str, Span] = field(default_factory=dict)
+    ranges: dict[str, Range] = field(default_factory=dict)
     sets: dict[str, Label] = field(default_factory=dict)
     processes: dict[str, Primitive | Composite | Unsupported] = field(default_factory=dict)
     asserts: dict[str, Assert] = field(default_factory=dict)

@@ -48,14 +48,14 @@ class Reference:
     def next(self, goal):
         return self._step({each: int(each in goal) for each in self.moves})
 
-    def until(self, meanwhile, goal, steps=None):
+    def until(self, constraint, goal, steps=None):
         chances = {each: int(each in goal) for each in self.moves}
         if steps is None:
-            unknown = [each for each in meanwhile - goal if self.future(each, meanwhile) & goal]
+            unknown = [each for each in constraint - goal if self.future(each, constraint) & goal]
             return chances | self._totals(unknown, self._step(chances))
         for _ in range(steps):
             later = self._step(chances)
-            chances |= {each: later[each] for each in meanwhile - goal}
+            chances |= {each: later[each] for each in constraint - goal}
         return chances
 
     def always(self, good, steps=None):
@@ -88,12 +88,12 @@ class Reference:
         ends = {end[0]: self.until(rest, {end})[origin, None] for end in done}
         return {state: chance / sum(ends.values()) for state, chance in ends.items() if chance}
 
-    def likeliest(self, meanwhile, goal, steps=None):
+    def likeliest(self, constraint, goal, steps=None):
         best = {each: int(each in goal) for each in self.moves}
         for _ in range(len(self.moves) if steps is None else steps):
             best |= {
                 here: max(chance * best[there] for there, chance in self.moves[here])
-                for here in meanwhile - goal
+                for here in constraint - goal
             }
         return best
 

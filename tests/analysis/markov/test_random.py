@@ -76,7 +76,7 @@ class Case:
         origin = machine.find_state(*start) if start else machine.initial
         self.starts = Reference(machine).first_ends(origin, *after) if after else {origin: 1}
         (a, holds_a), (self.b, holds_b) = (random_condition(random, machine) for _ in range(2))
-        self.a, self.meanwhile = f"!{a}", self.reference.where(lambda at: not holds_a(at))
+        self.a, self.constraint = f"!{a}", self.reference.where(lambda at: not holds_a(at))
         self.goal, self.anywhere = map(self.reference.where, (holds_b, lambda at: True))
         self.steps = random.randrange(6)
 
@@ -88,10 +88,10 @@ class Case:
         yield "P", f"X {b}", reference.next(goal)
         yield "P", f"F {b}", reference.until(self.anywhere, goal)
         yield "P", f"F<{k + 1} {b}", reference.until(self.anywhere, goal, k)
-        yield "P", f"{a} U {b}", reference.until(self.meanwhile, goal)
-        yield "P", f"{a} U<={k} {b}", reference.until(self.meanwhile, goal, k)
-        yield "P", f"G {a}", reference.always(self.meanwhile)
-        yield "P", f"G<={k} {a}", reference.always(self.meanwhile, k)
+        yield "P", f"{a} U {b}", reference.until(self.constraint, goal)
+        yield "P", f"{a} U<={k} {b}", reference.until(self.constraint, goal, k)
+        yield "P", f"G {a}", reference.always(self.constraint)
+        yield "P", f"G<={k} {a}", reference.always(self.constraint, k)
         yield "S", b, reference.long_run(goal)
         yield "T", f"F {b}", reference.steps_to(goal)
 
@@ -161,7 +161,7 @@ def test_likeliest_runs_replay_and_are_maximal(bounded):
     for case in filter(lambda case: case.starts, map(Case, range(600))):
         steps = case.steps % 3 if bounded else None
         prop = case.asking(f"P=? [ {case.a} U{f'<={steps}' if bounded else ''} {case.b} ]")
-        best = max(case.weighted(case.reference.likeliest(case.meanwhile, case.goal, steps)))
+        best = max(case.weighted(case.reference.likeliest(case.constraint, case.goal, steps)))
         found = likeliest_run(case.machine, prop)
         assert (found is None) == (best == 0), prop
         if found:
@@ -181,7 +181,7 @@ def replay(case, run, most_steps):
     assert most_steps is None or len(run.steps) - at <= most_steps
     here, chance = case.reference.at(run.states[at]), case.starts[run.states[at]]
     for step in (case.machine.transitions[number] for number in run.steps[at:]):
-        assert here in case.meanwhile - case.goal and step.action not in case.flags.avoid_actions
+        assert here in case.constraint - case.goal and step.action not in case.flags.avoid_actions
         here = case.reference.at(step.target, step.action)
         chance *= 1 if step.probability is None else step.probability
     assert here in case.goal
