@@ -1,8 +1,8 @@
 """FSP, the process language of LTSA.
 
-`parsing` and `terms` turn a text into `syntax`; `evaluation` works out its expressions and labels.
+`parser` turns a text into `syntax`; `evaluation` works out its expressions and labels.
 `compiler` makes the machine that is asked for, through `primitive` or `composite` and then
-`modifiers`; `claims` gives the progress properties and formulas. `program` joins them up.
+`modifiers`; `properties` gives the progress properties and formulas. `program` joins them up.
 """
 
 from lotus_tui.languages.fsp.program import parse_formula, parse_program

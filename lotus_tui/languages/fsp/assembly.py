@@ -1,4 +1,4 @@
-"""From a graph held in lists to a machine."""
+"""Turns a successor function into a machine, and a machine into adjacency lists."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lotus_tui.graphs.explore import explore
 from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -24,25 +25,15 @@ def reachable_machine(
     alphabet: frozenset[str],
     job: Job,
 ) -> Machine:
-    """States are numbered breadth-first. `names_of` is given the nodes in that order."""
-    nodes, numbers = [initial], {initial: 0}
-    sources, actions, targets = [], [], []
-    for number, node in enumerate(nodes):
-        job.tick()
-        for action, target in dict.fromkeys(steps_of(node)):
-            if target not in numbers:
-                numbers[target] = len(nodes)
-                nodes.append(target)
-            sources.append(number)
-            actions.append(action)
-            targets.append(numbers[target])
+    """The part reachable from `initial`. `names_of` is given its nodes in breadth-first order."""
+    space = explore(initial, lambda node: dict.fromkeys(steps_of(node)), job)
     machine = Machine.generated(
         name,
-        np.fromiter(map(kind_of, nodes), np.uint8),
-        indices(sources),
-        Column.of(job.each(actions)),
-        indices(targets),
-        state_name=names_of(nodes),
+        np.fromiter(map(kind_of, space.states), np.uint8),
+        space.sources,
+        Column.of(job.each(space.labels)),
+        indices(space.targets),
+        state_name=names_of(space.states),
     )
     return replace(machine, blocked=alphabet.difference(machine.actions.values))
 

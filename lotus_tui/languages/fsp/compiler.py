@@ -14,7 +14,7 @@ from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value
 from lotus_tui.languages.fsp.modifiers import modified
 from lotus_tui.languages.fsp.primitive import PrimitiveBuilder
 from lotus_tui.languages.fsp.relabelling import prefix_renames, selected
-from lotus_tui.model.errors import suggestion
+from lotus_tui.model.errors import Diagnostic, InputError, LimitError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import System
@@ -29,8 +29,8 @@ _Made = TypeVar("_Made", Machine, System)
 class Cache:
     """What has been compiled, each with the warnings that compiling it gave."""
 
-    machines: dict[_Key, tuple[Machine, list[str]]] = field(default_factory=dict)
-    systems: dict[_Key, tuple[System, list[str]]] = field(default_factory=dict)
+    machines: dict[_Key, tuple[Machine, list[Diagnostic]]] = field(default_factory=dict)
+    systems: dict[_Key, tuple[System, list[Diagnostic]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Compiler:
         self._evaluator = evaluator
         self._cache = cache
         self._job = job
-        self._warnings: list[str] = []
+        self._warnings: list[Diagnostic] = []
         self._unfinished: list[tuple[int, _Key]] = []
 
     def machine(self, call: syntax.Call, scope: Scope) -> Machine:
@@ -63,12 +63,14 @@ class Compiler:
         return self._ready(self._instance(call, {}))
 
     def _instance(self, call: syntax.Call, scope: Scope) -> _Instance:
-        name, place = call.name.text, call.name.place
+        name, span = call.name.text, call.name.span
         definition = self._processes.get(name)
         if definition is None:
-            raise place.error(f"there is no process {name}; {suggestion(name, self._processes)}")
+            raise InputError.at(
+                span, f"there is no process {name}; {suggestion(name, self._processes)}"
+            )
         if isinstance(definition, syntax.Unsupported):
-            raise place.error(definition.reason)
+            raise InputError.at(span, definition.reason)
         inner = self._evaluator.arguments(definition.parameters, call, scope)
         if call.arguments:
             name = f"{name}({','.join(map(str, inner.values()))})"
@@ -76,7 +78,7 @@ class Compiler:
 
     def _cached(
         self,
-        table: dict[_Key, tuple[_Made, list[str]]],
+        table: dict[_Key, tuple[_Made, list[Diagnostic]]],
         instance: _Instance,
         make: Callable[[_Instance], _Made],
     ) -> _Made:
@@ -85,29 +87,32 @@ class Compiler:
             self._check_recursion(instance, (id(table), key))
             outer, self._warnings = self._warnings, []
             self._unfinished.append((id(table), key))
-            with instance.definition.name.place.blamed():
+            with syntax.errors_at(instance.definition.name.span):
                 table.setdefault(key, (make(instance), list(dict.fromkeys(self._warnings))))
             self._unfinished.pop()
             self._warnings = outer
         made, warnings = table[key]
         self._warnings += warnings
         for warning in warnings:
-            self._job.warn(warning)
+            self._job.warn(warning.message, warning.span)
         return made
 
     def _check_recursion(self, instance: _Instance, work: tuple[int, _Key]) -> None:
-        place = instance.call.name.place
+        span = instance.call.name.span
         if work in self._unfinished:
-            raise place.error(f"{instance.name} is made from itself, so it can never be finished")
+            raise InputError.at(
+                span, f"{instance.name} is made from itself, so it can never be finished"
+            )
         if len({key for _, key in self._unfinished}) >= MAX_DEPTH:
-            raise place.limit(
+            raise LimitError.at(
+                span,
                 f"{instance.name} lies more than {MAX_DEPTH} processes deep, which is the limit; "
-                "does the recursion ever stop?"
+                "does the recursion ever stop?",
             )
 
     def _machine(self, instance: _Instance) -> Machine:
         machine = self._cached(self._cache.machines, instance, self._new_machine)
-        with instance.definition.name.place.blamed():
+        with syntax.errors_at(instance.definition.name.span):
             self._job.check_states(machine.state_count)
         return machine
 
@@ -124,7 +129,7 @@ class Compiler:
             definition, self._evaluator, self.machine, self._processes, self._job
         )
         machine = builder.build(name, scope)
-        self._warnings += [place.warning(said) for place, said in builder.undefined.items()]
+        self._warnings += builder.undefined.values()
         machine = relabelled(
             machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job
         )
@@ -142,7 +147,7 @@ class Compiler:
     def _ready(self, instance: _Instance) -> System:
         system = self._system(instance)
         if not system.components:
-            raise instance.call.name.place.error(f"{instance.name} holds no process")
+            raise InputError.at(instance.call.name.span, f"{instance.name} holds no process")
         return ready(system)
 
     def _component(self, call: syntax.Call, scope: Scope) -> Component:

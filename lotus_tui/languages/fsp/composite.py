@@ -14,7 +14,7 @@ from lotus_tui.analysis.operators import relabel
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
 from lotus_tui.languages.fsp.relabelling import Renames, prefix_renames, selected, whole_renames
-from lotus_tui.model.errors import LimitError, listing
+from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import Priority, System
@@ -77,7 +77,9 @@ class CompositeBuilder:
         if parts.is_shared:
             labels = self._evaluator.labels(parts.label, scope)
             if not labels:
-                raise parts.label.place.error("this set is empty, so nothing can share a process")
+                raise InputError.at(
+                    parts.label.span, "this set is empty, so nothing can share a process"
+                )
             mark = f"{{{listing(labels, 4).replace(' ', '')}}}::"
             return [
                 _prefixed(each, labels, mark, self._job)

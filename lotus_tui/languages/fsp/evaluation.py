@@ -1,4 +1,4 @@
-"""The values of expressions, and the actions that labels stand for."""
+"""Evaluates FSP expressions, in Java's 32-bit arithmetic, and expands labels into actions."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ from threading import get_ident
 from typing import TypeAlias
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.place import Place
-from lotus_tui.model.errors import suggestion
+from lotus_tui.model.errors import InputError, LimitError, Span, suggestion
 
 Value: TypeAlias = int | str
 Scope: TypeAlias = Mapping[str, Value]
@@ -35,10 +34,10 @@ class Evaluator:
 
     def check_declarations(self) -> None:
         for name, _ in self._definitions.constants.values():
-            with name.place.blamed():
+            with syntax.errors_at(name.span):
                 self.value(name, {})
         for bounds in self._definitions.ranges.values():
-            with bounds.place.blamed():
+            with syntax.errors_at(bounds.span):
                 self._bounds(bounds, {})
 
     def value(self, expression: syntax.Expression, scope: Scope) -> Value:
@@ -54,8 +53,9 @@ class Evaluator:
             return len(labels)
         position = self.value(expression.position, scope)
         if isinstance(position, str) or not 0 <= position < len(labels):
-            raise expression.labels.place.error(
-                f"this set has no member {position}; it has {len(labels)}, counted from 0"
+            raise InputError.at(
+                expression.labels.span,
+                f"this set has no member {position}; it has {len(labels)}, counted from 0",
             )
         return _as_value(labels[position])
 
@@ -63,7 +63,7 @@ class Evaluator:
         return self.value(condition, scope) != 0
 
     def decided(self, body: syntax.Body, scope: Scope) -> syntax.Body:
-        """What is left of `body` once its conditions have chosen."""
+        """The branch of nested `if`s that their conditions select."""
         while isinstance(body, syntax.Conditional):
             body = body.then if self.holds(body.condition, scope) else body.otherwise
         return body
@@ -75,16 +75,18 @@ class Evaluator:
             try:
                 return calculate(term.operator, left, right)
             except ZeroDivisionError:
-                raise term.place.error("this divides by zero") from None
+                raise InputError.at(term.span, "this divides by zero") from None
         if term.operator in ("==", "!="):
             return int((left == right) == (term.operator == "=="))
         label = left if isinstance(left, str) else right
-        raise term.place.error(f"'{term.operator}' needs a number, but got the label {label}")
+        raise InputError.at(
+            term.span, f"'{term.operator}' needs a number, but got the label {label}"
+        )
 
     def _constant(self, name: syntax.Name, scope: Scope) -> Value:
         if name.text not in self._constants:
             if name.text not in self._definitions.constants:
-                raise name.place.error(self._no_value(name.text, scope))
+                raise InputError.at(name.span, self._no_value(name.text, scope))
             _, expression = self._definitions.constants[name.text]
             with self._working_out("constant", name):
                 self._constants[name.text] = self.value(expression, {})
@@ -95,7 +97,7 @@ class Evaluator:
         # The thread is part of the key because several may compile one program at once.
         key = get_ident(), kind, name.text
         if key in self._unfinished:
-            raise name.place.error(f"the {kind} {name.text} is defined in terms of itself")
+            raise InputError.at(name.span, f"the {kind} {name.text} is defined in terms of itself")
         self._unfinished.add(key)
         try:
             yield
@@ -125,7 +127,7 @@ class Evaluator:
         if len(call.arguments) != len(parameters):
             names = ", ".join(name for name, _ in parameters)
             wanted = f"the parameters {names}; give all or none" if names else "no parameters"
-            raise call.name.place.error(f"{call.name.text} has {wanted}")
+            raise InputError.at(call.name.span, f"{call.name.text} has {wanted}")
         given = zip(parameters, call.arguments, strict=True)
         return {name: self.value(argument, scope) for (name, _), argument in given}
 
@@ -153,23 +155,23 @@ class Evaluator:
         for text, bound in rows:
             values = self._values(part, bound)
             if count <= _FEW < count + len(values):
-                _check_count(self.multiply_ranges(label.parts, scope)[0], label)
+                _check_count(self.multiply_ranges(label.parts, scope), label)
             _check_count(count := count + len(values), label)
             for value in values:
                 inner = {**bound, variable: _as_value(value)} if variable else bound
                 yield f"{text}{dot}{value}", inner
 
-    def multiply_ranges(self, parts: Sequence[syntax.Part], scope: Scope) -> tuple[int, Scope]:
-        """How many labels `parts` would give if all went as the first does, and its scope."""
+    def multiply_ranges(self, parts: Sequence[syntax.Part], scope: Scope) -> int:
+        """The product of the sizes of `parts`, with each variable at its first value."""
         count = 1
         for part in parts:
             values = self._values(part, scope)
             if not values:
-                return 0, scope
+                return 0
             count *= len(values)
             if isinstance(part, syntax.Index) and part.variable:
                 scope = {**scope, part.variable: _as_value(values[0])}
-        return count, scope
+        return count
 
     def _values(self, part: syntax.Part, scope: Scope) -> Sequence[Value]:
         if isinstance(part, str):
@@ -198,7 +200,7 @@ class Evaluator:
                 is_range = domain.text in self._definitions.ranges
                 return self._range(domain) if is_range else self._set(domain, {})
         elif isinstance(domain, syntax.Range):
-            return _not_empty(self._bounds(domain, scope), domain.place)
+            return _not_empty(self._bounds(domain, scope), domain.span)
         elif isinstance(domain, syntax.Braces):
             return self._members(domain, scope)
         return (self.value(domain, scope),)
@@ -210,17 +212,17 @@ class Evaluator:
         if declared is None:
             return False
         is_also_value = name.text in scope or name.text in found.constants
-        return not is_also_value or declared.place.offset < name.place.offset
+        return not is_also_value or syntax.start_of(declared.span) < syntax.start_of(name.span)
 
     def _range(self, name: syntax.Name) -> range:
         if name.text not in self._ranges:
             self._ranges[name.text] = self._bounds(self._definitions.ranges[name.text], {})
-        return _not_empty(self._ranges[name.text], name.place)
+        return _not_empty(self._ranges[name.text], name.span)
 
     def _bounds(self, bounds: syntax.Range, scope: Scope) -> range:
         low, high = self.value(bounds.low, scope), self.value(bounds.high, scope)
         if isinstance(low, str) or isinstance(high, str):
-            raise bounds.place.error(f"a range runs between numbers, not {low}..{high}")
+            raise InputError.at(bounds.span, f"a range runs between numbers, not {low}..{high}")
         return range(low, high + 1)
 
     def _set(self, name: syntax.Name, scope: Scope) -> Sequence[Value]:
@@ -228,9 +230,10 @@ class Evaluator:
             return (scope[name.text],)
         if name.text not in self._sets:
             if name.text not in self._definitions.sets:
-                raise name.place.error(
+                raise InputError.at(
+                    name.span,
                     f"there is no set {name.text}, and an action starts with a lower-case letter"
-                    + _advice(name.text, list(self._definitions.sets))
+                    + _advice(name.text, list(self._definitions.sets)),
                 )
             with self._working_out("set", name):
                 self._sets[name.text] = self.labels(self._definitions.sets[name.text], {})
@@ -243,15 +246,16 @@ def _advice(name: str, known: Sequence[str]) -> str:
 
 def _check_count(count: int, label: syntax.Label) -> None:
     if count > MAX_VALUES:
-        raise label.place.limit(
+        raise LimitError.at(
+            label.span,
             f"this stands for more than {MAX_VALUES:,} values, which is the limit; "
-            "use smaller ranges"
+            "use smaller ranges",
         )
 
 
-def _not_empty(values: range, place: Place) -> range:
+def _not_empty(values: range, span: Span) -> range:
     if not values:
-        raise place.error(f"the range {values.start}..{values.stop - 1} is empty")
+        raise InputError.at(span, f"the range {values.start}..{values.stop - 1} is empty")
     return values
 
 

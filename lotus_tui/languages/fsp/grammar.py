@@ -1,4 +1,4 @@
-"""The parsers of FSP, and the words in which they speak of a mistake."""
+"""The Lark grammars of FSP programs and formulas, and the wording of their syntax errors."""
 
 from __future__ import annotations
 

@@ -6,7 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from lotus_tui.analysis.operators import as_property
-from lotus_tui.graphs.digraph import neighbours, strong_components
+from lotus_tui.graphs.digraph import Digraph, neighbours
+from lotus_tui.graphs.explore import Search
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.assembly import check_transitions, reachable_machine, steps_by_state
 from lotus_tui.model.column import indices
@@ -68,29 +69,24 @@ def _silent_states(
         for state, own in enumerate(job.each(steps))
         if own and state != initial and all(action == TAU for action, _ in own)
     }
-    sources: dict[int, list[int]] = {}
+    incoming: dict[int, list[tuple[str, int]]] = {}
     for state, targets in job.each(silent.items()):
         for target in targets:
-            sources.setdefault(target, []).append(state)
-    escaping: dict[int, list[int]] = {}
-    pending = [state for state in sources if state not in silent]
-    for target in job.each(pending):
-        for state in sources.get(target, ()):
-            if state not in escaping:
-                escaping[state] = silent[state]
-                pending.append(state)
-    return escaping
+            incoming.setdefault(target, []).append((TAU, state))
+    exits = (state for state in incoming if state not in silent)
+    backwards = Search(exits, lambda state: incoming.get(state, ()), job)
+    return {state: silent[state] for state in backwards if state in silent}
 
 
 def _exits_of(
     entries: Counter[int], silent: dict[int, list[int]], size: int, job: Job
 ) -> dict[int, list[int]]:
     """Where each silent state that is entered leads. Those on one cycle share the answer."""
-    tails = indices(state for state, own in job.each(silent.items()) for _ in own)
-    heads = indices(target for own in job.each(silent.values()) for target in own)
-    component = strong_components(size, tails, heads, job)
-    leaving = component[tails] != component[heads]
-    onward = neighbours(size, component[tails[leaving]], heads[leaving])
+    sources = indices(state for state, own in job.each(silent.items()) for _ in own)
+    targets = indices(target for own in job.each(silent.values()) for target in own)
+    component = Digraph(size, sources, targets).strong_components(job)
+    leaving = component[sources] != component[targets]
+    onward = neighbours(size, component[sources[leaving]], targets[leaving])
     number: list[int] = component.tolist()
     exits, transitions = {}, 0
     found: dict[int, list[int]] = {}

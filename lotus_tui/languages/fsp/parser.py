@@ -1,4 +1,4 @@
-"""From a text to its definitions."""
+"""The FSP parser: from a text, through Lark's parse tree, to the nodes of `syntax`."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from lark import Token, Tree
 
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.grammar import FORMULA, PROGRAM, RESERVED, explained
-from lotus_tui.languages.fsp.place import Place, Text
-from lotus_tui.model.errors import InputError
+from lotus_tui.languages.fsp.syntax import Text
+from lotus_tui.model.errors import InputError, Span
 from lotus_tui.model.grammar import Node, part_of, tokens_of
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Operator
@@ -26,11 +26,13 @@ _UNSUPPORTED = {
 
 
 def parse_definitions(source: Text, job: Job) -> syntax.Definitions:
-    text, listed = without_headings(source.text)
-    reader = _Reader(Terms(source, RESERVED) if listed else Terms(source), listed)
-    for node in subtrees(_tree(_Blanked(text, source), job)):
+    text, listed = _without_headings(source.text)
+    reader = _DefinitionReader(
+        _TermReader(source, RESERVED) if listed else _TermReader(source), listed
+    )
+    for node in _subtrees(_tree(_Blanked(text, source), job)):
         job.tick()
-        with reader.terms.place(node).blamed():
+        with syntax.errors_at(reader.terms.span(node)):
             reader.define(node)
     return reader.definitions
 
@@ -43,7 +45,7 @@ def _tree(source: _Blanked, job: Job) -> Node:
 
 
 def parse_claim(source: Text) -> syntax.Claim:
-    return Terms(source, frozenset({TAU})).claim(FORMULA.parse(source))
+    return _TermReader(source, frozenset({TAU})).claim(FORMULA.parse(source))
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,15 @@ class _Blanked:
         return self.original.error(message, line, column)
 
 
-class _Reader:
-    def __init__(self, terms: Terms, listed: Mapping[int, str]) -> None:
+class _DefinitionReader:
+    def __init__(self, terms: _TermReader, listed: Mapping[tuple[int, int], str]) -> None:
         self.terms = terms
         self.definitions = syntax.Definitions()
         self._listed = listed
         self._lines: dict[tuple[str, str], int] = {}
 
     def define(self, node: Node) -> None:
-        terms, found, inner = self.terms, self.definitions, subtrees(node)
+        terms, found, inner = self.terms, self.definitions, _subtrees(node)
         match node.data:
             case "constant":
                 name = self._new_name(node, "constant")
@@ -88,10 +90,12 @@ class _Reader:
 
     def _new_name(self, node: Node, kind: str) -> syntax.Name:
         name = self.terms.name(tokens_of(node, "UPPER")[0])
-        name = syntax.Name(self._listed.get(name.place.offset, name.text), name.place)
+        name = syntax.Name(self._listed.get(syntax.start_of(name.span), name.text), name.span)
         if line := self._lines.get((kind, name.text)):
-            raise name.place.error(f"the {kind} {name.text} is already defined, on line {line}")
-        self._lines[kind, name.text] = name.place.line
+            raise InputError.at(
+                name.span, f"the {kind} {name.text} is already defined, on line {line}"
+            )
+        self._lines[kind, name.text] = name.span.line or 1
         return name
 
     def _fluent(self, head: Node, on: Node, off: Node, *initially: Node) -> syntax.FluentFamily:
@@ -112,7 +116,7 @@ class _Reader:
         parameters = self._parameters(node)
         hiding = self._selection(part_of(node, "hiding"))
         if node.data == "composite":
-            body = next(n for n in subtrees(node) if n.data not in ("modifiers", "parameters"))
+            body = next(n for n in _subtrees(node) if n.data not in ("modifiers", "parameters"))
             priority = self._selection(part_of(node, "priority"))
             parts = self._parts(body)
             return syntax.Composite(name, modifiers, parameters, parts, priority, hiding)
@@ -125,14 +129,14 @@ class _Reader:
             extension.labels if extension else None,
             self._pairs(part_of(part_of(node, "relabelling"), "pairs")),
             hiding,
-            is_listing=name.place.offset in self._listed,
+            is_listing=syntax.start_of(name.span) in self._listed,
         )
 
     def _parameters(self, node: Node) -> syntax.Parameters:
         parameters = part_of(node, "parameters")
         return tuple(
-            (self.terms.name(each).text, self.terms.expression(subtrees(each)[0]))
-            for each in (subtrees(parameters) if parameters else ())
+            (self.terms.name(each).text, self.terms.expression(_subtrees(each)[0]))
+            for each in (_subtrees(parameters) if parameters else ())
         )
 
     def _selection(self, node: Node | None) -> syntax.Selection | None:
@@ -141,15 +145,15 @@ class _Reader:
         return syntax.Selection(str(node.children[0]), self.terms.set(node.children[1]))
 
     def _locals(self, node: Node, name: syntax.Name) -> tuple[syntax.Local, ...]:
-        own = next(each for each in subtrees(node) if each.data in _BODIES)
-        others = (subtrees(each) for each in subtrees(node) if each.data == "local")
+        own = next(each for each in _subtrees(node) if each.data in _BODIES)
+        others = (_subtrees(each) for each in _subtrees(node) if each.data == "local")
         return (
             syntax.Local(_plain_reference(name), self._body(own)),
             *(syntax.Local(self.terms.reference(head), self._body(body)) for head, body in others),
         )
 
     def _body(self, node: Node) -> syntax.Body:
-        terms, inner = self.terms, subtrees(node)
+        terms, inner = self.terms, _subtrees(node)
         match node.data:
             case "reference":
                 return terms.reference(node)
@@ -158,28 +162,28 @@ class _Reader:
             case "sequence":
                 return syntax.Succession(terms.call(node), self._body(inner[-1]))
             case "conditional":
-                stop = _plain_reference(syntax.Name("STOP", terms.place(node)))
+                stop = _plain_reference(syntax.Name("STOP", terms.span(node)))
                 then, otherwise, *_ = *map(self._body, inner[1:]), stop
                 return syntax.Conditional(terms.expression(inner[0]), then, otherwise)
         return self._body(inner[0])
 
     def _branch(self, node: Node) -> syntax.Branch:
         guard = part_of(node, "guard")
-        *prefixes, then = subtrees(node)[1 if guard else 0 :]
-        condition = self.terms.expression(subtrees(guard)[0]) if guard else None
+        *prefixes, then = _subtrees(node)[1 if guard else 0 :]
+        condition = self.terms.expression(_subtrees(guard)[0]) if guard else None
         return syntax.Branch(condition, tuple(map(self.terms.label, prefixes)), self._body(then))
 
     def _pairs(self, node: Node | None) -> syntax.Pairs:
-        return tuple(map(self._pair, subtrees(node))) if node else ()
+        return tuple(map(self._pair, _subtrees(node))) if node else ()
 
     def _pair(self, node: Node) -> syntax.Pair | syntax.PairsForAll:
-        left, right = subtrees(node)
+        left, right = _subtrees(node)
         if node.data == "pair":
             return syntax.Pair(self.terms.label(left), self.terms.label(right))
         return syntax.PairsForAll(self.terms.label(left), self._pairs(right))
 
     def _parts(self, node: Node) -> syntax.Parts:
-        terms, inner = self.terms, subtrees(node)
+        terms, inner = self.terms, _subtrees(node)
         match node.data:
             case "instance":
                 return terms.call(node)
@@ -198,48 +202,49 @@ class _Reader:
 
 
 def _plain_reference(name: syntax.Name) -> syntax.Reference:
-    return syntax.Reference(name, syntax.Label((), name.place))
+    return syntax.Reference(name, syntax.Label((), name.span))
 
 
 _LARGEST = 2**31 - 1
 
 
-def subtrees(node: Node) -> list[Node]:
+def _subtrees(node: Node) -> list[Node]:
     return [child for child in node.children if isinstance(child, Tree)]
 
 
-def first_token(part: Node | Token) -> Token:
+def _first_token(part: Node | Token) -> Token:
     while isinstance(part, Tree):
         part = part.children[0]
     return part
 
 
-class Terms:
-    """`refused` are the words that cannot name an action."""
+class _TermReader:
+    """Reads expressions, labels and formulas. The `refused` words cannot name an action."""
 
     def __init__(self, source: Text, refused: frozenset[str] = RESERVED | {TAU}) -> None:
-        self._source = source
+        self._file, self._lines = source.file or None, source.text.split("\n")
         self._refused = refused
 
-    def place(self, part: Node | Token) -> Place:
-        token = first_token(part)
-        return Place(self._source, token.start_pos or 0, token.line or 1)
+    def span(self, part: Node | Token) -> Span:
+        token = _first_token(part)
+        line, end = token.line or 1, (token.end_line or 1, token.end_column or 1)
+        return Span(self._file, line, token.column or 1, self._lines[line - 1].rstrip("\r"), end)
 
     def name(self, part: Node | Token) -> syntax.Name:
-        return syntax.Name(str(first_token(part)), self.place(part))
+        return syntax.Name(str(_first_token(part)), self.span(part))
 
     def expression(self, node: Node) -> syntax.Expression:
-        inner = subtrees(node)
+        inner = _subtrees(node)
         match node.data:
             case "number":
-                return self._number(first_token(node))
+                return self._number(_first_token(node))
             case "name":
                 return self.name(node)
             case "binary" | "unary":
                 left = self.expression(inner[0]) if node.data == "binary" else None
                 sign = node.children[-2]
                 return syntax.Arithmetic(
-                    str(sign), left, self.expression(inner[-1]), self.place(sign)
+                    str(sign), left, self.expression(inner[-1]), self.span(sign)
                 )
             case "quoted":
                 return syntax.Member(self.label(node), 0)
@@ -252,31 +257,37 @@ class Terms:
     def _number(self, token: Token) -> int:
         base = 16 if token[:2] in ("0x", "0X") else 8 if token[0] == "0" else 10
         if base == 8 and set(token) & set("89"):
-            raise self.place(token).error("a number that starts with 0 is octal; leave out the 0")
+            raise InputError.at(
+                self.span(token), "a number that starts with 0 is octal; leave out the 0"
+            )
         if len(token) > 20 or int(token, base) > _LARGEST:
-            raise self.place(token).error(f"this number is too large; the largest is {_LARGEST}")
+            raise InputError.at(
+                self.span(token), f"this number is too large; the largest is {_LARGEST}"
+            )
         return int(token, base)
 
     def range(self, node: Node) -> syntax.Range:
-        low, high = subtrees(node)
-        return syntax.Range(self.expression(low), self.expression(high), self.place(low))
+        low, high = _subtrees(node)
+        return syntax.Range(self.expression(low), self.expression(high), self.span(low))
 
     def set(self, part: Node | Token) -> syntax.Label:
-        return syntax.Label(tuple(self._parts(part)), self.place(part))
+        return syntax.Label(tuple(self._parts(part)), self.span(part))
 
     def label(self, node: Node) -> syntax.Label:
-        place = self.place(node)
+        span = self.span(node)
         parts: list[syntax.Part] = []
         children = iter(node.children)
         for child in children:
             if child == "\\":
-                kept = syntax.Label((parts.pop(),), place)
+                kept = syntax.Label((parts.pop(),), span)
                 parts.append(syntax.Without(kept, self.set(next(children))))
             else:
                 parts += self._parts(child)
         if parts == [TAU] and TAU in self._refused:
-            raise place.error("tau is the silent action and cannot be written; hide an action")
-        return syntax.Label(tuple(parts), place)
+            raise InputError.at(
+                span, "tau is the silent action and cannot be written; hide an action"
+            )
+        return syntax.Label(tuple(parts), span)
 
     def _parts(self, part: Node | Token) -> list[syntax.Part]:
         if isinstance(part, Token):
@@ -287,7 +298,9 @@ class Terms:
 
     def _word(self, token: Token) -> list[syntax.Part]:
         if token in self._refused and token != TAU:
-            raise self.place(token).error(f"'{token}' is reserved, so it cannot name an action")
+            raise InputError.at(
+                self.span(token), f"'{token}' is reserved, so it cannot name an action"
+            )
         match token.type:
             case "UPPER":
                 return [self.name(token)]
@@ -299,33 +312,35 @@ class Terms:
 
     def _quoted(self, token: Token) -> syntax.Part:
         if token == '""':
-            raise self.place(token).error("expected the name of an action between the quotes")
+            raise InputError.at(
+                self.span(token), "expected the name of an action between the quotes"
+            )
         # As a set of one, so that it is never taken for a word of the language.
-        return syntax.Braces((syntax.Label((token[1:-1],), self.place(token)),))
+        return syntax.Braces((syntax.Label((token[1:-1],), self.span(token)),))
 
     def _braces(self, node: Node) -> syntax.Braces:
-        return syntax.Braces(tuple(map(self.label, subtrees(node))))
+        return syntax.Braces(tuple(map(self.label, _subtrees(node))))
 
     def _index(self, node: Node) -> syntax.Index:
         variable = str(node.children[1]) if node.children[2] == ":" else None
-        (domain,) = subtrees(node)
+        (domain,) = _subtrees(node)
         if domain.data == "set":
             return syntax.Index(variable, self._braces(domain))
         read = self.range if domain.data == "span" else self.expression
         return syntax.Index(variable, read(domain))
 
     def reference(self, node: Node) -> syntax.Reference:
-        indices = tuple(map(self._index, subtrees(node)))
-        return syntax.Reference(self.name(node), syntax.Label(indices, self.place(node)))
+        indices = tuple(map(self._index, _subtrees(node)))
+        return syntax.Reference(self.name(node), syntax.Label(indices, self.span(node)))
 
     def call(self, node: Node) -> syntax.Call:
         given = [
-            each for part in subtrees(node) if part.data == "arguments" for each in subtrees(part)
+            each for part in _subtrees(node) if part.data == "arguments" for each in _subtrees(part)
         ]
         return syntax.Call(self.name(node), tuple(map(self.expression, given)))
 
     def claim(self, node: Node) -> syntax.Claim:
-        inner = subtrees(node)
+        inner = _subtrees(node)
         match node.data:
             case "label":
                 return self.label(node)
@@ -349,12 +364,16 @@ _HEADING = re.compile(
 )
 
 
-def without_headings(text: str) -> tuple[str, dict[int, str]]:
-    """The text as plain FSP with nothing moved, and each listed process's name by its offset.
+def _without_headings(text: str) -> tuple[str, dict[tuple[int, int], str]]:
+    """Blanks the headings of LTSA's listings; gives each listed name by line and column.
 
     A listed name, such as `a:P(2)`, need not be one that FSP can parse.
     """
-    names = {found.start("head"): found["name"].strip() for found in _HEADING.finditer(text)}
+    names = {}
+    for found in _HEADING.finditer(text):
+        start = found.start("head")
+        line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
+        names[line, column] = found["name"].strip()
     return (_HEADING.sub(_blanked, text) if names else text), names
 
 

@@ -1,9 +1,10 @@
-"""The machine of one primitive process, before it is relabelled or hidden."""
+"""Compiles a primitive process to a machine, before relabelling and hiding."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 
@@ -15,18 +16,15 @@ from lotus_tui.languages.fsp.assembly import (
     steps_by_state,
 )
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.languages.fsp.forecast import Local, least_size, likely_size
-from lotus_tui.languages.fsp.place import Place
-from lotus_tui.model.errors import suggestion
+from lotus_tui.model.errors import Diagnostic, InputError, LimitError, Severity, Span, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
 
 _STOP, _END, _ERROR = range(3)
 _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
 _KINDS = {_END: Kind.FINAL, _ERROR: Kind.ERROR}
-_TICK_EVERY = 4096
-_FEW = 20
-_SMALL = 4096
+_ALWAYS_BUILT = 4096
+"""So few states are built under any limit, since the unreachable ones do not count."""
 
 
 class PrimitiveBuilder:
@@ -43,8 +41,8 @@ class PrimitiveBuilder:
         processes: Container[str],
         job: Job,
     ) -> None:
-        self.undefined: dict[Place, str] = {}
-        """What to say of each reference that means ERROR without saying so."""
+        self.undefined: dict[Span, Diagnostic] = {}
+        """A warning for each reference to an undefined process, which means ERROR."""
         self._definition = definition
         self._evaluator = evaluator
         self._machine_of = machine_of
@@ -55,19 +53,18 @@ class PrimitiveBuilder:
         self._owners = list(_BUILT_IN.values())
         """For each node, that of the local process in whose text it lies."""
         self._locals: dict[str, int] = {}
-        self._heads: dict[int, tuple[str, Place]] = {}
+        self._heads: dict[int, tuple[str, Span]] = {}
         self._aliases: dict[int, int] = {}
         self._alphabet: set[str] = set()
 
     def build(self, name: str, scope: Scope) -> Machine:
-        self._refuse_certain_excess(scope)
+        for local in self._job.each(self._definition.locals):
+            self._check_size(local, scope)
         bodies = [
             (self._declare(local.head.name, indices), local.body, bound)
             for local in self._definition.locals
             for indices, bound in self._evaluator.expand(local.head.indices, scope)
         ]
-        if len(bodies) > _FEW:
-            self._refuse_too_large(bodies)
         for node, body, bound in self._job.each(bodies):
             self._fill(node, body, bound)
         if self._definition.extension:
@@ -84,50 +81,54 @@ class PrimitiveBuilder:
             self._job,
         )
 
-    def _refuse_certain_excess(self, scope: Scope) -> None:
-        """Counts only what no guard can take away, to refuse before the work rather than after."""
-        states = transitions = 0
-        for local in self._job.each(self._definition.locals):
-            if isinstance(local.body, syntax.Choice):
-                certain = (branch for branch in local.body.branches if branch.guard is None)
-                copies, _ = self._evaluator.multiply_ranges(local.head.indices.parts, scope)
-                states += copies * (1 + sum(len(branch.prefixes) - 1 for branch in certain))
-                if copies > _FEW:
-                    # With the indices unbound, this counts what all the copies have.
-                    transitions += copies * least_size(local.body, scope, self._evaluator)[1]
-        check_transitions(transitions)
-        # A small process is built in any case, since its unreachable states do not count.
-        if states > _SMALL:
-            self._job.check_states(states)
-
-    def _refuse_too_large(self, bodies: list[Local]) -> None:
-        """Counting is much cheaper than building, but is spent only where a sample looks bad."""
-        states, transitions = likely_size(bodies, self._evaluator)
-        if len(bodies) + states <= self._job.max_states and transitions <= MAX_TRANSITIONS:
+    def _check_size(self, local: syntax.Local, scope: Scope) -> None:
+        """Refuses a local process, before it is built, if its ranges multiply past a limit."""
+        sizes = {id(each): self._least_size(each, scope) for each in _branches(local.body)}
+        copies = self._evaluator.multiply_ranges(local.head.indices.parts, scope) if sizes else 0
+        most_states = max(self._job.max_states, _ALWAYS_BUILT)
+        if (
+            copies * (1 + sum(inner for inner, _ in sizes.values())) <= most_states
+            and copies * sum(steps for _, steps in sizes.values()) <= MAX_TRANSITIONS
+        ):
             return
+        # Only the branches whose guards hold count, and that differs from copy to copy.
         states = transitions = 0
-        for _, body, scope in bodies:
-            inside, leaving = least_size(body, scope, self._evaluator)
-            states, transitions = states + inside + bool(leaving), transitions + leaving
-            self._job.tick()
+        for _, bound in self._job.each(self._evaluator.expand(local.head.indices, scope)):
+            body = self._evaluator.decided(local.body, bound)
+            for branch in _branches(body):
+                if branch.guard is None or self._evaluator.holds(branch.guard, bound):
+                    inner, steps = sizes[id(branch)]
+                    states, transitions = states + inner, transitions + steps
+            states += isinstance(body, syntax.Choice)
             check_transitions(transitions)
-            if states > _SMALL:
+            if states > most_states:
                 self._job.check_states(states)
+
+    def _least_size(self, branch: syntax.Branch, scope: Scope) -> tuple[int, int]:
+        """The states inside `branch`, and its transitions. A part with a variable counts 1."""
+        states, paths = -1, 1
+        for prefix in branch.prefixes:
+            states += paths
+            for part in prefix.parts:
+                if not isinstance(part, str):
+                    with suppress(InputError, LimitError):
+                        paths *= self._evaluator.multiply_ranges((part,), scope)
+        return states, states + paths
 
     def _declare(self, name: syntax.Name, indices: str) -> int:
         key = _key(name, indices)
         if key == "ERROR":
-            raise name.place.error("ERROR is built in and cannot be defined")
+            raise InputError.at(name.span, "ERROR is built in and cannot be defined")
         if key in self._locals:
             line = self._heads[self._locals[key]][1].line
-            raise name.place.error(f"{_shown(key)} is already defined, on line {line}")
+            raise InputError.at(name.span, f"{_shown(key)} is already defined, on line {line}")
         node = self._locals[key] = self._new_node(len(self._steps))
-        self._heads[node] = key, name.place
+        self._heads[node] = key, name.span
         return node
 
     def _new_node(self, owner: int) -> int:
         node = len(self._steps)
-        if node % _TICK_EVERY == 0:
+        if node % _ALWAYS_BUILT == 0:
             self._job.check_states(node - len(_BUILT_IN) - len(self._aliases))
             self._job.tick(f"{self._definition.name.text}: {node:,} states")
         self._steps.append([])
@@ -138,9 +139,8 @@ class PrimitiveBuilder:
         self._steps[source].append((action, target))
         self._alphabet.add(action)
         self._step_count += 1
-        if self._step_count % _TICK_EVERY == 0:
-            self._job.tick()
-            check_transitions(self._step_count)
+        self._job.spend()
+        check_transitions(self._step_count)
 
     def _fill(self, node: int, body: syntax.Body, scope: Scope) -> None:
         body = self._evaluator.decided(body, scope)
@@ -175,33 +175,22 @@ class PrimitiveBuilder:
                     else:
                         target = self._new_node(owner)
                         frontier.append((target, bound))
-                        if len(frontier) == _FEW + 1:
-                            self._refuse_explosion(branch, scope)
                     self._add_step(source, action, target)
-
-    def _refuse_explosion(self, branch: syntax.Branch, scope: Scope) -> None:
-        """Prefixes multiply, so a branch that is far too big is known before it is built."""
-        paths = 1
-        with branch.prefixes[0].place.blamed():
-            for prefix in branch.prefixes:
-                self._job.check_states(paths)
-                count, scope = self._evaluator.multiply_ranges(prefix.parts, scope)
-                if not (paths := paths * count):
-                    return
-            check_transitions(paths)
 
     def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
         name = reference.name
         rows = list(islice(self._evaluator.expand(reference.indices, scope), 2))
         if len(rows) != 1:
-            raise name.place.error(
+            raise InputError.at(
+                name.span,
                 f"{name.text} needs one value for each index here; to offer a choice, "
-                f"bind a variable in the action, as in a[i:0..2] -> {name.text}[i]"
+                f"bind a variable in the action, as in a[i:0..2] -> {name.text}[i]",
             )
         key = _key(name, rows[0][0])
         node = self._locals.get(key, _BUILT_IN.get(key))
-        if node is None and name.place not in self.undefined:
-            self.undefined[name.place] = self._undefined_warning(name.text, key)
+        if node is None and name.span not in self.undefined:
+            message = self._undefined_warning(name.text, key)
+            self.undefined[name.span] = Diagnostic(message, Severity.WARNING, name.span)
         return _ERROR if node is None else node
 
     def _undefined_warning(self, name: str, key: str) -> str:
@@ -219,7 +208,9 @@ class PrimitiveBuilder:
         kinds = first.kinds.tolist()
         if Kind.FINAL not in kinds:
             name = succession.first.name
-            raise name.place.error(f"{name.text} never reaches END, so nothing can follow it")
+            raise InputError.at(
+                name.span, f"{name.text} never reaches END, so nothing can follow it"
+            )
         exits = {Kind.FINAL: self._node_for(succession.then, scope, owner), Kind.ERROR: _ERROR}
         copies = [
             exits[kind] if kind in exits else node if at == first.initial else self._new_node(owner)
@@ -237,8 +228,8 @@ class PrimitiveBuilder:
         passed = set()
         while node in self._aliases:
             if node in passed:
-                key, place = self._heads[self._owners[node]]
-                raise place.error(f"{_shown(key)} leads back to itself without any action")
+                key, span = self._heads[self._owners[node]]
+                raise InputError.at(span, f"{_shown(key)} leads back to itself without any action")
             passed.add(node)
             node = self._aliases[node]
         self._aliases.update(dict.fromkeys(passed, node))
@@ -269,6 +260,13 @@ class PrimitiveBuilder:
             return f"{name}.{ordinals[state]}" if ordinals[state] else name
 
         return name_of
+
+
+def _branches(body: syntax.Body) -> Sequence[syntax.Branch]:
+    """Those of a choice, or of the choices on both sides of a condition."""
+    if isinstance(body, syntax.Conditional):
+        return [*_branches(body.then), *_branches(body.otherwise)]
+    return body.branches if isinstance(body, syntax.Choice) else ()
 
 
 def _key(name: syntax.Name, indices: str) -> str:

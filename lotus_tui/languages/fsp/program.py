@@ -1,4 +1,4 @@
-"""An FSP text as a program of processes."""
+"""`FspProgram`: an FSP text whose processes are compiled when they are asked for."""
 
 from __future__ import annotations
 
@@ -6,9 +6,15 @@ from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.compiler import Cache, Compiler
 from lotus_tui.languages.fsp.evaluation import Evaluator
 from lotus_tui.languages.fsp.parser import parse_claim, parse_definitions
-from lotus_tui.languages.fsp.place import Place, Text
 from lotus_tui.languages.fsp.properties import Claims
-from lotus_tui.model.errors import CancelledError, InputError, LotusError, suggestion
+from lotus_tui.languages.fsp.syntax import Text
+from lotus_tui.model.errors import (
+    CancelledError,
+    InputError,
+    LotusError,
+    Span,
+    suggestion,
+)
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Machine
@@ -27,9 +33,8 @@ def parse_formula(text: str) -> Formula:
 
 
 def _typed_formula(text: str, claims: Claims) -> Formula:
-    source = Text(text)
-    with Place(source, 0, 1).blamed():
-        return claims.typed(parse_claim(source))
+    with syntax.errors_at(Span(None, 1, 1, text.partition("\n")[0].rstrip("\r"))):
+        return claims.typed(parse_claim(Text(text)))
 
 
 class FspProgram(Program):
@@ -42,7 +47,7 @@ class FspProgram(Program):
         except CancelledError:
             raise
         except LotusError as fault:
-            self.fault = _as_input_error(fault)
+            self.fault = InputError.at(fault.span, fault.message)
             self._adopt(syntax.Definitions())
 
     def _adopt(self, definitions: syntax.Definitions) -> None:
@@ -50,21 +55,21 @@ class FspProgram(Program):
         self._evaluator = Evaluator(definitions)
         self._evaluator.check_declarations()
         self.processes = {
-            name: Process(name, isinstance(each, syntax.Composite), each.name.place.line, self)
+            name: Process(name, isinstance(each, syntax.Composite), each.name.span.line or 1, self)
             for name, each in definitions.processes.items()
             if not isinstance(each, syntax.Unsupported)
         }
 
     def machine(self, name: str, job: Job) -> Machine:
         call = self._call(name)
-        with call.name.place.blamed():
+        with syntax.errors_at(call.name.span):
             return self._compiler(job).machine(call, {})
 
     def system(self, name: str, job: Job) -> System | None:
         call, definition = self._call(name), self._definitions.processes[name]
         if not isinstance(definition, syntax.Composite) or definition.modifiers - {"compose"}:
             return None
-        with call.name.place.blamed():
+        with syntax.errors_at(call.name.span):
             return self._compiler(job).system(call)
 
     def progress(self, job: Job) -> tuple[Progress, ...]:
@@ -90,13 +95,3 @@ class FspProgram(Program):
         if self.fault:
             raise self.fault
         return Claims(self._definitions, self._evaluator)
-
-
-def _as_input_error(fault: LotusError) -> InputError:
-    return InputError(
-        fault.message,
-        file=fault.file,
-        line=fault.line,
-        column=fault.column,
-        source_line=fault.source_line,
-    )

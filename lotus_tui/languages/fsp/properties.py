@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.model.errors import LimitError, listing, suggestion
+from lotus_tui.model.errors import InputError, LimitError, listing, suggestion
 from lotus_tui.model.logic import (
     Assertion,
     Fluent,
@@ -47,7 +47,7 @@ class Claims:
 
     def progress(self) -> Iterator[Progress]:
         for family in self._definitions.progress:
-            with family.head.name.place.blamed():
+            with syntax.errors_at(family.head.name.span):
                 for name, scope in self._members(family.head, {}):
                     given = self._actions(family.given, scope) if family.given else None
                     yield Progress(name, self._actions(family.actions, scope), given)
@@ -55,7 +55,7 @@ class Claims:
     def assertions(self) -> Iterator[Assertion]:
         for name, each in self._definitions.asserts.items():
             self._terms = 0
-            with each.name.place.blamed():
+            with syntax.errors_at(each.name.span):
                 yield Assertion(name, self._applied(syntax.Call(each.name), {}, 0))
 
     def typed(self, claim: syntax.Claim) -> Formula:
@@ -73,13 +73,13 @@ class Claims:
     def _fluents(self) -> dict[str, Fluent]:
         fluents: dict[str, Fluent] = {}
         for family in self._definitions.fluents:
-            place = family.head.name.place
+            span = family.head.name.span
             for name, scope in self._members(family.head, {}):
                 on, off = self._actions(family.on, scope), self._actions(family.off, scope)
                 if name in fluents:
-                    raise place.error(f"the fluent {name} is already defined")
+                    raise InputError.at(span, f"the fluent {name} is already defined")
                 if both := sorted(on & off):
-                    raise place.error(f"{listing(both)} cannot both start and end {name}")
+                    raise InputError.at(span, f"{listing(both)} cannot both start and end {name}")
                 initially = self._evaluator.holds(family.initially, scope)
                 fluents[name] = Fluent(name, on, off, initially)
         return fluents
@@ -108,9 +108,11 @@ class Claims:
     def _applied(self, call: syntax.Call, scope: Scope, depth: int) -> Formula:
         name, asserts = call.name.text, self._definitions.asserts
         if name not in asserts:
-            raise call.name.place.error(f"there is no assert {name}; {suggestion(name, asserts)}")
+            raise InputError.at(
+                call.name.span, f"there is no assert {name}; {suggestion(name, asserts)}"
+            )
         if name in self._unfinished:
-            raise call.name.place.error(f"the assert {name} is defined in terms of itself")
+            raise InputError.at(call.name.span, f"the assert {name} is defined in terms of itself")
         inner = self._evaluator.arguments(asserts[name].parameters, call, scope)
         self._unfinished.append(name)
         formula = self._formula(asserts[name].claim, inner, depth + 1)
@@ -124,7 +126,7 @@ class Claims:
         if not self._has_program:
             return Happened(self._actions(_literal(label), scope))
         if isinstance(head, syntax.Name) and head.text not in self._definitions.sets:
-            indices = syntax.Label(tuple(rest), label.place)
+            indices = syntax.Label(tuple(rest), label.span)
             return self._named(syntax.Reference(head, indices), scope, depth)
         return Happened(self._actions(label, scope))
 
@@ -141,7 +143,7 @@ class Claims:
         for member in members:
             if member not in self._fluents:
                 advice = suggestion(member, [*self._fluents, *found.asserts, *found.sets])
-                raise name.place.error(f"there is no fluent or assert {member}; {advice}")
+                raise InputError.at(name.span, f"there is no fluent or assert {member}; {advice}")
         return _joined("||", [self._fluents[member] for member in members])
 
 
@@ -153,7 +155,7 @@ def _joined(operator: Operator, operands: Sequence[Formula]) -> Formula:
 
 def _literal(label: syntax.Label) -> syntax.Label:
     """With each upper-case name standing for itself rather than for a set."""
-    return syntax.Label(tuple(_literal_parts(label.parts)), label.place)
+    return syntax.Label(tuple(_literal_parts(label.parts)), label.span)
 
 
 def _literal_parts(parts: Iterable[syntax.Part]) -> Iterator[syntax.Part]:

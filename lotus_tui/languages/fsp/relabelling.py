@@ -1,4 +1,4 @@
-"""Relabelling and hiding name actions by prefix; this finds the whole labels that they mean."""
+"""Expands the prefixes that relabelling and hiding name into the whole actions that they match."""
 
 from __future__ import annotations
 

@@ -1,27 +1,61 @@
-"""An FSP text as written, before anything in it is evaluated.
+"""The abstract syntax tree of an FSP text, with the source span of each node that can be at fault.
 
 The nodes are named tuples, since this many dataclasses would slow every start.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from lotus_tui.languages.fsp.place import Place
+from lotus_tui.model.errors import InputError, LimitError, Span
 from lotus_tui.model.logic import Operator
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    file: str = ""
+
+    def error(self, message: str, line: int, column: int) -> InputError:
+        shown = self.text.split("\n", line)[line - 1].rstrip("\r")
+        return InputError(
+            message, file=self.file or None, line=line, column=column, source_line=shown
+        )
+
+
+@contextmanager
+def errors_at(span: Span) -> Iterator[None]:
+    """Gives `span` to the errors raised inside that have none."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError.at(
+            span, "this is nested too deeply; split it into smaller parts"
+        ) from None
+    except (InputError, LimitError) as fault:
+        if fault.line is not None:
+            raise
+        raise fault.at(span, fault.message) from None
+
+
+def start_of(span: Span) -> tuple[int, int]:
+    """Its line and column, which compare in the order of the text."""
+    return span.line or 1, span.column or 1
 
 
 class Name(NamedTuple):
     text: str
-    place: Place
+    span: Span
 
 
 class Arithmetic(NamedTuple):
     operator: str
     left: Expression | None
     right: Expression
-    place: Place
+    span: Span
 
 
 class Member(NamedTuple):
@@ -38,7 +72,7 @@ class Size(NamedTuple):
 class Range(NamedTuple):
     low: Expression
     high: Expression
-    place: Place
+    span: Span
 
 
 class Braces(NamedTuple):
@@ -59,7 +93,7 @@ class Label(NamedTuple):
     """Stands for every way of joining one value of each part with dots."""
 
     parts: tuple[Part, ...]
-    place: Place
+    span: Span
 
 
 class Reference(NamedTuple):
