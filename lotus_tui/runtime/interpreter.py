@@ -1,4 +1,4 @@
-"""Guards and actions, each turned once into closures that work on a `Scope`."""
+"""Compiles guards and actions to closures that read and change a `Scope`."""
 
 from __future__ import annotations
 
@@ -39,8 +39,6 @@ class Scope:
     read: Callable[[str], str] = _no_input
     changes: dict[str, Value] = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)
-    silent: bool = False
-    """Skips `print`."""
 
     def value_of(self, name: str) -> Value:
         if name in self.changes:
@@ -242,8 +240,6 @@ def _short_circuit(operands: list[Expression], decisive: bool, scope: Scope) -> 
 
 
 def _print(arguments: list[Expression], scope: Scope) -> None:
-    if scope.silent:
-        return
     text = " ".join(printed(argument(scope)) for argument in arguments)
     scope.lines += limited_string(text).split("\n")
 

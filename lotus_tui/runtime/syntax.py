@@ -1,4 +1,4 @@
-"""Guards and labels as parse trees, and telling a statement from a plain name."""
+"""The parser of guards and actions, which also tells a statement from a plain name."""
 
 from __future__ import annotations
 

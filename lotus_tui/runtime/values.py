@@ -1,4 +1,7 @@
-"""The values of variables, as people type and read them."""
+"""The values of variables: reading them, printing them, and the operators on them.
+
+The operators are JavaScript's, but exact, and with errors where it gives NaN.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 from copy import deepcopy
-from random import Random
 
 import pytest
 
@@ -81,8 +80,8 @@ def test_a_failure_comes_with_its_trace(last, message):
         [("a", "n++", "a", "n % 2 == 0"), ("a", "n += 3", "a", "n % 2 == 1")],
     ],
 )
-def test_an_endless_loop_is_refused_long_before_the_limit(steps):
-    with pytest.raises(LimitError, match="n keeps growing, so M would pass any state limit"):
+def test_an_endless_loop_is_refused_with_the_name_of_its_variable(steps):
+    with pytest.raises(LimitError, match=r"n keeps growing, with .* more than 5,000 states"):
         unfold(program(*steps), exact(n=0, k=0), Job(max_states=5000))
 
 
@@ -92,30 +91,6 @@ def test_an_endless_loop_is_refused_long_before_the_limit(steps):
 )
 def test_a_long_loop_that_ends_is_unfolded(guard):
     assert unfold(program(("a", "n++", "a", guard)), exact(n=0), Job()).state_count == 1501
-
-
-def test_no_finite_machine_is_called_endless(monkeypatch):
-    actions = ("x++", "x -= 2", "y += x", "y--", "x = 0", "y = x", "x = 9 - x", "y = y % 4")
-    guards = ("x < 9", "x != 12", "x > y", "y > -20", "x % 3", "x + y < 30", "x * 2 >= y")
-    random, finite, endless = Random(5), 0, 0
-    for _ in range(150):
-        machine = program(
-            *(
-                (source, random.choice(actions), target, " && ".join(random.sample(guards, 2)))
-                for source, target in ("aa", "ab", "ba", "bb")
-            )
-        )
-        outcomes = []
-        for first_look in (10**6, 2):
-            monkeypatch.setattr(unfolding, "_FIRST_LOOK", first_look)
-            try:
-                outcomes.append(unfold(machine, exact(x=1, y=0), Job(400)).state_count)
-            except LimitError as limit:
-                outcomes.append(None)
-                endless += "any state limit" in limit.message
-        assert outcomes[0] == outcomes[1]
-        finite += (outcomes[0] or 0) > 5
-    assert finite > 20 and endless > 20
 
 
 def test_the_state_limit_names_the_variable_with_most_values():
