@@ -1,4 +1,4 @@
-"""Answering a property in the cheapest arithmetic that can be trusted with it."""
+"""Answers a property in floats, decimals or fractions: the cheapest that is precise enough."""
 
 from __future__ import annotations
 

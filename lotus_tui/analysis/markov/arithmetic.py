@@ -1,4 +1,4 @@
-"""The three kinds of number that a chain is solved in, and the limit on work in each."""
+"""Floats, decimals and fractions as the arithmetic of a chain, and the limit on work in each."""
 
 from __future__ import annotations
 
@@ -29,7 +29,6 @@ WIDE = Context(prec=40, Emin=MIN_EMIN, Emax=MAX_EMAX)
 MAX_WORK = 60_000_000
 """In multiplications and additions of decimals, of which a core does a few million a second."""
 _GRACE = MAX_WORK // 25
-_WORK_PER_TICK = 100_000
 
 
 class UntrustedError(Exception):
@@ -61,12 +60,11 @@ FRACTIONS = Arithmetic(
 
 @dataclass
 class WorkLimit:
-    """Counts work and not time, so that the same question always meets the same fate."""
+    """Refuses past MAX_WORK. It counts operations, not time, so a refusal is repeatable."""
 
     arithmetic: Arithmetic
     job: Job
     _spent: float = 0
-    _next_tick: float = 0
 
     def price(self, samples: Iterable[Number]) -> float:
         """The cost of an operation on such numbers. Long fractions pay for their gcds."""
@@ -86,9 +84,8 @@ class WorkLimit:
         self._spent += work
         if self._spent > _GRACE:
             self.require(ahead)
-        if self._spent >= self._next_tick:
-            self._next_tick = self._spent + _WORK_PER_TICK
-            self.job.tick("solving")
+        # Units of work are small, so a hundred count as one towards a checkpoint.
+        self.job.spend(work / 100, lambda: "solving")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Queries about the next few steps."""
+"""Next and step-bounded until, by repeated matrix-vector products or by squaring the matrix."""
 
 from __future__ import annotations
 
@@ -43,7 +43,10 @@ def within(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Valu
 
 
 def _can_end_in(calculator: Calculator, moving: Mask, good: Mask, steps: int) -> Mask:
-    """This only grows or only shrinks, so it settles within as many steps as there are nodes."""
+    """The nodes with some path that is in `good` after `steps`.
+
+    The set only grows or only shrinks, so it settles within as many steps as there are nodes.
+    """
     chain = calculator.chain
 
     def step(marked: Mask) -> Mask:

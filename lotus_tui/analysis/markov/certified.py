@@ -1,4 +1,4 @@
-"""Solving in floats, and proving the error of every entry.
+"""Solves `Equations` in floats by iterative refinement, with a proved bound on each entry's error.
 
 The equations are M x = reward, where no entry of M's inverse is negative. So if some y has
 M y >= |reward - M x| in every row, then x is wrong by at most y in every entry. How x and y
@@ -38,10 +38,10 @@ def solve(equations: Equations, job: Job) -> Vector:
 
 
 def _by_regeneration(equations: Equations, job: Job) -> Vector:
-    """For runs that go round very many times before a rare exit, which M all but forgets.
+    """Solves a system that rare exits make ill-conditioned, by cutting runs into cycles.
 
-    One round, from a busy root back to it, is well conditioned; and the root's value is what a
-    round rewards over the chance that it is the last.
+    One cycle, from a much visited root back to it, is well conditioned. The root's value is the
+    reward of a cycle over the probability that it is the last.
     """
     size, row, column = len(equations.leak), equations.row, equations.column
     root = int(visit_estimates(size, row, column, equations.weight).argmax())
@@ -119,7 +119,7 @@ def _is_proved(system: _System, inverse: Inverse, solution: Vector, defect: Vect
 
 
 class _System:
-    """The equations with each row divided by its diagonal, so that M = I - matrix."""
+    """The equations with each row divided by its diagonal, so that M = I - `matrix`."""
 
     def __init__(self, equations: Equations, tolerance: float) -> None:
         self.tolerance = tolerance

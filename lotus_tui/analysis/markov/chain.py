@@ -1,4 +1,4 @@
-"""A machine as a Markov chain, refused unless its probabilities add up."""
+"""A machine as a discrete-time Markov chain, and the searches of qualitative precomputation."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.analysis.check import ROUNDING
-from lotus_tui.analysis.markov.graph import Graph
+from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.distribution import total
 from lotus_tui.model.errors import InputError
@@ -21,12 +21,17 @@ from lotus_tui.model.probability import exact_text
 from lotus_tui.model.text import counted
 
 NONE = -1
+SMALL = 400
+"""Up to this many edges, plain arithmetic is done before SciPy has been set up."""
 _UNNOTICEABLE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Chain(Graph):
-    """The first nodes are the machine's states. No edge has probability 0."""
+class Chain(Digraph):
+    """The first nodes are the machine's states, and every node has an edge.
+
+    Edges are in order of their sources, and none has probability 0.
+    """
 
     transition: Indices
     """The machine's transition for each edge; NONE where a node with no way out stays."""
@@ -41,6 +46,22 @@ class Chain(Graph):
     counts: Mask
     """False for the nodes that are to be avoided."""
     is_rounded: bool
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.source) <= SMALL
+
+    def predecessors(self, goal: Mask) -> Mask:
+        return self.nodes(self.source[goal[self.target]])
+
+    def reaching(self, goal: Mask, through: Mask, job: Job) -> Mask:
+        """Backward reachability: `goal`, and the nodes with a path to it inside `through`."""
+        return self.keeping((through & ~goal)[self.source]).reversed().reachable(goal, job)
+
+    def bottom_components(self, job: Job) -> Indices:
+        """The number of each node's bottom strongly connected component, or NONE."""
+        component = self.strong_components(job)
+        return np.where(self.in_terminal_set(component), component, NONE)
 
 
 _CHAINS: WeakKeyDictionary[Machine, Chain] = WeakKeyDictionary()

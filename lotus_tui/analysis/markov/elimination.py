@@ -37,15 +37,15 @@ class _System:
         self.leak: list[Number] = equations.leak.tolist()
         self.reward: list[Number] = equations.reward.tolist()
         self.rows: list[dict[int, Number]] = [{} for _ in self.leak]
-        self.users: list[set[int]] = [set() for _ in self.leak]
+        self.predecessors: list[set[int]] = [set() for _ in self.leak]
         entries = equations.row.tolist(), equations.column.tolist(), equations.weight.tolist()
         for node, column, weight in zip(*entries, strict=True):
             row = self.rows[node]
             row[column] = row[column] + weight if column in row else weight
-            self.users[column].add(node)
+            self.predecessors[column].add(node)
 
     def reduce(self, work_limit: WorkLimit) -> list[int]:
-        """Removes every node, always one that adds the fewest entries; gives their order."""
+        """Eliminates every node, least fill-in first (Markowitz's rule); gives their order."""
         waiting = [(self._fill(node), node) for node in range(len(self.rows))]
         heapify(waiting)
         removed: dict[int, None] = {}
@@ -56,12 +56,12 @@ class _System:
             if (fill := self._fill(node)) > listed:
                 heappush(waiting, (fill, node))
                 continue
-            row, users = self.rows[node], self.users[node]
+            row, predecessors = self.rows[node], self.predecessors[node]
             price = work_limit.price([self.reward[node], self.leak[node], *islice(row.values(), 2)])
-            work = (fill + 3 * len(users) + 2 * len(row) + _OVERHEAD) * price
+            work = (fill + 3 * len(predecessors) + 2 * len(row) + _OVERHEAD) * price
             # No other node is cheaper; in a full matrix the mean is a third of the first.
             work_limit.spend(work, ahead=fill * price * (len(self.rows) - len(removed)) / 3)
-            before = {other: self._fill(other) for other in users.union(row)}
+            before = {other: self._fill(other) for other in predecessors.union(row)}
             self._remove(node)
             removed[node] = None
             for other, earlier in before.items():
@@ -70,7 +70,7 @@ class _System:
         return list(removed)
 
     def _fill(self, node: int) -> int:
-        return len(self.rows[node]) * len(self.users[node])
+        return len(self.rows[node]) * len(self.predecessors[node])
 
     def _remove(self, node: int) -> None:
         """Solves the node's row for the node, and puts that into each row that uses it."""
@@ -78,16 +78,16 @@ class _System:
         row = self.rows[node] = {column: each / pivot for column, each in self.rows[node].items()}
         self.leak[node] /= pivot
         self.reward[node] /= pivot
-        users = self.users[node]
-        for user in users:
-            own = self.rows[user]
+        predecessors = self.predecessors[node]
+        for predecessor in predecessors:
+            own = self.rows[predecessor]
             share = own.pop(node)
-            self.leak[user] += share * self.leak[node]
-            self.reward[user] += share * self.reward[node]
+            self.leak[predecessor] += share * self.leak[node]
+            self.reward[predecessor] += share * self.reward[node]
             for column, weight in row.items():
                 own[column] = own[column] + share * weight if column in own else share * weight
-            own.pop(user, None)
+            own.pop(predecessor, None)
         for column in row:
-            self.users[column] |= users
-            self.users[column] -= {node, column}
-        users.clear()
+            self.predecessors[column] |= predecessors
+            self.predecessors[column] -= {node, column}
+        predecessors.clear()

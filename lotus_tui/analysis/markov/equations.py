@@ -1,4 +1,4 @@
-"""The one linear problem behind every unbounded query: what a run collects inside a set."""
+"""The linear system of every unbounded query: the expected reward until a run leaves a set."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.markov.arithmetic import FLOATS, Calculator, Numbers
+from lotus_tui.analysis.markov.arithmetic import Calculator, Numbers
 from lotus_tui.model.column import Indices, Mask
 
 _SETTLING_STEPS = 20
@@ -29,27 +29,11 @@ class Equations:
     """How many probabilities went into each row, each with its rounding."""
 
 
-def _expected_reward(calculator: Calculator, inside: Mask, reward: Numbers) -> Numbers:
-    """The expected sum of `reward` over a run's nodes until it leaves `inside`, as it surely does."""
-    sums = calculator.ones(np.zeros_like(inside))
-    if not inside.any():
-        return sums
-    equations = _equations(calculator, inside, reward)
-    if calculator.arithmetic is FLOATS:
-        from lotus_tui.analysis.markov.certified import solve
-
-        sums[inside] = solve(equations, calculator.work_limit.job)
-    else:
-        from lotus_tui.analysis.markov.elimination import eliminate
-
-        sums[inside] = eliminate(equations, calculator.work_limit)
-    return sums
-
-
-def _equations(calculator: Calculator, inside: Mask, reward: Numbers) -> Equations:
+def equations_of(calculator: Calculator, inside: Mask, reward: Numbers) -> Equations:
+    """The system over the nodes `inside`, which are numbered from 0 in their order."""
     source, target, weights = calculator.chain.source, calculator.chain.target, calculator.weights
-    matrix, stays_in = inside[source] & (source != target), inside[target]
-    inner, outer = np.flatnonzero(matrix & stays_in), np.flatnonzero(matrix & ~stays_in)
+    leaves, stays_in = inside[source] & (source != target), inside[target]
+    inner, outer = np.flatnonzero(leaves & stays_in), np.flatnonzero(leaves & ~stays_in)
     place = np.cumsum(inside) - 1
     return Equations(
         row=place[source[inner]],
@@ -62,7 +46,7 @@ def _equations(calculator: Calculator, inside: Mask, reward: Numbers) -> Equatio
 
 
 def visit_estimates(size: int, source: Indices, target: Indices, weights: Numbers) -> Numbers:
-    """Roughly how often each node is visited. Rounds from a busy node are short."""
+    """Roughly how often each node is visited, by a few steps of power iteration."""
     visits = np.ones(size)
     for _ in range(_SETTLING_STEPS):
         visits += np.bincount(target, weights * visits[source], size)

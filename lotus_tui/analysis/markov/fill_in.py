@@ -1,4 +1,4 @@
-"""How much a sparse system fills up when it is eliminated, and the part of it that does not."""
+"""Estimates the fill-in of Gaussian elimination, and eliminates the nodes that cause little."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _SMALLEST_CORE = 300
 
 
 class Layer(NamedTuple):
-    """Nodes eliminated together: the matrix into and out of them, and the others' new diagonal."""
+    """Nodes eliminated together: the edges into and out of them, and the others' new diagonal."""
 
     gone: Mask
     into: Matrix

@@ -1,6 +1,6 @@
-"""Quick, unchecked solutions of (I - matrix) x = b, one block of components after another.
+"""Unchecked solutions of (I - matrix) x = b by sparse LU or BiCGSTAB, component by component.
 
-No one method does: LU fills up on a random graph, and iteration crawls on a grid.
+Both are needed: LU fills in on a random graph, and iteration converges slowly on a grid.
 """
 
 from __future__ import annotations
@@ -35,7 +35,10 @@ class _Solver(Protocol):
 
 
 class Inverse:
-    """`thorough` spends more on the components that would otherwise be iterated."""
+    """Applies the inverse of I - matrix, by block back-substitution over the strong components.
+
+    `thorough` spends more on the components that would otherwise be iterated.
+    """
 
     def __init__(self, matrix: Matrix, leak: Vector, job: Job, thorough: bool) -> None:
         self._job = job
@@ -83,7 +86,7 @@ def _blocks(sizes: Indices) -> Iterator[tuple[slice, bool]]:
 
 
 def _split(matrix: Matrix, block: slice) -> tuple[Matrix, Matrix]:
-    """The matrix within a block, and those from it to the blocks before."""
+    """The entries within a block, and those from it to the blocks before."""
     if block == slice(0, matrix.shape[0]):
         return matrix, csr_array((block.stop, 0))
     rows = matrix[block]
@@ -102,11 +105,11 @@ class _LU:
 
 
 def _factors(matrix: Matrix, in_order: bool) -> SuperLU[np.float64]:
-    matrix = (eye_array(matrix.shape[0], format="csr") - matrix).tocsc()
+    system = (eye_array(matrix.shape[0], format="csr") - matrix).tocsc()
     try:
         # The diagonal dominates, so pivoting would only add fill.
         return splu(
-            matrix,
+            system,
             permc_spec="NATURAL" if in_order else "MMD_AT_PLUS_A",
             diag_pivot_thresh=0,
             relax=1,

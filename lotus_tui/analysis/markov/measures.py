@@ -1,9 +1,13 @@
-"""What each kind of query is worth in every node. 0, 1 and infinity come from the graph."""
+"""The value of each PCTL operator in every node.
+
+Qualitative precomputation finds the values 0, 1 and infinity; a linear system gives the rest.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
+from lotus_tui.analysis.markov import elimination
 from lotus_tui.analysis.markov.arithmetic import (
     FLOATS,
     SMALLEST,
@@ -15,7 +19,7 @@ from lotus_tui.analysis.markov.arithmetic import (
     WorkLimit,
 )
 from lotus_tui.analysis.markov.bounded import next_step, within
-from lotus_tui.analysis.markov.equations import _expected_reward, visit_estimates
+from lotus_tui.analysis.markov.equations import equations_of, visit_estimates
 from lotus_tui.analysis.markov.problem import Prefix, Problem
 from lotus_tui.model.column import Indices, Mask
 
@@ -56,6 +60,21 @@ def mean_after(prefix: Prefix, origin: int, worth: Numbers, work_limit: WorkLimi
     return weighted / _until(calculator, ~done, done).numbers[origin]
 
 
+def _expected_reward(calculator: Calculator, inside: Mask, reward: Numbers) -> Numbers:
+    """The expected sum of `reward` along a run until it leaves `inside`, as it surely does."""
+    sums = calculator.ones(np.zeros_like(inside))
+    if not inside.any():
+        return sums
+    equations = equations_of(calculator, inside, reward)
+    if calculator.arithmetic is FLOATS:
+        from lotus_tui.analysis.markov.certified import solve
+
+        sums[inside] = solve(equations, calculator.work_limit.job)
+    else:
+        sums[inside] = elimination.eliminate(equations, calculator.work_limit)
+    return sums
+
+
 def _until(calculator: Calculator, moving: Mask, goal: Mask) -> Values:
     return _on_stopping(
         calculator, moving, calculator.probabilities(calculator.ones(goal), ~goal, goal)
@@ -63,7 +82,7 @@ def _until(calculator: Calculator, moving: Mask, goal: Mask) -> Values:
 
 
 def _on_stopping(calculator: Calculator, moving: Mask, payoff: Values) -> Values:
-    """The expected payoff of the first node outside `moving`; nothing for a run that never stops."""
+    """The expected payoff of the first node outside `moving`; 0 for a run that never stops."""
     zero, one = _prob01(calculator, moving, ~moving & ~payoff.zero, ~moving & payoff.one)
     unknown = moving & ~zero & ~one
     numbers = np.where(moving, calculator.ones(one), payoff.numbers)
@@ -75,7 +94,7 @@ def _on_stopping(calculator: Calculator, moving: Mask, payoff: Values) -> Values
 
 
 def _prob01(calculator: Calculator, moving: Mask, some: Mask, full: Mask) -> tuple[Mask, Mask]:
-    """The nodes worth 0 and those worth 1, from where there is `some` payoff and a `full` one."""
+    """Prob0 and Prob1: the nodes worth 0 and 1, given those with `some` or `full` payoff."""
     chain, job = calculator.chain, calculator.work_limit.job
     zero = ~chain.reaching(some, moving, job)
     return zero, ~chain.reaching(zero | (some & ~full), moving, job)
@@ -101,7 +120,10 @@ def _long_run(calculator: Calculator, goal: Mask) -> Values:
 
 
 def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goal: Mask) -> Numbers:
-    """Time in `goal` over all time, between two visits to one root. Periods do not upset this."""
+    """Renewal-reward: time in `goal` over all time, between two visits to one root.
+
+    This holds for periodic components too.
+    """
     chain = calculator.chain
     visits = visit_estimates(chain.size, chain.source, chain.target, chain.floats[chain.code])
     busiest_last = np.flatnonzero(nodes)[np.argsort(visits[nodes], kind="stable")]

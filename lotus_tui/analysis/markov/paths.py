@@ -1,4 +1,4 @@
-"""The most probable path to a goal."""
+"""The most probable path to a goal: a shortest path under the costs -log(probability)."""
 
 from __future__ import annotations
 
@@ -34,8 +34,6 @@ from lotus_tui.model.run import Run
 MAX_STARTS = 200
 """Each state where an action may first end takes a solve of its own."""
 MAX_VISITS = 5_000_000
-
-_VISITS_PER_TICK = 4096
 
 
 def likeliest_run(
@@ -103,7 +101,7 @@ class _PathSearch:
         return None
 
     def cheapest_within(self, starts: dict[int, float], steps: int) -> _Path | None:
-        """Step by step, going on only from nodes that were reached more cheaply than before."""
+        """Bellman-Ford, stopped after `steps` rounds."""
         level = self._first_visits(starts)
         best = {visit.node: visit for visit in level}
         for _ in range(steps):
@@ -123,10 +121,9 @@ class _PathSearch:
     def _onward(self, visit: _Visit) -> Iterator[_Visit]:
         place = len(self._trail)
         self._trail.append(visit)
-        if place % _VISITS_PER_TICK == 0:
-            self._job.tick("looking for the likeliest path")
-            if place > MAX_VISITS:
-                raise LimitError(f"no likeliest path within {MAX_VISITS:,} visits, the limit")
+        self._job.spend(progress=lambda: "looking for the likeliest path")
+        if place > MAX_VISITS:
+            raise LimitError(f"no likeliest path within {MAX_VISITS:,} visits, the limit")
         for edge in range(self._first_edge[visit.node], self._first_edge[visit.node + 1]):
             if self._useful[target := self._target[edge]]:
                 yield _Visit(visit.cost + self._cost[edge], visit.length + 1, target, edge, place)

@@ -1,4 +1,4 @@
-"""A property put to a machine: its names looked up, and the chain that it is about."""
+"""Resolves a property against a machine: gives the chain, and the sets of nodes that it names."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ class Problem:
     chain: Chain
     goal: Mask
     constraint: Mask
+    """The left operand of until."""
     origin: int
     """The initial state, or the one named in its place."""
     prefix: Prefix | None
@@ -65,7 +66,8 @@ def problem_of(machine: Machine, prop: Property, job: Job) -> Problem:
 
 def _first_ends(prefix: Prefix, origin: int, job: Job) -> Indices:
     chain = prefix.chain
-    return chain.state[chain.reached(chain.nodes(origin), ~prefix.done, job) & prefix.done]
+    reached = chain.keeping(~prefix.done[chain.source]).reachable(chain.nodes(origin), job)
+    return chain.state[reached & prefix.done]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Queries as data, and reading them from text."""
+"""The parser and syntax tree of PCTL queries."""
 
 from __future__ import annotations
 

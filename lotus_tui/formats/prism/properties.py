@@ -77,7 +77,7 @@ def _start(machine: Machine, saved: Property, job: Job) -> int:
 def _check_is_built(machine: Machine, start: int, actions: list[str], job: Job) -> None:
     """PRISM builds only what it can reach, and no action has just happened at a run's start."""
     chain, name = chain_of(machine, job), machine.names[start]
-    reached = chain.reached(chain.only(machine.initial), chain.counts)
+    reached = chain.reachable(chain.nodes(machine.initial), job)
     ways_in = reached[chain.source] & (chain.target == start)
     if not ways_in.any():
         raise InputError(f"it starts in {name!r}, which PRISM cannot reach from the initial state")

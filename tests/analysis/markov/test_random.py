@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from lotus_tui.analysis.markov import answer, graph, likeliest_run, linear_solvers
+from lotus_tui.analysis.markov import answer, likeliest_run, linear_solvers
 from lotus_tui.graphs import digraph
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Label, Machine, Property, State
@@ -108,7 +108,7 @@ def each_solver(request, monkeypatch):
     """Sends these small chains the ways that large ones go."""
     if request.param != "small":
         monkeypatch.setattr(digraph, "SMALL", 0)
-        monkeypatch.setattr(graph, "SMALL", 0)
+        monkeypatch.setattr("lotus_tui.analysis.markov.chain.SMALL", 0)
     if request.param == "iterated":
         monkeypatch.setattr(linear_solvers, "_LARGE_COMPONENT", 1)
         monkeypatch.setattr(linear_solvers, "width", lambda moves: math.inf)
