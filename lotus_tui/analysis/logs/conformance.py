@@ -1,7 +1,7 @@
-"""Following a trace along every branch of a machine at once.
+"""Conformance checking: replays a log on a machine, to find misfits and count transitions used.
 
-The sets of states met are kept, as in a subset construction done on demand, so an event
-usually costs one look-up however nondeterministic the machine is.
+A trace is followed along every branch at once, by a subset construction done on demand, so an
+event usually costs one look-up however nondeterministic the machine is.
 """
 
 from __future__ import annotations
@@ -134,16 +134,13 @@ class _Replayer:
 
 def _steps_to(state: int, history: list[dict[int, _Parent]]) -> list[int]:
     steps = []
-    for ways in reversed(history):
+    for parents in reversed(history):
         silent = True
         while silent:
             state, step, silent = parents[state]
             steps.append(step)
     # The last one found is the mark of the start.
     return steps[-2::-1]
-
-
-_TRACES_A_TICK = 1024
 
 
 class Misfit(NamedTuple):
@@ -161,7 +158,7 @@ class Replay:
     uses: Counter[int]
     """By transition number. An event that does not fit is skipped, and its trace goes on."""
     has_branched: bool
-    """Whether an event could be taken in several parents, of which `uses` counts one."""
+    """Whether an event could be taken in several ways, of which `uses` counts one."""
 
 
 def replay(machine: Machine, log: Log, job: Job | None = None) -> Replay:
@@ -170,9 +167,7 @@ def replay(machine: Machine, log: Log, job: Job | None = None) -> Replay:
         raise InputError(f"{machine.name} has no states to replay a log on")
     job = job or Job()
     replayer, uses, faults = _Replayer(machine, job), Counter[int](), {}
-    for number, (trace, count) in enumerate(log.variants.items()):
-        if number % _TRACES_A_TICK == 0:
-            job.tick(f"replayed {number:,} of {len(log.variants):,} distinct traces")
+    for trace, count in job.each(log.variants.items(), "replaying"):
         steps, skipped, departure = replayer.fit(trace)
         uses.update(steps * count)
         if departure:

@@ -1,4 +1,7 @@
-"""A machine from a log. Every method gives a deterministic one that performs every trace."""
+"""Process discovery: a machine from a log, by directly-follows, a prefix tree or k-tails.
+
+Every method gives a deterministic machine that performs every trace.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,6 @@ from lotus_tui.model.log import Actions, Log
 from lotus_tui.model.machine import Kind, Machine
 
 Method = Literal["follows", "heuristic", "ktails", "tree"]
-_A_TICK = 4096
 
 
 @dataclass
@@ -50,9 +52,8 @@ def learn(
 
 
 def _traces(log: Log, dfa: _Dfa, job: Job) -> Iterator[Actions]:
-    for number, trace in enumerate(log.variants):
-        if number % _A_TICK == 0:
-            job.tick(f"{len(dfa.exits):,} states")
+    for trace in log.variants:
+        job.spend(len(trace), lambda: f"{len(dfa.exits):,} states")
         yield trace
         job.check_states(len(dfa.exits))
 

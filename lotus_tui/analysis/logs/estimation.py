@@ -1,4 +1,4 @@
-"""Probabilities from counts: the uses of a transition over the departures from its state."""
+"""Maximum-likelihood probabilities: a transition's uses over the departures from its state."""
 
 from __future__ import annotations
 

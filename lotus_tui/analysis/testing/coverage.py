@@ -1,4 +1,4 @@
-"""What a suite covers, counted from its tests alone."""
+"""State, transition and transition-pair coverage: suites that reach it, and its measurement."""
 
 from __future__ import annotations
 
@@ -6,11 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-import numpy as np
-
-from lotus_tui.analysis.testing import limits
 from lotus_tui.analysis.testing.flow_graph import FlowGraph
-from lotus_tui.analysis.testing.postman import Circulation, cheapest_flow, quick_flow
+from lotus_tui.analysis.testing.postman import postman_tours
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.run import Run
@@ -73,13 +70,6 @@ def _gap(machine: Machine, graph: FlowGraph, *steps: int) -> Gap:
     return Gap(machine.names[start] + "".join(arrows), start in graph.from_start.distance)
 
 
-MAX_MINIMISED = 20_000
-"""The time of the flow solver grows faster than its input."""
-
-_RESTART = -1
-_MOVES_PER_TICK = 1 << 16
-
-
 def all_states(graph: FlowGraph) -> Iterator[list[int]]:
     """Goes to the farthest state not yet seen, on through unseen ones, and then to an end."""
     seen: set[int] = set()
@@ -98,11 +88,11 @@ def all_states(graph: FlowGraph) -> Iterator[list[int]]:
 
 
 def all_transitions(graph: FlowGraph, job: Job) -> list[list[int]]:
-    return _tours(graph, graph.reachable_edges, job)
+    return postman_tours(graph, graph.reachable_edges, job)
 
 
 def all_pairs(graph: FlowGraph, job: Job) -> list[list[int]]:
-    """Covers the edges of a graph whose nodes are transitions, and whose edges are their pairs."""
+    """Covers the edges of the line graph: its nodes are transitions, and its edges their pairs."""
     start = len(graph.source)
     openings = [(start, step) for step in graph.outgoing[graph.initial]]
     pairs = [
@@ -119,53 +109,16 @@ def all_pairs(graph: FlowGraph, job: Job) -> list[list[int]]:
     returns = any(graph.target[step] == graph.initial for step in graph.reachable_edges)
     required = list(range(len(openings) if returns else 0, len(edges)))
     return [
-        [line_graph.target[edge] for edge in tour] for tour in _tours(line_graph, required, job)
+        [line_graph.target[edge] for edge in tour]
+        for tour in postman_tours(line_graph, required, job)
     ]
 
 
 def shortest(graph: FlowGraph) -> list[list[int]]:
-    """It takes a step even if the initial state is an end."""
+    """A shortest test, if there is one. It takes a step even if the initial state is an end."""
     distance = graph.to_end.distance
     openings = [step for step in graph.outgoing[graph.initial] if graph.target[step] in distance]
     if not openings:
         return []
     first = min(openings, key=lambda step: distance[graph.target[step]])
     return [[first, *graph.path_to_end(graph.target[first])]]
-
-
-def _tours(graph: FlowGraph, required: list[int], job: Job) -> list[list[int]]:
-    if not required:
-        return []
-    job.tick("joining transitions into tests")
-    if len(required) <= MAX_MINIMISED:
-        flow = cheapest_flow(graph, required, job)
-    else:
-        job.warn(f"with more than {MAX_MINIMISED:,} to cover, the suite may not be the shortest")
-        flow = quick_flow(graph, required, job)
-    limits.check_steps(flow.taken.total(), "minimize the model, or try --cover random")
-    job.tick()
-    circuit = _circuit(graph, flow, job)
-    restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
-    tours = [circuit[start + 1 : stop] for start, stop in job.each(pairwise(restarts))]
-    # The circuit may close in the middle of a test.
-    tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
-    job.tick()
-    return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
-
-
-def _circuit(graph: FlowGraph, flow: Circulation, job: Job) -> list[int]:
-    """Hierholzer's algorithm: a closed walk that uses up the flow."""
-    unused = [[_RESTART] * flow.stopped[node] for node in job.each(range(len(graph.is_end)))]
-    for edge in job.each(reversed(graph.reachable_edges)):
-        unused[graph.source[edge]] += [edge] * flow.taken[edge]
-    # _RESTART is -1, so it reads the last of these.
-    onward = [unused[node] for node in (*graph.target, graph.initial)]
-    walk, circuit = [_RESTART], []
-    for left in range(2 * (flow.taken.total() + flow.stopped.total()), 0, -_MOVES_PER_TICK):
-        job.tick()
-        for _ in range(min(left, _MOVES_PER_TICK)):
-            if ways := onward[walk[-1]]:
-                walk.append(ways.pop())
-            else:
-                circuit.append(walk.pop())
-    return circuit[::-1]

@@ -1,4 +1,4 @@
-"""A graph in plain lists, with the places where a test may stop and the shortest ways about."""
+"""A machine as a flow graph in plain lists: an entry, ends, and shortest paths between them."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from lotus_tui.graphs.explore import Search
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
 
 
 @dataclass(frozen=True)
 class Tree:
-    """What a breadth-first search found. Both tables hold the nearest nodes first."""
+    """A breadth-first search tree. Both tables hold the nearest nodes first."""
 
     distance: dict[int, int]
     via: dict[int, int]
@@ -96,12 +97,12 @@ class FlowGraph:
 
 
 def _search(roots: Iterable[int], edges: list[list[int]], far_end: list[int], job: Job) -> Tree:
-    distance = dict.fromkeys(roots, 0)
-    via = {}
-    queue = list(distance)
-    for node in job.each(queue):
-        for edge in edges[node]:
-            if (found := far_end[edge]) not in distance:
-                distance[found], via[found] = distance[node] + 1, edge
-                queue.append(found)
-    return Tree(distance, via)
+    search = Search(roots, lambda node: [(edge, far_end[edge]) for edge in edges[node]], job)
+    tree = Tree({}, {})
+    for node in search:
+        if parent := search.parents[node]:
+            tree.via[node], nearer = parent
+            tree.distance[node] = tree.distance[nearer] + 1
+        else:
+            tree.distance[node] = 0
+    return tree

@@ -1,4 +1,4 @@
-"""Where an explosion is stopped."""
+"""The limits on the size of a test suite and on the search for it."""
 
 from __future__ import annotations
 
@@ -31,8 +31,7 @@ def gathered(tests: Iterable[Sequence[int]], job: Job, advice: str) -> list[Step
     kept: list[Steps] = []
     steps = 0
     for test in tests:
-        if len(kept) % 256 == 0:
-            job.tick(counted(len(kept), "test"))
+        job.spend(len(test), lambda: counted(len(kept), "test"))
         kept.append(tuple(test))
         steps += len(test)
         check(len(kept), MAX_TESTS, "tests", advice)

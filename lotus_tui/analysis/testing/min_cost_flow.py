@@ -66,14 +66,14 @@ class _Network:
         source, target = self._source[free], self._target[free]
         suppliers, consumers = np.flatnonzero(self.surplus > 0), np.flatnonzero(self.surplus < 0)
         super_source, sink, plenty = size, size + 1, self.surplus[suppliers].sum()
-        edges: list[tuple[ArrayLike, ...]] = [
+        groups: list[tuple[ArrayLike, ...]] = [
             (source, target, plenty),
             (target, source, self.flows[free]),
             (super_source, suppliers, self.surplus[suppliers]),
             (consumers, sink, -self.surplus[consumers]),
         ]
         rows, columns, room = np.hstack(
-            [np.broadcast_arrays(*each) for each in edges], dtype=np.int32
+            [np.broadcast_arrays(*each) for each in groups], dtype=np.int32
         )
         capacities = csr_array((room, (rows, columns)), shape=(size + 2, size + 2))
         moved = np.ravel(maximum_flow(capacities, super_source, sink).flow[source, target]).astype(

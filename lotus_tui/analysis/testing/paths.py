@@ -1,4 +1,4 @@
-"""Every path that keeps within an path_bounds of steps and revisits."""
+"""Tests as paths: all within given bounds, by depth-first search, or random walks."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 
 ADVICE = "give a small --bound, or try --cover transitions"
-_MOVES_A_TICK = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def all_paths(graph: FlowGraph, path_bounds: PathBounds, job: Job) -> Iterator[l
     """Those that stop at an end or, where no end can be reached, that can go no further."""
     path = _Path(graph, path_bounds)
     untried = [path.allowed_steps(graph.initial)]
-    searched = next_tick = 0
+    searched = 0
     while untried:
         if not untried[-1]:
             untried.pop()
@@ -75,11 +74,9 @@ def all_paths(graph: FlowGraph, path_bounds: PathBounds, job: Job) -> Iterator[l
         if graph.is_end[state] or (not untried[-1] and graph.is_endless(state)):
             yield tuple(path.steps)
         # A search can be long and find nothing, so the limit on tests is not enough.
-        searched += 1 + len(graph.outgoing[state])
-        if searched >= next_tick:
-            limits.check(searched, limits.MAX_SEARCHED, "steps searched", ADVICE)
-            job.tick()
-            next_tick = searched + _MOVES_A_TICK
+        work = 1 + len(graph.outgoing[state])
+        limits.check(searched := searched + work, limits.MAX_SEARCHED, "steps searched", ADVICE)
+        job.spend(work)
 
 
 Chooser = Callable[[int], int]

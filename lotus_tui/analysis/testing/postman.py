@@ -1,19 +1,26 @@
-"""How often each edge must be taken for the required ones to join up into whole tests.
+"""The directed Chinese postman problem: the shortest tests that take all the required edges.
 
 Stopping a test and starting the next is an edge like any other, so a suite is a circulation, and
-the suite with the fewest steps is one of minimum cost.
+the suite with the fewest steps is one of minimum cost. Its Euler circuit gives the tests.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from lotus_tui.analysis.testing import limits
 from lotus_tui.analysis.testing.flow_graph import FlowGraph
 from lotus_tui.model.column import indices
 from lotus_tui.model.job import Job
+
+MAX_MINIMISED = 20_000
+"""The time of the flow solver grows faster than its input."""
+
+_RESTART = -1
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,44 @@ class Circulation:
     """For each node, how many tests stop there."""
 
 
-def cheapest_flow(graph: FlowGraph, required: list[int], job: Job) -> Circulation:
+def postman_tours(graph: FlowGraph, required: list[int], job: Job) -> list[list[int]]:
+    """Tests, as lists of edges and shortest first, that together take every required edge."""
+    if not required:
+        return []
+    job.tick("joining transitions into tests")
+    if len(required) <= MAX_MINIMISED:
+        flow = _cheapest_flow(graph, required, job)
+    else:
+        job.warn(f"with more than {MAX_MINIMISED:,} to cover, the suite may not be the shortest")
+        flow = _quick_flow(graph, required, job)
+    limits.check_steps(flow.taken.total(), "minimize the model, or try --cover random")
+    job.tick()
+    circuit = _euler_circuit(graph, flow, job)
+    restarts = np.flatnonzero(np.array(circuit, np.int32) == _RESTART).tolist()
+    tours = [circuit[start + 1 : stop] for start, stop in job.each(pairwise(restarts))]
+    # The circuit may close in the middle of a test.
+    tours.append(circuit[restarts[-1] + 1 :] + circuit[: restarts[0]])
+    job.tick()
+    return sorted(filter(None, tours), key=lambda tour: (len(tour), tour))
+
+
+def _euler_circuit(graph: FlowGraph, flow: Circulation, job: Job) -> list[int]:
+    """Hierholzer's algorithm: a closed walk that uses up the flow."""
+    unused = [[_RESTART] * flow.stopped[node] for node in job.each(range(len(graph.is_end)))]
+    for edge in job.each(reversed(graph.reachable_edges)):
+        unused[graph.source[edge]] += [edge] * flow.taken[edge]
+    # _RESTART is -1, so it reads the last of these.
+    onward = [unused[node] for node in (*graph.target, graph.initial)]
+    walk, circuit = [_RESTART], []
+    for _ in job.each(range(2 * (flow.taken.total() + flow.stopped.total()))):
+        if untaken := onward[walk[-1]]:
+            walk.append(untaken.pop())
+        else:
+            circuit.append(walk.pop())
+    return circuit[::-1]
+
+
+def _cheapest_flow(graph: FlowGraph, required: list[int], job: Job) -> Circulation:
     """The fewest steps and, among such flows, the fewest tests."""
     from lotus_tui.analysis.testing.min_cost_flow import least_cost_flow
 
@@ -44,7 +88,7 @@ def cheapest_flow(graph: FlowGraph, required: list[int], job: Job) -> Circulatio
     return Circulation(Counter(required) + repeated, stopped)
 
 
-def quick_flow(graph: FlowGraph, required: list[int], job: Job) -> Circulation:
+def _quick_flow(graph: FlowGraph, required: list[int], job: Job) -> Circulation:
     """In linear time: a missing arrival comes from the start, and a spare one goes to a stop."""
     surplus, taken = _surplus(graph, required, job), Counter(required)
     surplus[graph.initial] += 1

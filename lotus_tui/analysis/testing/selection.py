@@ -1,4 +1,7 @@
-"""Making a suite smaller, by similarity or by probability."""
+"""Selects tests from a suite: by similarity, by probability, or by a test purpose.
+
+A purpose is a pattern such as `a,*,!b&ACCEPT`, matched against a whole test.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ from lotus_tui.model.run import Run
 
 Selector = Callable[[list[Run]], list[Run]]
 SELECTORS = ("similarity", "weighted-similarity", "most-probable", "min-probability")
-_PAIRS_AT_ONCE = 4096
+_PAIR_BATCH = 4096
 
 
 def selector(name: str, keep: str | None) -> Selector:
@@ -75,8 +78,8 @@ def _least_alike(tests: list[Run], share: Fraction, weighted: bool) -> list[Run]
         similarity = np.log(np.maximum(similarity, np.finfo(float).tiny)) - worth[weaker]
     order = np.lexsort((worth[weaker], -similarity))
     kept, left = np.ones(len(tests), bool), len(tests)
-    for start in range(0, len(order), _PAIRS_AT_ONCE):
-        pairs = order[start : start + _PAIRS_AT_ONCE]
+    for start in range(0, len(order), _PAIR_BATCH):
+        pairs = order[start : start + _PAIR_BATCH]
         for pair in pairs[kept[first[pairs]] & kept[second[pairs]]]:
             if left > wanted and kept[first[pair]] and kept[second[pair]]:
                 kept[weaker[pair]] = False
@@ -87,7 +90,7 @@ def _least_alike(tests: list[Run], share: Fraction, weighted: bool) -> list[Run]
 
 
 def _similarity(tests: list[Run]) -> NDArray[np.float64]:
-    """The transitions that two tests share, over the mean number that each has."""
+    """Dice's coefficient of each two tests' sets of transitions."""
     from scipy.sparse import csr_array
 
     used = [np.unique(np.array(test.steps, np.int64)) for test in tests]
@@ -108,7 +111,7 @@ _VERDICT = re.compile(r"&\s*(accept|reject)\s*$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Purpose:
-    """Bit `i` of a number stands for having matched `i` of the pattern's single steps."""
+    """A shift-and matcher: bit `i` stands for having matched `i` of the pattern's single steps."""
 
     accepts: bool
     length: int

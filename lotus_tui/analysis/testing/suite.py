@@ -1,4 +1,4 @@
-"""From a machine and a criterion to a suite."""
+"""Generates the test suite of a machine for a coverage criterion."""
 
 from __future__ import annotations
 

@@ -11,9 +11,9 @@ import pytest
 from lotus_tui import Job, Kind, Machine, Run, Simulation, State, Transition, draw, load
 from lotus_tui.analysis.testing import (
     CRITERIA,
-    coverage,
     generate,
     limits,
+    postman,
     probability_of,
     probability_text,
 )
@@ -89,7 +89,7 @@ def test_every_test_replays_and_the_coverage_is_as_claimed(criterion):
 
 @pytest.mark.parametrize("criterion", ["transitions", "pairs"])
 def test_a_machine_too_large_to_minimise_is_still_covered(criterion, monkeypatch):
-    monkeypatch.setattr(coverage, "MAX_MINIMISED", 0)
+    monkeypatch.setattr(postman, "MAX_MINIMISED", 0)
     for machine in random_machines(100, states=7, transitions=11):
         check_suite(machine, criterion)
     job = Job()
