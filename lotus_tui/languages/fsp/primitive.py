@@ -91,7 +91,10 @@ class PrimitiveBuilder:
             and copies * sum(steps for _, steps in sizes.values()) <= MAX_TRANSITIONS
         ):
             return
-        # Only the branches whose guards hold count, and that differs from copy to copy.
+        if isinstance(local.body, syntax.Choice):
+            unguarded = (each for each in local.body.branches if each.guard is None)
+            check_transitions(copies * sum(sizes[id(each)][1] for each in unguarded))
+        # A guarded branch counts only in the copies where its guard holds.
         states = transitions = 0
         for _, bound in self._job.each(self._evaluator.expand(local.head.indices, scope)):
             body = self._evaluator.decided(local.body, bound)

@@ -37,3 +37,11 @@ def test_a_minimal_composite_is_refused_if_bypassing_tau_multiplies_its_steps(mo
     monkeypatch.setattr(assembly, "MAX_TRANSITIONS", 399)
     with pytest.raises(LimitError, match="399 transitions"):
         parse_program(text).machine("S", Job())
+
+
+def test_errors_and_warnings_have_the_span_of_the_name_at_fault():
+    job = Job()
+    parse_program("P = (a ->\r\n  Gone).\r\n", "p.lts").machine("P", job)
+    assert [each.span for each in job.diagnostics] == [("p.lts", 2, 3, "  Gone).", (2, 7))]
+    fault = parse_program("const N = Gone", "p.lts").fault
+    assert fault.span == ("p.lts", 1, 11, "const N = Gone", (1, 15))
