@@ -41,7 +41,7 @@ register_format(
 register_format(
     "PRISM transitions",
     [".tra"],
-    read=late("prism.reader", "read_tra"),
+    read=late("prism.explicit_reader", "read_tra"),
     write=late("prism.explicit_writer", "write_tra"),
     signature=rf"\A\s*# Transitions \(|\A{_COMMENTS}\d+ \d+\s*\n\d+ (?:\d+ [\d.]|[\d./]+:\d)",
     one_model=True,
@@ -50,7 +50,7 @@ register_format(
 register_format(
     "PRISM labels",
     [".lab"],
-    read=late("prism.reader", "read_lab"),
+    read=late("prism.explicit_reader", "read_lab"),
     write=late("prism.explicit_writer", "write_lab"),
     signature=rf'\A{_COMMENTS}0="init"',
     one_model=True,

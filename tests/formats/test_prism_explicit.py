@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from lotus_tui.formats.prism import explicit_writer, names, reader
+from lotus_tui.formats.prism import explicit_reader, explicit_writer, names
 from lotus_tui.model.column import indices
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
@@ -32,7 +32,9 @@ STEPS = [
 
 def read(tra, lab=LAB):
     tra, lab = (text.encode() if isinstance(text, str) else text for text in (tra, lab))
-    return reader.read_tra(Source("m.tra", tra, beside=lambda _: Source("m.lab", lab))).models[0]
+    return explicit_reader.read_tra(
+        Source("m.tra", tra, beside=lambda _: Source("m.lab", lab))
+    ).models[0]
 
 
 def written(machine):

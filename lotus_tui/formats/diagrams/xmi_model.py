@@ -8,8 +8,8 @@ from urllib.parse import unquote_plus
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml.document import Document
 from lotus_tui.formats.lotus_xml.extras import Element
+from lotus_tui.formats.xml_document import Document
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.source import Source
 

@@ -7,18 +7,19 @@ import io
 import re
 import unicodedata
 import zlib
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 
 from lotus_tui.formats.logs import columns
-from lotus_tui.formats.logs.delimited import likeliest_sheet
+from lotus_tui.formats.logs.delimited import Sheet, likeliest_sheet, unguarded
 from lotus_tui.formats.logs.layout import find_table
-from lotus_tui.formats.logs.lines import read_lines
 from lotus_tui.formats.logs.options import Options
 from lotus_tui.formats.logs.table import read_table
 from lotus_tui.formats.pacing import no_collection, report
 from lotus_tui.model.errors import LimitError, error_at, listing
-from lotus_tui.model.log import Log
+from lotus_tui.model.log import Case, Log
 from lotus_tui.model.source import Source, check_is_text
 
 MAX_UNPACKED = 1 << 30
@@ -130,3 +131,33 @@ def _warn_of_lookalikes(source: Source, log: Log) -> None:
         if (other := first_spelling.setdefault(spelling, action)) != action:
             source.warn(f"{other!a} and {action!a} look alike, but count as different actions")
             return
+
+
+_ENOUGH_TO_COMPARE = 3
+_FENCE = "```"
+
+
+def read_lines(sheet: Sheet) -> Log:
+    # The cache also makes equal actions one object, which keeps a large log small.
+    action_of = cache(unguarded)
+    cases = [Case(tuple(map(action_of, filter(None, cells))), at) for at, cells in sheet.rows()]
+    _warn_of_a_heading(sheet, cases)
+    return Log(sheet.source.file, cases)
+
+
+def _warn_of_a_heading(sheet: Sheet, cases: list[Case]) -> None:
+    if cases and cases[0].actions[0].startswith(_FENCE):
+        sheet.source.warn(f"Markdown's {_FENCE} is read as a trace; remove it", cases[0].line)
+    if len(cases) < _ENOUGH_TO_COMPARE:
+        return
+    each_line = (set(case.actions) for case in sheet.source.each(cases, "checking"))
+    lone = {
+        action for action, lines in Counter(chain.from_iterable(each_line)).items() if lines == 1
+    }
+    strays = (case for case in cases if lone.issuperset(case.actions))
+    if stray := next(strays, None):
+        sheet.source.warn(
+            "this line shares no action with any other but is read as a trace; "
+            "remove it if it is a heading",
+            stray.line,
+        )

@@ -11,11 +11,10 @@ from operator import attrgetter
 import numpy as np
 
 from lotus_tui.formats.lotus_xml.composites import SEPARATOR, summary_place
-from lotus_tui.formats.lotus_xml.document import Spot
 from lotus_tui.formats.lotus_xml.extras import Element, content_of, including
-from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, state_row
-from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
+from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, TransitionRows, state_row
 from lotus_tui.formats.nesting import lineages
+from lotus_tui.formats.xml_document import Spot
 from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Group, Machine

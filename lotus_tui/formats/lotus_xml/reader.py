@@ -8,12 +8,11 @@ from typing import TypeVar, cast
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, program, queries, values, variables
+from lotus_tui.formats.lotus_xml import extensions, extras, values
 from lotus_tui.formats.lotus_xml.component import Component
-from lotus_tui.formats.lotus_xml.document import Document, Spot
 from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
-from lotus_tui.formats.lotus_xml.rows import Rows, StateRows
-from lotus_tui.formats.lotus_xml.transition_rows import TransitionRows
+from lotus_tui.formats.lotus_xml.rows import Rows, StateRows, TransitionRows
+from lotus_tui.formats.xml_document import Document, Spot
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project, unused_name
 from lotus_tui.model.source import Source
@@ -22,14 +21,14 @@ from lotus_tui.model.transitions import Extras
 R = TypeVar("R", bound=Rows)
 
 _LISTS: dict[str, type[Rows]] = {"states": StateRows, "transitions": TransitionRows}
-_EXTENSIONS = ("tui-alphabet", "tui-part", queries.LABEL, queries.PROPERTY)
+_EXTENSIONS = ("tui-alphabet", "tui-part", extensions.LABEL, extensions.PROPERTY)
 
 
 def read(source: Source) -> Project:
     document = Document(source)
     lists = _parse(document)
     root = document.root
-    siblings = Siblings("component", charts.TAG, variables.TAG, program.TAG)
+    siblings = Siblings("component", extensions.CHART, extensions.VARIABLE, extensions.PROGRAM)
     models: dict[str, Model] = {}
     with document.at(root):
         known = list(siblings.sift(root))
@@ -38,17 +37,19 @@ def read(source: Source) -> Project:
         attributes.pop("tui-format", None)
         attributes.pop("version", None)
         homeless = [c for each, above in known if each.tag != "component" for c in above]
-        loose = [*charts.loosened(homeless), *siblings.rest(root)]
+        loose = [*extensions.loosened(homeless), *siblings.rest(root)]
         own = _with_surroundings(extras_of(attributes, loose), root)
-    components = [(each, above) for each, above in known if each.tag in ("component", charts.TAG)]
+    components = [
+        (each, above) for each, above in known if each.tag in ("component", extensions.CHART)
+    ]
     if not components:
         _check_is_ours(document)
     written_names = {element.get("name", "") for element, _ in components}
     for element, comments in components:
         with document.at(element):
             model: Model = (
-                charts.read_chart(document, element)
-                if element.tag == charts.TAG
+                extensions.read_chart(document, element)
+                if element.tag == extensions.CHART
                 else _machine(document, element, comments, lists)
             )
         if model.name in models:
@@ -57,8 +58,8 @@ def read(source: Source) -> Project:
             document.warn(message, Spot.of(element))
             model = replace(model, name=free)
         models[model.name] = model
-    declared = variables.read_variables(document, root.iterchildren(variables.TAG))
-    fsp = program.read_program(document, list(root.iterchildren(program.TAG)))
+    declared = extensions.read_variables(document, root.iterchildren(extensions.VARIABLE))
+    fsp = extensions.read_program(document, list(root.iterchildren(extensions.PROGRAM)))
     return Project(name, tuple(models.values()), own, declared, fsp)
 
 
@@ -126,16 +127,18 @@ def _machine(
         machine,
         extras=own,
         is_property=is_property,
-        labels=queries.read_labels(document, element.iterchildren(queries.LABEL), machine.ids),
+        labels=extensions.read_labels(
+            document, element.iterchildren(extensions.LABEL), machine.ids
+        ),
         properties=tuple(
-            queries.read_property(document, each) for each, _ in found[queries.PROPERTY]
+            extensions.read_property(document, each) for each, _ in found[extensions.PROPERTY]
         ),
         blocked=frozenset(
             action
             for alphabet, _ in found["tui-alphabet"]
-            for action in parts.names_in(alphabet, "tui-action")
+            for action in extensions.names_in(alphabet, "tui-action")
         ),
-        parts=parts.read_parts(
+        parts=extensions.read_parts(
             [part for part, _ in found["tui-part"]],
             [component.rows[row].local_states for row in state_rows],
             lambda message, state: component.error(message, state_rows[state]),

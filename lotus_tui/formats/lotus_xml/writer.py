@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from math import isqrt
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml import charts, extras, parts, program, queries, variables
+from lotus_tui.formats.lotus_xml import extensions, extras
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
-from lotus_tui.formats.lotus_xml.placement import positions
 from lotus_tui.formats.lotus_xml.values import (
     FORMAT_VERSION,
     Position,
@@ -33,14 +33,14 @@ def write(project: Project, output: Output) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="utf-8"?>\n'
     own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
     yield _start("project", own, project.extras, 0)
-    yield from (variables.variable_element(name, value) for name, value in project.variables)
+    yield from (extensions.variable_element(name, value) for name, value in project.variables)
     if project.program:
-        yield from program.program_element(project.program)
+        yield from extensions.program_element(project.program)
     for model in project.models:
         if isinstance(model, Machine):
             yield from _ComponentWriter(model, output.job).text()
         else:
-            yield charts.chart_element(model)
+            yield extensions.chart_element(model)
     yield _end("project", project.extras, 0)
     yield extras.children_text(stored_at(project.extras, extras.AFTER), 0)
 
@@ -76,8 +76,8 @@ class _ComponentWriter:
         yield from self._groups(shown=False)
         above = stored_at(stored_at(machine.extras, "extensions"), extras.BEFORE)
         yield extras.children_text(above, 2)
-        yield from parts.alphabet_and_parts(machine)
-        yield from queries.labels_and_properties(machine)
+        yield from extensions.alphabet_and_parts(machine)
+        yield from extensions.labels_and_properties(machine)
         yield _end("component", machine.extras, 1)
 
     def _batches(self, rows: Indices, what: str) -> Iterator[Indices]:
@@ -93,7 +93,7 @@ class _ComponentWriter:
 
     def _state_rows(self, states: Indices) -> Iterator[str]:
         for batch in self._batches(states, "states"):
-            local_states = parts.locals_attributes(self._machine, batch)
+            local_states = extensions.locals_attributes(self._machine, batch)
             kinds = self._machine.kinds[batch].tolist()
             yield "".join(map(self._state, batch.tolist(), kinds, local_states))
 
@@ -180,3 +180,33 @@ def _look_attributes(look: Look, holder: int | None) -> str:
     if look.colour:
         written += text_attribute("tui-colour", look.colour)
     return written if look.group == holder else f'{written} tui-group="{look.group}"'
+
+
+_LEFT, _TOP = 40.0, 60.0
+_ACROSS, _DOWN = 130.0, 120.0
+_FEWEST_COLUMNS = 5
+
+
+def positions(looks: list[Look]) -> list[Position]:
+    """Each look's own position; else its place in our picture; else one on a grid below."""
+    known = [look.position for look in looks]
+    if not any(known):
+        known = _from_cells([look.cell for look in looks])
+    top = max((position[1] + _DOWN for position in known if position), default=_TOP)
+    missing = known.count(None)
+    columns = max(_FEWEST_COLUMNS, isqrt(missing))
+    grid = ((_LEFT + at % columns * _ACROSS, top + at // columns * _DOWN) for at in range(missing))
+    return [position or next(grid) for position in known]
+
+
+def _from_cells(cells: list[tuple[int, int] | None]) -> list[Position | None]:
+    columns = _ranks(cell[0] for cell in cells if cell)
+    rows = _ranks(cell[1] for cell in cells if cell)
+    return [
+        (_LEFT + columns[cell[0]] * _ACROSS, _TOP + rows[cell[1]] * _DOWN) if cell else None
+        for cell in cells
+    ]
+
+
+def _ranks(values: Iterable[int]) -> dict[int, int]:
+    return {value: rank for rank, value in enumerate(sorted(set(values)))}

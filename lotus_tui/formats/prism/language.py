@@ -8,8 +8,8 @@ from fractions import Fraction
 from lotus_tui.analysis.markov.chain import chain_of
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.prism import properties
-from lotus_tui.formats.prism.spelling import Identifiers, comment, number
-from lotus_tui.formats.prism.vocabulary import LAST_ACTION, STATE
+from lotus_tui.formats.prism.names import Identifiers, comment, number
+from lotus_tui.formats.prism.properties import LAST_ACTION, STATE
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
