@@ -1,16 +1,16 @@
 """Times loading and saving large files: `python -m benchmarks files`."""
 
-import io
 import time
 
 import numpy as np
 from lxml import etree
 
 from lotus_tui.formats import aut, lotus_xml
-from lotus_tui.model.source import Output, Source
+from lotus_tui.model.source import Output, Source, gc_paused
+from lotus_tui.plugins.files import reader_for
 
 STATES, TRANSITIONS, AUT_TRANSITIONS = 5_000, 750_000, 1_000_000
-ROUNDS = 9
+ROUNDS = 3
 
 
 def random_ends(count):
@@ -18,15 +18,15 @@ def random_ends(count):
 
 
 def java_project():
-    """Laid out as the Java tool writes it, with every label distinct."""
+    """As the Java tool writes it: each transition has its own label, guard and probability."""
     states = "".join(
         f'\t\t\t<state id="{n}" x="{n % 70 * 130}.0" y="{n // 70 * 120}.0" label="{n}">\n'
         "\t\t\t</state>\n"
         for n in range(STATES)
     )
     transitions = "".join(
-        f'\t\t\t<transition from="{source}" to="{target}" label="a{n}" view-type="0">\n'
-        "\t\t\t</transition>\n"
+        f'\t\t\t<transition from="{source}" to="{target}" prob="{(n + 1) / (TRANSITIONS + 1)}" '
+        f'label="a{n}" guard="x &gt; {n}" view-type="0">\n\t\t\t</transition>\n'
         for n, (source, target) in random_ends(TRANSITIONS)
     )
     return (
@@ -41,9 +41,28 @@ def aut_file():
     return f"des (0,{AUT_TRANSITIONS},{STATES})\n{''.join(rows)}".encode()
 
 
-def bare_pass(data):
-    for _, element in etree.iterparse(io.BytesIO(data)):
-        element.clear()
+class RowCollector:
+    """The peer: a parser target that keeps each transition's attributes and checks nothing."""
+
+    def __init__(self):
+        self.rows = []
+
+    def start(self, tag, attributes):
+        if tag == "transition":
+            get = attributes.get
+            self.rows.append((get("from"), get("to"), get("label"), get("guard"), get("prob")))
+
+    def close(self):
+        return self.rows
+
+
+@gc_paused()
+def collect_rows(data):
+    return etree.fromstring(data, etree.XMLParser(target=RowCollector()))
+
+
+def load(source):
+    return reader_for(source).read(source)
 
 
 def save(module, project):
@@ -67,8 +86,9 @@ def main():
     project, from_aut = lotus_xml.read(xml), aut.read(Source("large.aut", text))
     times = best_times(
         {
-            "bare lxml pass": lambda: bare_pass(xml.data),
-            "XML load": lambda: lotus_xml.read(xml),
+            "lxml target": lambda: collect_rows(xml.data),
+            "XML load": lambda: load(xml),
+            "XML load, and every fraction": lambda: list(load(xml).models[0].probabilities),
             "XML save": lambda: save(lotus_xml, project),
             ".aut load": lambda: aut.read(Source("large.aut", text)),
             ".aut save": lambda: save(aut, from_aut),
@@ -76,8 +96,8 @@ def main():
     )
     print(f"XML: {TRANSITIONS:,} transitions; .aut: {AUT_TRANSITIONS:,}; CPU, best of {ROUNDS}")
     for name, seconds in times.items():
-        ratio = f"{seconds / times['bare lxml pass']:6.2f}x" if "XML" in name else ""
-        print(f"{name:15}{seconds:6.2f} s{ratio}")
+        ratio = f"{seconds / times['lxml target']:6.2f}x" if "XML" in name else ""
+        print(f"{name:30}{seconds:6.2f} s{ratio}")
 
 
 if __name__ == "__main__":

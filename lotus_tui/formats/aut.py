@@ -11,7 +11,6 @@ from itertools import count, islice
 import numpy as np
 
 from lotus_tui.formats.kinds import machines_of
-from lotus_tui.formats.pacing import spans
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError, error_at
 from lotus_tui.model.machine import TAU, Machine
@@ -80,7 +79,7 @@ class _Body:
     def columns(self) -> tuple[Indices, Column[str], Indices]:
         labels: dict[str, int] = defaultdict(count().__next__)
         pieces = [np.zeros((3, 0), np.int32)]
-        for start, stop in spans(self.source, self.start + 1):
+        for start, stop in self.source.blocks(self.start + 1):
             if rows := self._rows(start, stop):
                 sources, written, targets = zip(*rows, strict=True)
                 ends = np.array([sources, targets], np.int64)

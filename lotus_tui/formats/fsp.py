@@ -26,7 +26,6 @@ _LOWER = re.compile(r"[a-z_]\w*", re.ASCII)
 _UPPER = re.compile(r"[A-Z]\w*", re.ASCII)
 _INDEXED = re.compile(rf"([A-Z]\w*)(?:\[(?:{_NUMBER.pattern})\])*", re.ASCII)
 _DECLARED = re.compile(r"\b(?:const|range|set|fluent|assert|constraint)\s+([A-Z]\w*)")
-_STATES_PER_TICK = 4096
 
 
 def read(source: Source) -> Project:
@@ -98,9 +97,7 @@ class _ProcessWriter:
         if self._locals[machine.initial] != self._name:
             yield f"{self._name} = {self._locals[machine.initial]},\n"
         yield self._definition(machine.initial)
-        for state in range(machine.state_count):
-            if state % _STATES_PER_TICK == 0:
-                self._job.tick(f"writing {machine.name}: {state / machine.state_count:.0%}")
+        for state in self._job.each(range(machine.state_count), f"writing {machine.name}"):
             if state != machine.initial:
                 yield f",\n{self._definition(state)}"
         yield f"{self._alphabet_clauses()}.\n"

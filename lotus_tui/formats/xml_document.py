@@ -1,85 +1,145 @@
-"""Parsing the XML itself: safely, a piece at a time, and with errors that have a place."""
+"""The one XML parser, for every XML format: lxml, fed in pieces, with errors that have a place.
+
+No DTD is loaded and no other file is read. Each format refuses entities before it parses.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
-from xml.parsers import expat
 
 from lxml import etree
 
-from lotus_tui.formats.lotus_xml.extras import Element, MisplacedError
-from lotus_tui.formats.lotus_xml.values import FORMAT_VERSION, integer
 from lotus_tui.model.errors import InputError, LimitError
-from lotus_tui.model.source import Source
+from lotus_tui.model.source import BLOCK_SIZE, Source
+
+Element = etree._Element
 
 MAX_DEPTH = 256
 """The limit that libxml2 enforces on nested elements."""
+NO_ENTITIES = "entities are never expanded; remove the DOCTYPE"
 
-_BYTES_AT_ONCE = 1 << 16
 _BARE_AMPERSAND = re.compile(rb"&amp(?!;)")
 _VERBATIM_OR_BARE = re.compile(
     rb"(<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z))|&amp(?!;)", re.S
 )
 _LATE_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(\s++)(<\?xml\s[^>]*>)")
-_NO_DOCTYPE = "a LoTuS project has no DOCTYPE, and entities are never expanded; remove it"
-_OTHER_XML = {
-    "project-msc": "a project of the LoTuS MSC plugin",
-    "xmi": "a UML model in XMI",
-    "svg": "an SVG picture",
-    "html": "a web page",
-    "graphml": "a GraphML graph",
-    "schema": "an XML schema",
-    "scxml": "an SCXML state chart",
-    "structure": "a JFLAP automaton",
-    "nta": "an UPPAAL model",
-}
 
 
-class Spot(NamedTuple):
-    """An element, as the tags that lead to it and the number of earlier elements with them."""
+class ElementError(InputError):
+    """A fault of one element, raised where its document is not at hand."""
+
+    def __init__(self, message: str, element: Element) -> None:
+        super().__init__(message)
+        self.element = element
+
+
+class Address(NamedTuple):
+    """Which element is meant, even after it has been dropped from the tree."""
 
     path: tuple[str, ...]
+    """The tags from the root down to it."""
     number: int = 0
+    """How many earlier elements have that path."""
 
     @staticmethod
-    def of(element: Element) -> Spot:
-        lineage = [element, *element.iterancestors()][::-1]
-        path = tuple(node.tag for node in lineage)
-        alike = lineage[:1]
+    def of(element: Element) -> Address:
+        path = _path(element)
+        alike = [element, *element.iterancestors()][-1:]
         for tag in path[1:]:
             alike = [child for node in alike for child in node.iterchildren(tag)]
-        return Spot(path, alike.index(element))
+        return Address(path, alike.index(element))
 
 
 class Document:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._encoding = "utf-8" if source.encoding else None
-        named = source.text.encode(errors="replace") if source.encoding else source.data
-        self._data = _mended(named)
+    """An XML file. Messages call it `kind`, and say that it begins with `root_tag`."""
 
-    def growing(self, *tags: str) -> Iterator[list[Element]]:
-        """Parses, pausing after each piece to give the elements with `tags` that began in it."""
-        self._check_top()
+    root: Element
+    """Set once the whole file is parsed."""
+
+    def __init__(self, source: Source, kind: str, root_tag: str) -> None:
+        if not source.encoding and b"\0" in source.data[:4]:
+            # Notepad saves as UTF-16 without changing what the file declares.
+            source = replace(source, encoding="utf-16" if source.data[0] else "utf-16-be")
+        self.source = source
+        self.data = _mended(
+            source.text.encode(errors="replace") if source.encoding else source.data
+        )
+        self._kind, self._root_tag = kind, root_tag
+        self._encoding = "utf-8" if source.encoding else None
+
+    @cached_property
+    def head(self) -> Element | None:
+        """The root's start tag and the DOCTYPE above it, even if what follows is broken."""
+        return _first_element(self._parser(), self.data)
+
+    def entities(self) -> dict[str, str | None]:
+        """The text of each entity that the DOCTYPE declares; None for one that names a file."""
+        dtd: Any = None if self.head is None else self.head.getroottree().docinfo.internalDTD
+        declared = () if dtd is None else dtd.entities()
+        return {
+            each.name: None if each.system_url is not None else each.content for each in declared
+        }
+
+    def doctype_error(self, message: str) -> InputError:
+        above = self.data[: max(self.data.find(b"<!DOCTYPE"), 0)]
+        return self.source.error(message, above.count(b"\n") + 1, 1)
+
+    def parse(self, *tags: str) -> Iterator[list[Element]]:
+        """Builds the tree by blocks. Yields the elements with `tags` that began in each block."""
         parser = self._parser(tags)
-        try:
-            for start in range(0, len(self._data), _BYTES_AT_ONCE):
-                self.source.job.tick(f"reading {self.source.file}: {start / len(self._data):.0%}")
-                parser.feed(self._data[start : start + _BYTES_AT_ONCE])
+        with self._syntax_errors():
+            for start in self.source.each(range(0, len(self.data), BLOCK_SIZE)):
+                parser.feed(self.data[start : start + BLOCK_SIZE])
                 yield [element for _, element in parser.read_events()]
-            self.root: Element = parser.close()
-        except etree.XMLSyntaxError as fault:
-            raise self._syntax_error(fault) from None
+            self.root = parser.close()
         yield [element for _, element in parser.read_events()]
 
-    def error(self, message: str, spot: Spot) -> InputError:
-        return self.source.error(message, *self.place_of(spot))
+    def parse_with_lines(self, *names: str) -> Iterator[tuple[Element, int, int]]:
+        """Builds the tree. Yields each element (with one of `names`), its line and its offset.
 
-    def warn(self, message: str, spot: Spot) -> None:
-        self.source.warn(message, self.place_of(spot)[0])
+        lxml knows no column, and no line past 65,535. So each piece that it is fed begins where
+        such an element may, and an element that appears began where the piece did.
+        """
+        data, parser = self.data, self._parser(tuple(f"{{*}}{name}" for name in names) or None)
+        spellings = b"|".join(re.escape(name.encode()) for name in names) or b"[^/!?]"
+        openings = re.finditer(rb"<(?:[^\s<>:/]++:)?(?:%b)" % spellings, data)
+        cuts = [0, *map(re.Match.start, openings), len(data)]
+        line = 1
+        with self._syntax_errors():
+            for start, stop in pairwise(self.source.each(cuts)):
+                try:
+                    for at in range(start, stop, BLOCK_SIZE):
+                        parser.feed(data[at : min(at + BLOCK_SIZE, stop)])
+                finally:  # An element above a syntax error is still yielded.
+                    for _, element in parser.read_events():
+                        yield element, line, start
+                line += data.count(b"\n", start, stop)
+            self.root = parser.close()
+
+    def place_of(self, address: Address) -> tuple[int, int]:
+        """The line and column of an element, found by parsing again as far as it."""
+        earlier = address.number
+        again = copy(self)  # So that `root` stays the tree that is being read.
+        with suppress(InputError):
+            for element, line, offset in again.parse_with_lines():
+                if _path(element) == address.path and (earlier := earlier - 1) < 0:
+                    before = self.data[self.data.rfind(b"\n", 0, offset) + 1 : offset]
+                    return line, len(before.decode("utf-8-sig", "replace")) + 1
+                drop_previous(element)
+        return 1, 1
+
+    def error(self, message: str, address: Address) -> InputError:
+        return self.source.error(message, *self.place_of(address))
+
+    def warn(self, message: str, address: Address) -> None:
+        self.source.warn(message, self.place_of(address)[0])
 
     @contextmanager
     def at(self, element: Element) -> Iterator[None]:
@@ -89,31 +149,11 @@ class Document:
         except (InputError, LimitError) as fault:
             if fault.file:
                 raise
-            culprit = fault.element if isinstance(fault, MisplacedError) else element
-            located = self.error(fault.message, Spot.of(culprit))
+            culprit = fault.element if isinstance(fault, ElementError) else element
+            located = self.error(fault.message, Address.of(culprit))
             fault.file, fault.line, fault.column = located.file, located.line, located.column
             fault.source_line = located.source_line
             raise
-
-    def place_of(self, spot: Spot) -> tuple[int, int]:
-        """Line and column. A second pass with expat, as lxml has neither in a long file."""
-        parser = expat.ParserCreate(self._encoding, namespace_separator="}")
-        path: list[str] = []
-        wanted, earlier, place = [tag.lstrip("{") for tag in spot.path], spot.number, (1, 1)
-
-        def start(tag: str, _: object) -> None:
-            nonlocal earlier, place
-            path.append(tag)
-            if path == wanted and (earlier := earlier - 1) < 0:
-                place = parser.CurrentLineNumber, parser.CurrentColumnNumber + 1
-                raise StopIteration
-
-        parser.StartElementHandler = start
-        parser.EndElementHandler = lambda _: path.pop()
-        # Expat lacks some of the encodings that libxml2 has.
-        with suppress(StopIteration, expat.ExpatError, ValueError, LookupError):
-            parser.Parse(self._data, True)
-        return place
 
     def _parser(self, tags: tuple[str, ...] | None = None) -> Any:
         return etree.XMLPullParser(
@@ -126,73 +166,77 @@ class Document:
             collect_ids=False,
         )
 
-    def _top(self) -> Element | None:
-        """The outermost element, even if what follows is broken."""
-        parser = self._parser()
-        with suppress(etree.XMLSyntaxError):
-            for start in range(0, len(self._data), 256):
-                parser.feed(self._data[start : start + 256])
-                for _, element in parser.read_events():
-                    return element  # type: ignore[no-any-return]
-        return next((element for _, element in parser.read_events()), None)
+    @contextmanager
+    def _syntax_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except etree.XMLSyntaxError as fault:
+            line, column = fault.position
+            said = re.sub(r",? line \d+, column \d+$", "", fault.msg or "")
+            message = self._explained(said.strip().partition("\n")[0])
+            raise self.source.error(message, max(line, 1), max(column, 1)) from None
 
-    def _check_top(self) -> None:
-        top = self._top()
-        has_doctype = b"<!DOCTYPE" in self._data if top is None else _has_doctype(top)
-        if top is not None and top.tag != "project":
-            raise self.error(_not_a_project(top.tag), Spot.of(top))
-        if has_doctype:
-            above = self._data[: max(self._data.find(b"<!DOCTYPE"), 0)]
-            raise self.source.error(_NO_DOCTYPE, above.count(b"\n") + 1, 1)
-        if top is not None:
-            with self.at(top):
-                version = integer("tui-format", top.get("tui-format", "1"))
-                if version > FORMAT_VERSION:
-                    raise InputError(
-                        f"this file is in format {version}, from a newer lotus-tui; this one "
-                        f"reads up to format {FORMAT_VERSION}, so upgrade it"
-                    )
-
-    def _syntax_error(self, fault: etree.XMLSyntaxError) -> InputError:
-        line, column = fault.position
-        said = re.sub(r",? line \d+, column \d+$", "", fault.msg or "").strip().partition("\n")[0]
-        if not self._data.removeprefix(b"\xef\xbb\xbf").strip():
-            message = "the file is empty; a LoTuS project is XML that begins with <project>"
-        elif re.search("encoding|UTF-8|Char 0x0 ", said, re.I):
-            message = (
+    def _explained(self, said: str) -> str:
+        """What to tell the user, given libxml2's message."""
+        kind, root = self._kind, self._root_tag
+        if not self.data.removeprefix(b"\xef\xbb\xbf").strip():
+            return f"the file is empty; {kind} is XML that begins with <{root}>"
+        if "Unsupported encoding" in said:
+            return "its encoding is unknown; name one, as in --encoding utf-8"
+        if re.search("encoding|UTF-8|Char 0x0 ", said, re.I):
+            return (
                 "the text is not in the encoding that the file declares; name the real one, "
-                "as in --encoding cp1252 for a file that the Java tool saved on Windows"
+                "as in --encoding cp1252 for a file saved on Windows"
             )
-        elif "depth" in said:
-            message = f"elements are nested more than {MAX_DEPTH} deep, which is the limit"
-        elif re.search("Start tag expected|Document is empty", said):
-            message = "a LoTuS project begins with <?xml or <project; remove any text above that"
-        elif "ntity" in said:
-            message = f"this is not well-formed XML ({said}); write an ampersand as &amp;"
-        elif "Unescaped '<'" in said:
-            message = "a value cannot hold <; write it as &lt;, or add the missing quote before it"
-        else:
-            message = f"this is not well-formed XML: {said}"
-        return self.source.error(message, max(line, 1), max(column, 1))
+        if "depth" in said:
+            return f"elements are nested more than {MAX_DEPTH} deep, which is the limit"
+        if re.search("Start tag expected|Document is empty", said):
+            return f"{kind} begins with <?xml or <{root}; remove any text above that"
+        if "ntity" in said:
+            return f"this is not well-formed XML ({said}); write an ampersand as &amp;"
+        if "Unescaped '<'" in said:
+            return "a value cannot hold <; write it as &lt;, or add the missing quote before it"
+        return f"this is not well-formed XML: {said}"
+
+
+def root_name(start: str) -> str:
+    """The local name of the root element, given how a file begins; "" if there is none."""
+    parser = etree.XMLPullParser(("start",), encoding="utf-8", recover=True, resolve_entities=False)
+    root = _first_element(parser, _mended(start.encode()))
+    return "" if root is None else local_name(root.tag).rpartition(":")[2]
+
+
+def local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
+
+
+def drop_previous(element: Element) -> None:
+    """Frees the siblings above `element`, so that a large file never exists as a whole tree."""
+    parent = element.getparent()
+    while parent is not None and element.getprevious() is not None:
+        del parent[0]
+
+
+def _path(element: Element) -> tuple[str, ...]:
+    return tuple(node.tag for node in [element, *element.iterancestors()][::-1])
+
+
+def _first_element(parser: Any, data: bytes) -> Element | None:
+    # The pieces are small, so that parsing stops before an entity can be expanded far.
+    with suppress(etree.XMLSyntaxError):
+        for start in range(0, len(data), 256):
+            parser.feed(data[start : start + 256])
+            for _, element in parser.read_events():
+                return element  # type: ignore[no-any-return]
+    return next((element for _, element in parser.read_events()), None)
 
 
 def _mended(data: bytes) -> bytes:
-    """Without the two faults that have one meaning. Every element stays on its line."""
+    """With the declaration first, `&amp` completed, and LF for CR. No element changes line."""
+    if b"\r" in data and b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     if late := _LATE_DECLARATION.match(data):
         data = late[2] + late[1] + data[late.end() :]
     if b"&" in data and _BARE_AMPERSAND.search(data):  # The Java tool writes `&` so.
         data = _VERBATIM_OR_BARE.sub(lambda found: found[1] or b"&amp;", data)
     return data
-
-
-def _has_doctype(top: Element) -> bool:
-    return bool(top.getroottree().docinfo.doctype)  # type: ignore[attr-defined]
-
-
-def _not_a_project(tag: str) -> str:
-    space, _, name = tag.lstrip("{").rpartition("}")
-    if looks_like := "a Maven build file" if "maven" in space else _OTHER_XML.get(name.lower()):
-        return f"this looks like {looks_like}, not a LoTuS project, which begins with <project>"
-    if name.lower() == "project":
-        return "a LoTuS project begins with <project>, in small letters and with no xmlns"
-    return f"this is XML that begins with <{name}>; a LoTuS project begins with <project>"

@@ -1,8 +1,10 @@
-"""What a reader is given, and what a writer is told."""
+"""`Source`, the file that a format's reader is given, and `Output`, the options of its writer."""
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -12,6 +14,9 @@ from lotus_tui.model.errors import InputError, LimitError, Span
 from lotus_tui.model.job import Job
 
 T = TypeVar("T")
+
+BLOCK_SIZE = 1 << 16
+"""How many characters or bytes a reader takes at a time."""
 
 
 @dataclass
@@ -64,6 +69,18 @@ class Source:
         """`Job.each`, with progress that names this file."""
         return self.job.each(items, f"{doing} {self.file}")
 
+    def report(self, done: int, total: int, doing: str = "reading") -> None:
+        """A checkpoint, for a reader that knows how far it is but has no items to count."""
+        self.job.tick(f"{doing} {self.file}: {done / total:.0%}")
+
+    def blocks(self, start: int) -> Iterator[tuple[int, int]]:
+        """The start and stop of each block of whole lines from `start` on, with checkpoints."""
+        while start < len(self.text):
+            self.report(start, len(self.text))
+            stop = end_of_block(self.text, start)
+            yield start, stop
+            start = stop
+
     def warn(self, message: str, line: int | None = None) -> None:
         self.job.warn(message, Span(self.file, line or None))
 
@@ -89,6 +106,22 @@ class Output:
     """A writer adds to these, and they are written with its own text."""
 
 
+def end_of_block(text: str, start: int) -> int:
+    return text.find("\n", start + BLOCK_SIZE) + 1 or len(text)
+
+
+@contextmanager
+def gc_paused() -> Iterator[None]:
+    """Reading makes millions of objects that stay, and the collector would keep scanning them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _with_plain_lines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -98,7 +131,7 @@ def _lines(text: str, most: int = -1) -> list[str]:
 
 
 UNSEEN = "\u200b\u2060\ufeff\x1a"
-"""What copying from a page, or joining files, leaves at the edge of a line or a cell."""
+"""Invisible characters that copying or joining files leaves at the edge of a line or a cell."""
 
 
 def check_is_text(source: Source) -> None:

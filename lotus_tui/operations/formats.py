@@ -27,7 +27,7 @@ register_format(
     [".xml"],
     read=late("lotus_xml", "read"),
     write=late("lotus_xml", "write"),
-    signature=r"(?s)\A\s*<(?:.*?<)??project[\s>]",
+    xml_root="project",
 )
 register_format(
     "Aldebaran",
@@ -103,7 +103,8 @@ register_format("text picture", [".txt"], write=late("text_picture", "write"))
 
 
 _MSCGEN = r"\A(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+(?:msc|xu)\s*\{"
-_XMI = r"\A(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<[^>]*\s(?:xmi[.:]version|xmlns:xmi)\s*="
+# A UML 2 file may leave out <XMI> and begin with its outermost element.
+_XMI_ROOTS = "XMI|Model|Package|Profile|Component|Class|Collaboration|Interaction"
 _PLANTUML = r"\A(?:\s|(?:['#]|title\s).*|/'(?s:.*?)'/)*+(?:@start[a-z]+|participant\s.*\n.*\n)"
 _MERMAID = (
     r"\A\s*+(?:```mermaid\s*+)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+sequenceDiagram\b"
@@ -111,7 +112,7 @@ _MERMAID = (
 
 
 register_format(
-    "UML in XMI", [".xmi", ".uml"], read=late("diagrams.xmi", "read"), signature=f"(?s){_XMI}"
+    "UML in XMI", [".xmi", ".uml"], read=late("diagrams.xmi", "read"), xml_root=_XMI_ROOTS
 )
 register_format(
     "PlantUML sequence diagram",

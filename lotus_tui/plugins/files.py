@@ -18,7 +18,7 @@ from lotus_tui.formats.kinds import check_holds_a_model
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Model, Project, compiled
-from lotus_tui.model.source import Companion, Output, Source
+from lotus_tui.model.source import Companion, Output, Source, gc_paused
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 
@@ -70,16 +70,36 @@ def _sibling(path: Path, extension: str) -> Path:
 
 
 def reader_for(source: Source) -> Format:
+    """The format of a file. Its `read` pauses garbage collection while it runs."""
+    found = _recognised(source)
+    assert found.read is not None
+    return found._replace(read=gc_paused()(found.read))
+
+
+def _recognised(source: Source) -> Format:
+    """By root element or signature, trying the extension's formats first; else by extension."""
     readable = [each for each in registry().formats.values() if each.read]
     named = [each for each in readable if Path(source.file).suffix.lower() in each.extensions]
     # Signatures are ASCII, so this reading suits any encoding that extends ASCII.
     start = source.data[:_SIGNATURE_BYTES].decode("ascii", "ignore")
+    root = _xml_root(start)
     for candidate in [*named, *readable]:
+        if root and candidate.xml_root and re.fullmatch(candidate.xml_root, root):
+            return candidate
         if candidate.signature and re.search(candidate.signature, start):
             return candidate
     if named:
         return named[0]
     raise source.error(f"not a format that can be read; those are {_described(readable)}")
+
+
+def _xml_root(start: str) -> str:
+    if not start.lstrip().startswith("<"):
+        return ""
+    # Imported late, so that other formats do not wait for lxml.
+    from lotus_tui.formats.xml_document import root_name
+
+    return root_name(start)
 
 
 def writer_for(path: Path) -> Format:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.builder import ChartBuilder, project_of, statement_in
-from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
@@ -35,7 +34,6 @@ _DECORATION = re.compile(
 _OTHER_KINDS = r"(?i).*graph|gantt|pie|journey|mindmap|timeline|C4.*|.*(Diagram|Chart|-beta).*"
 
 
-@no_collection()
 def read(source: Source) -> Project:
     check_text(source)
     builders: list[ChartBuilder] = []

@@ -1,166 +1,118 @@
-"""mscgen, with the inline expressions of its Xù dialect."""
+"""mscgen, with the inline expressions of its Xù dialect. The syntax is in `mscgen.lark`."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from pathlib import Path
 
-from lotus_tui.formats.chart_source import check_text
+from lark import Token, Tree
+
+from lotus_tui.formats.chart_source import MAX_DEPTH, check_text
 from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, project_of
-from lotus_tui.formats.pacing import no_collection, report
-from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.errors import suggestion
+from lotus_tui.model.grammar import Grammar, Node, limit_at, part_of, tokens_of
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
-_TOKEN = re.compile(
-    r"(?P<gap>\s+|(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))"
-    r'|"(?P<string>(?s:\\.|[^"\\])*+)"'
-    r"|(?P<spacer>\.\.\.|---|\|\|\|)"
-    r"|(?P<both><<=>>|<<>>|<->|<=>|<:>|--|==|\.\.|::)"
-    r"|(?P<right>=>>|->|=>|>>|:>|-[xX])"
-    r"|(?P<left><<=|<-|<=|<<|<:|[xX]-(?![->xX]))"
-    r"|(?P<word>[0-9]+\.[0-9]+|\w+)|(?P<sign>.)"
+_GRAMMAR = Grammar(
+    Path(__file__).with_name("mscgen.lark"),
+    described=dict.fromkeys(["WORD", "STRING", "STAR"], "a name")
+    | {"ARROW": "an arrow", "BOX": "", "SPACER": "", "TRAILER": ""},
+    hints={"['\u2018\u201c]": 'write "straight" double quotes'},
+    opening="an option, an entity or an arc",
 )
-_TOKENS_A_TICK = 4096
+_BRACE = re.compile(r'"(?s:\\.|[^"\\])*+"?|(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z)|([{}])')
 _BOXES = ("box", "rbox", "abox", "note")
-_EXPRESSIONS = "alt opt loop par break critical neg assert seq strict ignore consider exc ref else"
+_UNDIRECTED = ("--", "==", "..", "::")
 
 
-class Token(NamedTuple):
-    kind: str
-    text: str
-    line: int
-    column: int
-
-
-@no_collection()
 def read(source: Source) -> Project:
     check_text(source)
-    return project_of(source, [_Parser(source).builder()])
+    _check_depth(source)
+    tree = _GRAMMAR.parse(source, source.job)
+    reader = _Reader(source)
+    reader.statements(tree)
+    if not reader.builder.instances:
+        raise source.error("there is no sequence diagram here: no entity or arc", 1, 1)
+    for trailer in tokens_of(tree, "TRAILER"):
+        if not trailer.startswith(";"):
+            reader.builder.skip("what follows the chart's closing brace", trailer.line or 1)
+    return project_of(source, [reader.builder])
 
 
-def _tokens(source: Source) -> list[Token]:
-    text = source.text
-    tokens, line, line_start = [], 1, 0
-    for number, found in enumerate(_TOKEN.finditer(text)):
-        if number % _TOKENS_A_TICK == 0:
-            report(source, found.start(), len(text))
-        kind = str(found.lastgroup)
-        if kind != "gap":
-            tokens.append(Token(kind, found[kind], line, found.start() - line_start + 1))
-        if "\n" in found[0]:
-            line, line_start = line + found[0].count("\n"), text.rfind("\n", 0, found.end()) + 1
-    return [*tokens, Token("end", "", line, len(text) - line_start + 1)]
+def _check_depth(source: Source) -> None:
+    depth = -1  # The chart's own braces do not count.
+    for found in _BRACE.finditer(source.text):
+        depth += {"{": 1, "}": -1}.get(found[1], 0)
+        if depth > MAX_DEPTH:
+            raise limit_at(source, found.start(), f"fragments are nested more than {MAX_DEPTH} deep")
 
 
-class _Parser:
+def _text(token: Token) -> str:
+    return token[1:-1] if token.type == "STRING" else str(token)
+
+
+def _label(statement: Node) -> str:
+    label = ""
+    attributes = part_of(statement, "attributes")
+    for attribute in attributes.find_data("attribute") if attributes else ():
+        key, _, value = map(_text, tokens_of(attribute))
+        label = value if key.lower() == "label" else label
+    return label.replace("\\n", " ").replace('\\"', '"')
+
+
+class _Reader:
+    """Adds the statements of a parse tree to a chart."""
+
     def __init__(self, source: Source) -> None:
+        self.builder = ChartBuilder(source)
         self._source = source
-        self._waiting = _tokens(source)[::-1]
-        self._builder = ChartBuilder(source)
         self._declared: list[str] = []
 
-    def builder(self) -> ChartBuilder:
-        if self._next.text.lower() not in ("msc", "xu"):
-            raise self._expected("'msc {', which begins an mscgen chart")
-        self._waiting.pop()
-        self._need("{")
-        self._body()
-        if not self._builder.instances:
-            raise self._source.error("there is no sequence diagram here: no entity or arc", 1, 1)
-        if self._next.kind != "end" and not self._took(";"):
-            self._builder.skip("what follows the chart's closing brace", self._next.line)
-        return self._builder
+    def statements(self, body: Node) -> None:
+        for statement in self._source.job.each(body.children):
+            if isinstance(statement, Tree):
+                self._statement(statement)
 
-    @property
-    def _next(self) -> Token:
-        return self._waiting[-1]
+    def _statement(self, statement: Node) -> None:
+        tokens, label = tokens_of(statement), _label(statement)
+        first, last, line = _text(tokens[0]), _text(tokens[-1]), tokens[0].line or 1
+        match statement.data:
+            case "option" if first.lower() == "title":
+                self.builder.name = last
+            case "entity":
+                self.builder.instance(first)
+                self._declared.append(first)
+            case "arc":
+                self._arc(first, tokens[1], last, label)
+            case "box":
+                self._box(tokens[1].lower(), part_of(statement, "body"), label, line)
+            case "spacer" if first == "---" and self.builder.open_boxes:
+                self.builder.divide("---", label, line)
 
-    def _expected(self, what: str) -> InputError:
-        token = self._next
-        met = "the end of the text" if token.kind == "end" else repr(token.text[:40])
-        if token.kind == "sign" and token.text in "'\u2018\u201c":
-            met += '; write "straight" double quotes'
-        return self._source.error(f"expected {what}, not {met}", token.line, token.column)
-
-    def _at(self, sign: str) -> bool:
-        return self._next[:2] == ("sign", sign)
-
-    def _took(self, sign: str) -> bool:
-        return self._at(sign) and bool(self._waiting.pop())
-
-    def _need(self, sign: str) -> None:
-        if not self._took(sign):
-            raise self._expected(repr(sign))
-
-    def _name(self) -> str:
-        if self._next.kind not in ("word", "string") and not self._at("*"):
-            raise self._expected("a name")
-        return self._waiting.pop().text
-
-    def _body(self) -> None:
-        while not self._took("}"):
-            self._source.job.tick()
-            self._statement()
-            if not (self._took(",") or self._at("}")):
-                self._need(";")
-
-    def _statement(self) -> None:
-        line = self._next.line
-        if self._next.kind == "spacer":
-            is_divider, label = self._waiting.pop().text == "---", self._label()
-            if is_divider and self._builder.open_boxes:
-                self._builder.divide("---", label, line)
-            return
-        left = self._name()
-        word = self._next.text.lower() if self._next.kind == "word" else ""
-        if self._took("="):
-            value = self._name()
-            if left.lower() == "title":
-                self._builder.name = value
-        elif self._next.kind in ("left", "right", "both"):
-            self._arc(left, self._waiting.pop(), self._name(), self._label())
-        elif word in _BOXES or word in _EXPRESSIONS.split():
-            self._waiting.pop()
-            self._name()
-            self._box(word, self._label(), line)
-        else:
-            self._builder.instance(left)
-            self._declared.append(left)
-            self._label()
-
-    def _label(self) -> str:
-        attributes = {}
-        if self._took("["):
-            while not self._took("]"):
-                key = self._name().lower()
-                self._need("=")
-                attributes[key] = self._name()
-                self._took(",")
-        return attributes.get("label", "").replace("\\n", " ").replace('\\"', '"')
-
-    def _box(self, word: str, label: str, line: int) -> None:
-        if self._took("{"):
-            self._builder.open(word, label, line)
-            self._body()
-            self._builder.close(line)
+    def _box(self, word: str, body: Node | None, label: str, line: int) -> None:
+        if body:
+            self.builder.open(word, label, line)
+            self.statements(body)
+            self.builder.close(line)
         elif word not in _BOXES:
-            self._builder.skip(f"the {word} {label!r}", line)
+            self.builder.skip(f"the {word} {label!r}", line)
 
     def _arc(self, left: str, arrow: Token, right: str, label: str) -> None:
-        builder, line = self._builder, arrow.line
-        if arrow.kind == "both" and not arrow.text.startswith("<"):
+        builder, line = self._builder, arrow.line or 1
+        if arrow in _UNDIRECTED:
             builder.skip(f"the line between {left} and {right}, which has no direction", line)
             return
-        start, end = (right, left) if arrow.kind == "left" else (left, right)
+        to_left, to_right = arrow[0] in "<xX", arrow[-1] in ">xX"
+        start, end = (left, right) if to_right else (right, left)
         if start == "*":
             raise self._source.error("'*' can only receive", line, arrow.column)
-        if arrow.kind == "both":
+        if to_left and to_right:
             self._source.warn(f"this two-headed arrow is read as going to {end}", line)
         sender = self._entity(start, line)
         others = [name for name in builder.instances if name != sender]
         for receiver in others if end == "*" else [self._entity(end, line)]:
-            builder.message(sender, NOWHERE if "x" in arrow.text.lower() else receiver, label, line)
+            builder.message(sender, NOWHERE if "x" in arrow.lower() else receiver, label, line)
 
     def _entity(self, name: str, line: int) -> str:
         known = len(self._builder.instances)

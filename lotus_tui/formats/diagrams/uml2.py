@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lotus_tui.formats.diagrams.builder import NOWHERE, Box, Branch, ChartBuilder, halves
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
-from lotus_tui.formats.lotus_xml.extras import Element
+from lotus_tui.formats.xml_document import Element
 from lotus_tui.model.chart import ENVIRONMENT, Event
 
 _SKIPPED = {

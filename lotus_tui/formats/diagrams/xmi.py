@@ -5,7 +5,6 @@ from __future__ import annotations
 from lotus_tui.formats.diagrams import uml1, uml2
 from lotus_tui.formats.diagrams.builder import project_of
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, tag_of
-from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
@@ -19,7 +18,6 @@ _OTHER_CONTENT = {
 }
 
 
-@no_collection()
 def read(source: Source) -> Project:
     model = XmiModel(source)
     builders = [*uml1.builders(model), *uml2.builders(model)]

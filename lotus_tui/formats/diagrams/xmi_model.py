@@ -6,40 +6,28 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote_plus
 
-from lxml import etree
-
-from lotus_tui.formats.lotus_xml.extras import Element
-from lotus_tui.formats.xml_document import Document
-from lotus_tui.model.errors import InputError
+from lotus_tui.formats.xml_document import NO_ENTITIES, Document, Element, local_name
 from lotus_tui.model.source import Source
 
 _BEGINS_A_TAG = re.compile(rb"[^\w<]{0,99}<")
 
 
-class _XmiDocument(Document):
-    def _check_top(self) -> None:
-        """Older tools name a DTD, which is never loaded; none declares an entity."""
-        top = self._top()
-        if top is None and not _BEGINS_A_TAG.match(self.source.data):
-            raise self.source.error("this is not XML, so it holds no UML model in XMI", 1, 1)
-        declared = None if top is None else top.getroottree().docinfo.internalDTD
-        if declared is not None and declared.entities():  # type: ignore[attr-defined]
-            raise self.source.error("entities are never expanded; remove the DOCTYPE", 1, 1)
-
-    def _syntax_error(self, fault: etree.XMLSyntaxError) -> InputError:
-        error = super()._syntax_error(fault)
-        error.message = error.message.partition(" for a file that the Java tool")[0]
-        error.message = error.message.replace("a LoTuS project", "XMI").replace("<project", "<XMI")
-        return error
+def _parsed(source: Source) -> Element:
+    """The root. Older tools name a DTD, which is never loaded; none declares an entity."""
+    document = Document(source, "XMI", "XMI")
+    if document.head is None and not _BEGINS_A_TAG.match(source.data):
+        raise source.error("this is not XML, so it holds no UML model in XMI", 1, 1)
+    if document.entities():
+        raise document.doctype_error(NO_ENTITIES)
+    for _ in document.parse("XMI"):
+        pass
+    return document.root
 
 
 class XmiModel:
     def __init__(self, source: Source) -> None:
         self.source = source
-        document = _XmiDocument(source)
-        for _ in document.growing("XMI"):
-            pass
-        self.root = document.root
+        self.root = _parsed(source)
         self._defined = {key: each for each in self.within(self.root) if (key := id_of(each))}
         self._by_kind: dict[str, list[Element]] = {}
         for each in source.each(list(self._defined.values()), "searching"):
@@ -93,7 +81,7 @@ class XmiModel:
 
 
 def tag_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
+    return local_name(element.tag)
 
 
 def id_of(element: Element) -> str:

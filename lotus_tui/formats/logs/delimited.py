@@ -10,8 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, chain, compress, islice
 from typing import NamedTuple
 
-from lotus_tui.formats.pacing import end_of_span, report
-from lotus_tui.model.source import UNSEEN, Source
+from lotus_tui.model.source import UNSEEN, Source, end_of_block
 
 SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]
@@ -99,8 +98,8 @@ class Sheet(NamedTuple):
         declaration = _DECLARATION.match(text)
         start = declaration.end() - 1 if declaration else 0
         while start < len(text):
-            report(self.source, start, len(self.source.text))
-            stop = end_of_span(text, start)
+            self.source.report(start, len(self.source.text))
+            stop = end_of_block(text, start)
             if text.find('"', start, stop) >= 0:
                 stop = _end_of_rows(text, start, self.separator)
             yield _trimmed(text[start:stop], self.separator)

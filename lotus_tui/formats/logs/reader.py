@@ -17,10 +17,9 @@ from lotus_tui.formats.logs.delimited import Sheet, likeliest_sheet, unguarded
 from lotus_tui.formats.logs.layout import find_table
 from lotus_tui.formats.logs.options import Options
 from lotus_tui.formats.logs.table import read_table
-from lotus_tui.formats.pacing import no_collection, report
 from lotus_tui.model.errors import LimitError, error_at, listing
 from lotus_tui.model.log import Case, Log
-from lotus_tui.model.source import Source, check_is_text
+from lotus_tui.model.source import Source, check_is_text, gc_paused
 
 MAX_UNPACKED = 1 << 30
 _UNPACKED_AT_ONCE = 1 << 22
@@ -44,7 +43,7 @@ class Preview:
 
 
 def read(source: Source, options: Options | None = None) -> Log:
-    with no_collection():
+    with gc_paused():
         log = _read(_unpacked(source), options or Options())
     if not log.cases:
         raise source.error("there are no traces in it")
@@ -100,7 +99,7 @@ def _unpacked(source: Source) -> Source:
     try:
         with gzip.open(packed) as file:
             while unpacked.tell() <= MAX_UNPACKED and unpacked.write(file.read(_UNPACKED_AT_ONCE)):
-                report(source, packed.tell(), len(source.data), "unpacking")
+                source.report(packed.tell(), len(source.data), "unpacking")
     except (OSError, EOFError, zlib.error):
         raise source.error("this gzip file is damaged or cut short") from None
     if unpacked.tell() > MAX_UNPACKED:

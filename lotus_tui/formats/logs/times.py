@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache, partial
@@ -102,7 +101,7 @@ def is_date(text: str) -> bool:
 def readings(texts: Sequence[str], wanted: TimeFormat | None, pace: Pace) -> list[Reading]:
     """Those that suit every one of `texts`. With none, the error names the furthest reached."""
     furthest = 0
-    for attempt in (_whole_numbers, _iso, _numbers, _days_with_iso_clocks, _moments):
+    for attempt in (_whole_numbers, _iso, _numbers, _moments):
         try:
             if found := attempt(texts, wanted, pace):
                 return found
@@ -148,28 +147,6 @@ def _number(mark: str, text: str) -> Decimal:
         raise ValueError(text)
     grouping = "," if mark == "point" else "."
     return Decimal(text.replace(grouping, "").replace(",", "."))
-
-
-def _days_with_iso_clocks(
-    texts: Sequence[str], wanted: TimeFormat | None, pace: Pace
-) -> list[Reading]:
-    """A short way for the usual `31/01/2024 14:30:00`: with its day respelt, it is ISO."""
-    found = []
-    for order in () if _is_too_fine(texts) else _orders(wanted):
-        with suppress(ValueError, ArithmeticError):
-            found.append(_of_datetimes(order, list(_respelt(order, pace(texts))), pace))
-    return found
-
-
-def _respelt(order: str, texts: Iterable[str]) -> Iterator[datetime]:
-    iso_day = cache(lambda day: f"{date.fromordinal(_midnight(order, day) // _DAY)} ")
-    parse = datetime.fromisoformat
-    for text in texts:
-        day, _, clock = text.rpartition(" ")
-        # Only with both colons in place: ISO would take 10.30 for a fraction.
-        if clock[2:6:3] not in ("::", ":"):
-            raise ValueError(text)
-        yield parse(iso_day(day) + clock)
 
 
 def _orders(wanted: TimeFormat | None) -> list[str]:

@@ -1,34 +1,26 @@
-"""XES (IEEE 1849). Expat reads it, since it builds no tree and knows every element's line."""
+"""XES event logs (IEEE 1849): a `<log>` of `<trace>`s of `<event>`s, each with keyed values."""
 
 from __future__ import annotations
 
-import codecs
-import re
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
-from xml.parsers import expat
 
 from lotus_tui.formats.logs.events import Events, Group
 from lotus_tui.formats.logs.options import NO_TIME, Options
-from lotus_tui.formats.pacing import CHARACTERS_AT_ONCE, report
-from lotus_tui.model.errors import InputError
+from lotus_tui.formats.xml_document import (
+    NO_ENTITIES,
+    Address,
+    Document,
+    Element,
+    drop_previous,
+    local_name,
+)
 from lotus_tui.model.log import Log
 from lotus_tui.model.source import Source
 
 NAME, TIME, STAGE = "concept:name", "time:timestamp", "lifecycle:transition"
-_IN_LOG, _IN_TRACE, _IN_EVENT = 2, 3, 4
-# Expat has no codec for most encodings other than Unicode's.
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["'](?!(?i:utf-))([\w.-]+)""")
-
-
-@dataclass
-class _Trace:
-    line: int
-    first_event: int
-    name: str = ""
 
 
 def read_xes(source: Source, options: Options) -> Log:
@@ -44,124 +36,78 @@ def read_xes(source: Source, options: Options) -> Log:
         groups = events.by_time(groups, options.time_format)
     elif options.time is None:
         _warn_of_disorder(events, groups)
-    heads = [(trace.name, trace.line) for trace in reader.traces]
-    return Log(source.file, events.cases(heads, groups), "XES")
+    return Log(source.file, events.cases(reader.heads, groups), "XES")
 
 
 class _Reader:
+    """An element is read when the next one begins, since only then is it known to be whole."""
+
     def __init__(self, source: Source, case_key: str, activity_key: str, time_key: str) -> None:
-        self.traces: list[_Trace] = []
+        self.heads: list[tuple[str, int]] = []
+        """The name and the line of each trace."""
         self._source = source
         self._case_key, self._activity_key, self._time_key = case_key, activity_key, time_key
         self._events = Events(source)
-        self._in_trace = False
-        self._ended: list[str] = []
-        # Notepad saves as UTF-16 without changing what the file declares.
-        self._parser = expat.ParserCreate("UTF-16" if b"\0" in source.data[:4] else None)
+        self._starts: list[int] = []
 
     def read(self) -> tuple[Events, Sequence[Group]]:
-        self._parse()
+        """All the events, and the numbers of those of each trace."""
+        self._parse(_document(self._source))
         events = self._events
         if "" in events.actions:
             raise self._source.error(
                 f"this event has no {self._activity_key!r}; --activity names another key",
                 events.lines[events.actions.index("")],
             )
-        starts = [*(trace.first_event for trace in self.traces), len(events.actions)]
-        return events, [range(*ends) for ends in pairwise(starts)]
+        return events, [range(*ends) for ends in pairwise([*self._starts, len(events.actions)])]
 
-    def _parse(self) -> None:
-        parser = self._parser
-        parser.StartElementHandler = self._start_handler()
-        parser.EndElementHandler = self._ended.append
-        parser.EntityDeclHandler = self._on_entity
-        try:
-            content = _content(self._source)
-            for start in range(0, len(content), CHARACTERS_AT_ONCE):
-                report(self._source, start, len(content))
-                parser.Parse(content[start : start + CHARACTERS_AT_ONCE])
-            parser.Parse(content[:0], True)
-        except expat.ExpatError as fault:
-            raise self._malformed(expat.ErrorString(fault.code)) from None
-        except (LookupError, ValueError):
-            raise self._error("its encoding is unknown; name one, as in --encoding utf-8") from None
-        finally:
-            # The handlers refer to the parser, which would keep every event until a collection.
-            parser.StartElementHandler = parser.EntityDeclHandler = None
+    def _parse(self, document: Document) -> None:
+        trace = event = None
+        for element, line, _ in document.parse_with_lines("trace", "event"):
+            parent = element.getparent()
+            if parent is trace and local_name(element.tag) == "event":
+                self._add_event(event)
+                event = element
+                self._events.lines.append(line)
+            elif parent is not None and parent.getparent() is None:
+                if local_name(element.tag) == "event":
+                    self._source.warn("left out the events that are in no <trace>")
+                    continue
+                self._add_event(event)
+                self._name_trace(trace)
+                trace, event = element, None
+                drop_previous(trace)
+                self.heads.append(("", line))
+                self._starts.append(len(self._events.lines))
+        self._add_event(event)
+        self._name_trace(trace)
 
-    def _start_handler(self) -> Callable[[str, dict[str, str]], None]:
-        """It runs millions of times, so all that it needs is local, and ends are only counted."""
-        parser, ended, events, intern = self._parser, self._ended, self._events, sys.intern
-        actions, lines, times, stages = events.actions, events.lines, events.times, events.stages
-        activity_key, time_key = self._activity_key, self._time_key
-        started, in_event = 0, False
+    def _add_event(self, event: Element | None) -> None:
+        if event is not None:
+            found = {child.get("key"): child.get("value", "") for child in event}
+            self._events.actions.append(sys.intern(found.get(self._activity_key, "").strip()))
+            self._events.times.append(found.get(self._time_key, "").strip())
+            self._events.stages.append(sys.intern(found.get(STAGE, "").strip()))
+            event.getparent().remove(event)  # type: ignore[union-attr]
 
-        def on_start(tag: str, attributes: dict[str, str]) -> None:
-            nonlocal started, in_event
-            started += 1
-            depth = started - len(ended)
-            if depth < _IN_EVENT:
-                in_event = (
-                    depth == _IN_TRACE
-                    and self._in_trace
-                    and (tag == "event" or tag.endswith(":event"))
-                )
-                if in_event:
-                    actions.append("")
-                    times.append("")
-                    stages.append("")
-                    lines.append(parser.CurrentLineNumber)
-                else:
-                    started = depth
-                    ended.clear()
-                    self._on_other(depth, tag.rpartition(":")[2], attributes)
-            elif in_event and depth == _IN_EVENT:
-                key = attributes.get("key")
-                if key == activity_key:
-                    actions[-1] = intern(attributes.get("value", "").strip())
-                elif key == time_key:
-                    times[-1] = attributes.get("value", "").strip()
-                elif key == STAGE:
-                    stages[-1] = intern(attributes.get("value", "").strip())
-
-        return on_start
-
-    def _on_other(self, depth: int, tag: str, attributes: dict[str, str]) -> None:
-        if depth == _IN_TRACE:
-            if self._in_trace and attributes.get("key") == self._case_key:
-                self.traces[-1].name = self.traces[-1].name or attributes.get("value", "")
-        elif depth == _IN_LOG:
-            self._in_trace = tag == "trace"
-            if self._in_trace:
-                self.traces.append(_Trace(self._parser.CurrentLineNumber, len(self._events.lines)))
-            elif tag == "event":
-                self._source.warn("left out the events that are in no <trace>")
-        elif tag != "log":
-            raise self._error(f"this is not a log: XES starts with <log>, not <{tag}>")
-
-    def _on_entity(self, _name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
-        """One that names another file is passed over, since no handler fetches it."""
-        if value is not None:
-            raise self._error("entities are never expanded; remove the DOCTYPE")
-
-    def _malformed(self, cause: str) -> InputError:
-        error = self._error(f"this is not well-formed XML: {cause}")
-        if "\ufffd" in (error.source_line or ""):
-            error.message += "; if it is not UTF-8, name its encoding, as in --encoding cp1252"
-        return error
-
-    def _error(self, message: str) -> InputError:
-        parser = self._parser
-        return self._source.error(message, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)
+    def _name_trace(self, trace: Element | None) -> None:
+        if trace is not None:
+            names = (child.get("value") for child in trace if child.get("key") == self._case_key)
+            self.heads[-1] = next(filter(None, names), ""), self.heads[-1][1]
 
 
-def _content(source: Source) -> str | bytes:
-    if source.encoding:
-        return source.text
-    declared = _DECLARED_ENCODING.match(source.data)
-    if not declared:
-        return source.data
-    return replace(source, encoding=codecs.lookup(declared[1].decode()).name).text
+def _document(source: Source) -> Document:
+    """Refuses another root, and entities. One that names another file is passed over."""
+    document = Document(source, "XES", "log")
+    for name, text in document.entities().items():
+        if text is not None:
+            raise document.doctype_error(NO_ENTITIES)
+        document.data = document.data.replace(f"&{name};".encode(), b"")
+    head = document.head
+    if head is not None and (tag := local_name(head.tag)) != "log":
+        message = f"this is not a log: XES starts with <log>, not <{tag}>"
+        raise document.error(message, Address.of(head))
+    return document
 
 
 def _warn_of_disorder(events: Events, groups: Sequence[Group]) -> None:

@@ -6,15 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from operator import attrgetter
 
 import numpy as np
 
 from lotus_tui.formats.lotus_xml.composites import SEPARATOR, summary_place
-from lotus_tui.formats.lotus_xml.extras import Element, content_of, including
+from lotus_tui.formats.lotus_xml.extras import content_of, including
 from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, TransitionRows, state_row
 from lotus_tui.formats.nesting import lineages
-from lotus_tui.formats.xml_document import Spot
+from lotus_tui.formats.xml_document import Address, Element
 from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Group, Machine
@@ -47,21 +46,15 @@ class Component:
         """The row of each of the machine's states."""
 
     def machine(self) -> Machine:
-        codes, details = self._transitions.codes, self._transitions.details
-        ends = self._ends(codes[:, :2])
+        table, orders = self._transitions.table()
+        ends = self._ends(np.column_stack([table.source, table.target]))
         state_of = np.full(len(self.rows), -1, np.int32)
         state_of[self.state_rows] = np.arange(len(self.state_rows))
         is_real = state_of[ends].min(axis=1) >= 0
-        actions = self._transitions.actions()
         if not is_real.all():
-            self._absorb_summaries(ends, is_real, actions, codes[:, 3])
-        orders = indices(_order(detail.order) for detail in details)[codes[:, 3]]
+            self._absorb_summaries(ends, is_real, table)
         real = _reordered(np.flatnonzero(is_real), orders[is_real])
         states = [self.rows[row] for row in self.state_rows.tolist()]
-        optional = {
-            name: Column.of(map(attrgetter(name), details)).take(codes[real, 3])
-            for name in ("guard", "probability", "extras")
-        }
         return Machine(
             name=self._name,
             initial=int(state_of[self._initial_row()]) if states else 0,
@@ -69,24 +62,24 @@ class Component:
             kinds=np.array([state.kind for state in states], np.uint8),
             names=Column.of(state.name for state in states),
             looks=Column.of(state.look for state in states),
-            transitions=Transitions(
-                state_of[ends[real, 0]], actions.take(real), state_of[ends[real, 1]], optional
-            ),
+            transitions=table.with_columns(
+                source=state_of[ends[:, 0]], target=state_of[ends[:, 1]]
+            ).take(real),
             groups=tuple(_group(self.rows[row]) for row in self._in_order(composite=True)),
         )
 
     def error(self, message: str, row: int) -> InputError:
-        return self._document.error(message, self._spot(row))
+        return self._document.error(message, self._address(row))
 
-    def _spot(self, row: int) -> Spot:
+    def _address(self, row: int) -> Address:
         inner = row - self._states.count
-        return self._states.spot(row) if inner < 0 else Spot.of(self._inner_groups[inner])
+        return self._states.address(row) if inner < 0 else Address.of(self._inner_groups[inner])
 
     def _rows_by_id(self) -> dict[int, int]:
         row_of: dict[int, int] = {}
         for number, row in enumerate(self.rows):
             if (first := row_of.setdefault(row.id, number)) != number:
-                line, _ = self._document.place_of(self._spot(first))
+                line, _ = self._document.place_of(self._address(first))
                 cause = " (the Java tool does this on grouping in a component never yet reopened)"
                 raise self.error(
                     f"the id {row.id} collides with that of the state on line {line}, so the "
@@ -137,7 +130,7 @@ class Component:
                 f"{self._name} has {len(marked)} initial states "
                 f"({listing(self.rows[row].name for row in marked)}); "
                 f"only the last, {chosen.name!r}, stays initial",
-                self._spot(marked[-1]),
+                self._address(marked[-1]),
             )
         return marked[-1]
 
@@ -151,24 +144,23 @@ class Component:
             raise self._document.error(
                 f'{("from", "to")[end]}="{ids[transition, end]}" names no state of {self._name}; '
                 + (f"its ids are {known}" if known else "it has no <state>"),
-                self._transitions.spot(transition),
+                self._transitions.address(transition),
             )
         if np.array_equal(declared, np.arange(len(declared))):
             return ids
         order = np.argsort(declared)
         return order[np.searchsorted(declared[order], ids)]
 
-    def _absorb_summaries(
-        self, ends: Indices, is_real: Mask, actions: Column[str], details: Indices
-    ) -> None:
-        """Keeps how the summary transitions look, and warns of any that sum up nothing."""
+    def _absorb_summaries(self, ends: Indices, is_real: Mask, table: Transitions) -> None:
+        """Moves each summary transition's extras to its group. Warns of any with no real one."""
+        actions = table.action
         summed_up = self._summed_up(ends, is_real, actions)
         ids = indices(row.id for row in self.rows)[ends]
         lost: dict[int, list[str]] = defaultdict(list)
         for number in sorted(np.flatnonzero(~is_real).tolist(), key=lambda at: ids[at].tolist()):
             source, target = (self.rows[row] for row in ends[number])
             owner = source if source.is_composite else target
-            extras = self._transitions.details[details[number]].extras
+            extras = table.column("extras")[number]
             place = summary_place(source.id, target.id)
             owner.look = replace(owner.look, extras=including(owner.look.extras, place, extras))
             found = summed_up.get((source.id, target.id))
@@ -182,7 +174,7 @@ class Component:
                 f"{counted(len(summaries), 'transition')} ({listing(summaries)}), and may lack "
                 "inner ones too, as the Java tool loses them on saving nested groups; "
                 "draw them again",
-                self._spot(row),
+                self._address(row),
             )
 
     def _summed_up(

@@ -12,7 +12,7 @@ from typing import cast, get_args
 
 import numpy as np
 
-from lotus_tui.formats.lotus_xml.extras import BEFORE, Element, attributes_of, content_of
+from lotus_tui.formats.lotus_xml.extras import BEFORE, attributes_of, content_of
 from lotus_tui.formats.lotus_xml.values import (
     Attributes,
     exact_attribute,
@@ -22,7 +22,7 @@ from lotus_tui.formats.lotus_xml.values import (
     pop_text,
     text_attribute,
 )
-from lotus_tui.formats.xml_document import Document, Spot
+from lotus_tui.formats.xml_document import Address, Document, Element
 from lotus_tui.model.chart import Chart, Notation
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError, listing
@@ -58,15 +58,17 @@ def read_chart(document: Document, element: Element) -> Chart:
         raise InputError(f"a <{CHART}> holds only text; write < as &lt;")
     text = exact_text(element.text or "", attributes.pop("tui-text", None))
     if attributes:
-        document.warn(f"{name}: dropped the attributes {', '.join(attributes)}", Spot.of(element))
+        document.warn(
+            f"{name}: dropped the attributes {', '.join(attributes)}", Address.of(element)
+        )
     chart = parse_chart(name, text, cast("Notation", notation), document.source.job)
     if chart.fault:
         message = f"the chart {name} has a mistake on its line {chart.fault.line}"
-        document.warn(f"{message}: {chart.fault.message}", Spot.of(element))
+        document.warn(f"{message}: {chart.fault.message}", Address.of(element))
     return chart
 
 
-def loosened(comments: list[str]) -> list[str]:
+def unattached(comments: list[str]) -> list[str]:
     """Comments above a chart or variable, for the project to keep: those have no room for them."""
     return [comment.removeprefix(f"{BEFORE}\0") for comment in comments]
 
@@ -95,7 +97,7 @@ def read_variables(
             variables[name] = _pop_value(attributes)
             if attributes or content_of(element):
                 message = f"the variable {name} keeps only its name, type and value"
-                document.warn(message, Spot.of(element))
+                document.warn(message, Address.of(element))
     return tuple(variables.items())
 
 
@@ -129,12 +131,12 @@ def read_program(document: Document, elements: list[Element]) -> Program | None:
 
     if len(elements) > 1:
         message = f"a project has one <{PROGRAM}>; join this one to the first"
-        raise document.error(message, Spot.of(elements[1]))
+        raise document.error(message, Address.of(elements[1]))
     (element,) = elements
     lines = list(element.iterchildren(_LINE))
     with document.at(element):
         if len(content_of(element)) > len(lines):
-            document.warn(f"<{PROGRAM}> keeps only its <{_LINE}>s", Spot.of(element))
+            document.warn(f"<{PROGRAM}> keeps only its <{_LINE}>s", Address.of(element))
         text = "\n".join(pop_text(attributes_of(line), "text") for line in lines)
     return parse_program(text, job=document.source.job)
 
@@ -177,9 +179,11 @@ def read_labels(
             is_known = np.isin(ids, state_ids)
             if unknown := listing(map(str, ids[~is_known].tolist())):
                 message = f"the label {name!r} loses ids that no state has: {unknown}"
-                document.warn(message, Spot.of(element))
+                document.warn(message, Address.of(element))
             if attributes or content_of(element):
-                document.warn(f"the label {name!r} keeps only its name and ids", Spot.of(element))
+                document.warn(
+                    f"the label {name!r} keeps only its name and ids", Address.of(element)
+                )
             labels[name] = Label(name, ids[is_known])
     return tuple(labels.values())
 
@@ -197,7 +201,7 @@ def read_property(document: Document, element: Element) -> Property:
         )
         if attributes or len(content_of(element)) > len(saved.avoid_states + saved.avoid_actions):
             message = "a property keeps only its query, start, after and what it avoids"
-            document.warn(message, Spot.of(element))
+            document.warn(message, Address.of(element))
     return saved
 
 

@@ -1,4 +1,4 @@
-"""Keeping what a file holds that means nothing here, and putting it back.
+"""Unknown attributes, elements and comments: kept as `Extras` on reading, restored on writing.
 
 Some of it lies beside its owner, or on an element that the model has no object for, such as
 `<states>`. The attribute's name or the child's text then begins with that place and a NUL,
@@ -13,14 +13,13 @@ from copy import copy
 from lxml import etree
 
 from lotus_tui.formats.lotus_xml.values import Attributes, escaped
+from lotus_tui.formats.xml_document import Element, ElementError
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.transitions import NO_EXTRAS, Extras
 
-Element = etree._Element
-
 BEFORE, AFTER = "before", "after"
 
-HOMES = {
+_PARENTS = {
     "project": "",
     "component": "<project>",
     "state": "the <states> of a <component>",
@@ -38,19 +37,12 @@ _PREFIXES = {
 }
 
 
-class MisplacedError(InputError):
-    """An element that would be lost from the model if it were kept as an unknown one."""
-
-    def __init__(self, message: str, element: Element) -> None:
-        super().__init__(message)
-        self.element = element
-
-
 def attributes_of(element: Element) -> Attributes:
     return dict(element.items())  # type: ignore[arg-type]
 
 
 def extras_of(unread: Attributes, children: Iterable[str] = ()) -> Extras:
+    """Refuses a known attribute in other letter case, which would be passed over unseen."""
     for name in unread:
         if name not in _MEANINGFUL and name.lower() in _MEANINGFUL:
             raise InputError(f"letter case matters in XML; write {name} as {name.lower()}")
@@ -62,11 +54,11 @@ def kept(node: Element) -> str:
     """An unknown element, a comment or a processing instruction as text."""
     for inner in node.iter("*"):
         name = inner.tag.rpartition("}")[2].lower() if inner.prefix is None else ""
-        if name in HOMES and inner.tag != name:
-            raise MisplacedError(f"write <{name}> in small letters, with no namespace", inner)
-        if name in HOMES:
-            home = f"directly in {HOMES[name]}" if HOMES[name] else "only at the top"
-            raise MisplacedError(f"a <{name}> belongs {home}", inner)
+        if name in _PARENTS and inner.tag != name:
+            raise ElementError(f"write <{name}> in small letters, with no namespace", inner)
+        if name in _PARENTS:
+            home = f"directly in {_PARENTS[name]}" if _PARENTS[name] else "only at the top"
+            raise ElementError(f"a <{name}> belongs {home}", inner)
     # A copy declares only the namespaces that it uses, not all those around it.
     return etree.tostring(copy(node), encoding="unicode", with_tail=False)
 
@@ -84,7 +76,7 @@ class Siblings:
         self.comments: list[str] = []
         """Those that wait to see what follows them."""
 
-    def sift(self, nodes: Iterable[Element]) -> Iterator[tuple[Element, list[str]]]:
+    def known(self, nodes: Iterable[Element]) -> Iterator[tuple[Element, list[str]]]:
         """Each known element, with the comments just above it."""
         for node in nodes:
             if node.tag in self._known:

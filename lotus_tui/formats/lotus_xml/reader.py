@@ -10,9 +10,10 @@ from lxml import etree
 
 from lotus_tui.formats.lotus_xml import extensions, extras, values
 from lotus_tui.formats.lotus_xml.component import Component
-from lotus_tui.formats.lotus_xml.extras import Element, Siblings, attributes_of, extras_of
+from lotus_tui.formats.lotus_xml.extras import Siblings, attributes_of, extras_of
 from lotus_tui.formats.lotus_xml.rows import Rows, StateRows, TransitionRows
-from lotus_tui.formats.xml_document import Document, Spot
+from lotus_tui.formats.xml_document import Address, Document, Element
+from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project, unused_name
 from lotus_tui.model.source import Source
@@ -22,22 +23,35 @@ R = TypeVar("R", bound=Rows)
 
 _LISTS: dict[str, type[Rows]] = {"states": StateRows, "transitions": TransitionRows}
 _EXTENSIONS = ("tui-alphabet", "tui-part", extensions.LABEL, extensions.PROPERTY)
+_NO_DOCTYPE = "a LoTuS project has no DOCTYPE, and entities are never expanded; remove it"
+_OTHER_XML = {
+    "project-msc": "a project of the LoTuS MSC plugin",
+    "xmi": "a UML model in XMI",
+    "svg": "an SVG picture",
+    "html": "a web page",
+    "graphml": "a GraphML graph",
+    "schema": "an XML schema",
+    "scxml": "an SCXML state chart",
+    "structure": "a JFLAP automaton",
+    "nta": "an UPPAAL model",
+}
 
 
 def read(source: Source) -> Project:
-    document = Document(source)
+    document = Document(source, "a LoTuS project", "project")
+    _check_head(document)
     lists = _parse(document)
     root = document.root
     siblings = Siblings("component", extensions.CHART, extensions.VARIABLE, extensions.PROGRAM)
     models: dict[str, Model] = {}
     with document.at(root):
-        known = list(siblings.sift(root))
+        known = list(siblings.known(root))
         attributes = attributes_of(root)
         name = values.pop_text(attributes, "name", source.stem)
         attributes.pop("tui-format", None)
         attributes.pop("version", None)
-        homeless = [c for each, above in known if each.tag != "component" for c in above]
-        loose = [*extensions.loosened(homeless), *siblings.rest(root)]
+        unowned = [c for each, above in known if each.tag != "component" for c in above]
+        loose = [*extensions.unattached(unowned), *siblings.rest(root)]
         own = _with_surroundings(extras_of(attributes, loose), root)
     components = [
         (each, above) for each, above in known if each.tag in ("component", extensions.CHART)
@@ -55,12 +69,41 @@ def read(source: Source) -> Project:
         if model.name in models:
             free = unused_name(model.name, written_names | models.keys())
             message = f"two components are named {model.name!r}; this one is now {free!r}"
-            document.warn(message, Spot.of(element))
+            document.warn(message, Address.of(element))
             model = replace(model, name=free)
         models[model.name] = model
     declared = extensions.read_variables(document, root.iterchildren(extensions.VARIABLE))
     fsp = extensions.read_program(document, list(root.iterchildren(extensions.PROGRAM)))
     return Project(name, tuple(models.values()), own, declared, fsp)
+
+
+def _check_head(document: Document) -> None:
+    """Refuses another root element, a DOCTYPE, and a newer version of the format."""
+    head = document.head
+    if head is None:
+        if b"<!DOCTYPE" in document.data:
+            raise document.doctype_error(_NO_DOCTYPE)
+        return
+    if head.tag != "project":
+        raise document.error(_not_a_project(head.tag), Address.of(head))
+    if head.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+        raise document.doctype_error(_NO_DOCTYPE)
+    with document.at(head):
+        version = values.integer("tui-format", head.get("tui-format", "1"))
+        if version > values.FORMAT_VERSION:
+            raise InputError(
+                f"this file is in format {version}, from a newer lotus-tui; this one "
+                f"reads up to format {values.FORMAT_VERSION}, so upgrade it"
+            )
+
+
+def _not_a_project(tag: str) -> str:
+    space, _, name = tag.lstrip("{").rpartition("}")
+    if looks_like := "a Maven build file" if "maven" in space else _OTHER_XML.get(name.lower()):
+        return f"this looks like {looks_like}, not a LoTuS project, which begins with <project>"
+    if name.lower() == "project":
+        return "a LoTuS project begins with <project>, in small letters and with no xmlns"
+    return f"this is XML that begins with <{name}>; a LoTuS project begins with <project>"
 
 
 def _check_is_ours(document: Document) -> None:
@@ -70,7 +113,7 @@ def _check_is_ours(document: Document) -> None:
             raise document.error(
                 f"this <project> holds <{child.tag}> and no <component>, so it looks like "
                 "another program's file, not a LoTuS project",
-                Spot.of(child),
+                Address.of(child),
             )
 
 
@@ -79,22 +122,23 @@ def _parse(document: Document) -> dict[Element, Rows]:
     lists: dict[Element, Rows] = {}
     earlier: Counter[str] = Counter()
     current: Rows | None = None
-    for begun in document.growing(*_LISTS):
+    for begun in document.parse(*_LISTS):
         for element in begun:
             if [node.tag for node in element.iterancestors()] == ["component", "project"]:
                 if current:
-                    current.harvest(finished=True)
+                    current.read_children(finished=True)
                     earlier[current.element.tag] += current.count
                 kind = _LISTS[element.tag]
                 current = lists[element] = kind(document, element, earlier[element.tag])
         if current:
-            current.harvest(finished=False)
+            current.read_children(finished=False)
     if current:
-        current.harvest(finished=True)
+        current.read_children(finished=True)
     return lists
 
 
 def _with_surroundings(own: Extras, root: Element) -> Extras:
+    """`own`, with the comments and processing instructions above and below the root."""
     above = [extras.kept(node) for node in root.itersiblings(preceding=True)][::-1]
     below = [extras.kept(node) for node in root.itersiblings()]
     own = extras.including(own, extras.BEFORE, extras_of({}, above))
@@ -106,7 +150,7 @@ def _machine(
 ) -> Machine:
     siblings = Siblings(*_LISTS, "tui-group", *_EXTENSIONS)
     found: dict[str, list[tuple[Element, list[str]]]] = defaultdict(list)
-    for child, above in siblings.sift(element):
+    for child, above in siblings.known(element):
         found[child.tag].append((child, above))
     attributes = attributes_of(element)
     name = values.pop_text(attributes, "name") or "Component"
@@ -154,5 +198,5 @@ def _only_list(
 ) -> R:
     if len(found) > 1:
         message = f"a component has one <{kind.tag}s>; join this one to the first"
-        raise document.error(message, Spot.of(found[1][0]))
+        raise document.error(message, Address.of(found[1][0]))
     return cast(R, lists[found[0][0]]) if found else kind(document, etree.Element(f"{kind.tag}s"))

@@ -1,39 +1,42 @@
-"""Taking rows out of a list while the file is being parsed, and the rows of `<states>`.
+"""The rows of `<states>` and `<transitions>`, read while the file is being parsed.
 
 Elements are dropped once read, so a large project never exists as a tree.
 """
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from itertools import count, islice
-from operator import add
-from typing import ClassVar, NamedTuple
+from functools import cache
+from itertools import compress, count, repeat
+from operator import not_
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from lxml import etree
 
 from lotus_tui.formats.lotus_xml import values
 from lotus_tui.formats.lotus_xml.extras import (
-    Element,
     Siblings,
     attributes_of,
     content_of,
     extras_of,
 )
-from lotus_tui.formats.xml_document import Document, Spot
-from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.formats.xml_document import Address, Document, Element
+from lotus_tui.model.column import Column, Indices, OnDemand, indices
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Look
-from lotus_tui.model.transitions import Extras
+from lotus_tui.model.transitions import Extras, Transitions
 
 Children = tuple[str, ...]
+_Others = tuple[Any, ...]
+"""The rest of a transition: the names of its other attributes, its children, then each value."""
+
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U")
 
 
 class Rows(ABC):
@@ -49,30 +52,26 @@ class Rows(ABC):
         self.count = 0
         self._siblings = Siblings(self.tag)
 
-    def spot(self, row: int) -> Spot:
-        return Spot(("project", "component", f"{self.tag}s", self.tag), self.earlier + row)
+    def address(self, row: int) -> Address:
+        return Address(("project", "component", f"{self.tag}s", self.tag), self.earlier + row)
 
     def extras(self) -> Extras:
         return extras_of(attributes_of(self.element), self._siblings.rest(self.element))
 
-    def harvest(self, finished: bool) -> None:
+    def read_children(self, finished: bool) -> None:
         """Reads and drops the children that the parser is done with."""
         ready = len(self.element) if finished else max(len(self.element) - 1, 0)
         with self.document.at(self.element):
-            if self._siblings.comments or not self._add_usual(ready):
-                self._add(*self._with_children(list(self.element)[:ready]))
+            self._add(*self._with_children(list(self.element)[:ready]))
         del self.element[:ready]
 
-    def _add_usual(self, rows: int) -> bool:
-        """A quick way with the first `rows` children. False if they do not allow it."""
-        return False
-
     def _with_children(self, nodes: list[Element]) -> tuple[list[Element], list[Children]]:
+        """The rows among `nodes`, and for each the comments above it and its unknown content."""
         only_rows = len(list(self.element.iterchildren(self.tag))) == len(self.element)
         text = etree.tostring(self.element, method="text", encoding="utf-8", with_tail=False)
         if only_rows and not (text.strip() or any(map(len, nodes)) or self._siblings.comments):
             return nodes, [()] * len(nodes)
-        rows = list(self._siblings.sift(nodes))
+        rows = list(self._siblings.known(nodes))
         return [row for row, _ in rows], [(*above, *content_of(row)) for row, above in rows]
 
     @abstractmethod
@@ -145,150 +144,129 @@ class StateRows(Rows):
             try:
                 self.rows.append(state_row(element, own))
             except InputError as fault:
-                raise self.document.error(fault.message, self.spot(self.count)) from None
+                raise self.document.error(fault.message, self.address(self.count)) from None
             self.count += 1
 
 
-_Unparsed = tuple[tuple[tuple[str, str], ...], Children]
+class _TextColumn:
+    """Builds a column of texts from batches, so that a repeated text is stored once."""
 
-_OPENING = re.compile(r"<transitions[^>]*+>[ \t\n]*+")
-_USUAL_ROW = re.compile(
-    r'<transition from="([0-9]{1,9}+)" to="([0-9]{1,9}+)"'
-    r'( prob="[^"]*+"(?: tui-prob="[^"]*+")?+|) label="([^"]*+)"([^>]*+)>'
-    r"(?:(?<=/>)|[ \t\n]*+</transition>)[ \t\n]*+(?=<)"
-)
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._codes = [indices()]
 
+    def extend(self, texts: list[str]) -> None:
+        first, distinct = len(self._texts), dict.fromkeys(texts)
+        self._texts += distinct
+        if len(distinct) == len(texts):
+            self._codes.append(np.arange(first, len(self._texts), dtype=np.int32))
+        else:
+            code_of = dict(zip(distinct, count(first)))
+            self._codes.append(indices(map(code_of.__getitem__, texts)))
 
-class Details(NamedTuple):
-    """All of a transition but its ends and label. Many transitions share one."""
-
-    guard: str
-    probability: Fraction | None
-    order: int | None
-    extras: Extras
-
-
-def _details(attributes: values.Attributes, children: Children) -> Details:
-    # These two follow from the composite states, and are made afresh on saving.
-    attributes.pop("vID", None)
-    attributes.pop("end", None)
-    return Details(
-        guard=values.pop_text(attributes, "guard"),
-        probability=values.pop_probability(attributes),
-        order=values.pop_integer(attributes, "tui-order"),
-        extras=extras_of(attributes, children),
-    )
+    def column(self) -> Column[str]:
+        codes = np.concatenate(self._codes)
+        # Sorting their hashes shows that texts differ far sooner than a large table would.
+        hashes = np.sort(np.fromiter(map(hash, self._texts), np.int64, len(self._texts)))
+        if (hashes[1:] != hashes[:-1]).all():
+            return Column(codes, tuple(self._texts))
+        return Column.of(self._texts).take(codes)
 
 
 class TransitionRows(Rows):
-    """Each column holds codes, so a repeated value is parsed and stored once."""
+    """Reads transitions a column at a time. Nearly all of a large file's time goes here."""
 
     tag = "transition"
 
     def __init__(self, document: Document, element: Element, earlier: int = 0) -> None:
         super().__init__(document, element, earlier)
-        self._labels: list[str] = []
-        self._details: dict[_Unparsed, int] = defaultdict(count().__next__)
-        self._pieces = [np.empty((0, 4), np.int32)]
+        self._ids = {"from": [indices()], "to": [indices()]}
+        self._texts = {name: _TextColumn() for name in values.TRANSITION_TEXTS}
+        self._others: dict[_Others, int] = defaultdict(count().__next__)
+        self._other_codes = [indices()]
+        self._integer = cache(values.integer)
 
-    @cached_property
-    def codes(self) -> Indices:
-        """Four for each row: the ids of source and target, and codes of label and details."""
-        return np.vstack(self._pieces)
+    def table(self) -> tuple[Transitions, Indices]:
+        """The transitions, between the file's ids; and the `tui-order` of each, or -1."""
+        others = Column(np.concatenate(self._other_codes), list(self._others))
+        parsed = self._parsed(others, _order_and_extras, range(len(others.values)))
+        optional: dict[str, Column[Any]] = {
+            "guard": self._texts["guard"].column(),
+            "probability": self._probabilities(),
+            "extras": Column.of(extras for _, extras in parsed).take(others.codes),
+        }
+        source, target = map(np.concatenate, self._ids.values())
+        table = Transitions(source, self._texts["label"].column(), target, optional)
+        return table, indices(order for order, _ in parsed)[others.codes]
 
-    def actions(self) -> Column[str]:
-        # Sorting their hashes shows that labels differ far sooner than a large table would.
-        hashes = np.sort(np.fromiter(map(hash, self._labels), np.int64, len(self._labels)))
-        if (hashes[1:] != hashes[:-1]).all():
-            return Column(self.codes[:, 2], tuple(self._labels))
-        return Column.of(self._labels).take(self.codes[:, 2])
+    def _probabilities(self) -> Column[Fraction | None]:
+        """Every spelling is checked now, but a fraction is made only when it is asked for."""
+        spellings = self._texts["prob"].column()
+        texts = spellings.values
+        doubtful = compress(count(), map(not_, map(values.SURELY_A_PROBABILITY.fullmatch, texts)))
+        self._parsed(spellings, values.probability, doubtful)
+        fraction = cache(lambda code: values.probability(texts[code]))
+        return Column(spellings.codes, OnDemand(len(texts), fraction))
 
-    @cached_property
-    def details(self) -> list[Details]:
-        parsed: list[Details] = []
-        for attributes, children in self._details:
+    def _parsed(self, column: Column[T], parse: Callable[[T], U], codes: Iterable[int]) -> list[U]:
+        """The values with these codes, parsed. A fault is put at the first row that has it."""
+        parsed = []
+        for code in self.document.source.job.each(codes):
             try:
-                parsed.append(_details(dict(attributes), children))
+                parsed.append(parse(column.values[code]))
             except InputError as fault:
-                row = int(np.argmax(self.codes[:, 3] == len(parsed)))
-                raise self.document.error(fault.message, self.spot(row)) from None
+                row = int(np.argmax(column.codes == code))
+                raise self.document.error(fault.message, self.address(row)) from None
         return parsed
 
     def _add(self, elements: list[Element], children: list[Children]) -> None:
-        if elements:
-            self._append(
-                self._ids(elements, "from"),
-                self._ids(elements, "to"),
-                list(map(_label, elements)),
-                indices(map(self._details_code, elements, children)),
-            )
+        texts = {name: np.full(len(elements), "", object) for name in self._texts}
+        ids = {name: np.full(len(elements), None, object) for name in self._ids}
+        other_codes = np.empty(len(elements), np.int32)
+        for rows, columns in self._attribute_columns(elements):
+            for name, column in ids.items():
+                column[rows] = columns.pop(name, None)
+            for name, column in texts.items():
+                column[rows] = values.pop_column(columns, name, len(rows))
+            contents = map(children.__getitem__, rows.tolist())
+            others = zip(repeat(tuple(columns)), contents, *columns.values())
+            other_codes[rows] = indices(map(self._others.__getitem__, others))
+        for name, column in ids.items():
+            self._ids[name].append(self._integers(name, column.tolist()))
+        for name, column in texts.items():
+            self._texts[name].extend(column.tolist())
+        self._other_codes.append(other_codes)
         self.count += len(elements)
 
-    def _add_usual(self, rows: int) -> bool:
-        """Takes whole columns, if every row is as the Java tool and we write it.
+    def _attribute_columns(
+        self, elements: list[Element]
+    ) -> Iterator[tuple[Indices, dict[str, values.Texts]]]:
+        """For each set of rows with the same attribute names: their numbers, and their columns."""
+        # One XPath call gives every value far sooner than asking each element does.
+        flat = np.array(self.element.xpath("transition/@*", smart_strings=False), object)
+        layouts: Column[Any] = Column.of(map(tuple, map(Element.keys, elements)))
+        widths = indices(map(len, layouts.values))[layouts.codes]
+        starts = np.cumsum(widths) - widths
+        for code, names in enumerate(layouts.values):
+            rows = np.flatnonzero(layouts.codes == code)
+            yield rows, {name: flat[starts[rows] + at] for at, name in enumerate(names)}
 
-        lxml spells parsed elements in one way only, and splitting that text is quicker than
-        making an object of each element.
-        """
-        text = etree.tostring(self.element, encoding="unicode", with_tail=False)
-        pieces = _USUAL_ROW.split(text)
-        step = _USUAL_ROW.groups + 1
-        gaps, sources, targets, before, labels, after = (
-            pieces[group : rows * step : step] for group in range(step)
-        )
-        if not 0 < rows == len(labels) or " tui-label=" in text:
-            return False
-        if any(gaps[1:]) or not _OPENING.fullmatch(gaps[0]):
-            return False
-        if "&" in "".join(labels):
-            labels = list(map(_label, islice(self.element, rows)))
-        details = self._details_codes(list(map(add, before, after)) if any(before) else after)
-        self._append(_numbers(sources), _numbers(targets), labels, details)
-        self.count += rows
-        return True
-
-    def _ids(self, elements: list[Element], attribute: str) -> Indices:
-        ids: list[int] = []
+    def _integers(self, name: str, texts: list[str | None]) -> Indices:
+        found: list[int] = []
         try:
-            for element in elements:
-                ids.append(values.integer(attribute, element.get(attribute)))
+            found.extend(map(self._integer, repeat(name), texts))
         except InputError as fault:
-            raise self.document.error(fault.message, self.spot(self.count + len(ids))) from None
-        return indices(ids)
-
-    def _details_codes(self, spellings: list[str]) -> Indices:
-        """Asks only one of the elements that spell their details alike."""
-        if spellings.count(spellings[0]) == len(spellings):
-            return np.full(len(spellings), self._details_code(self.element[0], ()))
-        examples = dict(zip(spellings, self.element, strict=False))
-        code_of = {text: self._details_code(element, ()) for text, element in examples.items()}
-        return indices(map(code_of.__getitem__, spellings))
-
-    def _details_code(self, element: Element, children: Children) -> int:
-        attributes = attributes_of(element)
-        for name in ("from", "to", "label", "tui-label"):
-            attributes.pop(name, None)
-        return self._details[tuple(attributes.items()), children]
-
-    def _append(
-        self, sources: Indices, targets: Indices, labels: list[str], details: Indices
-    ) -> None:
-        columns = [sources, targets, self._label_codes(labels), details]
-        self._pieces.append(np.array(columns, np.int32).T)
-
-    def _label_codes(self, labels: list[str]) -> Indices:
-        first = len(self._labels)
-        if len(set(labels)) == len(labels):
-            self._labels += labels
-            return np.arange(first, len(self._labels))
-        code_of = dict(zip(dict.fromkeys(labels), count(first)))
-        self._labels += code_of
-        return indices(map(code_of.__getitem__, labels))
+            raise self.document.error(
+                fault.message, self.address(self.count + len(found))
+            ) from None
+        return indices(found)
 
 
-def _numbers(digits: list[str]) -> Indices:
-    return np.fromstring(" ".join(digits), np.int32, sep=" ")
-
-
-def _label(element: Element) -> str:
-    return values.exact_text(element.get("label", ""), element.get("tui-label"))
+def _order_and_extras(others: _Others) -> tuple[int, Extras]:
+    names, children, *texts = others
+    attributes = dict(zip(names, texts, strict=True))
+    # These two follow from the composite states, and are made afresh on saving.
+    attributes.pop("vID", None)
+    attributes.pop("end", None)
+    order = values.pop_integer(attributes, "tui-order")
+    return -1 if order is None else order, extras_of(attributes, children)

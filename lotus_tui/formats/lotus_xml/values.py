@@ -8,7 +8,11 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.probability import parse_probability
@@ -18,6 +22,10 @@ FORMAT_VERSION = 1
 
 Attributes = dict[str, str]
 Position = tuple[float, float]
+Texts = NDArray[np.object_]
+
+SURELY_A_PROBABILITY = re.compile(r"0\.[0-9]{1,99}|[1-9](?:\.[0-9]{1,99})?[eE]-0?[1-9][0-9]?")
+"""A decimal below 1, as Java and Python print one. Any other spelling is checked by parsing."""
 
 _NOT_XML = "\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
 _UNHOLDABLE = re.compile(f"[{_NOT_XML}]")
@@ -66,6 +74,14 @@ def exact_text(plain: str, extension: str | None) -> str:
     return exact if holdable(exact) == plain else plain
 
 
+TRANSITION_TEXTS: dict[str, Callable[[str, str], str]] = {
+    "label": exact_text,
+    "guard": exact_text,
+    "prob": "{}\0{}".format,
+}
+"""The attributes of a transition that become columns, and how each is joined with its extension."""
+
+
 def probability_attribute(value: Fraction | None) -> str:
     if value is None:
         return ""
@@ -74,8 +90,17 @@ def probability_attribute(value: Fraction | None) -> str:
     return f' prob="{nearest}"{exact}'
 
 
-def pop_probability(attributes: Attributes) -> Fraction | None:
-    written, extension = attributes.pop("prob", ""), attributes.pop("tui-prob", "")
+def pop_column(columns: dict[str, Texts], name: str, rows: int) -> Texts | list[str]:
+    """Takes one of `TRANSITION_TEXTS` out of `columns`, each value joined with its extension."""
+    plain = columns.pop(name) if name in columns else np.full(rows, "", object)
+    if (extensions := columns.pop(f"tui-{name}", None)) is None:
+        return plain
+    return list(map(TRANSITION_TEXTS[name], plain, extensions))
+
+
+def probability(spelling: str) -> Fraction | None:
+    """The value of `prob`, which may be followed by a NUL and `tui-prob`."""
+    written, _, extension = spelling.partition("\0")
     if not written.strip():
         return None
     plain = parse_probability(written)

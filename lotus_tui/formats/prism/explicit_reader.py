@@ -15,7 +15,6 @@ from itertools import count, islice
 
 import numpy as np
 
-from lotus_tui.formats.pacing import spans
 from lotus_tui.formats.prism.labels import deadlocks
 from lotus_tui.formats.prism.names import unescaped
 from lotus_tui.model.column import Column, Indices, indices
@@ -132,7 +131,7 @@ class _Body:
         spellings: dict[str, int] = defaultdict(count().__next__)
         words: dict[str, int] = defaultdict(count().__next__)
         pieces = [np.zeros((4, 0), np.int32)]
-        for start, stop in spans(self.source, self.start):
+        for start, stop in self.source.blocks(self.start):
             if written := self._written(start, stop):
                 sources, targets, probabilities, actions = zip(*written, strict=True)
                 ends = np.array([sources, targets], np.int64)
