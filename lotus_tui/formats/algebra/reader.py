@@ -16,12 +16,11 @@ from lotus_tui.formats.chart_source import (
     delivery_in,
     without_comments,
 )
-from lotus_tui.formats.pacing import no_collection
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Compound, Event, Term, events_of
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.grammar import Grammar, Node, limit_at, start_of, tokens_of
 from lotus_tui.model.project import Project
-from lotus_tui.model.source import Source
+from lotus_tui.model.source import Source, gc_paused
 
 MAX_BRACKETS = 60
 """Each pair may hold three levels of term, and terms are walked by recursion."""
@@ -61,7 +60,7 @@ _UNCLOSED_EVENT = re.compile(rf"(?i){_EVENT}(\()[^()]*?[.·+|/][\s(]*{_EVENT}\("
 _NEVER_CLOSED = "this bracket is never closed"
 
 
-@no_collection()
+@gc_paused()
 def read(source: Source) -> Project:
     term = term_of(source, tree_of(source), is_outermost=True)
     instances = _instances(source, term)

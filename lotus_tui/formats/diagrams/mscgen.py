@@ -45,7 +45,9 @@ def _check_depth(source: Source) -> None:
     for found in _BRACE.finditer(source.text):
         depth += {"{": 1, "}": -1}.get(found[1], 0)
         if depth > MAX_DEPTH:
-            raise limit_at(source, found.start(), f"fragments are nested more than {MAX_DEPTH} deep")
+            raise limit_at(
+                source, found.start(), f"fragments are nested more than {MAX_DEPTH} deep"
+            )
 
 
 def _text(token: Token) -> str:
@@ -99,7 +101,7 @@ class _Reader:
             self.builder.skip(f"the {word} {label!r}", line)
 
     def _arc(self, left: str, arrow: Token, right: str, label: str) -> None:
-        builder, line = self._builder, arrow.line or 1
+        builder, line = self.builder, arrow.line or 1
         if arrow in _UNDIRECTED:
             builder.skip(f"the line between {left} and {right}, which has no direction", line)
             return
@@ -115,9 +117,9 @@ class _Reader:
             builder.message(sender, NOWHERE if "x" in arrow.lower() else receiver, label, line)
 
     def _entity(self, name: str, line: int) -> str:
-        known = len(self._builder.instances)
-        instance = self._builder.instance(name)
-        if self._declared and len(self._builder.instances) > known:
+        known = len(self.builder.instances)
+        instance = self.builder.instance(name)
+        if self._declared and len(self.builder.instances) > known:
             hint = suggestion(name, self._declared)
             self._source.warn(f"{name!r} is not declared, so it is a new entity; {hint}", line)
         return instance

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lotus_tui.formats.chart_source import actors_in, asking_for, comments, delivery_in
-from lotus_tui.formats.pacing import no_collection
 from lotus_tui.formats.z120.hmsc import flow_in
 from lotus_tui.formats.z120.instances import Instances
 from lotus_tui.formats.z120.merge_instances import merge_instances
@@ -15,7 +14,7 @@ from lotus_tui.formats.z120.statements import Statement, statements_of, unquoted
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.project import Project, unused_name
-from lotus_tui.model.source import Source
+from lotus_tui.model.source import Source, gc_paused
 
 _COMMENTS_ON_THE_LINE = re.compile(r"(?:[ \t]*/\*(?s:.*?)\*/)*+")
 
@@ -37,7 +36,7 @@ class Block:
         return any(statement.kind in ("high_level", "node") for statement in self.body)
 
 
-@no_collection()
+@gc_paused()
 def read(source: Source) -> Project:
     statements = statements_of(source)
     blocks = list(blocks_of(source, statements))
