@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.compose.priority import preferred_actions, surviving
+from lotus_tui.analysis.compose.component_tables import preferred_actions, surviving
 from lotus_tui.analysis.compose.relabel import renamed
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.search import search

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy, deepcopy
 from typing import Any
 
-from lotus_tui.analysis.compose.on_the_fly import Unfolding
+from lotus_tui.analysis.compose.on_the_fly import OnTheFlyProduct
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import System
 from lotus_tui.runtime.simulation import Simulation, Stop
@@ -19,7 +19,7 @@ class UnbuiltSimulation(Simulation):
 
     def __init__(self, system: System, seed: int | None = None) -> None:
         self.system = system
-        self._known = Unfolding(system)
+        self._known = OnTheFlyProduct(system)
         super().__init__(self._known.machine, seed=seed)
 
     @property

@@ -7,19 +7,19 @@ import pytest
 
 from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import compose
-from lotus_tui.analysis.compose.moves import Moves
+from lotus_tui.analysis.compose.component_tables import ComponentTables
 from lotus_tui.model.machine import TAU, Kind
 from tests.analysis import systems
 from tests.analysis.reference import END, ERROR, distances, plain_compose, replay
 from tests.machines import GUARDS, random_machine
 
 PATHS = {
-    "singly": {"explore.NARROW": 10**9},
-    "in batches": {"explore.NARROW": 0},
+    "singly": {"reachability.NARROW": 10**9},
+    "in batches": {"reachability.NARROW": 0},
     "switching, tiny batches, searched offers": {
-        "explore.NARROW": 8,
-        "explore.BATCH": 16,
-        "moves._LARGEST_DIRECT_TABLE": 0,
+        "reachability.NARROW": 8,
+        "reachability.BATCH": 16,
+        "component_tables._LARGEST_DIRECT_TABLE": 0,
     },
 }
 
@@ -102,7 +102,9 @@ def test_the_random_systems_cover_the_hard_cases():
         "end": sum(END in product.names for product in products),
         "error": sum(ERROR in product.names for product in products),
         "conjoined": sum(any("(" in guard for guard in p.guards) for p in products),
-        "wide keys": sum(Moves(m).packing.words > 2 and p.state_count > 5 for m, p in cases),
+        "wide keys": sum(
+            ComponentTables(m).packing.words > 2 and p.state_count > 5 for m, p in cases
+        ),
     }
     assert min(counts.values()) >= 10, counts
 

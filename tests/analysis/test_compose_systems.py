@@ -7,7 +7,7 @@ import pytest
 
 from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import build, compose, explore_until_fault, product, violated
-from lotus_tui.analysis.compose.partial_order import least_states
+from lotus_tui.analysis.compose.deadlock_search import least_states
 from lotus_tui.analysis.operators import as_property, hide, prioritise, relabel
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -24,8 +24,8 @@ SEEDS = [seed for seed in range(200) if seed % 4 or seed < 20]
 
 @pytest.fixture(params=[0, 10**9], ids=["in batches", "singly"])
 def either_path(request, monkeypatch):
-    monkeypatch.setattr("lotus_tui.analysis.compose.explore.NARROW", request.param)
-    monkeypatch.setattr("lotus_tui.analysis.compose.explore._STATES_PER_TICK", 2)
+    monkeypatch.setattr("lotus_tui.analysis.compose.reachability.NARROW", request.param)
+    monkeypatch.setattr("lotus_tui.analysis.compose.reachability._STATES_PER_TICK", 2)
 
 
 def shaped_system(seed):

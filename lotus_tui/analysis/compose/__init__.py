@@ -3,8 +3,8 @@
 A tuple of the components' states is packed into a key (`packing`), and their transitions are
 indexed once (`moves`, `guards`). `stepping` gives the steps out of one key or a whole batch.
 `explore` follows them breadth-first, numbering keys as it meets them (`numbering`). `product`
-makes a machine of what was found, and `naming` labels its states. `priority` acts during the
-search and `renaming` hides after it. `ending` tells END from a deadlock, and `blame` tells whose
+makes a machine of what was found, and `names` labels its states. `priority` acts during the
+search and `renaming` hides after it. `termination` tells END from a deadlock, and `blame` tells whose
 error a step reaches. `unfolding` expands only the states that a simulation visits.
 `independence` finds shortcuts in what the components do on their own.
 """

@@ -7,13 +7,12 @@ from copy import copy
 
 import numpy as np
 
-from lotus_tui.analysis.compose.ending import Ending
-from lotus_tui.analysis.compose.explore import Graph
-from lotus_tui.analysis.compose.moves import TAU_CODE
-from lotus_tui.analysis.compose.naming import Naming
-from lotus_tui.analysis.compose.packing import ERROR_KEY, WORD_BITS, Keys
-from lotus_tui.analysis.compose.product import assemble, moves_of
-from lotus_tui.analysis.compose.stepping import Stepper
+from lotus_tui.analysis.compose.component_tables import TAU_CODE
+from lotus_tui.analysis.compose.product import Termination, assemble, tables_of
+from lotus_tui.analysis.compose.reachability import Explored
+from lotus_tui.analysis.compose.state_names import StateNames
+from lotus_tui.analysis.compose.state_table import ERROR_KEY, WORD_BITS, Keys
+from lotus_tui.analysis.compose.successors import Successors
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
@@ -22,25 +21,25 @@ from lotus_tui.model.program import System
 MOST_STEPS_FROM_A_STATE = 1_000_000
 
 
-class Unfolding:
+class OnTheFlyProduct:
     """States and transitions are numbered as they are met. State 0 is the initial one."""
 
     def __init__(self, system: System) -> None:
-        self._system, self._moves = system, moves_of(system)
-        self._stepper = Stepper(self._moves)
-        self._ending = Ending(system.components, self._moves.packing)
+        self._system, self._tables = system, tables_of(system)
+        self._successors = Successors(self._tables)
+        self._termination = Termination(system.components, self._tables.packing)
         self._shown_as = [
             TAU_CODE if action in system.hidden else code
-            for code, action in enumerate(self._moves.actions)
+            for code, action in enumerate(self._tables.actions)
         ]
-        self._key_bytes = self._moves.packing.words * WORD_BITS // 8
+        self._key_bytes = self._tables.packing.words * WORD_BITS // 8
         self._numbers: dict[int, int] = {}
         self._outgoing: dict[int, range] = {}
         self._end: int | None = None
         self._machine: Machine | None = None
         self.kinds, self._keys, self._end_keys = bytearray(), bytearray(), bytearray()
         self._source, self._action, self.target, self._guard = (array("i") for _ in range(4))
-        self.expand(self._number(self._moves.initial))
+        self.expand(self._number(self._tables.initial))
 
     @property
     def machine(self) -> Machine:
@@ -69,7 +68,7 @@ class Unfolding:
             self._outgoing[state] = range(first, len(self.target))
         return self._outgoing[state]
 
-    def copy(self) -> Unfolding:
+    def copy(self) -> OnTheFlyProduct:
         """One that grows on its own. The components' tables are shared."""
         twin = copy(self)
         for name, value in vars(self).items():
@@ -84,12 +83,12 @@ class Unfolding:
         distinct: dict[tuple[int, int, str], tuple[int, int, int]] = {}
         for action, target_key, guard in self._steps(key):
             target = self._number(target_key)
-            text = self._moves.conjunctions.text(guard) if guard else ""
+            text = self._tables.conjunctions.text(guard) if guard else ""
             distinct.setdefault((self._shown_as[action], target, text), (action, target, guard))
         return list(distinct.values())
 
     def _steps(self, key: int) -> list[tuple[int, int, int]]:
-        steps = self._stepper.steps(key, MOST_STEPS_FROM_A_STATE)
+        steps = self._successors.steps(key, MOST_STEPS_FROM_A_STATE)
         if steps is None:
             raise LimitError(
                 f"a state of {self._system.name} has more than {MOST_STEPS_FROM_A_STATE:,} "
@@ -105,9 +104,9 @@ class Unfolding:
     def _new_number(self, key: int) -> int:
         packed = key.to_bytes(self._key_bytes, "little")
         kind = Kind.ERROR if key == ERROR_KEY else Kind.PLAIN
-        if self._ending.is_finished(key):
+        if self._termination.is_finished(key):
             is_end = not self._steps(key)
-            kind = Kind.FINAL if is_end or self._ending.is_unanimous else Kind.PLAIN
+            kind = Kind.FINAL if is_end or self._termination.is_unanimous else Kind.PLAIN
             if is_end:
                 self._end_keys += packed
                 if self._end is not None:
@@ -122,13 +121,13 @@ class Unfolding:
             np.array(column, np.int32)
             for column in (self._source, self._action, self.target, self._guard)
         )
-        guards = self._moves.conjunctions.column(guard)
-        graph = Graph(self._rows(self._keys), source, action, target, guards)
-        naming = Naming(self._system.components, self._moves.packing, graph.keys)
+        guards = self._tables.conjunctions.column(guard)
+        graph = Explored(self._rows(self._keys), source, action, target, guards)
+        names = StateNames(self._system.components, self._tables.packing, graph.keys)
         if self._end is not None:
-            naming.name_end(self._end, self._rows(self._end_keys))
+            names.name_end(self._end, self._rows(self._end_keys))
         kinds = np.array(self.kinds, np.uint8)
-        return assemble(self._system, self._moves, graph, kinds, naming, Job())
+        return assemble(self._system, self._tables, graph, kinds, names, Job())
 
     def _rows(self, packed: bytearray) -> Keys:
-        return np.frombuffer(bytes(packed), "<u8").reshape(-1, self._moves.packing.words)
+        return np.frombuffer(bytes(packed), "<u8").reshape(-1, self._tables.packing.words)

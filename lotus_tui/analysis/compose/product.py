@@ -9,14 +9,13 @@ from math import inf, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.compose.ending import Ending
+from lotus_tui.analysis.compose.component_tables import TAU_CODE, ComponentTables
+from lotus_tui.analysis.compose.deadlock_search import deadlock_shortcut, least_states
 from lotus_tui.analysis.compose.error_origin import Failures, by_action
-from lotus_tui.analysis.compose.explore import Graph, explore
-from lotus_tui.analysis.compose.moves import TAU_CODE, Moves
-from lotus_tui.analysis.compose.naming import Naming
-from lotus_tui.analysis.compose.packing import ERROR_KEY
-from lotus_tui.analysis.compose.partial_order import deadlock_shortcut, least_states
+from lotus_tui.analysis.compose.reachability import Explored, explore
 from lotus_tui.analysis.compose.relabel import renamed
+from lotus_tui.analysis.compose.state_names import StateNames
+from lotus_tui.analysis.compose.state_table import ERROR_KEY, Keys, Packing
 from lotus_tui.graphs.arrays import marked, repeated_rows
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Column, Indices, Mask
@@ -46,10 +45,10 @@ def build(system: System, job: Job | None = None, *, first: bool = False) -> Mac
     job = job or Job()
     if first:
         return explore_until_fault(system, job)[1]
-    moves = moves_of(system)
+    tables = tables_of(system)
     if prod(machine.state_count for machine in system.components) > job.max_states:
         job.check_states(least_states(system, job))
-    return _product(system, moves, explore(moves, job), job)
+    return _product(system, tables, explore(tables, job), job)
 
 
 def explore_until_fault(system: System, job: Job | None = None) -> tuple[Run | None, Machine, bool]:
@@ -69,49 +68,54 @@ def explore_until_fault(system: System, job: Job | None = None) -> tuple[Run | N
 
 
 def _until_fault(system: System, job: Job, enough: float = inf) -> tuple[Run | None, Machine, bool]:
-    moves = moves_of(system)
-    graph = explore(moves, job, Ending(system.components, moves.packing).has_fault, enough)
-    machine = _product(system, moves, _with_frontier_loops(graph), job)
+    tables = tables_of(system)
+    graph = explore(tables, job, Termination(system.components, tables.packing).has_fault, enough)
+    machine = _product(system, tables, _with_frontier_loops(graph), job)
     return _first_fault(machine, job), machine, not graph.unexpanded
 
 
-def moves_of(system: System) -> Moves:
+def tables_of(system: System) -> ComponentTables:
     _refuse_unsuitable(system.components)
-    return Moves(system.components, system.priority)
+    return ComponentTables(system.components, system.priority)
 
 
 def assemble(
-    system: System, moves: Moves, graph: Graph, kinds: NDArray[np.uint8], naming: Naming, job: Job
+    system: System,
+    tables: ComponentTables,
+    graph: Explored,
+    kinds: NDArray[np.uint8],
+    names: StateNames,
+    job: Job,
 ) -> Machine:
     """The machine for a graph, with the system's hiding."""
     failures: Failures = {}
     for error in np.flatnonzero(kinds == Kind.ERROR).tolist():
-        naming.name_error(error)
+        names.name_error(error)
         steps = np.flatnonzero(graph.target == error)
-        failures = by_action(moves.actions, graph.action[steps], graph.source[steps])
-    actions = Column(graph.action, moves.actions)
+        failures = by_action(tables.actions, graph.action[steps], graph.source[steps])
+    actions = Column(graph.action, tables.actions)
     product = Machine.generated(
-        system.name, kinds, graph.source, actions, graph.target, state_name=naming.state_name
+        system.name, kinds, graph.source, actions, graph.target, state_name=names.state_name
     )
-    blocked = frozenset(moves.actions) - {TAU}
-    parts = naming.parts(product.ids, failures)
+    blocked = frozenset(tables.actions) - {TAU}
+    parts = names.parts(product.ids, failures)
     product = replace(product.with_columns(guard=graph.guards), blocked=blocked, parts=parts)
     return renamed(product, dict.fromkeys(system.hidden, (TAU,)), job)
 
 
-def _product(system: System, moves: Moves, graph: Graph, job: Job) -> Machine:
-    kinds, ends = _classify(Ending(system.components, moves.packing), graph)
+def _product(system: System, tables: ComponentTables, graph: Explored, job: Job) -> Machine:
+    kinds, ends = _classify(Termination(system.components, tables.packing), graph)
     end_tuples = graph.keys[ends]
     if len(ends) > 1:
         graph, kinds = _merge_states(graph, ends), np.delete(kinds, ends[1:])
     graph = _without_repeats(graph, kinds, job)
-    naming = Naming(system.components, moves.packing, graph.keys)
+    names = StateNames(system.components, tables.packing, graph.keys)
     if len(ends):
-        naming.name_end(int(ends[0]), end_tuples)
-    return assemble(system, moves, graph, kinds, naming, job)
+        names.name_end(int(ends[0]), end_tuples)
+    return assemble(system, tables, graph, kinds, names, job)
 
 
-def _with_frontier_loops(graph: Graph) -> Graph:
+def _with_frontier_loops(graph: Explored) -> Explored:
     count = len(graph.keys)
     frontier = np.arange(count - graph.unexpanded, count, dtype=np.int32)
     frontier = frontier[graph.keys[frontier, 0] != ERROR_KEY]
@@ -121,7 +125,7 @@ def _with_frontier_loops(graph: Graph) -> Graph:
     if len(graph.guards.values) > 1:
         unguarded = np.full_like(frontier, graph.guards.values.index(""))
         guards = Column(np.append(graph.guards.codes, unguarded), graph.guards.values)
-    return Graph(graph.keys, source, action, np.append(graph.target, frontier), guards)
+    return Explored(graph.keys, source, action, np.append(graph.target, frontier), guards)
 
 
 def _first_fault(product: Machine, job: Job) -> Run | None:
@@ -143,18 +147,18 @@ def _refuse_unsuitable(machines: Sequence[Machine]) -> None:
             )
 
 
-def _classify(ending: Ending, graph: Graph) -> tuple[NDArray[np.uint8], Indices]:
+def _classify(termination: Termination, graph: Explored) -> tuple[NDArray[np.uint8], Indices]:
     """The kind of each state, and which states are END."""
     kinds = np.zeros(len(graph.keys), np.uint8)
     kinds[graph.keys[:, 0] == ERROR_KEY] = Kind.ERROR
-    finished = ending.finished(graph.keys)
+    finished = termination.finished(graph.keys)
     first_steps = np.searchsorted(graph.source, finished)
     ends = finished[np.searchsorted(graph.source, finished, "right") == first_steps]
-    kinds[finished if ending.is_unanimous else ends] = Kind.FINAL
+    kinds[finished if termination.is_unanimous else ends] = Kind.FINAL
     return kinds, ends
 
 
-def _merge_states(graph: Graph, stuck: Indices) -> Graph:
+def _merge_states(graph: Explored, stuck: Indices) -> Explored:
     """With the first of the `stuck` states standing for them all."""
     kept = np.ones(len(graph.keys), np.bool_)
     kept[stuck[1:]] = False
@@ -165,7 +169,7 @@ def _merge_states(graph: Graph, stuck: Indices) -> Graph:
     )
 
 
-def _without_repeats(graph: Graph, kinds: NDArray[np.uint8], job: Job) -> Graph:
+def _without_repeats(graph: Explored, kinds: NDArray[np.uint8], job: Job) -> Explored:
     columns = graph.source, graph.action, graph.target, graph.guards.codes
     repeats = repeated_rows(columns, _may_repeat(graph, kinds), job)
     if not len(repeats):
@@ -175,12 +179,48 @@ def _without_repeats(graph: Graph, kinds: NDArray[np.uint8], job: Job) -> Graph:
     guards = Column.constant("", len(source))
     if len(graph.guards.values) > 1:
         guards = Column(graph.guards.codes[kept], graph.guards.values)
-    return Graph(graph.keys, source, action, target, guards)
+    return Explored(graph.keys, source, action, target, guards)
 
 
-def _may_repeat(graph: Graph, kinds: NDArray[np.uint8]) -> Mask:
+def _may_repeat(graph: Explored, kinds: NDArray[np.uint8]) -> Mask:
     """Different moves give the same transition only as tau loops, or where things were merged."""
     suspect: Mask = (graph.source == graph.target) & (graph.action == TAU_CODE)
     if kinds.any():
         suspect |= (kinds != Kind.PLAIN)[graph.target]
     return suspect | graph.guards.where(bool)
+
+
+class Termination:
+    """A tuple is finished when every component that has a final state is in one.
+
+    None is if another component has an action outside those components' alphabets.
+    """
+
+    def __init__(self, machines: Sequence[Machine], packing: Packing) -> None:
+        self._packing = packing
+        finals = enumerate(machine.kinds == Kind.FINAL for machine in machines)
+        self._finals = {at: is_final for at, is_final in finals if is_final.any()}
+        covered = frozenset().union(*(machines[at].alphabet for at in self._finals))
+        self._possible = bool(self._finals) and all(each.alphabet <= covered for each in machines)
+        self.is_unanimous = len(self._finals) == len(machines)
+        """Whether a finished tuple is final even if it can move."""
+
+    def finished(self, keys: Keys) -> Indices:
+        """The rows of `keys` that are finished."""
+        if not self._possible:
+            return np.zeros(0, np.int32)
+        rows = np.flatnonzero(keys[:, 0] != ERROR_KEY)
+        for at, is_final in self._finals.items():
+            rows = rows[is_final[self._packing.field(keys[rows], at)]]
+        # In the type of the transitions' columns, or searching those would copy them.
+        return rows.astype(np.int32)
+
+    def is_finished(self, key: int) -> bool:
+        if not self._possible or key == ERROR_KEY:
+            return False
+        shifts, masks = self._packing.shifts, self._packing.masks
+        return all(final[key >> shifts[at] & masks[at]] for at, final in self._finals.items())
+
+    def has_fault(self, stuck: Keys) -> bool:
+        """Whether any of these states with no way out is a deadlock or the error."""
+        return len(self.finished(stuck)) < len(stuck)

@@ -9,8 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.subsets import check_members
+from lotus_tui.analysis.equivalence.lts import SILENT, Lts
+from lotus_tui.analysis.equivalence.partition import Partition
+from lotus_tui.analysis.equivalence.strong import strong_blocks
+from lotus_tui.analysis.equivalence.traces import check_members, closure, visible_moves
+from lotus_tui.analysis.equivalence.weak import weak_blocks
 from lotus_tui.model.job import Job
 
 Pair = tuple[int, int]
@@ -37,7 +40,7 @@ class _Attack:
     refuted: set[int]
 
 
-def branching_play(graph: Graph, start: Pair, job: Job) -> list[Turn]:
+def branching_play(graph: Lts, start: Pair, job: Job) -> list[Turn]:
     """How to tell two states apart, in a graph where no two states are branching bisimilar."""
     return _Game(graph, job).play(start)
 
@@ -45,11 +48,11 @@ def branching_play(graph: Graph, start: Pair, job: Job) -> list[Turn]:
 class _Game:
     """Pairs are explored nearest first, and only until the first of them is won."""
 
-    def __init__(self, graph: Graph, job: Job) -> None:
+    def __init__(self, graph: Lts, job: Job) -> None:
         self._graph, self._job = graph, job
         self._kinds: list[int] = graph.kinds.tolist()
         self._won: dict[Pair, Turn | None] = {}
-        self._hopes: dict[Pair, list[tuple[_Attack, int, bool]]] = defaultdict(list)
+        self._dependants: dict[Pair, list[tuple[_Attack, int, bool]]] = defaultdict(list)
         """The answers that winning each pair would refute."""
         self._work = 0
 
@@ -83,7 +86,7 @@ class _Game:
             for number, options in enumerate(answers):
                 for further, is_cut_short in options:
                     if further not in self._won:
-                        self._hopes[further].append((attack, number, is_cut_short))
+                        self._dependants[further].append((attack, number, is_cut_short))
                         yield further
                     elif turn := _refute(attack, number, further, is_cut_short):
                         self._win(pair, turn)
@@ -92,7 +95,7 @@ class _Game:
     def _win(self, pair: Pair, turn: Turn | None) -> None:
         self._won[pair], news = turn, [pair]
         for won in news:
-            for attack, number, is_cut_short in self._hopes.pop(won, ()):
+            for attack, number, is_cut_short in self._dependants.pop(won, ()):
                 if attack.pair not in self._won and (
                     last := _refute(attack, number, won, is_cut_short)
                 ):
@@ -103,7 +106,7 @@ class _Game:
         """The moves with no good answer, and for each answer the pairs that would refute it."""
         for side in (0, 1):
             mine, replies = pair[side], self._replies(pair[1 - side])
-            for action, target in self._graph.moves[mine]:
+            for action, target in self._graph.outgoing[mine]:
                 self._spend(1 + len(replies[action]))
                 answers = [
                     [
@@ -122,13 +125,13 @@ class _Game:
     def _replies(self, state: int) -> dict[int, list[tuple[int | None, int]]]:
         """For each action: where first silent steps end, if there are any, and where all ends."""
         replies: dict[int, list[tuple[int | None, int]]] = defaultdict(list)
-        for before in self._run_ups(state):
-            for action, end in ((SILENT, before), *self._graph.moves[before]):
+        for before in self._silent_closure(state):
+            for action, end in ((SILENT, before), *self._graph.outgoing[before]):
                 replies[action].append((None if before == state else before, end))
         self._spend(sum(map(len, replies.values())))
         return replies
 
-    def _run_ups(self, state: int) -> list[int]:
+    def _silent_closure(self, state: int) -> list[int]:
         """What silent steps reach without passing a state of another kind."""
         found, seen = [state], {state}
         for near in found:
@@ -151,3 +154,42 @@ def _refute(attack: _Attack, answer: int, by: Pair, is_cut_short: bool) -> Turn 
     if len(attack.refuted) < attack.answers:
         return None
     return Turn(attack.side, attack.action, attack.target, attack.answers, by, is_cut_short)
+
+
+def play_from_splits(graph: Lts, pair: Pair, is_weak: bool, job: Job) -> list[Turn]:
+    """How to tell apart two states that are not strongly, or weakly, bisimilar."""
+    blocks = (weak_blocks if is_weak else strong_blocks)(graph, job, shortcuts=False)
+    turns: list[Turn] = []
+    at: Pair | None = pair
+    while at and graph.kinds[at[0]] == graph.kinds[at[1]]:
+        job.tick()
+        turns.append(_turn(blocks, at, [_moves(graph, state, is_weak) for state in at]))
+        at = turns[-1].after
+    return turns
+
+
+def _moves(graph: Lts, state: int, is_weak: bool) -> dict[int, list[int]]:
+    if is_weak:
+        near = closure(graph, [state])
+        moves = visible_moves(graph, near) | {SILENT: [state]}
+        return {action: list(closure(graph, targets)) for action, targets in moves.items()}
+    moves = {}
+    for action, target in graph.outgoing[state]:
+        moves.setdefault(action, []).append(target)
+    return moves
+
+
+def _turn(blocks: Partition, pair: Pair, moves: list[dict[int, list[int]]]) -> Turn:
+    """Of the moves that parted the pair, the one with fewest answers."""
+    time, attacks = blocks.split_time(*pair), []
+    for side in (0, 1):
+        for action, targets in moves[side].items():
+            answers = moves[1 - side].get(action, [])
+            matched = {blocks.block_before(answer, time) for answer in answers}
+            lone = [each for each in targets if blocks.block_before(each, time) not in matched]
+            attacks += [(len(answers), side, action, target) for target in lone[:1]]
+    count, side, action, target = min(attacks)
+    if not count:
+        return Turn(side, action, target, 0, None)
+    best = max(moves[1 - side][action], key=lambda answer: blocks.split_time(target, answer))
+    return Turn(side, action, target, count, (best, target) if side else (target, best))

@@ -8,7 +8,7 @@ from lotus_tui.graphs.arrays import ranges, run_starts
 from lotus_tui.model.column import Indices
 
 
-class Segments:
+class Partition:
     """Block `b` is `order[start[b]:stop[b]]`.
 
     The largest piece of a split block keeps its number and the others get the next ones, so a
@@ -41,7 +41,7 @@ class Segments:
             block = self._parent[block]
         return int(block)
 
-    def parted_at(self, one: int, other: int) -> int:
+    def split_time(self, one: int, other: int) -> int:
         """The time of the split that parted two states."""
         mine, theirs, time = self.block[one], self.block[other], self._time + 1
         while mine != theirs:
@@ -57,14 +57,14 @@ class Segments:
         by_key = np.argsort(keys)
         states, firsts = states[by_key], np.flatnonzero(run_starts(keys[by_key]))
         owners = self.block[states]
-        heads = np.flatnonzero(run_starts(owners))
-        blocks, counts = owners[heads], np.diff(heads, append=len(states))
-        tails = self.stop[blocks] - counts
-        places = self._move_to_tails(states, tails, counts)
+        block_starts = np.flatnonzero(run_starts(owners))
+        blocks, counts = owners[block_starts], np.diff(block_starts, append=len(states))
+        suffixes = self.stop[blocks] - counts
+        places = self._move_to_ends(states, suffixes, counts)
         self._number(
             np.concatenate((blocks, owners[firsts])),
             np.concatenate((self.start[blocks], places[firsts])),
-            np.concatenate((tails - self.start[blocks], np.diff(firsts, append=len(states)))),
+            np.concatenate((suffixes - self.start[blocks], np.diff(firsts, append=len(states)))),
         )
 
     def split_one(self, own: int, pieces: list[list[int]]) -> None:
@@ -90,11 +90,11 @@ class Segments:
                 block[state] = self.count
             self.count += 1
 
-    def _move_to_tails(self, states: Indices, tails: Indices, counts: Indices) -> Indices:
-        places, old = ranges(tails, counts), self._place[states]
+    def _move_to_ends(self, states: Indices, suffixes: Indices, counts: Indices) -> Indices:
+        places, old = ranges(suffixes, counts), self._place[states]
         self.order[old] = -1
         displaced = self.order[places]
-        displaced, vacated = displaced[displaced >= 0], old[old < np.repeat(tails, counts)]
+        displaced, vacated = displaced[displaced >= 0], old[old < np.repeat(suffixes, counts)]
         self.order[vacated], self._place[displaced] = displaced, vacated
         self.order[places], self._place[states] = states, places
         return places

@@ -1,6 +1,6 @@
 """Strong bisimulation, by Paige and Tarjan's refinement.
 
-Each new block is used once, to split the blocks that lead into it. A tally counts the transitions
+Each new block is used once, to split the blocks that lead into it. A counter counts the transitions
 from one state by one action into one block, so it shows at once whether a state that reaches the
 new block still reaches the rest of the old one. As in the search, wide work goes to NumPy and
 narrow work to a plain loop.
@@ -12,8 +12,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.graph import Graph
-from lotus_tui.analysis.equivalence.partition import Segments
+from lotus_tui.analysis.equivalence.lts import Lts
+from lotus_tui.analysis.equivalence.partition import Partition
 from lotus_tui.graphs.arrays import offsets, ranges, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
@@ -26,12 +26,12 @@ DEEP = 20_000
 _BLOCKS_PER_TICK = 4096
 
 
-def strong_classes(graph: Graph, job: Job) -> Indices:
+def strong_classes(graph: Lts, job: Job) -> Indices:
     """Each state's class. As for every bisimulation here, they are numbered without gaps."""
     return strong_blocks(graph, job).block
 
 
-def strong_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
+def strong_blocks(graph: Lts, job: Job, shortcuts: bool = True) -> Partition:
     """Without `shortcuts`, a single move accounts for each split."""
     refinement = _Refinement(graph, job)
     blocks, used_singly = refinement.blocks, 0
@@ -48,16 +48,16 @@ def strong_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
 class _Refinement:
     """The blocks from `used` on have yet to split others. Transitions are sorted by target."""
 
-    def __init__(self, graph: Graph, job: Job) -> None:
+    def __init__(self, graph: Lts, job: Job) -> None:
         job.tick()
-        self.blocks, self.used, self._job = Segments(graph.size), 1, job
+        self.blocks, self.used, self._job = Partition(graph.size), 1, job
         by_target = np.argsort(graph.target)
         self._source, self._action = graph.source[by_target], graph.action[by_target]
         self._starts = offsets(graph.target, graph.size)
         is_first = run_starts(graph.source) | run_starts(graph.action)
-        self._tally = (np.cumsum(is_first) - 1)[by_target]
-        self._counts = np.bincount(self._tally, minlength=len(by_target))
-        self._tallies = int(is_first.sum())
+        self._counter = (np.cumsum(is_first) - 1)[by_target]
+        self._counts = np.bincount(self._counter, minlength=len(by_target))
+        self._counters = int(is_first.sum())
         self.blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
         self.blocks.split_all(*_number_sets(graph.source[is_first], graph.action[is_first], job))
 
@@ -75,50 +75,50 @@ class _Refinement:
             blocks.split_all(*_number_sets(self._source[steps], changes, self._job))
 
     def _recount(self, steps: Indices, into: Indices) -> tuple[Indices, Indices, Indices]:
-        """For each new tally: one of its steps, its block, and 1 if the old one is now empty."""
-        keys = self._tally[steps] * self.blocks.count + into
+        """For each new counter: one of its steps, its block, and 1 if the old one is now empty."""
+        keys = self._counter[steps] * self.blocks.count + into
         by_key = np.argsort(keys)
         steps, firsts = steps[by_key], np.flatnonzero(run_starts(keys[by_key]))
         self._job.tick()
-        sizes, tallies = np.diff(firsts, append=len(steps)), self._tally[steps[firsts]]
-        np.subtract.at(self._counts, tallies, sizes)
-        emptied = self._counts[tallies] == 0
-        # An emptied tally is used again, so there are never more of them than transitions.
-        new = np.flatnonzero(~(emptied & run_starts(tallies)))
-        tallies[new] = self._tallies + np.arange(len(new))
-        self._tallies += len(new)
-        self._counts[tallies], self._tally[steps] = sizes, tallies.repeat(sizes)
+        sizes, counters = np.diff(firsts, append=len(steps)), self._counter[steps[firsts]]
+        np.subtract.at(self._counts, counters, sizes)
+        emptied = self._counts[counters] == 0
+        # An emptied counter is used again, so there are never more of them than transitions.
+        new = np.flatnonzero(~(emptied & run_starts(counters)))
+        counters[new] = self._counters + np.arange(len(new))
+        self._counters += len(new)
+        self._counts[counters], self._counter[steps] = sizes, counters.repeat(sizes)
         return steps[firsts], into[by_key[firsts]], emptied.astype(np.int64)
 
     def use_singly(self) -> int:
         """Uses blocks for as long as they are few and small, and says how many."""
         blocks, before = self.blocks, self.used
         order, start, stop = blocks.order.data, blocks.start.data, blocks.stop.data
-        starts, tally = self._starts.data, self._tally.data
+        starts, counter = self._starts.data, self._counter.data
         while 0 < blocks.count - self.used <= NARROW and self.used < before + _BLOCKS_PER_TICK:
             states = order[start[self.used] : stop[self.used]]
             if len(states) > NARROW:
                 break
             self.used += 1
-            tallied = defaultdict(list)
+            by_counter = defaultdict(list)
             for state in states:
                 for step in range(starts[state], starts[state + 1]):
-                    tallied[tally[step]].append(step)
-            self._split_by(self._changes(tallied))
+                    by_counter[counter[step]].append(step)
+            self._split_by(self._changes(by_counter))
         return self.used - before
 
-    def _changes(self, tallied: dict[int, list[int]]) -> dict[int, list[int]]:
+    def _changes(self, by_counter: dict[int, list[int]]) -> dict[int, list[int]]:
         source, action, counts = self._source.data, self._action.data, self._counts.data
         changes = defaultdict(list)
-        for old, steps in tallied.items():
+        for old, steps in by_counter.items():
             emptied = counts[old] == len(steps)
             changes[source[steps[0]]].append(action[steps[0]] * 2 + emptied)
             if not emptied:
                 counts[old] -= len(steps)
-                counts[self._tallies] = len(steps)
+                counts[self._counters] = len(steps)
                 for step in steps:
-                    self._tally[step] = self._tallies
-                self._tallies += 1
+                    self._counter[step] = self._counters
+                self._counters += 1
         return changes
 
     def _split_by(self, changes: dict[int, list[int]]) -> None:
@@ -151,7 +151,7 @@ def _number_sets(owners: Indices, values: Indices, job: Job) -> tuple[Indices, I
     return np.concatenate(states), np.concatenate(numbers)
 
 
-def _distances(graph: Graph, blocks: Segments) -> Indices:
+def _distances(graph: Lts, blocks: Partition) -> Indices:
     """How far each state is from the newest block. This takes a long chain apart at once."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra

@@ -12,29 +12,29 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from lotus_tui.analysis.equivalence.bloom_partition import bloom_classes
 from lotus_tui.analysis.equivalence.branching import branching_classes
-from lotus_tui.analysis.equivalence.graph import SILENT, Graph
-from lotus_tui.analysis.equivalence.partition import Segments
-from lotus_tui.analysis.equivalence.shared_sets import EMPTY, SharedSets
-from lotus_tui.analysis.equivalence.sketching import rough_classes
+from lotus_tui.analysis.equivalence.lts import SILENT, Lts
+from lotus_tui.analysis.equivalence.partition import Partition
 from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
 ACTIONS_LEFT_OUT = 3
 
 
-def weak_classes(graph: Graph, job: Job) -> Indices:
+def weak_classes(graph: Lts, job: Job) -> Indices:
     finer = branching_classes(graph, job)
     small = graph.quotient(finer, keep_silent_loops=False)
     return weak_blocks(small, job).block[finer] if np.any(small.action == SILENT) else finer
 
 
-def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
+def weak_blocks(graph: Lts, job: Job, shortcuts: bool = True) -> Partition:
     """Without `shortcuts`, a single weak move accounts for each split."""
-    blocks, used = Segments(graph.size), 0
+    blocks, used = Partition(graph.size), 0
     blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
     if shortcuts:
-        blocks.split_all(np.arange(graph.size), rough_classes(graph, job))
+        blocks.split_all(np.arange(graph.size), bloom_classes(graph, job))
         _split_by_longest_traces(blocks, graph, job)
     if blocks.count == graph.size:
         return blocks
@@ -50,7 +50,7 @@ def weak_blocks(graph: Graph, job: Job, shortcuts: bool = True) -> Segments:
     return blocks
 
 
-def _split_by_longest_traces(blocks: Segments, graph: Graph, job: Job) -> None:
+def _split_by_longest_traces(blocks: Partition, graph: Lts, job: Job) -> None:
     """This spares a chain a round for each of its states.
 
     Traces without one of the rarest actions count too, as those are likeliest to close a cycle.
@@ -62,15 +62,15 @@ def _split_by_longest_traces(blocks: Segments, graph: Graph, job: Job) -> None:
             blocks.split_all(states, _longest_traces(graph, graph.action != left_out, job))
 
 
-def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
+def _longest_traces(graph: Lts, usable: Mask, job: Job) -> Indices:
     """Their lengths, or the number of states where there is no longest."""
     component, endless = graph.components(usable, job), graph.size
     source, target = component[graph.source[usable]], component[graph.target[usable]]
     cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
     longest = [0] * graph.size
     columns = np.stack((source, target, cost))[:, np.argsort(source)].tolist()
-    for upper, lower, more in job.each(zip(*columns, strict=True)):
-        longest[upper] = max(longest[upper], min(longest[lower] + more, endless))
+    for source_node, target_node, more in job.each(zip(*columns, strict=True)):
+        longest[source_node] = max(longest[source_node], min(longest[target_node] + more, endless))
     lengths: Indices = np.array(longest)[component]
     return lengths
 
@@ -78,7 +78,7 @@ def _longest_traces(graph: Graph, usable: Mask, job: Job) -> Indices:
 class _Signatures:
     """The states on one silent cycle share a signature, so each such group is one node."""
 
-    def __init__(self, graph: Graph, job: Job) -> None:
+    def __init__(self, graph: Lts, job: Job) -> None:
         self._sets, self._job = SharedSets(graph.size, job), job
         self._action_bits = int(graph.action.max(initial=0)).bit_length()
         node = graph.components(graph.action == SILENT, job)
@@ -93,11 +93,11 @@ class _Signatures:
         self._silently, self._visibly = [EMPTY] * nodes.size, [EMPTY] * nodes.size
         self._stale_silently, self._stale_visibly = [False] * nodes.size, [False] * nodes.size
 
-    def changed_by(self, moved: list[int], blocks: Segments) -> list[tuple[int, tuple[int, int]]]:
+    def changed_by(self, moved: list[int], blocks: Partition) -> list[tuple[int, tuple[int, int]]]:
         """The signatures that name the new blocks of `moved`, of states that can still split."""
-        near = self._outdate((self._node[state] for state in moved), self._stale_silently)
+        near = self._invalidate((self._node[state] for state in moved), self._stale_silently)
         sources = (source for node in near for source in self._visible_sources[node])
-        far = self._outdate(sources, self._stale_visibly)
+        far = self._invalidate(sources, self._stale_visibly)
         block, start, stop = blocks.block.data, blocks.start.data, blocks.stop.data
         wanted = [
             (state, node)
@@ -108,12 +108,12 @@ class _Signatures:
         self._update([node for _, node in wanted], blocks.block)
         return [(state, (self._silently[node], self._visibly[node])) for state, node in wanted]
 
-    def _outdate(self, nodes: Iterable[int], stale: list[bool]) -> list[int]:
+    def _invalidate(self, nodes: Iterable[int], stale: list[bool]) -> list[int]:
         return self._flip(nodes, self._silent_sources, stale, to=True)
 
     def _update(self, nodes: list[int], block: Indices) -> None:
-        """In rising order, since silent steps lead to lower nodes."""
-        below, moves = self._nodes.silent_targets, self._nodes.moves
+        """In rising order, since silent steps lead to target_node nodes."""
+        below, moves = self._nodes.silent_targets, self._nodes.outgoing
         far = self._flip(nodes, below, self._stale_visibly, to=False)
         targets = [target for node in far for _, target in moves[node]]
         near = self._flip([*nodes, *targets], below, self._stale_silently, to=False)
@@ -133,7 +133,7 @@ class _Signatures:
     def _reached_visibly(self, node: int) -> int:
         sets, reached = self._sets, EMPTY
         by_action: dict[int, int] = defaultdict(int)
-        for action, target in self._nodes.moves[node]:
+        for action, target in self._nodes.outgoing[node]:
             if action == SILENT:
                 reached = sets.union(reached, self._visibly[target])
             else:
@@ -153,3 +153,68 @@ class _Signatures:
                 flipped.append(node)
                 waiting += links[node]
         return flipped
+
+
+EMPTY = 0
+LEAF_BITS = 9
+"""A leaf holds 2 to this power of numbers, as the bits of one integer."""
+
+_UNIONS_REMEMBERED = 1 << 20
+_PARTS_PER_STATE = 2
+_PARTS_ANYWAY = 100_000
+
+
+class SharedSets:
+    """A set is a binary tree, known by a number. Equal sets have the same number."""
+
+    def __init__(self, bound: int, job: Job) -> None:
+        """The members are below `bound`."""
+        self._job, self._depth = job, max(0, bound.bit_length() - LEAF_BITS)
+        self._parts: list[int | tuple[int, int]] = [0]
+        self._numbers: dict[bytes | tuple[int, int], int] = {}
+        self._unions: dict[tuple[int, int], int] = {}
+
+    def single(self, member: int) -> int:
+        path, bit = divmod(member, 1 << LEAF_BITS)
+        return self.tagged(self._number(1 << bit), path, self._depth)
+
+    def tagged(self, members: int, tag: int, bits: int) -> int:
+        """The pairs of `tag` and each member. Only sets with as many tag bits can be united."""
+        for bit in range(bits):
+            members = self._number((EMPTY, members) if tag >> bit & 1 else (members, EMPTY))
+        return members
+
+    def union(self, one: int, other: int) -> int:
+        if one == other or not one or not other:
+            return one or other
+        key = (one, other) if one < other else (other, one)
+        if (known := self._unions.get(key)) is None:
+            mine, theirs = self._parts[one], self._parts[other]
+            if isinstance(mine, tuple) and isinstance(theirs, tuple):
+                halves = self.union(mine[0], theirs[0]), self.union(mine[1], theirs[1])
+                known = self._number(halves)
+            else:
+                assert isinstance(mine, int) and isinstance(theirs, int)
+                known = self._number(mine | theirs)
+            if len(self._unions) > _UNIONS_REMEMBERED:
+                self._unions.clear()
+            self._unions[key] = known
+        return known
+
+    def _number(self, part: int | tuple[int, int]) -> int:
+        # Python hashes an integer modulo 2**61 - 1, under which sparse leaves would collide.
+        key = part if isinstance(part, tuple) else part.to_bytes(part.bit_length() // 8 + 1)
+        number = self._numbers.setdefault(key, len(self._parts))
+        if number == len(self._parts):
+            self._parts.append(part)
+            if not number % 4096:
+                self._check_room()
+        return number
+
+    def _check_room(self) -> None:
+        self._job.tick()
+        if len(self._parts) > _PARTS_PER_STATE * self._job.max_states + _PARTS_ANYWAY:
+            raise LimitError(
+                "the weak moves take more room than the state limit allows; "
+                "raise it with --max-states, or use --by branching"
+            )

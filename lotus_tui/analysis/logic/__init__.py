@@ -1,7 +1,7 @@
 """Progress and fluent LTL.
 
 `progress` needs only the terminal sets (`components`). For a formula, `terms` gives its normal
-form and `observing` labels the machine's steps with what is true after them. `tableau` then looks
+form and `observing` labels the machine's steps with what is true after them. `automaton` then looks
 for a bad prefix or any violating cycle, and `fairness` for violations that fair choice allows.
 `ltl` picks among them. All work on a `graph`, which `product` combines with an automaton.
 """

@@ -7,38 +7,38 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from lotus_tui.analysis.logic.graph import Path, lasso_into
-from lotus_tui.analysis.logic.product import Lettered, product
-from lotus_tui.analysis.logic.terms import Op, Terms
+from lotus_tui.analysis.logic.lasso import Lasso, lasso_into
+from lotus_tui.analysis.logic.normal_form import Op, Terms
+from lotus_tui.analysis.logic.product import LabelledGraph, product
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
 MOST_STATES = 20_000
-MOST_OPTIONS = 2_000
+MOST_COVERS = 2_000
 MOST_COMPARISONS = 20_000_000
 
-_NOTHING_OWED = 0
+_NO_OBLIGATIONS = 0
 
 
-def too_intricate() -> LimitError:
+def too_complex() -> LimitError:
     return LimitError(
         "the formula has too many cases to check; split it up, or nest fewer temporal operators"
     )
 
 
-def bad_prefix(seen: Lettered, terms: Terms, job: Job) -> Path | None:
+def bad_prefix(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
     """A shortest run after which the formula is false, whatever follows."""
-    tableau = _Tableau(terms, job)
-    joint, states = product(seen, tableau.start, tableau.moves, job, goal=_NOTHING_OWED)
-    settled = states.where(lambda state: state == _NOTHING_OWED)
+    automaton = BuchiAutomaton(terms, job)
+    joint, states = product(graph, automaton.start, automaton.successors, job, goal=_NO_OBLIGATIONS)
+    settled = states.where(lambda state: state == _NO_OBLIGATIONS)
     run = joint.graph.search(job).run_to_nearest(settled) if settled.any() else None
-    return None if run is None else Path(joint.graph.step[list(run.steps)].tolist())
+    return None if run is None else Lasso(joint.graph.step[list(run.steps)].tolist())
 
 
-def violating_cycle(seen: Lettered, terms: Terms, job: Job) -> Path | None:
+def violating_cycle(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
     """An endless run that violates the formula: a cycle that puts off no "until" for ever."""
-    tableau = _Tableau(terms, job)
-    joint, _ = product(seen, tableau.start, tableau.moves, job)
+    automaton = BuchiAutomaton(terms, job)
+    joint, _ = product(graph, automaton.start, automaton.successors, job)
     graph, component = joint.graph, joint.graph.components(job)
     owner = component[graph.source]
     inner = owner == component[graph.target]
@@ -49,12 +49,12 @@ def violating_cycle(seen: Lettered, terms: Terms, job: Job) -> Path | None:
         accepting &= graph.nodes(owner[inner & ~joint.having(until)])
     if not accepting.any():
         return None
-    duties = (~joint.having(until) for until in untils)
-    return lasso_into(graph, accepting[component], component, duties, job)
+    acceptance_sets = (~joint.having(until) for until in untils)
+    return lasso_into(graph, accepting[component], component, acceptance_sets, job)
 
 
-class _Tableau:
-    """An option, a way to meet a term, has a bit for each term that is then owed.
+class BuchiAutomaton:
+    """An cover, a way to meet a term, has a bit for each term that is then obligations.
 
     Above those it has a bit for each "until" that it puts off.
     """
@@ -67,70 +67,72 @@ class _Tableau:
         self._comparisons = 0
         self.start = 1 << (terms.root ^ 1)
 
-    def moves(self, state: int, letter: int) -> list[tuple[int, int]]:
+    def successors(self, state: int, label: int) -> list[tuple[int, int]]:
         self._job.tick()
         self._states.add(state)
         if len(self._states) > MOST_STATES:
-            raise too_intricate()
-        options = self._all(self._options(term, letter) for term in _bits(state))
-        halves = (divmod(option, 1 << self._width) for option in options)
-        return [(self._without_implied(owed), put_off) for put_off, owed in halves]
+            raise too_complex()
+        covers = self._all(self._covers(term, label) for term in _bits(state))
+        halves = (divmod(cover, 1 << self._width) for cover in covers)
+        return [
+            (self._without_implied(obligations), postponed) for postponed, obligations in halves
+        ]
 
-    def _without_implied(self, owed: int) -> int:
+    def _without_implied(self, obligations: int) -> int:
         """`[]<>p` asks for `<>p` at every step anyway, so owing both is owing the first."""
-        for op, operands, _ in map(self._terms.__getitem__, _bits(owed)):
+        for op, operands, _ in map(self._terms.__getitem__, _bits(obligations)):
             if op is Op.RELEASE:
                 kept = self._terms[operands[1]]
                 for term in kept.operands if kept.op is Op.AND else operands[1:]:
-                    owed &= ~(1 << term)
-        return owed
+                    obligations &= ~(1 << term)
+        return obligations
 
-    def _options(self, term: int, letter: int) -> list[int]:
-        if (term, letter) not in self._known:
-            self._known[term, letter] = self._expand(term, letter)
-        return self._known[term, letter]
+    def _covers(self, term: int, label: int) -> list[int]:
+        if (term, label) not in self._known:
+            self._known[term, label] = self._expand(term, label)
+        return self._known[term, label]
 
-    def _expand(self, term: int, letter: int) -> list[int]:
+    def _expand(self, term: int, label: int) -> list[int]:
         op, operands, atom = self._terms[term]
         if op in (Op.ATOM, Op.NOT_ATOM):
-            return [_NOTHING_OWED] if bool(letter >> atom & 1) == (op is Op.ATOM) else []
+            return [_NO_OBLIGATIONS] if bool(label >> atom & 1) == (op is Op.ATOM) else []
         if op is Op.NEXT:
             return [1 << operands[0]]
-        parts = (self._options(each, letter) for each in operands)
+        parts = (self._covers(each, label) for each in operands)
         if op is Op.AND:
             return self._all(parts)
         if op is Op.OR:
-            return self._least(option for part in parts for option in part)
+            return self._minimal(cover for part in parts for cover in part)
         left, right = parts
         if op is Op.UNTIL:
             later = 1 << term | 1 << (self._width + term)
-            return self._least([*right, *(option | later for option in left)])
+            return self._minimal([*right, *(cover | later for cover in left)])
         return self._all([right, [*left, 1 << term]])
 
     def _all(self, parts: Iterable[list[int]]) -> list[int]:
-        options = [_NOTHING_OWED]
+        covers = [_NO_OBLIGATIONS]
         for part in parts:
             if not part:
                 return []
-            self._spend(len(options) * len(part))
-            options = self._least(mine | theirs for mine in options for theirs in part)
-        return options
+            self._spend(len(covers) * len(part))
+            covers = self._minimal(mine | theirs for mine in covers for theirs in part)
+        return covers
 
-    def _least(self, options: Iterable[int]) -> list[int]:
+    def _minimal(self, covers: Iterable[int]) -> list[int]:
         """Without those that ask for more than another does."""
         kept: list[int] = []
-        for option in sorted(set(options)):
+        for cover in sorted(set(covers)):
             self._spend(len(kept))
-            if all(other & ~option for other in kept):
-                kept.append(option)
-            if len(kept) > MOST_OPTIONS:
-                raise too_intricate()
+            if all(other & ~cover for other in kept):
+                kept.append(cover)
+            if len(kept) > MOST_COVERS:
+                raise too_complex()
         return kept
 
     def _spend(self, comparisons: int) -> None:
         self._comparisons += comparisons
         if self._comparisons > MOST_COMPARISONS:
-            raise too_intricate()
+            raise too_complex()
 
 
 def _bits(bits: int) -> Iterator[int]:

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.logic.graph import IDLE, Graph
-from lotus_tui.analysis.logic.product import Lettered, product
+from lotus_tui.analysis.logic.lasso import IDLE, Graph
+from lotus_tui.analysis.logic.product import LabelledGraph, product
 from lotus_tui.model.column import Column, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened
@@ -17,7 +17,7 @@ from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.transitions import Transitions
 
 
-class Observer:
+class Labelling:
     """An action's effect has a bit for each atom that it makes true, and above those, false."""
 
     def __init__(self, atoms: Iterable[Fluent | Happened]) -> None:
@@ -38,7 +38,7 @@ class Observer:
     def lacking(self, machine: Machine) -> list[str]:
         return sorted(self._effects.keys() - machine.alphabet - {TAU})
 
-    def freed(self, machine: Machine) -> Machine:
+    def with_self_loops(self, machine: Machine) -> Machine:
         """With a loop, in all but error states, for the actions that only the formula has."""
         # Actions with one effect cannot be told apart, so the first stands for them all.
         free = {self._effects[action]: action for action in reversed(self.lacking(machine))}
@@ -48,7 +48,7 @@ class Observer:
             machine = replace(machine, transitions=machine.transitions.append(loops))
         return machine
 
-    def observe(self, machine: Machine, job: Job, *, idling: bool = False) -> Lettered:
+    def label_edges(self, machine: Machine, job: Job, *, idling: bool = False) -> LabelledGraph:
         """With `idling`, a state that has no way out gets a loop in which nothing happens."""
         graph = Graph.of(machine)
         by_action = Column.of(self._effects.get(action, 0) for action in machine.actions.values)
@@ -62,7 +62,7 @@ class Observer:
                 step=np.concatenate([graph.step, np.full_like(stuck, IDLE)]),
             )
             effects = effects.joined(Column.constant(0, len(stuck)))
-        read = Lettered(graph, effects)
+        read = LabelledGraph(graph, effects)
         return product(read, self._initially, self._after, job)[0] if self._fluents else read
 
     def _after(self, fluents: int, effect: int) -> list[tuple[int, int]]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lotus_tui.analysis.logic.buchi import bad_prefix, too_intricate, violating_cycle
+from lotus_tui.analysis.logic.buchi import bad_prefix, too_complex, violating_cycle
 from lotus_tui.analysis.logic.fairness import fair_violation
-from lotus_tui.analysis.logic.graph import IDLE, Path
-from lotus_tui.analysis.logic.labelling import Observer
-from lotus_tui.analysis.logic.terms import Terms
+from lotus_tui.analysis.logic.labelling import Labelling
+from lotus_tui.analysis.logic.lasso import IDLE, Lasso
+from lotus_tui.analysis.logic.normal_form import Terms
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Formula
@@ -37,16 +37,16 @@ def counterexample(
         return None
     try:
         terms = Terms(formula)
-        observer = Observer(terms.atoms)
-        freed = observer.freed(machine)
-        path = _violation(freed, terms, observer, job, fair_choice)
+        labelling = Labelling(terms.atoms)
+        with_self_loops = labelling.with_self_loops(machine)
+        path = _violation(with_self_loops, terms, labelling, job, fair_choice)
     except RecursionError:
-        raise too_intricate() from None
+        raise too_complex() from None
     if path is None:
         return None
-    path = _rolled_up(path)
+    path = _shortened(path)
     steps = tuple(step for step in (*path.prefix, *path.cycle) if step != IDLE)
-    owner = machine if all(step < machine.transition_count for step in steps) else freed
+    owner = machine if all(step < machine.transition_count for step in steps) else with_self_loops
     stops = IDLE in path.cycle
     cycle_from = len(path.prefix) if path.cycle and not stops else None
     return Counterexample(Run(owner, steps, cycle_from), stops)
@@ -55,27 +55,27 @@ def counterexample(
 def lacking_actions(machine: Machine, formula: Formula) -> list[str]:
     """Those that the formula or its fluents name, and that are not in the machine's alphabet."""
     try:
-        return Observer(Terms(formula).atoms).lacking(machine)
+        return Labelling(Terms(formula).atoms).lacking(machine)
     except RecursionError:
-        raise too_intricate() from None
+        raise too_complex() from None
 
 
 def _violation(
-    machine: Machine, terms: Terms, observer: Observer, job: Job, fair_choice: bool
-) -> Path | None:
+    machine: Machine, terms: Terms, labelling: Labelling, job: Job, fair_choice: bool
+) -> Lasso | None:
     if terms.is_safety:
-        return bad_prefix(observer.observe(machine, job), terms, job)
+        return bad_prefix(labelling.label_edges(machine, job), terms, job)
     if not fair_choice:
-        return violating_cycle(observer.observe(machine, job), terms, job)
-    path = fair_violation(observer.observe(machine, job, idling=True), terms, job)
+        return violating_cycle(labelling.label_edges(machine, job), terms, job)
+    path = fair_violation(labelling.label_edges(machine, job, idling=True), terms, job)
     if path:
         # A bad prefix is the plainer reason, but the verdict stands without one.
         with suppress(LimitError):
-            return bad_prefix(observer.observe(machine, job), terms, job) or path
+            return bad_prefix(labelling.label_edges(machine, job), terms, job) or path
     return path
 
 
-def _rolled_up(path: Path) -> Path:
+def _shortened(path: Lasso) -> Lasso:
     """The same endless run, without the repeats that only the automaton needed."""
     prefix, cycle = list(path.prefix), list(path.cycle)
     if not cycle:
@@ -85,4 +85,4 @@ def _rolled_up(path: Path) -> Path:
     steps, start = prefix + cycle, len(prefix)
     while start and steps[start - 1] == steps[start - 1 + period]:
         start -= 1
-    return Path(steps[:start], steps[start : start + period])
+    return Lasso(steps[:start], steps[start : start + period])

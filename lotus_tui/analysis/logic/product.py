@@ -1,4 +1,4 @@
-"""The reachable product of a graph and an automaton that reads a letter on each edge."""
+"""The reachable product of a graph and an automaton that reads a label on each edge."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.logic.graph import Graph
+from lotus_tui.analysis.logic.lasso import Graph
 from lotus_tui.graphs.arrays import spread
 from lotus_tui.graphs.search import BATCH
 from lotus_tui.model.column import Column, Indices, Mask, indices
@@ -20,47 +20,47 @@ NARROW = 48
 
 _NODES_PER_TICK = 1024
 
-Moves = Callable[[int, int], Iterable[tuple[int, int]]]
-"""From a state and a letter to the next states, each with an output. All are sets of bits."""
+Successors = Callable[[int, int], Iterable[tuple[int, int]]]
+"""From a state and a label to the next states, each with an output. All are sets of bits."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lettered:
+class LabelledGraph:
     graph: Graph
-    letters: Column[int]
+    labels: Column[int]
     """A set of bits for each edge."""
 
     def having(self, bit: int) -> Mask:
-        return self.letters.where(lambda letter: letter >> bit & 1)
+        return self.labels.where(lambda label: label >> bit & 1)
 
 
 def product(
-    read: Lettered, start: int, moves: Moves, job: Job, goal: int | None = None
-) -> tuple[Lettered, Column[int]]:
+    read: LabelledGraph, start: int, successors: Successors, job: Job, goal: int | None = None
+) -> tuple[LabelledGraph, Column[int]]:
     """The product, lettered with the outputs, and the automaton's state in each of its nodes.
 
     It grows breadth-first, and no further once the automaton has reached `goal`.
     """
-    growing = _Growing(read, start, moves)
-    while growing.waiting and goal not in growing.state_codes:
-        job.tick(f"{counted(len(growing.keys), 'state')} checked")
-        if growing.waiting <= NARROW:
-            growing.visit_singly()
+    search = _ProductSearch(read, start, successors)
+    while search.waiting and goal not in search.state_codes:
+        job.tick(f"{counted(len(search.keys), 'state')} checked")
+        if search.waiting <= NARROW:
+            search.visit_singly()
         else:
-            growing.visit_batch()
-        job.check_states(len(growing.keys))
-    return growing.result()
+            search.visit_batch()
+        job.check_states(len(search.keys))
+    return search.result()
 
 
-class _Growing:
+class _ProductSearch:
     """A node's key is `code of the automaton's state * size of the graph + node of the graph`."""
 
-    def __init__(self, read: Lettered, start: int, moves: Moves) -> None:
-        self._graph, self._letters, self._moves = read.graph, read.letters, moves
+    def __init__(self, read: LabelledGraph, start: int, successors: Successors) -> None:
+        self._graph, self._labels, self._successors = read.graph, read.labels, successors
         self._states = [start]
         self.state_codes = {start: 0}
         self._output_codes: dict[int, int] = {}
-        self._known_moves: dict[int, list[tuple[int, int]]] = {}
+        self._cache: dict[int, list[tuple[int, int]]] = {}
         self.keys = [read.graph.initial]
         self._numbers = {read.graph.initial: 0}
         self._done = 0
@@ -72,12 +72,12 @@ class _Growing:
         return len(self.keys) - self._done
 
     def visit_singly(self) -> None:
-        graph, width = self._graph, len(self._letters.values)
-        targets, letters = graph.target.data, self._letters.codes.data
+        graph, width = self._graph, len(self._labels.values)
+        targets, labels = graph.target.data, self._labels.codes.data
         for _ in range(_NODES_PER_TICK):
             state, node = divmod(self.keys[self._done], graph.size)
             for edge in graph.successors.of(node):
-                for after, output in self._coded_moves(state * width + letters[edge]):
+                for after, output in self._coded_successors(state * width + labels[edge]):
                     target = self._number(after * graph.size + targets[edge])
                     self._edges.extend((self._done, target, edge, output))
             self._done += 1
@@ -91,8 +91,8 @@ class _Growing:
         taken = min(len(nodes), int(np.searchsorted(np.cumsum(degrees), BATCH)) + 1)
         edges = graph.successors.of_all(nodes[:taken])
         owners = np.repeat(np.arange(taken), degrees[:taken])
-        situations = states[owners] * len(self._letters.values) + self._letters.codes[edges]
-        rows, afters, outputs = self._all_moves(situations)
+        pairs = states[owners] * len(self._labels.values) + self._labels.codes[edges]
+        rows, afters, outputs = self._batch_successors(pairs)
         keys, places = np.unique(
             afters * graph.size + graph.target[edges[rows]], return_inverse=True
         )
@@ -101,31 +101,35 @@ class _Growing:
         self._edges.frombytes(found.astype(np.intc).tobytes())
         self._done += taken
 
-    def result(self) -> tuple[Lettered, Column[int]]:
+    def result(self) -> tuple[LabelledGraph, Column[int]]:
         source, target, edge, output = np.frombuffer(self._edges, np.intc).reshape(-1, 4).T.copy()
         graph = Graph(len(self.keys), 0, source, target, self._graph.step[edge])
         states = Column(np.array(self.keys) // self._graph.size, self._states)
-        return Lettered(graph, Column(output, tuple(self._output_codes))), states
+        return LabelledGraph(graph, Column(output, tuple(self._output_codes))), states
 
-    def _all_moves(self, situations: Indices) -> tuple[Indices, Indices, Indices]:
-        """For every move: the row of its situation, the next state and the output."""
-        distinct, places = np.unique(situations, return_inverse=True)
-        lists = [self._coded_moves(each) for each in distinct.tolist()]
+    def _batch_successors(self, pairs: Indices) -> tuple[Indices, Indices, Indices]:
+        """For every move: the row of its pair, the next state and the output."""
+        distinct, places = np.unique(pairs, return_inverse=True)
+        lists = [self._coded_successors(each) for each in distinct.tolist()]
         counts = indices(map(len, lists))
-        table = np.array([move for moves in lists for move in moves], np.int64).reshape(-1, 2)
+        table = np.array([move for successors in lists for move in successors], np.int64).reshape(
+            -1, 2
+        )
         rows, copies = spread(counts[places])
         chosen = table[(np.cumsum(counts) - counts)[places[rows]] + copies]
         return rows, chosen[:, 0], chosen[:, 1]
 
-    def _coded_moves(self, situation: int) -> list[tuple[int, int]]:
-        if situation not in self._known_moves:
-            state, letter = divmod(situation, len(self._letters.values))
+    def _coded_successors(self, pair: int) -> list[tuple[int, int]]:
+        if pair not in self._cache:
+            state, label = divmod(pair, len(self._labels.values))
             outputs = self._output_codes
-            self._known_moves[situation] = [
+            self._cache[pair] = [
                 (self._state_code(after), outputs.setdefault(output, len(outputs)))
-                for after, output in self._moves(self._states[state], self._letters.values[letter])
+                for after, output in self._successors(
+                    self._states[state], self._labels.values[label]
+                )
             ]
-        return self._known_moves[situation]
+        return self._cache[pair]
 
     def _state_code(self, state: int) -> int:
         code = self.state_codes.setdefault(state, len(self._states))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.logic.graph import Graph, cycle_through
+from lotus_tui.analysis.logic.lasso import Graph, cycle_through
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.digraph import in_terminal_set
 from lotus_tui.graphs.search import search
@@ -72,8 +72,8 @@ class TerminalSets:
         way = self._tree.run_to_nearest(failing & self._terminal)
         if way is None:
             return None
-        duties = [self._machine.actions.where(shown.__contains__)] if shown else []
-        cycle = cycle_through(self._graph, way.end, self._component, duties, self._job)
+        acceptance_sets = [self._machine.actions.where(shown.__contains__)] if shown else []
+        cycle = cycle_through(self._graph, way.end, self._component, acceptance_sets, self._job)
         run = Run(self._machine, (*way.steps, *cycle), len(way.steps)) if cycle else way
         rows = np.flatnonzero(self._owners == self._component[way.end])
         actions = frozenset(self._actions.take(rows))

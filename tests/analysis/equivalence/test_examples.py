@@ -2,7 +2,7 @@
 
 import pytest
 
-from lotus_tui.analysis.equivalence import compare, comparing, determinise, minimise
+from lotus_tui.analysis.equivalence import compare, comparison, determinise, minimise
 from lotus_tui.model.errors import CancelledError, InputError, LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind
@@ -89,7 +89,7 @@ def test_work_stops_when_cancelled(by):
 
 
 def test_too_many_traces_still_leave_a_verdict_and_moves(monkeypatch):
-    monkeypatch.setattr(comparing, "SUBSETS_FOR_A_REASON", 50)
+    monkeypatch.setattr(comparison, "SUBSETS_FOR_A_REASON", 50)
     text, job = hard_to_determinise(), Job()
     found = compare(sketch(text), sketch(f"{text}; 0 a stuck"), "strong", job)
     assert not found.holds and not found.same_traces and found.difference.rounds

@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.equivalence import (
+    bloom_partition,
     compare,
     determinise,
     minimise,
-    shared_sets,
-    sketching,
     strong,
+    weak,
 )
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.transitions import Transition
@@ -55,8 +55,8 @@ def every_route(request, monkeypatch):
     """Small machines take the routes meant for wide and deep ones."""
     monkeypatch.setattr(strong, "NARROW", request.param)
     monkeypatch.setattr(strong, "DEEP", 1 if request.param == 2 else 1000)
-    monkeypatch.setattr(sketching, "FEW_STATES", request.param)
-    monkeypatch.setattr(shared_sets, "LEAF_BITS", min(request.param, 9))
+    monkeypatch.setattr(bloom_partition, "FEW_STATES", request.param)
+    monkeypatch.setattr(weak, "LEAF_BITS", min(request.param, 9))
 
 
 @pytest.mark.parametrize("by", BISIMULATIONS)

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.logic import TerminalSets, counterexample, product
-from lotus_tui.analysis.logic.terms import Terms
+from lotus_tui.analysis.logic.normal_form import Terms
 from lotus_tui.graphs import digraph
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened, Operation, Progress

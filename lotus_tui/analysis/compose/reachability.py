@@ -9,10 +9,9 @@ from math import inf
 
 import numpy as np
 
-from lotus_tui.analysis.compose.moves import Moves
-from lotus_tui.analysis.compose.packing import Keys
-from lotus_tui.analysis.compose.state_table import Numbering
-from lotus_tui.analysis.compose.stepping import Stepper, step_batch
+from lotus_tui.analysis.compose.component_tables import ComponentTables
+from lotus_tui.analysis.compose.state_table import Keys, StateTable
+from lotus_tui.analysis.compose.successors import Successors, batch_successors
 from lotus_tui.model.column import Column, Indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
@@ -30,7 +29,7 @@ _FIELDS_PER_BATCH = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class Explored:
     """A key for each state, and transitions by rising source. Some of those may repeat."""
 
     keys: Keys
@@ -43,17 +42,20 @@ class Graph:
 
 
 def explore(
-    moves: Moves, job: Job, stop_at: Callable[[Keys], bool] | None = None, enough: float = inf
-) -> Graph:
+    tables: ComponentTables,
+    job: Job,
+    stop_at: Callable[[Keys], bool] | None = None,
+    enough: float = inf,
+) -> Explored:
     """`stop_at` is shown the states with no way out, nearest first, and may end the search.
 
     It also ends once it has expanded `enough` states.
     """
-    explorer = _Explorer(moves, job)
+    explorer = _Explorer(tables, job)
     while explorer.waiting and explorer.expanded < enough:
         if not explorer.expand_singly():
             explorer.expand_batch()
-        if stop_at and len(stuck := explorer.newly_stuck()) and stop_at(stuck):
+        if stop_at and len(stuck := explorer.new_terminal_states()) and stop_at(stuck):
             break
         explorer.report()
     return explorer.graph()
@@ -62,16 +64,16 @@ def explore(
 class _Explorer:
     """The numbering is also the queue: states from `_done` on are waiting to be expanded."""
 
-    def __init__(self, moves: Moves, job: Job) -> None:
-        self._moves, self._job = moves, job
-        self._stepper = Stepper(moves)
-        self._seen = Numbering(moves.packing.words, job)
-        self._seen.number(moves.initial)
+    def __init__(self, tables: ComponentTables, job: Job) -> None:
+        self._tables, self._job = tables, job
+        self._successors = Successors(tables)
+        self._seen = StateTable(tables.packing.words, job)
+        self._seen.number(tables.initial)
         self._done = 0
         self._states_examined = self._steps_examined = 0
         self._most_from_one_state = max(job.max_states, MAX_STATES)
         self._most_transitions = self._most_from_one_state * TRANSITIONS_PER_STATE
-        self._largest_batch = max(1, _FIELDS_PER_BATCH // len(moves.first_place))
+        self._largest_batch = max(1, _FIELDS_PER_BATCH // len(tables.first_place))
         self._batch_size = self._largest_batch
         # These grow in place, where joining NumPy pieces would need the memory twice.
         self._source, self._action, self._target, self._guard = (array("i") for _ in range(4))
@@ -86,10 +88,10 @@ class _Explorer:
 
     def expand_singly(self) -> bool:
         """Expands states for as long as the frontier is narrow. False if it is not."""
-        seen, has_guards = self._seen, self._moves.has_guards
+        seen, has_guards = self._seen, self._tables.has_guards
         start = state = self._done
         while 0 < (waiting := seen.count - state) <= NARROW and state < start + _STATES_PER_TICK:
-            steps = self._stepper.steps(seen.key(state), NARROW // waiting)
+            steps = self._successors.steps(seen.key(state), NARROW // waiting)
             if steps is None:
                 break
             for action, target, guard in steps:
@@ -105,7 +107,9 @@ class _Explorer:
     def expand_batch(self) -> None:
         """Expands the next batch of states, or finds it too large and makes it smaller."""
         keys = self._seen.keys[self._done : self._done + self._batch_size]
-        steps = step_batch(self._moves, keys, BATCH if len(keys) > 1 else self._most_from_one_state)
+        steps = batch_successors(
+            self._tables, keys, BATCH if len(keys) > 1 else self._most_from_one_state
+        )
         if steps is None:
             if len(keys) == 1:
                 raise _too_many(self._most_from_one_state, "transitions out of one state")
@@ -114,13 +118,13 @@ class _Explorer:
         _extend(self._source, steps.row + self._done)
         _extend(self._action, steps.action)
         _extend(self._target, self._seen.numbers(steps.target))
-        if self._moves.has_guards:
+        if self._tables.has_guards:
             _extend(self._guard, steps.guard)
         self._done += len(keys)
         if len(steps.row) < BATCH // 2:
             self._batch_size = min(self._batch_size * 9 // 8 + 1, self._largest_batch)
 
-    def newly_stuck(self) -> Keys:
+    def new_terminal_states(self) -> Keys:
         """The states expanded since the last call that have no steps."""
         first = self._states_examined
         is_stuck = np.ones(self._done - first, np.bool_)
@@ -134,15 +138,15 @@ class _Explorer:
             raise _too_many(self._most_transitions, "transitions")
         self._job.tick(counted(self._seen.count, "state"))
 
-    def graph(self) -> Graph:
+    def graph(self) -> Explored:
         source, action, target, guard = (
             np.frombuffer(column, np.int32)
             for column in (self._source, self._action, self._target, self._guard)
         )
         guards = Column.constant("", len(source))
-        if self._moves.has_guards:
-            guards = self._moves.conjunctions.column(guard)
-        return Graph(self._seen.keys.copy(), source, action, target, guards, self.waiting)
+        if self._tables.has_guards:
+            guards = self._tables.conjunctions.column(guard)
+        return Explored(self._seen.keys.copy(), source, action, target, guards, self.waiting)
 
 
 def _extend(column: array[int], values: Indices) -> None:

@@ -10,15 +10,15 @@ from typing import Literal
 import numpy as np
 
 from lotus_tui.analysis.equivalence.branching import branching_classes
-from lotus_tui.analysis.equivalence.graph import (
+from lotus_tui.analysis.equivalence.lts import (
     SILENT,
-    Graph,
+    Lts,
     action_names,
-    in_order_of_appearance,
     reachable_part,
+    renumbered,
 )
 from lotus_tui.analysis.equivalence.strong import strong_classes
-from lotus_tui.analysis.equivalence.subsets import Subset, subset_graph
+from lotus_tui.analysis.equivalence.traces import Subset, subset_graph
 from lotus_tui.analysis.equivalence.weak import weak_classes
 from lotus_tui.model.column import Column, Indices
 from lotus_tui.model.errors import InputError, suggestion
@@ -43,7 +43,7 @@ def minimise(machine: Machine, by: Equivalence, job: Job | None = None) -> Machi
         raise InputError(f"cannot minimise by {by!r}; {suggestion(by, [*BISIMULATIONS, 'trace'])}")
     names = action_names(machine)
     graph, states = reachable_part(machine, names, job)
-    classes, members = in_order_of_appearance(BISIMULATIONS[by](graph, job))
+    classes, members = renumbered(BISIMULATIONS[by](graph, job))
     small = graph.quotient(classes, keep_silent_loops=by == "strong")
     return _as_machine(small, names, machine, machine.names.take(states[members]))
 
@@ -60,19 +60,21 @@ def determinise(machine: Machine, job: Job | None = None) -> Machine:
 def _by_traces(machine: Machine, job: Job, as_fsp: bool) -> Machine:
     names = action_names(machine)
     graph, states = reachable_part(machine, names, job)
-    classes, members = in_order_of_appearance(branching_classes(graph, job))
+    classes, members = renumbered(branching_classes(graph, job))
     graph = graph.quotient(classes, keep_silent_loops=False)
     whole, subsets = subset_graph(graph, _kind_rule(graph, as_fsp), job, errors_stop=as_fsp)
-    merged, firsts = in_order_of_appearance(strong_classes(whole, job))
+    merged, firsts = renumbered(strong_classes(whole, job))
     small = whole.quotient(merged, keep_silent_loops=False)
-    namesakes = [
+    representatives = [
         next((state for state in subsets[first] if graph.kinds[state] == kind), subsets[first][0])
         for first, kind in zip(firsts.tolist(), small.kinds.tolist(), strict=True)
     ]
-    return _as_machine(small, names, machine, _told_apart(machine, states[members[namesakes]]))
+    return _as_machine(
+        small, names, machine, _distinct_names(machine, states[members[representatives]])
+    )
 
 
-def _kind_rule(graph: Graph, as_fsp: bool) -> Callable[[Subset], int]:
+def _kind_rule(graph: Lts, as_fsp: bool) -> Callable[[Subset], int]:
     kinds: list[int] = graph.kinds.tolist()
     live = set(graph.source[graph.action != SILENT].tolist()) if as_fsp else set()
     live -= set(np.flatnonzero(graph.kinds == Kind.FINAL).tolist())
@@ -84,7 +86,7 @@ def _kind_rule(graph: Graph, as_fsp: bool) -> Callable[[Subset], int]:
     return kind_of
 
 
-def _told_apart(machine: Machine, states: Indices) -> Column[str]:
+def _distinct_names(machine: Machine, states: Indices) -> Column[str]:
     """The names of `states`, numbered where one state lends its name to several subsets."""
     wanted = list(machine.names.take(states))
     taken, uses, names = set(wanted), Counter[str](), []
@@ -97,7 +99,7 @@ def _told_apart(machine: Machine, states: Indices) -> Column[str]:
 
 
 def _as_machine(
-    graph: Graph, actions: Sequence[str], original: Machine, state_names: Column[str]
+    graph: Lts, actions: Sequence[str], original: Machine, state_names: Column[str]
 ) -> Machine:
     source, action, target = (
         each.astype(np.int32) for each in (graph.source, graph.action, graph.target)

@@ -23,7 +23,7 @@ SILENT = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class Lts:
     """Its transitions are distinct, and sorted by source, action and target."""
 
     kinds: NDArray[np.uint8]
@@ -32,22 +32,22 @@ class Graph:
     target: Indices
 
     @staticmethod
-    def of(kinds: NDArray[np.uint8], source: Indices, action: Indices, target: Indices) -> Graph:
+    def of(kinds: NDArray[np.uint8], source: Indices, action: Indices, target: Indices) -> Lts:
         source, action, target = (each.astype(np.int64) for each in (source, action, target))
         size, actions = len(kinds), int(action.max(initial=0)) + 1
         if size * size * actions >= 1 << 63:
             rows = distinct_rows(source, action, target)
-            return Graph(kinds, source[rows], action[rows], target[rows])
+            return Lts(kinds, source[rows], action[rows], target[rows])
         keys = np.sort((source * actions + action) * size + target)
         keys, target = np.divmod(keys[run_starts(keys)], size)
-        return Graph(kinds, keys // actions, keys % actions, target)
+        return Lts(kinds, keys // actions, keys % actions, target)
 
     @property
     def size(self) -> int:
         return len(self.kinds)
 
     @cached_property
-    def moves(self) -> list[list[tuple[int, int]]]:
+    def outgoing(self) -> list[list[tuple[int, int]]]:
         """Each state's actions and targets, for plain loops."""
         return grouped(self.source, self.size, self.action, self.target)
 
@@ -60,21 +60,21 @@ class Graph:
         near, far = (self.target, self.source) if backwards else (self.source, self.target)
         return neighbours(self.size, near[usable], far[usable])
 
-    def keeping(self, steps: Mask) -> Graph:
-        return Graph(self.kinds, self.source[steps], self.action[steps], self.target[steps])
+    def keeping(self, steps: Mask) -> Lts:
+        return Lts(self.kinds, self.source[steps], self.action[steps], self.target[steps])
 
     def components(self, usable: Mask, job: Job) -> Indices:
         """Each state's, numbered so that no `usable` transition leads to a higher one."""
         found = strong_components(self.size, self.source[usable], self.target[usable], job)
         return found.astype(np.int64)
 
-    def quotient(self, classes: Indices, keep_silent_loops: bool) -> Graph:
+    def quotient(self, classes: Indices, keep_silent_loops: bool) -> Lts:
         """One state for each class. Classes are numbered from 0, without gaps."""
         kinds = np.zeros(int(classes.max()) + 1, np.uint8)
         kinds[classes] = self.kinds
         source, target = classes[self.source], classes[self.target]
         kept = (source != target) | (self.action != SILENT) | keep_silent_loops
-        return Graph.of(kinds, source[kept], self.action[kept], target[kept])
+        return Lts.of(kinds, source[kept], self.action[kept], target[kept])
 
 
 def action_names(*machines: Machine) -> list[str]:
@@ -82,7 +82,7 @@ def action_names(*machines: Machine) -> list[str]:
     return [TAU, *sorted(set().union(*(machine.alphabet for machine in machines)))]
 
 
-def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Graph, Indices]:
+def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Lts, Indices]:
     """The graph, nearest states first, and the machine's own number for each of them."""
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states")
@@ -99,7 +99,7 @@ def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Gr
     source, target = number[machine.source[kept]], number[machine.target[kept]]
     action = recoded[machine.actions.codes[kept]]
     job.tick()
-    return Graph.of(machine.kinds[states], source, action, target), states
+    return Lts.of(machine.kinds[states], source, action, target), states
 
 
 def grouped(
@@ -109,7 +109,7 @@ def grouped(
     return [pairs[start:stop] for start, stop in pairwise(offsets(owners, size).tolist())]
 
 
-def in_order_of_appearance(classes: Indices) -> tuple[Indices, Indices]:
+def renumbered(classes: Indices) -> tuple[Indices, Indices]:
     """The classes numbered from 0 as they first appear, and the first member of each."""
     first = np.empty(int(classes.max()) + 1, np.int64)
     states = np.arange(len(classes))

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lotus_tui.analysis.equivalence.graph import SILENT, Graph
+from lotus_tui.analysis.equivalence.lts import SILENT, Lts
 from lotus_tui.graphs.arrays import offsets, run_starts
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
@@ -24,42 +24,44 @@ FEW_STATES = 500
 _Filters: TypeAlias = NDArray[np.uint64]
 
 _WORDS = 32
-_STEPS_AT_ONCE = 1 << 15
+_FILTER_BATCH = 1 << 15
 _DEEPEST = 1_000
 """Each step of the longest silent path costs some NumPy calls in every round."""
 _LEAST_GAIN = 1.001
 _MOST_ROUNDS = 16
 
 
-def rough_classes(graph: Graph, job: Job) -> Indices:
+def bloom_classes(graph: Lts, job: Job) -> Indices:
     """States of different kinds are always apart."""
     kinds = classes = graph.kinds.astype(np.int64)
     if graph.size <= FEW_STATES:
         return classes
-    sketcher = _Sketcher(graph, job)
-    for _ in range(_MOST_ROUNDS if sketcher.is_shallow else 0):
+    filters = _BloomFilters(graph, job)
+    for _ in range(_MOST_ROUNDS if filters.is_shallow else 0):
         count = int(classes.max()) + 1
         job.tick(f"{count:,} classes")
-        classes = np.unique(sketcher.digests(classes) << 2 | kinds, return_inverse=True)[1]
+        classes = np.unique(filters.digests(classes) << 2 | kinds, return_inverse=True)[1]
         if classes.max() + 1 < count * _LEAST_GAIN:
             break
     return classes
 
 
-class _Sketcher:
+class _BloomFilters:
     """The states on one silent cycle have the same weak moves, so each such group is one node."""
 
-    def __init__(self, graph: Graph, job: Job) -> None:
+    def __init__(self, graph: Lts, job: Job) -> None:
         self._graph, self._job, self._random = graph, job, np.random.default_rng(0)
         self._node = graph.components(graph.action == SILENT, job)
         self._nodes = nodes = graph.quotient(self._node, keep_silent_loops=False)
         self._visible = np.flatnonzero(nodes.action != SILENT)
-        upper, lower = (ends[nodes.action == SILENT] for ends in (nodes.source, nodes.target))
-        heights = _heights(nodes.size, upper, lower, job)[upper]
+        source_node, target_node = (
+            ends[nodes.action == SILENT] for ends in (nodes.source, nodes.target)
+        )
+        heights = _heights(nodes.size, source_node, target_node, job)[source_node]
         self.is_shallow = heights.max(initial=0) <= _DEEPEST
         order = np.argsort(heights, kind="stable")
         bounds = pairwise(offsets(heights, 0).tolist() if self.is_shallow else ())
-        self._levels = [(upper[order[a:b]], lower[order[a:b]]) for a, b in bounds]
+        self._levels = [(source_node[order[a:b]], target_node[order[a:b]]) for a, b in bounds]
 
     def digests(self, classes: Indices) -> Indices:
         """For each state, a hash of its class and of the filters of its weak moves."""
@@ -69,7 +71,7 @@ class _Sketcher:
         # An action marks a filter by rotating its words.
         turns = self._random.integers(1, 64, int(nodes.action.max(initial=0)) + 1, np.uint64)
         visibly = np.zeros_like(silently)
-        for batch in np.array_split(steps, len(steps) // _STEPS_AT_ONCE + 1):
+        for batch in np.array_split(steps, len(steps) // _FILTER_BATCH + 1):
             self._job.tick()
             after, turn = silently[nodes.target[batch]], turns[nodes.action[batch], None]
             _unite(visibly, nodes.source[batch], after << turn | after >> (64 - turn))
@@ -88,9 +90,9 @@ class _Sketcher:
         return filters
 
     def _pass_up(self, filters: _Filters) -> None:
-        for upper, lower in self._levels:
+        for source_node, target_node in self._levels:
             self._job.tick()
-            _unite(filters, upper, filters[lower])
+            _unite(filters, source_node, filters[target_node])
 
     def _hashed(self, filters: _Filters) -> Indices:
         halves = filters.view(np.uint32)
@@ -98,10 +100,10 @@ class _Sketcher:
         return hashes
 
 
-def _heights(size: int, upper: Indices, lower: Indices, job: Job) -> Indices:
-    """The longest path from each node. Edges lead to lower nodes, and come in rising order."""
+def _heights(size: int, source_node: Indices, target_node: Indices, job: Job) -> Indices:
+    """The longest path from each node. Edges lead to target_node nodes, and come in rising order."""
     heights = [0] * size
-    for source, target in job.each(zip(upper.tolist(), lower.tolist(), strict=True)):
+    for source, target in job.each(zip(source_node.tolist(), target_node.tolist(), strict=True)):
         heights[source] = max(heights[source], heights[target] + 1)
     return np.array(heights)
 

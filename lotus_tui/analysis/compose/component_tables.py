@@ -15,20 +15,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from lotus_tui.analysis.compose.guards import Conjunctions
-from lotus_tui.analysis.compose.packing import ERROR_KEY, Packing
-from lotus_tui.analysis.compose.priority import preferred_actions
+from lotus_tui.analysis.compose.state_table import ERROR_KEY, Packing
 from lotus_tui.graphs.arrays import distinct_rows, run_starts
 from lotus_tui.model.column import Indices, Mask, indices
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import Priority
 
-NOBODY = -1
+NO_PARTNER = -1
 TAU_CODE = 0
 
 _LARGEST_DIRECT_TABLE = 1 << 20
 
 
-class Moves:
+class ComponentTables:
     """Read-only tables, by move, by offer and by place."""
 
     def __init__(self, machines: Sequence[Machine], priority: Priority | None = None) -> None:
@@ -45,7 +44,7 @@ class Moves:
         starts_in_error = is_error[self.first_place + initial].any()
         self.initial = ERROR_KEY if starts_in_error else self.packing.pack(initial)
 
-        columns = [self._moves_of(number, machine) for number, machine in enumerate(machines)]
+        columns = [self._transitions_of(number, machine) for number, machine in enumerate(machines)]
         owner, source, action, target, guard = map(np.concatenate, zip(*columns, strict=True))
         self.change: Indices = source ^ target
         """By move: what its component's field is XORed with."""
@@ -60,12 +59,12 @@ class Moves:
         lookups = lookups[first]
         self.lookups: Indices = np.append(lookups, np.iinfo(np.int64).max)
         """By offer, rising: `place * len(actions) + action`. An extra last one means none."""
-        self.first_move: Indices = first
-        self.move_count: Indices = np.append(np.diff(first, append=len(place)), 0)
+        self.first_transition: Indices = first
+        self.transition_count: Indices = np.append(np.diff(first, append=len(place)), 0)
         self.action: Indices = action[first]
         leads, partner = self._chains(machines, owner[first])
-        self.partner: Indices = np.append(partner, NOBODY)
-        """By offer: the next component to ask, or NOBODY."""
+        self.partner: Indices = np.append(partner, NO_PARTNER)
+        """By offer: the next component to ask, or NO_PARTNER."""
 
         self.led: Indices = np.flatnonzero(leads)
         """The offers that lead. A place's are the `led_count` from its `first_led` on."""
@@ -85,7 +84,7 @@ class Moves:
         offers = np.searchsorted(self.lookups, lookups)
         return np.where(self.lookups.take(offers) == lookups, offers, len(self.lookups) - 1)
 
-    def _moves_of(self, component: int, machine: Machine) -> list[Indices]:
+    def _transitions_of(self, component: int, machine: Machine) -> list[Indices]:
         """Owner, source, action, target and guard, without repeats, by source and action."""
         # A value that is not in the alphabet is tau, or is on no transition.
         codes = indices(self._action_codes.get(name, TAU_CODE) for name in machine.actions.values)
@@ -115,7 +114,19 @@ class Moves:
         order = np.lexsort((frequency, action))
         before, after = order[:-1], order[1:]
         chained = (action[before] == action[after]) & (action[before] != TAU_CODE)
-        leads, partner = np.ones(len(links), np.bool_), np.full(len(links), NOBODY)
+        leads, partner = np.ones(len(links), np.bool_), np.full(len(links), NO_PARTNER)
         leads[after[chained]] = False
         partner[before[chained]] = component[after[chained]]
         return leads[link_of_offer], partner[link_of_offer]
+
+
+def preferred_actions(actions: Sequence[str], priority: Priority) -> Mask:
+    """Lowering some actions is raising all the others, tau included."""
+    return np.array([(each in priority.actions) == priority.is_high for each in actions], np.bool_)
+
+
+def surviving(source: Indices, is_preferred: Mask) -> Indices:
+    """The preferred steps, and all those of a state that has none."""
+    has_preferred = np.zeros(int(source.max(initial=0)) + 1, np.bool_)
+    has_preferred[source[is_preferred]] = True
+    return np.flatnonzero(is_preferred | ~has_preferred[source])

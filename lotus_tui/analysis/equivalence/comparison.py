@@ -1,4 +1,4 @@
-"""Whether two machines behave alike, and if not, why."""
+"""What a comparison finds, and how to say it."""
 
 from __future__ import annotations
 
@@ -9,17 +9,97 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.difference import Difference, Round
-from lotus_tui.analysis.equivalence.game import Turn, branching_play
-from lotus_tui.analysis.equivalence.graph import SILENT, Graph, action_names, reachable_part
-from lotus_tui.analysis.equivalence.history import play_from_history
-from lotus_tui.analysis.equivalence.minimising import BISIMULATIONS
-from lotus_tui.analysis.equivalence.traces import follow, lone_trace
+from lotus_tui.analysis.equivalence.game import Turn, branching_play, play_from_splits
+from lotus_tui.analysis.equivalence.lts import SILENT, Lts, action_names, reachable_part
+from lotus_tui.analysis.equivalence.minimisation import BISIMULATIONS
+from lotus_tui.analysis.equivalence.traces import distinguishing_trace, follow
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import InputError, LimitError, suggestion
+from lotus_tui.model.errors import InputError, LimitError, listing, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.run import Run
+
+_ACTIONS_SHOWN = 40
+_ROUNDS_SHOWN = 12
+_KINDS = {Kind.PLAIN: "an ordinary state", Kind.FINAL: "final", Kind.ERROR: "an error state"}
+
+
+@dataclass(frozen=True)
+class Round:
+    """One machine moves and the other answers. No answer leaves them equivalent."""
+
+    side: int
+    """Which machine moves: 0 or 1."""
+    action: str
+    target: int
+    answer: int | None
+    """The state after the answer that holds out longest; None if there is no answer."""
+    answers: int
+    """How many there are, not counting those equivalent to another."""
+    is_cut_short: bool = False
+    """The answer differs already after its first silent steps. So `answer` is where those end,
+    and the mover stays where it was. Only branching bisimulation looks there."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Either a `trace` that only the machine on `side` has, or `rounds` that tell the two apart."""
+
+    runs: tuple[Run, Run]
+    """How each machine gets to where the difference shows."""
+    side: int = 0
+    trace: tuple[str, ...] | None = None
+    rounds: tuple[Round, ...] = ()
+    """After the last, either a move has no answer or the two states are of different kinds."""
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.side]
+
+    def in_words(self, names: tuple[str, str]) -> list[str]:
+        if self.trace is not None:
+            mover, other = names[self.side], names[1 - self.side]
+            after = f"after {listing(self.trace[:-1], _ACTIONS_SHOWN)}, " if self.trace[1:] else ""
+            return [
+                f"{after or 'at the start, '}{mover} can do {self.trace[-1]} and {other} cannot"
+            ]
+        rounds = self.rounds
+        if (skipped := len(rounds) - _ROUNDS_SHOWN) > 1:
+            first, last = rounds[: _ROUNDS_SHOWN // 2], rounds[-_ROUNDS_SHOWN // 2 :]
+            lines = [self._round(each, names) for each in (*first, *last)]
+            lines.insert(len(first), f"... {skipped:,} more moves ...")
+        else:
+            lines = [self._round(each, names) for each in rounds]
+        if not rounds or rounds[-1].answer is not None:
+            ends = (_end(name, run) for name, run in zip(names, self.runs, strict=True))
+            lines.append(f"{'now' if rounds else 'at the start,'} {', but '.join(ends)}")
+        return lines
+
+    def machines(self, side: int) -> tuple[Machine, Machine]:
+        """The machine on `side`, and the other."""
+        return self.runs[side].machine, self.runs[1 - side].machine
+
+    def _round(self, played: Round, names: tuple[str, str]) -> str:
+        mover, other = names[played.side], names[1 - played.side]
+        mine, theirs = self.machines(played.side)
+        deed = "take a silent step" if played.action == TAU else f"do {played.action}"
+        if played.answer is None:
+            stuck = theirs.names[self.runs[1 - played.side].end]
+            return f"now {mover} can {deed}, and {other}, in {stuck}, cannot"
+        move = f"{mover} can {deed} and reach {mine.names[played.target]}"
+        there = theirs.names[played.answer]
+        if played.is_cut_short:
+            lead = "must first" if played.answers == 1 else "at best can first"
+            return f"{move}; to answer, {other} {lead} go silently to {there}, so let {mover} wait"
+        if played.answers == 1:
+            return f"{move}; {other} can only answer by reaching {there}"
+        return f"{move}; {other} has {played.answers} answers, and the best reaches {there}"
+
+
+def _end(name: str, run: Run) -> str:
+    kind = _KINDS[Kind(run.machine.kinds[run.end])]
+    return f"{name} is in {run.machine.names[run.end]}, which is {kind}"
+
 
 Relation = Literal["strong", "branching", "weak", "trace", "inclusion"]
 
@@ -44,51 +124,51 @@ def compare(a: Machine, b: Machine, by: Relation, job: Job | None = None) -> Com
     job = job or Job()
     if by not in get_args(Relation):
         raise InputError(f"cannot compare by {by!r}; {suggestion(by, get_args(Relation))}")
-    both = _Both.of(a, b, job).merged(by if by in BISIMULATIONS else "branching", job)
-    if both.starts[0] == both.starts[1]:
+    union = _DisjointUnion.of(a, b, job).merged(by if by in BISIMULATIONS else "branching", job)
+    if union.starts[0] == union.starts[1]:
         return Comparison(True)
     if by in BISIMULATIONS:
-        return _explained(both, job)
-    difference = both.trace_difference(job, first_only=by == "inclusion")
+        return _explained(union, job)
+    difference = union.trace_difference(job, first_only=by == "inclusion")
     return Comparison(difference is None, difference)
 
 
-def _explained(both: _Both, job: Job) -> Comparison:
+def _explained(union: _DisjointUnion, job: Job) -> Comparison:
     brief, same_traces = copy(job), False
-    brief.max_states = min(job.max_states, both.graph.size + SUBSETS_FOR_A_REASON)
+    brief.max_states = min(job.max_states, union.graph.size + SUBSETS_FOR_A_REASON)
     try:
-        if difference := both.trace_difference(brief):
+        if difference := union.trace_difference(brief):
             return Comparison(False, difference)
         same_traces = True
     except LimitError:
         job.warn("there are too many traces to tell whether one of them shows the difference")
     with suppress(LimitError):
         # A reason that holds for weak bisimulation is easier to read.
-        coarser = both.merged("weak", job) if both.by == "branching" else both
-        both = coarser if coarser.starts[0] != coarser.starts[1] else both
+        coarser = union.merged("weak", job) if union.by == "branching" else union
+        union = coarser if coarser.starts[0] != coarser.starts[1] else union
     try:
-        return Comparison(False, both.play_difference(job), same_traces)
+        return Comparison(False, union.play_difference(job), same_traces)
     except LimitError:
         job.warn("finding the reason would pass the state limit; raise it with --max-states")
         return Comparison(False, None, same_traces)
 
 
 @dataclass(frozen=True, eq=False)
-class _Both:
+class _DisjointUnion:
     """Two machines in one graph, whose states are their classes under the bisimulation `by`."""
 
     machines: tuple[Machine, Machine]
     actions: list[str]
-    graph: Graph
+    graph: Lts
     classes: tuple[Indices, Indices]
     """For each machine, the class of each of its reachable states."""
     by: str = "strong"
 
     @staticmethod
-    def of(a: Machine, b: Machine, job: Job) -> _Both:
+    def of(a: Machine, b: Machine, job: Job) -> _DisjointUnion:
         actions = action_names(a, b)
         (left, mine), (right, theirs) = (reachable_part(each, actions, job) for each in (a, b))
-        graph = Graph(
+        graph = Lts(
             np.concatenate((left.kinds, right.kinds)),
             np.concatenate((left.source, right.source + left.size)),
             np.concatenate((left.action, right.action)),
@@ -96,14 +176,14 @@ class _Both:
         )
         classes = np.zeros(a.state_count, np.int64), np.zeros(b.state_count, np.int64)
         classes[0][mine], classes[1][theirs] = np.split(np.arange(graph.size), [left.size])
-        return _Both((a, b), actions, graph, classes)
+        return _DisjointUnion((a, b), actions, graph, classes)
 
     @property
     def starts(self) -> tuple[int, int]:
         (a, b), (mine, theirs) = self.machines, self.classes
         return int(mine[a.initial]), int(theirs[b.initial])
 
-    def merged(self, by: str, job: Job) -> _Both:
+    def merged(self, by: str, job: Job) -> _DisjointUnion:
         classes = BISIMULATIONS[by](self.graph, job)
         graph = self.graph.quotient(classes, keep_silent_loops=by == "strong")
         mine, theirs = self.classes
@@ -113,7 +193,7 @@ class _Both:
         # Under strong bisimulation tau is an action like any other, so no action may be SILENT.
         shift = int(self.by == "strong")
         graph = replace(self.graph, action=self.graph.action + shift)
-        if not (found := lone_trace(graph, self.starts, job, first_only=first_only)):
+        if not (found := distinguishing_trace(graph, self.starts, job, first_only=first_only)):
             return None
         side, trace = found[0], [self.actions[action - shift] for action in found[1]]
         parts = (trace, trace[:-1]) if side == 0 else (trace[:-1], trace)
@@ -128,12 +208,12 @@ class _Both:
         if self.by == "branching":
             turns = branching_play(self.graph, self.starts, job)
         else:
-            turns = play_from_history(self.graph, self.starts, self.by == "weak", job)
-        rounds = tuple(self._acted_out(turn, walks) for turn in turns)
+            turns = play_from_splits(self.graph, self.starts, self.by == "weak", job)
+        rounds = tuple(self._concrete_round(turn, walks) for turn in turns)
         mine, theirs = (Run(walk.machine, tuple(walk.steps)) for walk in walks)
         return Difference((mine, theirs), rounds[-1].side if rounds else 0, rounds=rounds)
 
-    def _acted_out(self, turn: Turn, walks: tuple[_Walk, _Walk]) -> Round:
+    def _concrete_round(self, turn: Turn, walks: tuple[_Walk, _Walk]) -> Round:
         """A turn between classes, taken by the machines' own states."""
         mover, other = walks[turn.side], walks[1 - turn.side]
         target = mover.go(turn.action, turn.target, only_look=turn.is_cut_short)
@@ -147,9 +227,9 @@ class _Both:
 
 
 class _Walk:
-    def __init__(self, both: _Both, side: int, job: Job) -> None:
-        self._both, self._classes, self._job = both, both.classes[side], job
-        self.machine = both.machines[side]
+    def __init__(self, union: _DisjointUnion, side: int, job: Job) -> None:
+        self._both, self._classes, self._job = union, union.classes[side], job
+        self.machine = union.machines[side]
         self.steps: list[int] = []
         self._state = self.machine.initial
 

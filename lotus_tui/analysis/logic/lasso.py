@@ -20,7 +20,7 @@ IDLE = -1
 
 
 @dataclass(frozen=True)
-class Path:
+class Lasso:
     """The machine's transitions along a way, and along the cycle that it ends in, if any."""
 
     prefix: Sequence[int]
@@ -71,11 +71,11 @@ class Graph:
 
 
 def cycle_through(
-    graph: Graph, start: int, component: Indices, duties: Iterable[Mask], job: Job
+    graph: Graph, start: int, component: Indices, acceptance_sets: Iterable[Mask], job: Job
 ) -> list[int]:
-    """A cycle from `start` with an edge from each of `duties`; empty if there is no cycle.
+    """A cycle from `start` with an edge from each of `acceptance_sets`; empty if there is no cycle.
 
-    Each duty must have an edge within the strongly connected component of `start`.
+    Each accepting must have an edge within the strongly connected component of `start`.
     """
     inside = component == component[start]
     edges = np.flatnonzero(inside[graph.source] & inside[graph.target])
@@ -84,9 +84,9 @@ def cycle_through(
     part = graph.keeping(edges)
     walk: list[int] = []
     here = start
-    for duty in (each[edges] for each in duties):
-        if not duty[walk].any():
-            walk += _way_along(replace(part, initial=here), duty, job)
+    for accepting in (each[edges] for each in acceptance_sets):
+        if not accepting[walk].any():
+            walk += _way_along(replace(part, initial=here), accepting, job)
             here = int(part.target[walk[-1]])
     if here != start or not walk:
         walk += _way_along(replace(part, initial=here), part.target == start, job)
@@ -95,14 +95,14 @@ def cycle_through(
 
 
 def lasso_into(
-    graph: Graph, wanted: Mask, component: Indices, duties: Iterable[Mask], job: Job
-) -> Path | None:
+    graph: Graph, wanted: Mask, component: Indices, acceptance_sets: Iterable[Mask], job: Job
+) -> Lasso | None:
     """A shortest way to a `wanted` node, and then `cycle_through` it."""
     run = graph.search(job).run_to_nearest(wanted)
     if run is None:
         return None
     prefix = graph.step[list(run.steps)].tolist()
-    return Path(prefix, cycle_through(graph, run.end, component, duties, job))
+    return Lasso(prefix, cycle_through(graph, run.end, component, acceptance_sets, job))
 
 
 def _way_along(graph: Graph, wanted: Mask, job: Job) -> list[int]:

@@ -15,7 +15,7 @@ from lotus_tui.analysis.compose.error_origin import (
     lifted,
     shows_parts,
 )
-from lotus_tui.analysis.compose.packing import Keys, Packing
+from lotus_tui.analysis.compose.state_table import Keys, Packing
 from lotus_tui.model.column import Column, Indices, OnDemand
 from lotus_tui.model.machine import Kind, Machine, Part
 from lotus_tui.model.project import unused_name
@@ -27,7 +27,7 @@ _LONGEST_NAME = 14
 _NO_STATE = -1
 
 
-class Naming:
+class StateNames:
     """Reads names from the states' keys, which are all that it stores for each state."""
 
     def __init__(self, machines: Sequence[Machine], packing: Packing, keys: Keys) -> None:

@@ -1,0 +1,204 @@
+"""The steps out of composed states: one state in plain Python, or a batch in NumPy.
+
+Both give the same steps in the same order, and neither needs the product to have been built.
+Both give None, before doing the work, when there would be more than `most` steps to try.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from lotus_tui.analysis.compose.component_tables import NO_PARTNER, ComponentTables, surviving
+from lotus_tui.analysis.compose.guards import UNGUARDED
+from lotus_tui.analysis.compose.state_table import ERROR_KEY, Keys
+from lotus_tui.graphs.arrays import spread
+from lotus_tui.model.column import Indices, Mask
+
+
+class Successors:
+    """SuccessorBatch one state at a time."""
+
+    def __init__(self, tables: ComponentTables) -> None:
+        self._shifts = tables.packing.shifts
+        self._fields = list(
+            zip(tables.first_place.tolist(), self._shifts, tables.packing.masks, strict=True)
+        )
+        self._leaders: list[int] = tables.leaders.tolist()
+        self._action_count = len(tables.actions)
+        self._both = tables.conjunctions.both
+        # Memoryviews give single items several times faster than arrays do.
+        self._led, self._first_led = tables.led.data, tables.first_led.data
+        self._led_count, self._lookups = tables.led_count.data, tables.lookups.data
+        self._action, self._partner = tables.action.data, tables.partner.data
+        self._first_transition, self._transition_count = (
+            tables.first_transition.data,
+            tables.transition_count.data,
+        )
+        self._change, self._guard = tables.change.data, tables.guard.data
+        self._fails = tables.fails.data
+        self._preferred = None if tables.preferred is None else tables.preferred.tolist()
+
+    def steps(self, key: int, most: int) -> list[tuple[int, int, int]] | None:
+        """The action, target key and guard of each step."""
+        steps: list[tuple[int, int, int]] = []
+        if key == ERROR_KEY:
+            return steps
+        for leader in self._leaders:
+            first_place, shift, mask = self._fields[leader]
+            place = first_place + (key >> shift & mask)
+            if not (count := self._led_count[place]):
+                continue
+            if count > most:
+                return None
+            first = self._first_led[place]
+            for offer in self._led[first : first + count]:
+                chain, combinations = self._chain(key, leader, offer)
+                most -= combinations or 1
+                if most < 0:
+                    return None
+                if combinations:
+                    steps += self._combine(key, self._action[offer], chain)
+        if self._preferred:
+            return [step for step in steps if self._preferred[step[0]]] or steps
+        return steps
+
+    def _chain(self, key: int, leader: int, offer: int) -> tuple[list[tuple[int, int]], int]:
+        """Each participant with its offer, and in how many combinations they can move together."""
+        chain, combinations = [(leader, offer)], self._transition_count[offer]
+        while (partner := self._partner[offer]) != NO_PARTNER:
+            first_place, shift, mask = self._fields[partner]
+            place = first_place + (key >> shift & mask)
+            lookup = place * self._action_count + self._action[offer]
+            offer = bisect_left(self._lookups, lookup)
+            if self._lookups[offer] != lookup:
+                return chain, 0
+            chain.append((partner, offer))
+            combinations *= self._transition_count[offer]
+        return chain, combinations
+
+    def _combine(
+        self, key: int, action: int, chain: list[tuple[int, int]]
+    ) -> list[tuple[int, int, int]]:
+        steps = [(action, key, UNGUARDED)]
+        for component, offer in chain:
+            first, so_far, steps = self._first_transition[offer], steps, []
+            for move in range(first, first + self._transition_count[offer]):
+                change, own_guard = self._change[move] << self._shifts[component], self._guard[move]
+                for _, target, guard in so_far:
+                    fails = self._fails[move] or target == ERROR_KEY
+                    joint_guard = self._both(guard, own_guard) if own_guard else guard
+                    steps.append((action, ERROR_KEY if fails else target ^ change, joint_guard))
+        return steps
+
+
+class SuccessorBatch(NamedTuple):
+    """The steps out of a batch of states, by rising `row` of the batch."""
+
+    row: Indices
+    action: Indices
+    target: Keys
+    guard: Indices
+
+
+class _Round(NamedTuple):
+    """The offers at one later position in the chains, and which of the led offers each answers."""
+
+    led: Indices
+    offer: Indices
+
+
+_Participant: TypeAlias = tuple[Indices | slice, Indices]
+"""Some steps, and the offer of one participant in each."""
+
+
+def batch_successors(tables: ComponentTables, keys: Keys, most: int) -> SuccessorBatch | None:
+    places = tables.packing.unpack(keys)
+    places += tables.first_place
+    leading = places.take(tables.leaders, axis=1)
+    counts = tables.led_count.take(leading)
+    counts[keys[:, 0] == ERROR_KEY] = 0
+    if counts.sum() > most:
+        return None
+    cells, ranks = spread(counts.ravel())
+    offers = tables.led.take(tables.first_led.take(leading.take(cells)) + ranks)
+    rows = cells // max(1, len(tables.leaders))
+    rounds, combinations = _ask_partners(tables, places, rows, offers, most)
+    if tables.preferred is not None:
+        _apply_priority(combinations, rows, tables.preferred.take(tables.action.take(offers)))
+    if combinations.sum() > most:
+        return None
+    led, ranks = spread(combinations)
+    rows, offers = rows.take(led), offers.take(led)
+    steps = SuccessorBatch(
+        rows, tables.action.take(offers), keys.take(rows, axis=0), np.zeros(len(led), np.int32)
+    )
+    _apply_transitions(tables, steps, _participants(offers, rounds, combinations), ranks)
+    return steps
+
+
+def _apply_priority(combinations: Indices, rows: Indices, is_preferred: Mask) -> None:
+    """Leaves no way to take the led offers that lose."""
+    enabled = np.flatnonzero(combinations)
+    combinations[np.delete(enabled, surviving(rows[enabled], is_preferred[enabled]))] = 0
+
+
+def _ask_partners(
+    tables: ComponentTables, places: Indices, rows: Indices, offers: Indices, most: int
+) -> tuple[list[_Round], Indices]:
+    """Follows the chain of each led offer, and counts the combinations in which it can be taken."""
+    led: Indices = np.arange(len(offers))
+    rounds, combinations = [], tables.transition_count.take(offers)
+    while len(asking := np.flatnonzero(tables.partner.take(offers) != NO_PARTNER)):
+        led, offers = led.take(asking), offers.take(asking)
+        partners = places.take(rows.take(led) * places.shape[1] + tables.partner.take(offers))
+        lookups = partners * len(tables.actions) + tables.action.take(offers)
+        offers = tables.find_offers(lookups)
+        # Capped, so that many nondeterministic partners cannot overflow the count.
+        combinations[led] = np.minimum(
+            combinations.take(led) * tables.transition_count.take(offers), most + 1
+        )
+        rounds.append(_Round(led, offers))
+    return rounds, combinations
+
+
+def _participants(
+    leading: Indices, rounds: list[_Round], combinations: Indices
+) -> Iterator[_Participant]:
+    yield slice(None), leading
+    first_step = np.cumsum(combinations) - combinations
+    for led, offers in rounds:
+        taken, offsets = spread(combinations.take(led))
+        yield first_step.take(led.take(taken)) + offsets, offers.take(taken)
+
+
+def _apply_transitions(
+    tables: ComponentTables,
+    steps: SuccessorBatch,
+    participants: Iterable[_Participant],
+    ranks: Indices,
+) -> None:
+    """Applies each participant's move to `steps`, whose targets start as their sources.
+
+    The steps of one led offer are ranked from 0. Each turn reads one digit of a step's rank as
+    its choice of move.
+    """
+    branches = ranks.any()
+    failed = np.zeros(len(ranks), np.bool_)
+    for at, offers in participants:
+        chosen = tables.first_transition.take(offers)
+        if branches:
+            ranks[at], choice = np.divmod(ranks[at], tables.transition_count.take(offers))
+            chosen += choice
+        for word, change in zip(steps.target.T, tables.key_change.T, strict=True):
+            word[at] ^= change[chosen]
+        if tables.can_fail:
+            failed[at] |= tables.fails.take(chosen)
+        if tables.has_guards:
+            steps.guard[at] = tables.conjunctions.both_of_each(
+                steps.guard[at], tables.guard[chosen]
+            )
+    steps.target[np.flatnonzero(failed)] = [ERROR_KEY] + [0] * (tables.packing.words - 1)
