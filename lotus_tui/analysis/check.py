@@ -46,6 +46,7 @@ class Verdict:
 
 
 def check(machine: Machine, job: Job | None = None) -> Verdict:
+    """Searches breadth-first for the nearest deadlock and error, and counts what is reachable."""
     job = job or Job()
     tree = search(machine, job)
     reached = tree.reached

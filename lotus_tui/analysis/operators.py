@@ -49,7 +49,7 @@ def hide(machine: Machine, actions: Iterable[str], job: Job | None = None) -> Ma
 
 
 def prioritise(machine: Machine, priority: Priority, job: Job | None = None) -> Machine:
-    """Without the transitions that lose, or the states then unreachable. The alphabet stays."""
+    """Removes transitions of lower priority, and states then unreachable. The alphabet stays."""
     is_preferred = preferred_actions(machine.actions.values, priority)[machine.actions.codes]
     result = with_transitions(machine, surviving(machine.source, is_preferred))
     result = replace(result, blocked=machine.alphabet)
@@ -77,7 +77,7 @@ def as_property(machine: Machine, job: Job | None = None) -> Machine:
 
 
 def _with_names_made(machine: Machine, job: Job) -> Machine:
-    """Adding a state makes every name that was on demand, so that is done here, with progress."""
+    """With on-demand state names computed. Adding a state would do so, but not cancellably."""
 
     def made(names: Column[str]) -> Column[str]:
         return Column(names.codes, tuple(job.each(names.values)))

@@ -13,6 +13,7 @@ ROWS_AT_ONCE = 1 << 16
 
 
 def marked(size: int, places: Indices | int) -> Mask:
+    """A mask of length `size` that is true at `places`."""
     mask = np.zeros(size, np.bool_)
     mask[places] = True
     return mask

@@ -6,6 +6,7 @@ Small graphs do without SciPy, which takes longer to import than they do to sear
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ import numpy as np
 from lotus_tui.graphs.arrays import marked, offsets
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Adjacency
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -33,6 +35,14 @@ class Digraph:
     size: int
     source: Indices
     target: Indices
+
+    @cached_property
+    def successors(self) -> Adjacency:
+        return Adjacency(self.source, self.size)
+
+    def neighbours(self) -> list[list[int]]:
+        """For each node, the targets of its edges, for plain loops."""
+        return neighbours(self.size, self.source, self.target)
 
     def nodes(self, listed: Indices | int) -> Mask:
         return marked(self.size, listed)

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from lotus_tui.analysis.check import check
-from lotus_tui.analysis.compose import build, compose
+from lotus_tui.analysis.compose import build, compose, explore_until_fault
 from lotus_tui.analysis.equivalence import minimise
 from lotus_tui.analysis.logic import TerminalSets
 from lotus_tui.analysis.markov import linear_solvers
@@ -46,7 +46,7 @@ def table():
 
 WORK = {
     "compose": lambda job: build(System("S", tuple(systems.table(5))), job),
-    "first fault": lambda job: build(System("S", tuple(systems.table(6))), job, first=True),
+    "first fault": lambda job: explore_until_fault(System("S", tuple(systems.table(6))), job),
     "check": lambda job: check(shapes.random_graph(2000), job),
     "progress": lambda job: TerminalSets(table(), job).lacking_any_action(),
     "hide": lambda job: hide(shapes.random_graph(2000), ["a", "b"], job),

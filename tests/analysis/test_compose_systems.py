@@ -6,8 +6,15 @@ from random import Random
 import pytest
 
 from lotus_tui.analysis.check import check
-from lotus_tui.analysis.compose import build, compose, explore_until_fault, product, violated
-from lotus_tui.analysis.compose.deadlock_search import least_states
+from lotus_tui.analysis.compose import (
+    build,
+    compose,
+    deadlock_search,
+    explore_until_fault,
+    product,
+    violated,
+)
+from lotus_tui.analysis.compose.product import least_states
 from lotus_tui.analysis.operators import as_property, hide, prioritise, relabel
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -25,7 +32,7 @@ SEEDS = [seed for seed in range(200) if seed % 4 or seed < 20]
 @pytest.fixture(params=[0, 10**9], ids=["in batches", "singly"])
 def either_path(request, monkeypatch):
     monkeypatch.setattr("lotus_tui.analysis.compose.reachability.NARROW", request.param)
-    monkeypatch.setattr("lotus_tui.analysis.compose.reachability._STATES_PER_TICK", 2)
+    monkeypatch.setattr("lotus_tui.analysis.compose.reachability.PLAIN_BATCH", 2)
 
 
 def shaped_system(seed):
@@ -109,7 +116,7 @@ def workers(seed):
 
 
 def test_the_shortcut_to_a_deadlock_is_as_short_as_any_way(monkeypatch):
-    monkeypatch.setattr(product, "FEW_STATES", 0)
+    monkeypatch.setattr(deadlock_search, "FEW_STATES", 0)
     spared = 0
     for system in [*map(workers, range(150)), *map(shaped_system, SEEDS)]:
         depth, kinds, _, steps = plain_build(system)
@@ -149,7 +156,7 @@ def test_independent_components_past_the_limit_are_refused_unexplored(monkeypatc
 def test_an_early_fault_is_found_within_a_limit_that_the_product_passes():
     clocks = [systems.cycle(f"C{at}", [f"tick{at}"] * 10) for at in range(12)]
     system = System("S", (*clocks, sketch("ok slip bad", "Clumsy", error="bad")))
-    verdict = check(build(system, Job(max_states=10_000), first=True))
+    verdict = check(explore_until_fault(system, Job(max_states=10_000))[1])
     assert (verdict.error.trace, verdict.deadlock) == (["slip"], None)
 
 

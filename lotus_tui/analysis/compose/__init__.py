@@ -1,15 +1,13 @@
 """Parallel composition.
 
-A tuple of the components' states is packed into a key (`packing`), and their transitions are
-indexed once (`moves`, `guards`). `stepping` gives the steps out of one key or a whole batch.
-`explore` follows them breadth-first, numbering keys as it meets them (`numbering`). `product`
-makes a machine of what was found, and `names` labels its states. `priority` acts during the
-search and `renaming` hides after it. `termination` tells END from a deadlock, and `blame` tells whose
-error a step reaches. `unfolding` expands only the states that a simulation visits.
-`independence` finds shortcuts in what the components do on their own.
+`component_tables` indexes the components' transitions once, and `successors` computes from them the
+transitions out of a tuple of states. `reachability` follows those breadth-first, numbering tuples
+in a `state_table`, and `product` makes a machine of the result. `deadlock_search` stops at the
+first deadlock or error, and `on_the_fly` expands only the states that a simulation visits.
 """
 
+from lotus_tui.analysis.compose.deadlock_search import explore_until_fault
 from lotus_tui.analysis.compose.error_origin import violated
-from lotus_tui.analysis.compose.product import build, compose, explore_until_fault
+from lotus_tui.analysis.compose.product import build, compose
 
 __all__ = ["build", "compose", "explore_until_fault", "violated"]

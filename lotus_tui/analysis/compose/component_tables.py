@@ -1,11 +1,11 @@
-"""The components' transitions, indexed for stepping their product.
+"""The components' transitions, indexed for computing successors in their product.
 
-A *place* is a state of one component; all components' places are numbered in one series.
-A *move* is a transition of one component. An *offer* is all the moves from a place on an action.
+A *place* is a local state of one component; all components' places are numbered in one series. An
+*offer* is all the transitions from a place on one action.
 
-The components that share an action form a chain. The first *leads*: a step starts from its
-offer, and then asks each partner in turn for one. So the work for a state follows what is on
-offer there, and not the size of the alphabet.
+The components that synchronise on an action form a chain. The first *leads*: a joint transition
+starts from its offer, and then looks up an offer of each partner in turn. So the work for a state
+follows what is enabled there, and not the size of the alphabet.
 """
 
 from __future__ import annotations
@@ -17,9 +17,10 @@ import numpy as np
 from lotus_tui.analysis.compose.guards import Conjunctions
 from lotus_tui.analysis.compose.state_table import ERROR_KEY, Packing
 from lotus_tui.graphs.arrays import distinct_rows, run_starts
-from lotus_tui.model.column import Indices, Mask, indices
+from lotus_tui.model.column import Column, Indices, Mask, indices
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import Priority
+from lotus_tui.model.transitions import Transitions
 
 NO_PARTNER = -1
 TAU_CODE = 0
@@ -28,7 +29,7 @@ _LARGEST_DIRECT_TABLE = 1 << 20
 
 
 class ComponentTables:
-    """Read-only tables, by move, by offer and by place."""
+    """Read-only arrays, indexed by local transition, by offer and by place."""
 
     def __init__(self, machines: Sequence[Machine], priority: Priority | None = None) -> None:
         self.packing = Packing([machine.state_count for machine in machines])
@@ -47,7 +48,7 @@ class ComponentTables:
         columns = [self._transitions_of(number, machine) for number, machine in enumerate(machines)]
         owner, source, action, target, guard = map(np.concatenate, zip(*columns, strict=True))
         self.change: Indices = source ^ target
-        """By move: what its component's field is XORed with."""
+        """By transition: what its component's field is XORed with."""
         self.key_change = self.packing.spread(self.change, owner)
         self.fails: Mask = is_error[self.first_place[owner] + target]
         self.guard: Indices = guard
@@ -78,11 +79,20 @@ class ComponentTables:
             self._offer_by_lookup[lookups] = np.arange(len(lookups))
 
     def find_offers(self, lookups: Indices) -> Indices:
-        """The offer for each of `lookups`, or else the extra one, which has no moves."""
+        """The offer for each of `lookups`, or else the extra one, which has no transitions."""
         if self._offer_by_lookup is not None:
             return self._offer_by_lookup.take(lookups)
         offers = np.searchsorted(self.lookups, lookups)
         return np.where(self.lookups.take(offers) == lookups, offers, len(self.lookups) - 1)
+
+    def transitions(
+        self, source: Indices, action: Indices, target: Indices, guard: Indices
+    ) -> Transitions:
+        """A table of the product's transitions, from this object's codes for actions and guards."""
+        table = Transitions(source, Column(action, self.actions), target)
+        return (
+            table.with_columns(guard=self.conjunctions.column(guard)) if self.has_guards else table
+        )
 
     def _transitions_of(self, component: int, machine: Machine) -> list[Indices]:
         """Owner, source, action, target and guard, without repeats, by source and action."""
@@ -97,7 +107,7 @@ class ComponentTables:
     def _chains(self, machines: Sequence[Machine], owner: Indices) -> tuple[Mask, Indices]:
         """Whether each offer leads, and its partner.
 
-        The component that offers an action most rarely goes first, so few steps start in vain.
+        The component that offers an action most rarely goes first, so few lookups are made in vain.
         """
         action_count = len(self.actions)
         links = np.array(
@@ -121,12 +131,12 @@ class ComponentTables:
 
 
 def preferred_actions(actions: Sequence[str], priority: Priority) -> Mask:
-    """Lowering some actions is raising all the others, tau included."""
+    """Which actions have high priority. Lowering some raises all the others, tau included."""
     return np.array([(each in priority.actions) == priority.is_high for each in actions], np.bool_)
 
 
 def surviving(source: Indices, is_preferred: Mask) -> Indices:
-    """The preferred steps, and all those of a state that has none."""
+    """The rows that a priority keeps: the preferred, and all those of a state that has none."""
     has_preferred = np.zeros(int(source.max(initial=0)) + 1, np.bool_)
     has_preferred[source[is_preferred]] = True
     return np.flatnonzero(is_preferred | ~has_preferred[source])

@@ -1,52 +1,85 @@
-"""What components can do on their own, which tells much of a product before it is built."""
+"""The search for a deadlock or error that stops at the first, with partial-order reduction."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from math import prod
+from dataclasses import replace
+from math import inf
 
 import numpy as np
 
+from lotus_tui.analysis.compose.product import (
+    Termination,
+    as_machine,
+    build,
+    shared_actions,
+    tables_of,
+)
+from lotus_tui.analysis.compose.reachability import Explored, explore
+from lotus_tui.analysis.compose.state_table import ERROR_KEY
 from lotus_tui.graphs.arrays import marked
 from lotus_tui.graphs.search import search
+from lotus_tui.model.column import Column
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import Priority, System
+from lotus_tui.model.run import Run
+from lotus_tui.model.transitions import Transitions
+
+FEW_STATES = 2_000
+"""The search applies no reduction before it has expanded this many states."""
 
 
-def least_states(system: System, job: Job) -> int:
-    """A lower bound: the components reach every tuple of the states that each can reach alone."""
-    machines = system.components
-    if system.priority or any(each.kinds[each.initial] == Kind.ERROR for each in machines):
-        return 1
-    shared = _shared_actions(machines)
+def explore_until_fault(system: System, job: Job | None = None) -> tuple[Run | None, Machine, bool]:
+    """A shortest run to a deadlock or error, the part explored, and whether that is everything.
 
-    def reached_alone(machine: Machine) -> int:
-        blocked = machine.actions.where(shared.__contains__)
-        usable = ~blocked & (machine.kinds != Kind.ERROR)[machine.target]
-        return len(search(machine, job, usable).order)
+    Each state that was met but not expanded is given a tau loop, so none looks like a deadlock.
+    In a large part, a state may also lack steps that would lead to no nearer deadlock.
+    """
+    job = job or Job()
+    reduction = partial_order_reduction(system)
+    found = _until_fault(system, job, FEW_STATES if reduction else inf)
+    run, _, is_whole = found
+    if run or is_whole:
+        return found
+    run, part, _ = _until_fault(replace(system, priority=reduction), job)
+    return (run, part, False) if run else (None, build(system, job), True)
 
-    return prod(map(reached_alone, machines))
+
+def _until_fault(system: System, job: Job, enough: float = inf) -> tuple[Run | None, Machine, bool]:
+    tables = tables_of(system)
+    explored = explore(
+        tables, job, Termination(system.components, tables.packing).has_fault, enough
+    )
+    machine = as_machine(system, tables, _with_frontier_loops(explored), job)
+    return _first_fault(machine, job), machine, not explored.unexpanded
 
 
-def deadlock_shortcut(system: System) -> Priority | None:
-    """A priority that leaves fewer states, but every deadlock, and each as near as it was.
+def _first_fault(product: Machine, job: Job) -> Run | None:
+    is_fault = product.kinds != Kind.FINAL
+    is_fault[product.source] = False
+    return search(product, job).run_to_nearest(is_fault) if is_fault.any() else None
 
-    It goes to the actions that one component has to itself and never chooses against another.
-    Once on offer, such an action stays so until it is taken. Every run to a deadlock therefore
-    takes it, and may as well do so first. That is not true of runs to an error.
+
+def _with_frontier_loops(explored: Explored) -> Explored:
+    count = len(explored.keys)
+    frontier = np.arange(count - explored.unexpanded, count, dtype=np.int32)
+    frontier = frontier[explored.keys[frontier, 0] != ERROR_KEY]
+    loops = Transitions(frontier, Column.constant(TAU, len(frontier)), frontier)
+    return Explored(explored.keys, explored.transitions.append(loops))
+
+
+def partial_order_reduction(system: System) -> Priority | None:
+    """A priority that leaves fewer states but keeps every deadlock at its distance, if one exists.
+
+    It prefers actions that belong to one component and are never in a choice with another action.
+    Once enabled, such an action stays so until it is taken. Every run to a deadlock therefore takes
+    it, and may as well do so first. That is not true of runs to an error.
     """
     machines = system.components
     if system.priority or any((each.kinds == Kind.ERROR).any() for each in machines):
         return None
-    forced = frozenset().union(*map(_never_chosen, machines)) - _shared_actions(machines)
+    forced = frozenset().union(*map(_never_chosen, machines)) - shared_actions(machines)
     return Priority(forced, is_high=True) if forced else None
-
-
-def _shared_actions(machines: Sequence[Machine]) -> frozenset[str]:
-    owners = Counter(action for machine in machines for action in machine.alphabet)
-    return frozenset(action for action, count in owners.items() if count > 1)
 
 
 def _never_chosen(machine: Machine) -> frozenset[str]:

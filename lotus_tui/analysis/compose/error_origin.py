@@ -1,4 +1,8 @@
-"""Whose error a step reaches. A product has one ERROR state, so its parts have to remember."""
+"""Finds which components a run to ERROR violates.
+
+A product has only one ERROR state, so each of its parts records the states and actions on which it
+fails.
+"""
 
 from __future__ import annotations
 
@@ -24,9 +28,9 @@ class FalliblePart(Part):
 
 
 def violated(subject: System | Machine, run: Run) -> list[str]:
-    """The components whose error the run's last step reaches; none if it reaches no error.
+    """The names of the components that the run's last transition takes to an error.
 
-    A machine that does not know of a component to blame is named itself.
+    Empty if the run ends in no error. A machine with no record of its components is named itself.
     """
     machine = run.machine
     if machine.kinds[run.end] != Kind.ERROR:
@@ -46,12 +50,12 @@ def violated(subject: System | Machine, run: Run) -> list[str]:
 
 
 def shows_parts(machine: Machine) -> bool:
-    """A property answers for its errors as a whole, whatever it was composed of."""
+    """Whether errors are traced to its parts. A property counts as one whole component."""
     return bool(machine.parts) and not machine.is_property
 
 
 def failures_of_parts(machine: Machine) -> list[Failures]:
-    """By state number, for each of the parts that `machine` brings to a product."""
+    """The failures, by state number, of each part that `machine` brings to a product."""
     if shows_parts(machine):
         return [_by_state(part) for part in machine.parts]
     if not (machine.kinds == Kind.ERROR).any():
@@ -61,6 +65,7 @@ def failures_of_parts(machine: Machine) -> list[Failures]:
 
 
 def by_action(actions: Sequence[str], codes: Indices, states: Indices) -> dict[str, Indices]:
+    """Groups `states` by the action that has the code beside each."""
     order = np.argsort(codes, kind="stable")
     used, starts = np.unique(codes[order], return_index=True)
     groups = np.split(states[order], starts)[1:]

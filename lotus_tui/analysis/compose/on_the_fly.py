@@ -1,4 +1,4 @@
-"""A product that is unfolded one state at a time, in whatever order its states are asked for."""
+"""A product built on the fly: each state is expanded when a simulation first asks for it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from lotus_tui.analysis.compose.component_tables import TAU_CODE
 from lotus_tui.analysis.compose.product import Termination, assemble, tables_of
-from lotus_tui.analysis.compose.reachability import Explored
 from lotus_tui.analysis.compose.state_names import StateNames
 from lotus_tui.analysis.compose.state_table import ERROR_KEY, WORD_BITS, Keys
 from lotus_tui.analysis.compose.successors import Successors
@@ -18,7 +17,7 @@ from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.program import System
 
-MOST_STEPS_FROM_A_STATE = 1_000_000
+MOST_OUTGOING = 1_000_000
 
 
 class OnTheFlyProduct:
@@ -43,7 +42,7 @@ class OnTheFlyProduct:
 
     @property
     def machine(self) -> Machine:
-        """All that has been met; the same machine until there is more."""
+        """The part built so far. It is the same object until another state is expanded."""
         if self._machine is None:
             self._machine = self._assembled()
         return self._machine
@@ -59,7 +58,7 @@ class OnTheFlyProduct:
                     f"this walk has met over {MAX_STATES:,} states, which is the limit"
                 )
             first = len(self.target)
-            for action, target, guard in self._distinct_steps(state):
+            for action, target, guard in self._distinct_transitions(state):
                 self._source.append(state)
                 self._action.append(action)
                 self.target.append(target)
@@ -76,25 +75,29 @@ class OnTheFlyProduct:
                 setattr(twin, name, copy(value))
         return twin
 
-    def _distinct_steps(self, state: int) -> list[tuple[int, int, int]]:
-        """Fused now as hiding would fuse them, so that it renumbers none."""
+    def _distinct_transitions(self, state: int) -> list[tuple[int, int, int]]:
+        """The action, target and guard of each transition out of `state`.
+
+        Those that hiding would make equal are merged here, so that transitions keep their numbers
+        in the assembled machine.
+        """
         at = state * self._key_bytes
         key = int.from_bytes(self._keys[at : at + self._key_bytes], "little")
         distinct: dict[tuple[int, int, str], tuple[int, int, int]] = {}
-        for action, target_key, guard in self._steps(key):
+        for action, target_key, guard in self._transitions(key):
             target = self._number(target_key)
             text = self._tables.conjunctions.text(guard) if guard else ""
             distinct.setdefault((self._shown_as[action], target, text), (action, target, guard))
         return list(distinct.values())
 
-    def _steps(self, key: int) -> list[tuple[int, int, int]]:
-        steps = self._successors.steps(key, MOST_STEPS_FROM_A_STATE)
-        if steps is None:
+    def _transitions(self, key: int) -> list[tuple[int, int, int]]:
+        found = self._successors.of(key, MOST_OUTGOING)
+        if found is None:
             raise LimitError(
-                f"a state of {self._system.name} has more than {MOST_STEPS_FROM_A_STATE:,} "
+                f"a state of {self._system.name} has more than {MOST_OUTGOING:,} "
                 "transitions, which is the limit in a simulation"
             )
-        return steps
+        return found
 
     def _number(self, key: int) -> int:
         if key not in self._numbers:
@@ -105,7 +108,7 @@ class OnTheFlyProduct:
         packed = key.to_bytes(self._key_bytes, "little")
         kind = Kind.ERROR if key == ERROR_KEY else Kind.PLAIN
         if self._termination.is_finished(key):
-            is_end = not self._steps(key)
+            is_end = not self._transitions(key)
             kind = Kind.FINAL if is_end or self._termination.is_unanimous else Kind.PLAIN
             if is_end:
                 self._end_keys += packed
@@ -117,17 +120,13 @@ class OnTheFlyProduct:
         return len(self.kinds) - 1
 
     def _assembled(self) -> Machine:
-        source, action, target, guard = (
-            np.array(column, np.int32)
-            for column in (self._source, self._action, self.target, self._guard)
-        )
-        guards = self._tables.conjunctions.column(guard)
-        graph = Explored(self._rows(self._keys), source, action, target, guards)
-        names = StateNames(self._system.components, self._tables.packing, graph.keys)
+        columns = self._source, self._action, self.target, self._guard
+        transitions = self._tables.transitions(*(np.array(each, np.int32) for each in columns))
+        names = StateNames(self._system.components, self._tables.packing, self._rows(self._keys))
         if self._end is not None:
             names.name_end(self._end, self._rows(self._end_keys))
         kinds = np.array(self.kinds, np.uint8)
-        return assemble(self._system, self._tables, graph, kinds, names, Job())
+        return assemble(self._system, transitions, kinds, names, Job())
 
     def _rows(self, packed: bytearray) -> Keys:
         return np.frombuffer(bytes(packed), "<u8").reshape(-1, self._tables.packing.words)

@@ -12,33 +12,26 @@ import numpy as np
 from lotus_tui.analysis.compose.component_tables import ComponentTables
 from lotus_tui.analysis.compose.state_table import Keys, StateTable
 from lotus_tui.analysis.compose.successors import Successors, batch_successors
-from lotus_tui.model.column import Column, Indices
+from lotus_tui.graphs.search import BATCH, NARROW, PLAIN_BATCH
+from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.text import counted
+from lotus_tui.model.transitions import Transitions
 
 TRANSITIONS_PER_STATE = 10
 """The transition limit is this many times the state limit, or its default if that is higher."""
-BATCH = 1 << 15
-"""The most steps made at once, unless one state has more: this bounds the working memory."""
-NARROW = 96
-"""Up to this many waiting steps, a plain loop beats NumPy's cost per call."""
-
-_STATES_PER_TICK = 2048
 _FIELDS_PER_BATCH = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
 class Explored:
-    """A key for each state, and transitions by rising source. Some of those may repeat."""
+    """The key of each state found, and transitions by rising source. Some of those may repeat."""
 
     keys: Keys
-    source: Indices
-    action: Indices
-    target: Indices
-    guards: Column[str]
+    transitions: Transitions
     unexpanded: int = 0
-    """How many states, the last ones, have not had their steps followed."""
+    """How many states, the last ones, have not been expanded."""
 
 
 def explore(
@@ -47,9 +40,10 @@ def explore(
     stop_at: Callable[[Keys], bool] | None = None,
     enough: float = inf,
 ) -> Explored:
-    """`stop_at` is shown the states with no way out, nearest first, and may end the search.
+    """Breadth-first search from the initial tuple. Gives the states and transitions found.
 
-    It also ends once it has expanded `enough` states.
+    It ends early once it has expanded `enough` states, or when `stop_at` returns true. That is
+    shown the states with no outgoing transition, nearest first.
     """
     explorer = _Explorer(tables, job)
     while explorer.waiting and explorer.expanded < enough:
@@ -58,11 +52,11 @@ def explore(
         if stop_at and len(stuck := explorer.new_terminal_states()) and stop_at(stuck):
             break
         explorer.report()
-    return explorer.graph()
+    return explorer.result()
 
 
 class _Explorer:
-    """The numbering is also the queue: states from `_done` on are waiting to be expanded."""
+    """The state table is also the queue: states from `_done` on are waiting to be expanded."""
 
     def __init__(self, tables: ComponentTables, job: Job) -> None:
         self._tables, self._job = tables, job
@@ -70,7 +64,7 @@ class _Explorer:
         self._seen = StateTable(tables.packing.words, job)
         self._seen.number(tables.initial)
         self._done = 0
-        self._states_examined = self._steps_examined = 0
+        self._states_examined = self._transitions_examined = 0
         self._most_from_one_state = max(job.max_states, MAX_STATES)
         self._most_transitions = self._most_from_one_state * TRANSITIONS_PER_STATE
         self._largest_batch = max(1, _FIELDS_PER_BATCH // len(tables.first_place))
@@ -90,11 +84,11 @@ class _Explorer:
         """Expands states for as long as the frontier is narrow. False if it is not."""
         seen, has_guards = self._seen, self._tables.has_guards
         start = state = self._done
-        while 0 < (waiting := seen.count - state) <= NARROW and state < start + _STATES_PER_TICK:
-            steps = self._successors.steps(seen.key(state), NARROW // waiting)
-            if steps is None:
+        while 0 < (waiting := seen.count - state) <= NARROW and state < start + PLAIN_BATCH:
+            found = self._successors.of(seen.key(state), NARROW // waiting)
+            if found is None:
                 break
-            for action, target, guard in steps:
+            for action, target, guard in found:
                 self._source.append(state)
                 self._action.append(action)
                 self._target.append(seen.number(target))
@@ -107,29 +101,31 @@ class _Explorer:
     def expand_batch(self) -> None:
         """Expands the next batch of states, or finds it too large and makes it smaller."""
         keys = self._seen.keys[self._done : self._done + self._batch_size]
-        steps = batch_successors(
+        found = batch_successors(
             self._tables, keys, BATCH if len(keys) > 1 else self._most_from_one_state
         )
-        if steps is None:
+        if found is None:
             if len(keys) == 1:
                 raise _too_many(self._most_from_one_state, "transitions out of one state")
             self._batch_size = len(keys) // 2
             return
-        _extend(self._source, steps.row + self._done)
-        _extend(self._action, steps.action)
-        _extend(self._target, self._seen.numbers(steps.target))
+        _extend(self._source, found.row + self._done)
+        _extend(self._action, found.action)
+        _extend(self._target, self._seen.numbers(found.target))
         if self._tables.has_guards:
-            _extend(self._guard, steps.guard)
+            _extend(self._guard, found.guard)
         self._done += len(keys)
-        if len(steps.row) < BATCH // 2:
+        if len(found.row) < BATCH // 2:
             self._batch_size = min(self._batch_size * 9 // 8 + 1, self._largest_batch)
 
     def new_terminal_states(self) -> Keys:
-        """The states expanded since the last call that have no steps."""
+        """The states expanded since the last call that have no outgoing transition."""
         first = self._states_examined
         is_stuck = np.ones(self._done - first, np.bool_)
-        is_stuck[np.frombuffer(self._source, np.int32)[self._steps_examined :] - first] = False
-        self._states_examined, self._steps_examined = self._done, len(self._source)
+        is_stuck[np.frombuffer(self._source, np.int32)[self._transitions_examined :] - first] = (
+            False
+        )
+        self._states_examined, self._transitions_examined = self._done, len(self._source)
         return self._seen.keys[first : self._done][is_stuck]
 
     def report(self) -> None:
@@ -138,15 +134,10 @@ class _Explorer:
             raise _too_many(self._most_transitions, "transitions")
         self._job.tick(counted(self._seen.count, "state"))
 
-    def graph(self) -> Explored:
-        source, action, target, guard = (
-            np.frombuffer(column, np.int32)
-            for column in (self._source, self._action, self._target, self._guard)
-        )
-        guards = Column.constant("", len(source))
-        if self._tables.has_guards:
-            guards = self._tables.conjunctions.column(guard)
-        return Explored(self._seen.keys.copy(), source, action, target, guards, self.waiting)
+    def result(self) -> Explored:
+        columns = self._source, self._action, self._target, self._guard
+        transitions = self._tables.transitions(*(np.frombuffer(each, np.int32) for each in columns))
+        return Explored(self._seen.keys.copy(), transitions, self.waiting)
 
 
 def _extend(column: array[int], values: Indices) -> None:

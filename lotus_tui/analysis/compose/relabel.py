@@ -1,4 +1,4 @@
-"""Giving a machine's actions new names. Hiding is renaming to tau."""
+"""Relabelling of a machine's actions. Hiding is relabelling to tau."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from lotus_tui.model.machine import TAU, Machine
 
 
 def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> Machine:
-    """Each transition once for each new name of its action; those that become equal are fused."""
+    """Each transition once for each new name of its action; those that become equal merge."""
     if machine.alphabet.isdisjoint(names):
         return machine
 
@@ -38,11 +38,11 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> M
         parts=tuple(renamed_part(part, new_names) for part in machine.parts),
     )
     is_shared = np.bincount(table.codes, minlength=len(table.values)) > 1
-    return _fused(result, is_shared[result.actions.codes], job)
+    return _without_repeats(result, is_shared[result.actions.codes], job)
 
 
-def _fused(machine: Machine, suspect: Mask, job: Job) -> Machine:
-    """Transitions with probabilities all stay, so that each state's sum does."""
+def _without_repeats(machine: Machine, suspect: Mask, job: Job) -> Machine:
+    """Removes repeats among the `suspect` rows, but none with a probability, so that sums stay."""
     if not suspect.any():
         return machine
     suspect &= ~machine.probabilities.where(lambda value: value is not None)

@@ -1,4 +1,4 @@
-"""What composed states are called, and each component's own state in them. All on demand."""
+"""The names of a product's states, and each component's local state in them, made on demand."""
 
 from __future__ import annotations
 
@@ -61,8 +61,8 @@ class StateNames:
             for part, own_failures in zip(inner, failures_of_parts(machine), strict=True):
                 name = unused_name(part.name, parts)
                 own_names = OnDemand(len(numbers), partial(self._own_name, at, part.states))
-                blamed = lifted(own_failures, failures, partial(self._own_states, at))
-                parts[name] = FalliblePart(name, part.alphabet, Column(numbers, own_names), blamed)
+                failing = lifted(own_failures, failures, partial(self._own_states, at))
+                parts[name] = FalliblePart(name, part.alphabet, Column(numbers, own_names), failing)
         return tuple(parts.values())
 
     def _own_states(self, component: int, states: Indices) -> Indices:

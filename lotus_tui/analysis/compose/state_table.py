@@ -1,6 +1,7 @@
-"""A tuple of component states packed into bit fields: a key.
+"""The visited states of a product: tuples packed into keys, and a hash table that numbers them.
 
-One key is a Python integer. Many are the rows of an array of 64-bit words, lowest word first.
+A key holds each component's state in a bit field. One key is a Python integer. Many are the rows of
+an array of 64-bit words, lowest word first.
 """
 
 from __future__ import annotations

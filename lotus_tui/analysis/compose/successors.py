@@ -1,7 +1,7 @@
-"""The steps out of composed states: one state in plain Python, or a batch in NumPy.
+"""The successor function of a product: for one state in plain Python, or for a batch in NumPy.
 
-Both give the same steps in the same order, and neither needs the product to have been built.
-Both give None, before doing the work, when there would be more than `most` steps to try.
+Both give the same transitions in the same order, and neither needs the product to have been built.
+Both give None, before doing the work, when there would be more than `most` to try.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from lotus_tui.model.column import Indices, Mask
 
 
 class Successors:
-    """SuccessorBatch one state at a time."""
+    """Computes the transitions out of one state at a time."""
 
     def __init__(self, tables: ComponentTables) -> None:
         self._shifts = tables.packing.shifts
@@ -42,11 +42,11 @@ class Successors:
         self._fails = tables.fails.data
         self._preferred = None if tables.preferred is None else tables.preferred.tolist()
 
-    def steps(self, key: int, most: int) -> list[tuple[int, int, int]] | None:
-        """The action, target key and guard of each step."""
-        steps: list[tuple[int, int, int]] = []
+    def of(self, key: int, most: int) -> list[tuple[int, int, int]] | None:
+        """The action, target key and guard of each transition out of `key`."""
+        found: list[tuple[int, int, int]] = []
         if key == ERROR_KEY:
-            return steps
+            return found
         for leader in self._leaders:
             first_place, shift, mask = self._fields[leader]
             place = first_place + (key >> shift & mask)
@@ -61,13 +61,13 @@ class Successors:
                 if most < 0:
                     return None
                 if combinations:
-                    steps += self._combine(key, self._action[offer], chain)
+                    found += self._combine(key, self._action[offer], chain)
         if self._preferred:
-            return [step for step in steps if self._preferred[step[0]]] or steps
-        return steps
+            return [each for each in found if self._preferred[each[0]]] or found
+        return found
 
     def _chain(self, key: int, leader: int, offer: int) -> tuple[list[tuple[int, int]], int]:
-        """Each participant with its offer, and in how many combinations they can move together."""
+        """Each participant with its offer, and the number of joint transitions that they make."""
         chain, combinations = [(leader, offer)], self._transition_count[offer]
         while (partner := self._partner[offer]) != NO_PARTNER:
             first_place, shift, mask = self._fields[partner]
@@ -83,20 +83,23 @@ class Successors:
     def _combine(
         self, key: int, action: int, chain: list[tuple[int, int]]
     ) -> list[tuple[int, int, int]]:
-        steps = [(action, key, UNGUARDED)]
+        found = [(action, key, UNGUARDED)]
         for component, offer in chain:
-            first, so_far, steps = self._first_transition[offer], steps, []
-            for move in range(first, first + self._transition_count[offer]):
-                change, own_guard = self._change[move] << self._shifts[component], self._guard[move]
+            first, so_far, found = self._first_transition[offer], found, []
+            for local in range(first, first + self._transition_count[offer]):
+                change, own_guard = (
+                    self._change[local] << self._shifts[component],
+                    self._guard[local],
+                )
                 for _, target, guard in so_far:
-                    fails = self._fails[move] or target == ERROR_KEY
+                    fails = self._fails[local] or target == ERROR_KEY
                     joint_guard = self._both(guard, own_guard) if own_guard else guard
-                    steps.append((action, ERROR_KEY if fails else target ^ change, joint_guard))
-        return steps
+                    found.append((action, ERROR_KEY if fails else target ^ change, joint_guard))
+        return found
 
 
 class SuccessorBatch(NamedTuple):
-    """The steps out of a batch of states, by rising `row` of the batch."""
+    """The transitions out of a batch of states, by rising `row` of the batch."""
 
     row: Indices
     action: Indices
@@ -112,10 +115,11 @@ class _Round(NamedTuple):
 
 
 _Participant: TypeAlias = tuple[Indices | slice, Indices]
-"""Some steps, and the offer of one participant in each."""
+"""Some rows of a batch, and the offer of one participant in each."""
 
 
 def batch_successors(tables: ComponentTables, keys: Keys, most: int) -> SuccessorBatch | None:
+    """The transitions out of all of `keys`, or None if there are more than `most`."""
     places = tables.packing.unpack(keys)
     places += tables.first_place
     leading = places.take(tables.leaders, axis=1)
@@ -133,15 +137,15 @@ def batch_successors(tables: ComponentTables, keys: Keys, most: int) -> Successo
         return None
     led, ranks = spread(combinations)
     rows, offers = rows.take(led), offers.take(led)
-    steps = SuccessorBatch(
+    batch = SuccessorBatch(
         rows, tables.action.take(offers), keys.take(rows, axis=0), np.zeros(len(led), np.int32)
     )
-    _apply_transitions(tables, steps, _participants(offers, rounds, combinations), ranks)
-    return steps
+    _apply_transitions(tables, batch, _participants(offers, rounds, combinations), ranks)
+    return batch
 
 
 def _apply_priority(combinations: Indices, rows: Indices, is_preferred: Mask) -> None:
-    """Leaves no way to take the led offers that lose."""
+    """Sets to zero the combinations of the leading offers that have lower priority."""
     enabled = np.flatnonzero(combinations)
     combinations[np.delete(enabled, surviving(rows[enabled], is_preferred[enabled]))] = 0
 
@@ -149,7 +153,7 @@ def _apply_priority(combinations: Indices, rows: Indices, is_preferred: Mask) ->
 def _ask_partners(
     tables: ComponentTables, places: Indices, rows: Indices, offers: Indices, most: int
 ) -> tuple[list[_Round], Indices]:
-    """Follows the chain of each led offer, and counts the combinations in which it can be taken."""
+    """Follows the chain of each leading offer, and counts the joint transitions that it makes."""
     led: Indices = np.arange(len(offers))
     rounds, combinations = [], tables.transition_count.take(offers)
     while len(asking := np.flatnonzero(tables.partner.take(offers) != NO_PARTNER)):
@@ -169,22 +173,22 @@ def _participants(
     leading: Indices, rounds: list[_Round], combinations: Indices
 ) -> Iterator[_Participant]:
     yield slice(None), leading
-    first_step = np.cumsum(combinations) - combinations
+    first_row = np.cumsum(combinations) - combinations
     for led, offers in rounds:
         taken, offsets = spread(combinations.take(led))
-        yield first_step.take(led.take(taken)) + offsets, offers.take(taken)
+        yield first_row.take(led.take(taken)) + offsets, offers.take(taken)
 
 
 def _apply_transitions(
     tables: ComponentTables,
-    steps: SuccessorBatch,
+    batch: SuccessorBatch,
     participants: Iterable[_Participant],
     ranks: Indices,
 ) -> None:
-    """Applies each participant's move to `steps`, whose targets start as their sources.
+    """Applies each participant's transition to `batch`, whose targets start as their sources.
 
-    The steps of one led offer are ranked from 0. Each turn reads one digit of a step's rank as
-    its choice of move.
+    The joint transitions of one leading offer are ranked from 0. A rank is a mixed-radix number,
+    and each participant reads one digit of it as its choice of local transition.
     """
     branches = ranks.any()
     failed = np.zeros(len(ranks), np.bool_)
@@ -193,12 +197,12 @@ def _apply_transitions(
         if branches:
             ranks[at], choice = np.divmod(ranks[at], tables.transition_count.take(offers))
             chosen += choice
-        for word, change in zip(steps.target.T, tables.key_change.T, strict=True):
+        for word, change in zip(batch.target.T, tables.key_change.T, strict=True):
             word[at] ^= change[chosen]
         if tables.can_fail:
             failed[at] |= tables.fails.take(chosen)
         if tables.has_guards:
-            steps.guard[at] = tables.conjunctions.both_of_each(
-                steps.guard[at], tables.guard[chosen]
+            batch.guard[at] = tables.conjunctions.both_of_each(
+                batch.guard[at], tables.guard[chosen]
             )
-    steps.target[np.flatnonzero(failed)] = [ERROR_KEY] + [0] * (tables.packing.words - 1)
+    batch.target[np.flatnonzero(failed)] = [ERROR_KEY] + [0] * (tables.packing.words - 1)

@@ -1,9 +1,10 @@
-"""Branching bisimulation, after Groote, Jansen, Keiren and Wijs.
+"""Branching bisimulation by partition refinement, after Groote, Jansen, Keiren and Wijs.
 
-A silent step is inert while it stays within a block, and a state with no inert step is a bottom.
-A block is stable when each of its bottoms has each exit (an action and the block that it leads to)
-that any of its states has. Otherwise it splits into the states that can reach that exit by inert
-steps and those that cannot. Both are searched for in turns, so the smaller side sets the cost.
+A silent transition is inert while it stays within a block, and a state with no inert transition is
+a bottom state. A block is stable when each of its bottom states has each exit (an action and the
+block that it leads to) that any of its states has. Otherwise it splits into the states that can
+reach that exit by inert transitions and those that cannot. Both are searched for in lockstep, so
+the smaller side sets the cost.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ _Exit = int
 
 
 def branching_classes(graph: Lts, job: Job) -> Indices:
+    """Each state's class under branching bisimulation."""
     inert = (graph.action == SILENT) & (graph.kinds[graph.source] == graph.kinds[graph.target])
     if not inert.any():
         return strong_classes(graph, job)
@@ -39,7 +41,7 @@ def branching_classes(graph: Lts, job: Job) -> Indices:
 
 @dataclass(slots=True, eq=False)
 class _Block:
-    """Every bottom that is not a suspect has every exit that is not fresh."""
+    """Invariant: each bottom state not in `new_bottoms` has each exit that is not `fresh`."""
 
     number: int
     members: set[int]
@@ -62,13 +64,13 @@ class _Refinement:
         self._job, self._actions = job, int(graph.action.max(initial=0)) + 1
         # A state that is alone in its class is never looked at again.
         is_open = np.bincount(classes)[classes] > 1
-        graph = graph.keeping(is_open[graph.source])
+        graph = graph.restricted(is_open[graph.source])
         self._outgoing = graph.outgoing
         job.tick()
         order = np.argsort(graph.target)
         self._incoming = grouped(graph.target, graph.size, graph.action[order], graph.source[order])
         job.tick()
-        self._silent_sources = graph.neighbours(graph.action == SILENT, backwards=True)
+        self._silent_sources = graph.keeping(graph.action == SILENT).reversed().neighbours()
         self._number: list[int] = classes.tolist()
         self._count = max(self._number) + 1
         self._block = [_SINGLETON] * graph.size
@@ -134,7 +136,7 @@ class _Refinement:
     def _not_reaching(
         self, block: _Block, owners: OrderedDict[int, int], bottoms: Iterable[int], found: set[int]
     ) -> Iterator[None]:
-        """Finds those that cannot: they lack it, and so does all that their inert steps reach."""
+        """Finds the states that cannot reach an exit, working back from the bottom states."""
         untried: dict[int, int] = {}
         for bottom in bottoms:
             yield
@@ -164,7 +166,7 @@ class _Refinement:
         self._open(new, leaving)
 
     def _redirect(self, moved: int, old: _Block, new: int) -> None:
-        """Tells the states that lead to `moved` of its new block."""
+        """Updates the exits of the predecessors of `moved`, which is now in block `new`."""
         for action, source in self._incoming[moved]:
             block = self._block[source]
             if len(block.members) < 2:

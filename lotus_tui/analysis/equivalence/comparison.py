@@ -1,4 +1,4 @@
-"""What a comparison finds, and how to say it."""
+"""Equivalence and trace inclusion of two machines, with a counterexample and its wording."""
 
 from __future__ import annotations
 
@@ -134,6 +134,7 @@ def compare(a: Machine, b: Machine, by: Relation, job: Job | None = None) -> Com
 
 
 def _explained(union: _DisjointUnion, job: Job) -> Comparison:
+    """A negative verdict with a distinguishing trace, or else a winning play of the game."""
     brief, same_traces = copy(job), False
     brief.max_states = min(job.max_states, union.graph.size + SUBSETS_FOR_A_REASON)
     try:
@@ -169,10 +170,11 @@ class _DisjointUnion:
         actions = action_names(a, b)
         (left, mine), (right, theirs) = (reachable_part(each, actions, job) for each in (a, b))
         graph = Lts(
-            np.concatenate((left.kinds, right.kinds)),
+            left.size + right.size,
             np.concatenate((left.source, right.source + left.size)),
-            np.concatenate((left.action, right.action)),
             np.concatenate((left.target, right.target + left.size)),
+            np.concatenate((left.action, right.action)),
+            np.concatenate((left.kinds, right.kinds)),
         )
         classes = np.zeros(a.state_count, np.int64), np.zeros(b.state_count, np.int64)
         classes[0][mine], classes[1][theirs] = np.split(np.arange(graph.size), [left.size])
@@ -214,7 +216,7 @@ class _DisjointUnion:
         return Difference((mine, theirs), rounds[-1].side if rounds else 0, rounds=rounds)
 
     def _concrete_round(self, turn: Turn, walks: tuple[_Walk, _Walk]) -> Round:
-        """A turn between classes, taken by the machines' own states."""
+        """Turns a turn between classes into a round between the machines' own states."""
         mover, other = walks[turn.side], walks[1 - turn.side]
         target = mover.go(turn.action, turn.target, only_look=turn.is_cut_short)
         answer = None
@@ -227,6 +229,8 @@ class _DisjointUnion:
 
 
 class _Walk:
+    """The run of one machine as a play is replayed on it."""
+
     def __init__(self, union: _DisjointUnion, side: int, job: Job) -> None:
         self._both, self._classes, self._job = union, union.classes[side], job
         self.machine = union.machines[side]

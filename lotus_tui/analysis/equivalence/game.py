@@ -1,6 +1,9 @@
-"""The bisimulation game: one side moves, the other answers, until an answer is lacking.
+"""Counterexamples to bisimilarity, as winning plays of the bisimulation game.
 
-It is searched only for branching bisimulation, whose splits no single move accounts for.
+The attacker takes a transition on one side and the defender answers on the other, until there is no
+answer. For strong and weak bisimulation the play is read from the order in which refinement split
+blocks, after Cleaveland. For branching bisimulation no single transition accounts for a split, so
+the game is solved on the fly.
 """
 
 from __future__ import annotations
@@ -12,8 +15,9 @@ from dataclasses import dataclass
 from lotus_tui.analysis.equivalence.lts import SILENT, Lts
 from lotus_tui.analysis.equivalence.partition import Partition
 from lotus_tui.analysis.equivalence.strong import strong_blocks
-from lotus_tui.analysis.equivalence.traces import check_members, closure, visible_moves
+from lotus_tui.analysis.equivalence.traces import check_members
 from lotus_tui.analysis.equivalence.weak import weak_blocks
+from lotus_tui.graphs.explore import Search, closure, targets_by_label
 from lotus_tui.model.job import Job
 
 Pair = tuple[int, int]
@@ -21,6 +25,8 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class Turn:
+    """An attack on `side`, how many answers it has, and the pair after the best of them."""
+
     side: int
     action: int
     target: int
@@ -57,15 +63,12 @@ class _Game:
         self._work = 0
 
     def play(self, start: Pair) -> list[Turn]:
-        waiting, seen = [start], {start}
-        for pair in waiting:
+        def successors(pair: Pair) -> Iterator[tuple[None, Pair]]:
+            return ((None, further) for further in self._explore(pair))
+
+        for _ in Search([start], successors, self._job, "pair"):
             if start in self._won:
                 break
-            self._job.tick()
-            for further in self._explore(pair):
-                if further not in seen:
-                    seen.add(further)
-                    waiting.append(further)
         turns: list[Turn] = []
         at: Pair | None = start
         while at and (turn := self._won[at]):
@@ -74,6 +77,7 @@ class _Game:
         return turns
 
     def _explore(self, pair: Pair) -> Iterator[Pair]:
+        """Marks `pair` as won if it is known to be, and yields the pairs that it depends on."""
         if self._kinds[pair[0]] != self._kinds[pair[1]]:
             self._win(pair, None)
             return
@@ -93,6 +97,7 @@ class _Game:
                         return
 
     def _win(self, pair: Pair, turn: Turn | None) -> None:
+        """Records the attacker's win at `pair`, and propagates it backwards."""
         self._won[pair], news = turn, [pair]
         for won in news:
             for attack, number, is_cut_short in self._dependants.pop(won, ()):
@@ -123,7 +128,7 @@ class _Game:
                     yield _Attack(pair, side, action, target, len(answers), set()), answers
 
     def _replies(self, state: int) -> dict[int, list[tuple[int | None, int]]]:
-        """For each action: where first silent steps end, if there are any, and where all ends."""
+        """By action: the state before it (None without silent transitions) and the one after."""
         replies: dict[int, list[tuple[int | None, int]]] = defaultdict(list)
         for before in self._silent_closure(state):
             for action, end in ((SILENT, before), *self._graph.outgoing[before]):
@@ -143,7 +148,7 @@ class _Game:
 
     def _spend(self, work: int) -> None:
         self._work += work
-        self._job.tick()
+        self._job.spend(work)
         # A remembered answer takes about ten times the room of a subset's member.
         check_members(10 * self._work, self._job)
 
@@ -157,30 +162,31 @@ def _refute(attack: _Attack, answer: int, by: Pair, is_cut_short: bool) -> Turn 
 
 
 def play_from_splits(graph: Lts, pair: Pair, is_weak: bool, job: Job) -> list[Turn]:
-    """How to tell apart two states that are not strongly, or weakly, bisimilar."""
+    """A winning play from two states that are not strongly, or weakly, bisimilar.
+
+    They were split because one has a transition whose every answer had been split from it before.
+    """
     blocks = (weak_blocks if is_weak else strong_blocks)(graph, job, shortcuts=False)
     turns: list[Turn] = []
     at: Pair | None = pair
     while at and graph.kinds[at[0]] == graph.kinds[at[1]]:
         job.tick()
-        turns.append(_turn(blocks, at, [_moves(graph, state, is_weak) for state in at]))
+        turns.append(_turn(blocks, at, [_targets(graph, state, is_weak) for state in at]))
         at = turns[-1].after
     return turns
 
 
-def _moves(graph: Lts, state: int, is_weak: bool) -> dict[int, list[int]]:
-    if is_weak:
-        near = closure(graph, [state])
-        moves = visible_moves(graph, near) | {SILENT: [state]}
-        return {action: list(closure(graph, targets)) for action, targets in moves.items()}
-    moves = {}
-    for action, target in graph.outgoing[state]:
-        moves.setdefault(action, []).append(target)
-    return moves
+def _targets(graph: Lts, state: int, is_weak: bool) -> dict[int, list[int]]:
+    """By action, the targets of a state's transitions, or of its weak transitions."""
+    if not is_weak:
+        return targets_by_label([state], graph.outgoing)
+    silent = graph.silent_targets
+    direct = targets_by_label(closure([state], silent), graph.visible_outgoing) | {SILENT: [state]}
+    return {action: list(closure(targets, silent)) for action, targets in direct.items()}
 
 
 def _turn(blocks: Partition, pair: Pair, moves: list[dict[int, list[int]]]) -> Turn:
-    """Of the moves that parted the pair, the one with fewest answers."""
+    """Of the attacks that account for the split of `pair`, the one with fewest answers."""
     time, attacks = blocks.split_time(*pair), []
     for side in (0, 1):
         for action, targets in moves[side].items():

@@ -1,4 +1,4 @@
-"""A machine cut down to what equivalences look at, with its actions as numbers."""
+"""A labelled transition system with numbered actions: all that equivalences see of a machine."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.graphs.arrays import distinct_rows, offsets, run_starts, write_first
-from lotus_tui.graphs.digraph import neighbours, strong_components
+from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.errors import InputError
@@ -23,13 +23,11 @@ SILENT = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Lts:
+class Lts(Digraph):
     """Its transitions are distinct, and sorted by source, action and target."""
 
-    kinds: NDArray[np.uint8]
-    source: Indices
     action: Indices
-    target: Indices
+    kinds: NDArray[np.uint8]
 
     @staticmethod
     def of(kinds: NDArray[np.uint8], source: Indices, action: Indices, target: Indices) -> Lts:
@@ -37,14 +35,10 @@ class Lts:
         size, actions = len(kinds), int(action.max(initial=0)) + 1
         if size * size * actions >= 1 << 63:
             rows = distinct_rows(source, action, target)
-            return Lts(kinds, source[rows], action[rows], target[rows])
+            return Lts(size, source[rows], target[rows], action[rows], kinds)
         keys = np.sort((source * actions + action) * size + target)
         keys, target = np.divmod(keys[run_starts(keys)], size)
-        return Lts(kinds, keys // actions, keys % actions, target)
-
-    @property
-    def size(self) -> int:
-        return len(self.kinds)
+        return Lts(size, keys // actions, target, keys % actions, kinds)
 
     @cached_property
     def outgoing(self) -> list[list[tuple[int, int]]]:
@@ -52,21 +46,20 @@ class Lts:
         return grouped(self.source, self.size, self.action, self.target)
 
     @cached_property
+    def visible_outgoing(self) -> list[list[tuple[int, int]]]:
+        return self.restricted(self.action != SILENT).outgoing
+
+    @cached_property
     def silent_targets(self) -> list[list[int]]:
-        return self.neighbours(self.action == SILENT)
+        return self.keeping(self.action == SILENT).neighbours()
 
-    def neighbours(self, usable: Mask, backwards: bool = False) -> list[list[int]]:
-        """For each state, the other ends of its `usable` transitions."""
-        near, far = (self.target, self.source) if backwards else (self.source, self.target)
-        return neighbours(self.size, near[usable], far[usable])
-
-    def keeping(self, steps: Mask) -> Lts:
-        return Lts(self.kinds, self.source[steps], self.action[steps], self.target[steps])
+    def restricted(self, kept: Mask) -> Lts:
+        """As `keeping`, but with the actions and kinds."""
+        return Lts(self.size, self.source[kept], self.target[kept], self.action[kept], self.kinds)
 
     def components(self, usable: Mask, job: Job) -> Indices:
-        """Each state's, numbered so that no `usable` transition leads to a higher one."""
-        found = strong_components(self.size, self.source[usable], self.target[usable], job)
-        return found.astype(np.int64)
+        """Strongly connected components of the `usable` transitions, successors numbered first."""
+        return self.keeping(usable).strong_components(job).astype(np.int64)
 
     def quotient(self, classes: Indices, keep_silent_loops: bool) -> Lts:
         """One state for each class. Classes are numbered from 0, without gaps."""
@@ -105,6 +98,7 @@ def reachable_part(machine: Machine, names: Sequence[str], job: Job) -> tuple[Lt
 def grouped(
     owners: Indices, size: int, firsts: Indices, seconds: Indices
 ) -> list[list[tuple[int, int]]]:
+    """For each owner below `size`, its pairs of `firsts` and `seconds`, which come by owner."""
     pairs = list(zip(firsts.tolist(), seconds.tolist(), strict=True))
     return [pairs[start:stop] for start, stop in pairwise(offsets(owners, size).tolist())]
 

@@ -1,4 +1,4 @@
-"""The smallest machine that behaves as a given one does."""
+"""Minimisation: the quotient of a machine by a bisimulation, or its minimal DFA."""
 
 from __future__ import annotations
 
@@ -18,8 +18,9 @@ from lotus_tui.analysis.equivalence.lts import (
     renumbered,
 )
 from lotus_tui.analysis.equivalence.strong import strong_classes
-from lotus_tui.analysis.equivalence.traces import Subset, subset_graph
+from lotus_tui.analysis.equivalence.traces import subset_graph
 from lotus_tui.analysis.equivalence.weak import weak_classes
+from lotus_tui.graphs.explore import Subset
 from lotus_tui.model.column import Column, Indices
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.job import Job
@@ -75,6 +76,7 @@ def _by_traces(machine: Machine, job: Job, as_fsp: bool) -> Machine:
 
 
 def _kind_rule(graph: Lts, as_fsp: bool) -> Callable[[Subset], int]:
+    """A function that says whether a subset is a plain, final or error state."""
     kinds: list[int] = graph.kinds.tolist()
     live = set(graph.source[graph.action != SILENT].tolist()) if as_fsp else set()
     live -= set(np.flatnonzero(graph.kinds == Kind.FINAL).tolist())

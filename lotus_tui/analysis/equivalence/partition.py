@@ -1,4 +1,4 @@
-"""A partition in arrays, which splits many blocks at once or one block cheaply."""
+"""A refinable partition, which splits many blocks at once or one block cheaply."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Partition:
         return int(block)
 
     def split_time(self, one: int, other: int) -> int:
-        """The time of the split that parted two states."""
+        """The time of the split that separated two states."""
         mine, theirs, time = self.block[one], self.block[other], self._time + 1
         while mine != theirs:
             mine, theirs = min(mine, theirs), max(mine, theirs)
@@ -50,7 +50,7 @@ class Partition:
         return int(time)
 
     def split_all(self, states: Indices, labels: Indices) -> None:
-        """Parts `states` from the rest of their blocks, and from those with other labels."""
+        """Splits `states` from the rest of their blocks, and from those with other labels."""
         if not len(states):
             return
         keys = self.block[states] * (int(labels.max()) + 1) + labels
@@ -68,7 +68,7 @@ class Partition:
         )
 
     def split_one(self, own: int, pieces: list[list[int]]) -> None:
-        """Parts `pieces` from each other and from the rest of the block `own`."""
+        """Splits `pieces` from each other and from the rest of the block `own`."""
         block, order, place, start, stop = self._views
         end, bounds = stop[own], []
         for piece in pieces:

@@ -1,9 +1,9 @@
-"""Strong bisimulation, by Paige and Tarjan's refinement.
+"""Strong bisimulation, by Paige and Tarjan's partition refinement.
 
-Each new block is used once, to split the blocks that lead into it. A counter counts the transitions
-from one state by one action into one block, so it shows at once whether a state that reaches the
-new block still reaches the rest of the old one. As in the search, wide work goes to NumPy and
-narrow work to a plain loop.
+Each new block is a splitter once, for the blocks that lead into it. A counter holds the number of
+transitions from one state by one action into one block, so it shows at once whether a state that
+reaches the new block still reaches the rest of the old one. As in the search, wide work goes to
+NumPy and narrow work to a plain loop.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import numpy as np
 from lotus_tui.analysis.equivalence.lts import Lts
 from lotus_tui.analysis.equivalence.partition import Partition
 from lotus_tui.graphs.arrays import offsets, ranges, run_starts
+from lotus_tui.graphs.search import PLAIN_BATCH
 from lotus_tui.model.column import Indices
 from lotus_tui.model.job import Job
 
@@ -23,8 +24,6 @@ NARROW = 48
 DEEP = 20_000
 """After this many blocks used one by one, the graph is deep enough to be worth loading SciPy."""
 
-_BLOCKS_PER_TICK = 4096
-
 
 def strong_classes(graph: Lts, job: Job) -> Indices:
     """Each state's class. As for every bisimulation here, they are numbered without gaps."""
@@ -32,7 +31,7 @@ def strong_classes(graph: Lts, job: Job) -> Indices:
 
 
 def strong_blocks(graph: Lts, job: Job, shortcuts: bool = True) -> Partition:
-    """Without `shortcuts`, a single move accounts for each split."""
+    """The coarsest stable partition. Without `shortcuts`, one transition explains each split."""
     refinement = _Refinement(graph, job)
     blocks, used_singly = refinement.blocks, 0
     while refinement.used < blocks.count < graph.size:
@@ -66,58 +65,58 @@ class _Refinement:
         states = blocks.members(np.arange(self.used, count))
         self.used = count
         degrees = self._starts[states + 1] - self._starts[states]
-        steps, into = ranges(self._starts[states], degrees), blocks.block[states].repeat(degrees)
-        matters = blocks.sizes(blocks.block[self._source[steps]]) > 1
+        edges, into = ranges(self._starts[states], degrees), blocks.block[states].repeat(degrees)
+        matters = blocks.sizes(blocks.block[self._source[edges]]) > 1
         if matters.any():
             self._job.tick()
-            steps, into, emptied = self._recount(steps[matters], into[matters])
-            changes = (self._action[steps] * count + into) * 2 + emptied
-            blocks.split_all(*_number_sets(self._source[steps], changes, self._job))
+            edges, into, emptied = self._recount(edges[matters], into[matters])
+            changes = (self._action[edges] * count + into) * 2 + emptied
+            blocks.split_all(*_number_sets(self._source[edges], changes, self._job))
 
-    def _recount(self, steps: Indices, into: Indices) -> tuple[Indices, Indices, Indices]:
-        """For each new counter: one of its steps, its block, and 1 if the old one is now empty."""
-        keys = self._counter[steps] * self.blocks.count + into
+    def _recount(self, edges: Indices, into: Indices) -> tuple[Indices, Indices, Indices]:
+        """For each new counter: one of its edges, its block, and 1 if the old one is now empty."""
+        keys = self._counter[edges] * self.blocks.count + into
         by_key = np.argsort(keys)
-        steps, firsts = steps[by_key], np.flatnonzero(run_starts(keys[by_key]))
+        edges, firsts = edges[by_key], np.flatnonzero(run_starts(keys[by_key]))
         self._job.tick()
-        sizes, counters = np.diff(firsts, append=len(steps)), self._counter[steps[firsts]]
+        sizes, counters = np.diff(firsts, append=len(edges)), self._counter[edges[firsts]]
         np.subtract.at(self._counts, counters, sizes)
         emptied = self._counts[counters] == 0
         # An emptied counter is used again, so there are never more of them than transitions.
         new = np.flatnonzero(~(emptied & run_starts(counters)))
         counters[new] = self._counters + np.arange(len(new))
         self._counters += len(new)
-        self._counts[counters], self._counter[steps] = sizes, counters.repeat(sizes)
-        return steps[firsts], into[by_key[firsts]], emptied.astype(np.int64)
+        self._counts[counters], self._counter[edges] = sizes, counters.repeat(sizes)
+        return edges[firsts], into[by_key[firsts]], emptied.astype(np.int64)
 
     def use_singly(self) -> int:
         """Uses blocks for as long as they are few and small, and says how many."""
         blocks, before = self.blocks, self.used
         order, start, stop = blocks.order.data, blocks.start.data, blocks.stop.data
         starts, counter = self._starts.data, self._counter.data
-        while 0 < blocks.count - self.used <= NARROW and self.used < before + _BLOCKS_PER_TICK:
+        while 0 < blocks.count - self.used <= NARROW and self.used < before + PLAIN_BATCH:
             states = order[start[self.used] : stop[self.used]]
             if len(states) > NARROW:
                 break
             self.used += 1
             by_counter = defaultdict(list)
             for state in states:
-                for step in range(starts[state], starts[state + 1]):
-                    by_counter[counter[step]].append(step)
+                for edge in range(starts[state], starts[state + 1]):
+                    by_counter[counter[edge]].append(edge)
             self._split_by(self._changes(by_counter))
         return self.used - before
 
     def _changes(self, by_counter: dict[int, list[int]]) -> dict[int, list[int]]:
         source, action, counts = self._source.data, self._action.data, self._counts.data
         changes = defaultdict(list)
-        for old, steps in by_counter.items():
-            emptied = counts[old] == len(steps)
-            changes[source[steps[0]]].append(action[steps[0]] * 2 + emptied)
+        for old, edges in by_counter.items():
+            emptied = counts[old] == len(edges)
+            changes[source[edges[0]]].append(action[edges[0]] * 2 + emptied)
             if not emptied:
-                counts[old] -= len(steps)
-                counts[self._counters] = len(steps)
-                for step in steps:
-                    self._counter[step] = self._counters
+                counts[old] -= len(edges)
+                counts[self._counters] = len(edges)
+                for edge in edges:
+                    self._counter[edge] = self._counters
                 self._counters += 1
         return changes
 
@@ -159,5 +158,5 @@ def _distances(graph: Lts, blocks: Partition) -> Indices:
     ends = (graph.target.astype(np.int32), graph.source.astype(np.int32))
     backwards = csr_array((np.ones(len(graph.source)), ends), shape=(graph.size, graph.size))
     goal = blocks.members(np.array([blocks.count - 1]))
-    steps = dijkstra(backwards, indices=goal, unweighted=True, min_only=True)
-    return np.where(np.isfinite(steps), steps, graph.size).astype(np.int64)
+    distance = dijkstra(backwards, indices=goal, unweighted=True, min_only=True)
+    return np.where(np.isfinite(distance), distance, graph.size).astype(np.int64)

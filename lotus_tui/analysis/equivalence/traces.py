@@ -1,112 +1,31 @@
-"""Looking for a trace that only one of two states has, and following a trace in a machine."""
+"""Traces, by the subset construction: determinising, comparing, and following one in a machine."""
 
 from __future__ import annotations
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.lts import SILENT, Lts
+from lotus_tui.analysis.equivalence.lts import Lts
+from lotus_tui.graphs.explore import (
+    Search,
+    Subset,
+    closure,
+    determinise,
+    shortest_path,
+    targets_by_label,
+)
+from lotus_tui.model.column import indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
-from lotus_tui.model.text import counted
-
-
-def distinguishing_trace(
-    graph: Lts, starts: tuple[int, int], job: Job, *, first_only: bool = False
-) -> tuple[int, list[int]] | None:
-    """Which of `starts` has a trace that the other lacks, and a shortest one."""
-    pairs = [(closure(graph, starts[:1]), closure(graph, starts[1:]))]
-    seen, via, members = set(pairs), [(0, 0)], 0
-    for number, (left, right) in enumerate(pairs):
-        job.tick("" if number % 1024 else f"{len(pairs):,} pairs of subsets")
-        job.check_states(len(pairs))
-        if left == right or (first_only and set(left).issubset(right)):
-            continue
-        mine, theirs = visible_moves(graph, left), visible_moves(graph, right)
-        if lone := mine.keys() - theirs.keys():
-            return 0, [*_trace_to(number, via), min(lone)]
-        if not first_only and (lone := theirs.keys() - mine.keys()):
-            return 1, [*_trace_to(number, via), min(lone)]
-        for action in sorted(mine):
-            after = closure(graph, mine[action]), closure(graph, theirs[action])
-            if after not in seen:
-                members += len(after[0]) + len(after[1])
-                check_members(members, job)
-                seen.add(after)
-                pairs.append(after)
-                via.append((number, action))
-    return None
-
-
-def _trace_to(number: int, via: list[tuple[int, int]]) -> list[int]:
-    trace = []
-    while number:
-        number, action = via[number]
-        trace.append(action)
-    return trace[::-1]
-
-
-def follow(
-    machine: Machine,
-    start: int,
-    trace: Sequence[str],
-    job: Job,
-    *,
-    skips_silent: bool,
-    may_end: Callable[[int], bool] = lambda state: True,
-) -> list[int]:
-    """The fewest transitions from `start` that perform `trace`, which must be possible."""
-    places = [(start, 0)]
-    via: dict[tuple[int, int], tuple[int, int] | None] = {places[0]: None}
-    for state, done in places:
-        if done == len(trace) and may_end(state):
-            break
-        job.tick()
-        for step in machine.outgoing(state):
-            action = machine.actions[step]
-            advances = done < len(trace) and action == trace[done]
-            place = (int(machine.target[step]), done + advances)
-            if (advances or (skips_silent and action == TAU)) and place not in via:
-                via[place] = (step, done)
-                places.append(place)
-    else:
-        raise AssertionError(f"{machine.name} cannot follow its own trace")
-    steps = []
-    while came := via[state, done]:
-        steps.append(came[0])
-        state, done = int(machine.source[came[0]]), came[1]
-    return steps[::-1]
-
-
-Subset = tuple[int, ...]
 
 _MEMBERS_PER_STATE = 10
 """A subset may be huge, so the state limit also bounds their members: this many for each state."""
 
-
-def closure(graph: Lts, states: Iterable[int]) -> Subset:
-    """`states`, and all that silent steps lead to."""
-    silent_targets, seen = graph.silent_targets, set(states)
-    found = list(seen)
-    for state in found:
-        for target in silent_targets[state]:
-            if target not in seen:
-                seen.add(target)
-                found.append(target)
-    return tuple(sorted(found))
-
-
-def visible_moves(graph: Lts, states: Iterable[int]) -> dict[int, list[int]]:
-    moves, targets = graph.outgoing, defaultdict(list)
-    for state in states:
-        for action, target in moves[state]:
-            if action != SILENT:
-                targets[action].append(target)
-    return targets
+_Pair = tuple[Subset, Subset]
+_Targets = dict[int, list[int]]
 
 
 def check_members(count: int, job: Job) -> None:
@@ -120,22 +39,80 @@ def check_members(count: int, job: Job) -> None:
 def subset_graph(
     graph: Lts, kind_of: Callable[[Subset], int], job: Job, *, errors_stop: bool
 ) -> tuple[Lts, list[Subset]]:
-    """A graph without choice or silent steps that has the traces of state 0, and its subsets."""
-    subsets = [closure(graph, [0])]
-    numbers = {subsets[0]: 0}
-    kinds, rows, members = [], array("q"), 0
-    for number, subset in enumerate(subsets):
-        members += len(subset)
-        job.tick("" if number % 1024 else counted(len(subsets), "subset"))
-        job.check_states(len(subsets))
-        check_members(members, job)
+    """A deterministic LTS with the traces of state 0, and the subset that each state stands for."""
+    kinds, members = bytearray(), 0
+
+    def select(subset: Subset, targets: _Targets) -> _Targets:
+        nonlocal members
+        check_members(members := members + len(subset), job)
         kinds.append(kind_of(subset))
-        if errors_stop and kinds[-1] == Kind.ERROR:
-            continue
-        for action, targets in sorted(visible_moves(graph, subset).items()):
-            after = closure(graph, targets)
-            if numbers.setdefault(after, len(subsets)) == len(subsets):
-                subsets.append(after)
-            rows.extend((number, action, numbers[after]))
-    source, action_column, target = np.array(rows, np.int64).reshape(-1, 3).T
-    return Lts.of(np.array(kinds, np.uint8), source, action_column, target), subsets
+        return {} if errors_stop and kinds[-1] == Kind.ERROR else dict(sorted(targets.items()))
+
+    space = determinise(0, graph.visible_outgoing, graph.silent_targets, job, select)
+    columns = space.sources, indices(space.labels), indices(space.targets)
+    return Lts.of(np.array(kinds, np.uint8), *columns), space.states
+
+
+def distinguishing_trace(
+    graph: Lts, starts: tuple[int, int], job: Job, *, first_only: bool = False
+) -> tuple[int, list[int]] | None:
+    """Which of `starts` has a trace that the other lacks, and a shortest one.
+
+    Pairs of subsets are searched breadth-first. `first_only` asks about trace inclusion.
+    """
+    visible, silent, members = graph.visible_outgoing, graph.silent_targets, 0
+
+    @lru_cache(maxsize=1)
+    def targets_of(pair: _Pair) -> tuple[_Targets, _Targets]:
+        left, right = pair
+        job.spend(len(left) + len(right))
+        if left == right or (first_only and set(left).issubset(right)):
+            return {}, {}
+        return targets_by_label(left, visible), targets_by_label(right, visible)
+
+    def successors(pair: _Pair) -> Iterator[tuple[int, _Pair]]:
+        nonlocal members
+        left, right = targets_of(pair)
+        for action in sorted(left):
+            after = closure(left[action], silent), closure(right[action], silent)
+            if after not in search.parents:
+                check_members(members := members + len(after[0]) + len(after[1]), job)
+                yield action, after
+
+    start = closure(starts[:1], silent), closure(starts[1:], silent)
+    search: Search[_Pair, int] = Search([start], successors, job, "subset pair")
+    for pair in search:
+        job.check_states(len(search.parents))
+        left, right = targets_of(pair)
+        if unmatched := left.keys() - right.keys():
+            return 0, [*search.path_to(pair), min(unmatched)]
+        if not first_only and (unmatched := right.keys() - left.keys()):
+            return 1, [*search.path_to(pair), min(unmatched)]
+    return None
+
+
+def follow(
+    machine: Machine,
+    start: int,
+    trace: Sequence[str],
+    job: Job,
+    *,
+    skips_silent: bool,
+    may_end: Callable[[int], bool] = lambda state: True,
+) -> list[int]:
+    """The fewest transitions from `start` that perform `trace`, which must be possible."""
+
+    def successors(node: tuple[int, int]) -> Iterator[tuple[int, tuple[int, int]]]:
+        state, done = node
+        for transition in machine.outgoing(state):
+            action = machine.actions[transition]
+            advances = done < len(trace) and action == trace[done]
+            if advances or (skips_silent and action == TAU):
+                yield transition, (int(machine.target[transition]), done + advances)
+
+    def is_goal(node: tuple[int, int]) -> bool:
+        return node[1] == len(trace) and may_end(node[0])
+
+    path = shortest_path((start, 0), successors, is_goal, job)
+    assert path is not None, f"{machine.name} cannot follow its own trace"
+    return path

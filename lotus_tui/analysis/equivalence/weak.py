@@ -1,8 +1,8 @@
-"""Weak bisimulation, on what branching bisimulation leaves.
+"""Weak bisimulation by signature refinement, on the quotient by branching bisimulation.
 
-A state's signature is the blocks that it reaches silently, and those that it reaches by each
-action with silent steps around it. Written out, these can be quadratic in all, so they are kept as
-shared sets, and worked out again only where a split has changed them and they are needed.
+A state's signature is the blocks that it reaches silently, and those that it reaches by each action
+with silent transitions around it. Written out, these can be quadratic in all, so they are kept as
+hash-consed sets, and recomputed only where a split has changed them and they are needed.
 """
 
 from __future__ import annotations
@@ -21,16 +21,24 @@ from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
 ACTIONS_LEFT_OUT = 3
+EMPTY = 0
+LEAF_BITS = 9
+"""A leaf holds 2 to this power of numbers, as the bits of one integer."""
+
+_UNIONS_REMEMBERED = 1 << 20
+_PARTS_PER_STATE = 2
+_PARTS_ANYWAY = 100_000
 
 
 def weak_classes(graph: Lts, job: Job) -> Indices:
+    """Each state's class under weak bisimulation."""
     finer = branching_classes(graph, job)
     small = graph.quotient(finer, keep_silent_loops=False)
     return weak_blocks(small, job).block[finer] if np.any(small.action == SILENT) else finer
 
 
 def weak_blocks(graph: Lts, job: Job, shortcuts: bool = True) -> Partition:
-    """Without `shortcuts`, a single weak move accounts for each split."""
+    """The stable partition. Without `shortcuts`, one weak transition explains each split."""
     blocks, used = Partition(graph.size), 0
     blocks.split_all(np.arange(graph.size), graph.kinds.astype(np.int64))
     if shortcuts:
@@ -51,7 +59,7 @@ def weak_blocks(graph: Lts, job: Job, shortcuts: bool = True) -> Partition:
 
 
 def _split_by_longest_traces(blocks: Partition, graph: Lts, job: Job) -> None:
-    """This spares a chain a round for each of its states.
+    """Splits states by the length of their longest trace, which takes a chain apart in one round.
 
     Traces without one of the rarest actions count too, as those are likeliest to close a cycle.
     """
@@ -63,14 +71,14 @@ def _split_by_longest_traces(blocks: Partition, graph: Lts, job: Job) -> None:
 
 
 def _longest_traces(graph: Lts, usable: Mask, job: Job) -> Indices:
-    """Their lengths, or the number of states where there is no longest."""
+    """The length of each state's longest trace, or the number of states if it is unbounded."""
     component, endless = graph.components(usable, job), graph.size
     source, target = component[graph.source[usable]], component[graph.target[usable]]
     cost = (graph.action[usable] != SILENT) * np.where(source == target, endless, 1)
     longest = [0] * graph.size
     columns = np.stack((source, target, cost))[:, np.argsort(source)].tolist()
-    for source_node, target_node, more in job.each(zip(*columns, strict=True)):
-        longest[source_node] = max(longest[source_node], min(longest[target_node] + more, endless))
+    for here, there, more in job.each(zip(*columns, strict=True)):
+        longest[here] = max(longest[here], min(longest[there] + more, endless))
     lengths: Indices = np.array(longest)[component]
     return lengths
 
@@ -87,9 +95,9 @@ class _Signatures:
         self._members: list[list[int]] = [[] for _ in range(nodes.size)]
         for state, own in enumerate(job.each(self._node)):
             self._members[own].append(state)
-        self._silent_sources = nodes.neighbours(nodes.action == SILENT, backwards=True)
+        self._silent_sources = nodes.keeping(nodes.action == SILENT).reversed().neighbours()
         job.tick()
-        self._visible_sources = nodes.neighbours(nodes.action != SILENT, backwards=True)
+        self._visible_sources = nodes.keeping(nodes.action != SILENT).reversed().neighbours()
         self._silently, self._visibly = [EMPTY] * nodes.size, [EMPTY] * nodes.size
         self._stale_silently, self._stale_visibly = [False] * nodes.size, [False] * nodes.size
 
@@ -112,10 +120,10 @@ class _Signatures:
         return self._flip(nodes, self._silent_sources, stale, to=True)
 
     def _update(self, nodes: list[int], block: Indices) -> None:
-        """In rising order, since silent steps lead to target_node nodes."""
-        below, moves = self._nodes.silent_targets, self._nodes.outgoing
+        """In rising order, since silent steps lead to there nodes."""
+        below, outgoing = self._nodes.silent_targets, self._nodes.outgoing
         far = self._flip(nodes, below, self._stale_visibly, to=False)
-        targets = [target for node in far for _, target in moves[node]]
+        targets = [target for node in far for _, target in outgoing[node]]
         near = self._flip([*nodes, *targets], below, self._stale_silently, to=False)
         for node in self._job.each(sorted(near)):
             self._silently[node] = self._reached_silently(node, block)
@@ -155,17 +163,8 @@ class _Signatures:
         return flipped
 
 
-EMPTY = 0
-LEAF_BITS = 9
-"""A leaf holds 2 to this power of numbers, as the bits of one integer."""
-
-_UNIONS_REMEMBERED = 1 << 20
-_PARTS_PER_STATE = 2
-_PARTS_ANYWAY = 100_000
-
-
 class SharedSets:
-    """A set is a binary tree, known by a number. Equal sets have the same number."""
+    """Hash-consed sets of numbers: each is a binary trie, and equal sets have one number."""
 
     def __init__(self, bound: int, job: Job) -> None:
         """The members are below `bound`."""

@@ -1,9 +1,10 @@
-"""Progress and fluent LTL.
+"""Model checking of progress properties and fluent LTL.
 
-`progress` needs only the terminal sets (`components`). For a formula, `terms` gives its normal
-form and `observing` labels the machine's steps with what is true after them. `automaton` then looks
-for a bad prefix or any violating cycle, and `fairness` for violations that fair choice allows.
-`ltl` picks among them. All work on a `graph`, which `product` combines with an automaton.
+`progress` needs only the terminal strongly connected components. For LTL, `normal_form` rewrites
+the formula and `labelling` marks each transition with the atoms that hold after it. `buchi` then
+looks for a bad prefix or an accepting cycle in the `product` with a Büchi automaton, and `fairness`
+for a violation that fair choice allows. `ltl` picks among them, and `lasso` finds the
+counterexample's path.
 """
 
 from lotus_tui.analysis.logic.ltl import Counterexample, counterexample, lacking_actions

@@ -1,6 +1,8 @@
-"""An automaton for the runs that violate a formula, built only as far as a machine leads it.
+"""LTL checking with a generalised Büchi automaton for the negated formula.
 
-A state is the set of terms that must hold from the next step on, a bit for each.
+The automaton is built on the fly by the tableau method. A state is a set of obligations: a bit for
+each term that must hold from the next transition on. There is an acceptance set for each "until":
+the edges that do not postpone it.
 """
 
 from __future__ import annotations
@@ -10,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from lotus_tui.analysis.logic.lasso import Lasso, lasso_into
 from lotus_tui.analysis.logic.normal_form import Op, Terms
 from lotus_tui.analysis.logic.product import LabelledGraph, product
+from lotus_tui.graphs.search import search
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
@@ -31,32 +34,37 @@ def bad_prefix(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
     automaton = BuchiAutomaton(terms, job)
     joint, states = product(graph, automaton.start, automaton.successors, job, goal=_NO_OBLIGATIONS)
     settled = states.where(lambda state: state == _NO_OBLIGATIONS)
-    run = joint.graph.search(job).run_to_nearest(settled) if settled.any() else None
-    return None if run is None else Lasso(joint.graph.step[list(run.steps)].tolist())
+    if not settled.any():
+        return None
+    tree = search(joint, job)
+    end = tree.nearest(settled)
+    return None if end is None else Lasso(tree.path_to(end)).mapped(joint.transition)
 
 
 def violating_cycle(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
-    """An endless run that violates the formula: a cycle that puts off no "until" for ever."""
+    """An infinite run that violates the formula: an accepting lasso of the product, if any."""
     automaton = BuchiAutomaton(terms, job)
     joint, _ = product(graph, automaton.start, automaton.successors, job)
-    graph, component = joint.graph, joint.graph.components(job)
-    owner = component[graph.source]
-    inner = owner == component[graph.target]
+    component = joint.strong_components(job)
+    owner = component[joint.source]
+    inner = owner == component[joint.target]
     untils = [term for term in terms.within(terms.root ^ 1) if terms[term].op is Op.UNTIL]
-    accepting = graph.nodes(owner[inner])
+    accepting = joint.nodes(owner[inner])
     for until in untils:
         job.tick()
-        accepting &= graph.nodes(owner[inner & ~joint.having(until)])
+        accepting &= joint.nodes(owner[inner & ~joint.having(until)])
     if not accepting.any():
         return None
     acceptance_sets = (~joint.having(until) for until in untils)
-    return lasso_into(graph, accepting[component], component, acceptance_sets, job)
+    lasso = lasso_into(joint, joint.initial, accepting[component], component, acceptance_sets, job)
+    return lasso and lasso.mapped(joint.transition)
 
 
 class BuchiAutomaton:
-    """An cover, a way to meet a term, has a bit for each term that is then obligations.
+    """The tableau of the negated formula.
 
-    Above those it has a bit for each "until" that it puts off.
+    A cover is one way to satisfy a term now. It has a bit for each obligation that it leaves, and
+    above those a bit for each "until" that it postpones.
     """
 
     def __init__(self, terms: Terms, job: Job) -> None:
@@ -68,6 +76,7 @@ class BuchiAutomaton:
         self.start = 1 << (terms.root ^ 1)
 
     def successors(self, state: int, label: int) -> list[tuple[int, int]]:
+        """The next states on reading `label`, each with the "untils" that it postpones."""
         self._job.tick()
         self._states.add(state)
         if len(self._states) > MOST_STATES:
@@ -79,7 +88,7 @@ class BuchiAutomaton:
         ]
 
     def _without_implied(self, obligations: int) -> int:
-        """`[]<>p` asks for `<>p` at every step anyway, so owing both is owing the first."""
+        """Drops obligations that others imply, as `[]<>p` implies `<>p`."""
         for op, operands, _ in map(self._terms.__getitem__, _bits(obligations)):
             if op is Op.RELEASE:
                 kept = self._terms[operands[1]]
@@ -119,7 +128,7 @@ class BuchiAutomaton:
         return covers
 
     def _minimal(self, covers: Iterable[int]) -> list[int]:
-        """Without those that ask for more than another does."""
+        """The covers that no other subsumes."""
         kept: list[int] = []
         for cover in sorted(set(covers)):
             self._spend(len(kept))

@@ -7,13 +7,15 @@ positive probability are kept. In the end each edge knows the truth of every ter
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from lotus_tui.analysis.logic.buchi import too_complex
-from lotus_tui.analysis.logic.lasso import Graph, Lasso, lasso_into
+from lotus_tui.analysis.logic.lasso import Lasso, lasso_into
 from lotus_tui.analysis.logic.normal_form import Op, Terms
 from lotus_tui.analysis.logic.product import LabelledGraph
-from lotus_tui.graphs.digraph import in_terminal_set
+from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
 
@@ -23,22 +25,24 @@ FEW_EDGES = 1_000_000
 
 
 def fair_violation(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
-    """A violating run that ends in a terminal set. Every node of `graph` must have a way out."""
+    """A violating run that ends in a terminal set, if any. Every node needs an outgoing edge."""
     for claim in terms.conjuncts(terms.root):
         refinement = _Refinement(graph, job)
         for term in terms.within(claim):
             job.tick()
             refinement.decide(term, terms)
-        if path := refinement.violation(claim):
-            return path
+        if lasso := refinement.violation(claim):
+            return lasso
     return None
 
 
 class _Refinement:
+    """The graph as split so far, and on which of its edges each decided term holds."""
+
     def __init__(self, graph: LabelledGraph, job: Job) -> None:
-        self._graph, self._labels, self._job = graph.graph, graph.labels, job
+        self._graph, self._job = graph, job
         self._most_edges = max(FEW_EDGES, MOST_GROWTH * len(graph.labels))
-        self._is_first = graph.graph.source == graph.graph.initial
+        self._is_first = graph.source == graph.initial
         self._truth: dict[int, Mask] = {}
         # For each "until", the edges on which it is not waiting.
         self._acceptance_sets: list[Mask] = []
@@ -50,9 +54,9 @@ class _Refinement:
         if term ^ 1 in self._truth:
             truth = ~self._truth[term ^ 1]
         elif op in (Op.ATOM, Op.NOT_ATOM):
-            truth = LabelledGraph(self._graph, self._labels).having(atom) ^ (op is Op.NOT_ATOM)
+            truth = self._graph.having(atom) ^ (op is Op.NOT_ATOM)
         elif op in (Op.AND, Op.OR):
-            truth = np.full(len(self._labels), op is Op.AND)
+            truth = np.full(len(self._graph.source), op is Op.AND)
             for part in parts:
                 truth = truth & part if op is Op.AND else truth | part
         elif op is Op.NEXT:
@@ -71,11 +75,12 @@ class _Refinement:
         # A new initial node, from which only the first steps of violating runs lead.
         edges = np.concatenate([np.arange(len(graph.source)), openings])
         source = np.concatenate([graph.source, np.full(len(openings), graph.size)])
-        graph = Graph(graph.size + 1, graph.size, source, graph.target[edges], graph.step[edges])
-        component = graph.components(self._job)
-        acceptance_sets = (accepting[edges] for accepting in self._acceptance_sets)
-        terminal = in_terminal_set(component, graph.source, graph.target)
-        return lasso_into(graph, terminal, component, acceptance_sets, self._job)
+        rooted = Digraph(graph.size + 1, source, graph.target[edges])
+        component = rooted.strong_components(self._job)
+        acceptance_sets = (each[edges] for each in self._acceptance_sets)
+        terminal = rooted.in_terminal_set(component)
+        lasso = lasso_into(rooted, graph.size, terminal, component, acceptance_sets, self._job)
+        return lasso and lasso.mapped(graph.transition[edges])
 
     def _next(self, operand: Mask) -> Mask:
         graph = self._graph
@@ -84,14 +89,19 @@ class _Refinement:
 
     def _until(self, left: Mask, right: Mask) -> Mask:
         graph, waits = self._graph, left & ~right
-        may_hold = graph.reaching(graph.nodes(graph.source[right]), waits, self._job)
-        # Waiting for ever has probability 0 for as long as the wait can end well.
-        doomed = ~may_hold | graph.nodes(graph.source[~left & ~right])
-        may_fail = graph.reaching(doomed, waits, self._job)
+        may_hold = self._reaching(graph.nodes(graph.source[right]), waits)
+        # Waiting for ever has probability 0 for as long as the wait can be fulfilled.
+        fails = ~may_hold | graph.nodes(graph.source[~left & ~right])
+        may_fail = self._reaching(fails, waits)
         later, edges = self._split(may_hold, may_fail, right, waits)
         pending = waits[edges] & later
         self._acceptance_sets.append(~pending)
         return right[edges] | pending
+
+    def _reaching(self, goal: Mask, usable: Mask) -> Mask:
+        """`goal`, and the nodes that lead to it along `usable` edges."""
+        edges = np.flatnonzero(usable & ~goal[self._graph.source])
+        return self._graph.keeping(edges).reversed().reachable(goal, self._job)
 
     def _split(
         self, may_hold: Mask, may_fail: Mask, holds: Mask, waits: Mask
@@ -113,9 +123,11 @@ class _Refinement:
         number = np.cumsum(possible.ravel(), dtype=np.int32) - 1
         source = number[2 * graph.source[edges] + now]
         target = number[2 * graph.target[edges] + later]
-        self._graph = Graph(size, 0, source, target, graph.step[edges])
+        self._graph = replace(graph, size=size, source=source, target=target)
         if len(edges) > len(graph.source):
-            self._labels, self._is_first = self._labels.take(edges), self._is_first[edges]
+            transition, labels = graph.transition[edges], graph.labels.take(edges)
+            self._graph = replace(self._graph, transition=transition, labels=labels)
+            self._is_first = self._is_first[edges]
             self._truth = {term: truth[edges] for term, truth in self._truth.items()}
             self._acceptance_sets = [accepting[edges] for accepting in self._acceptance_sets]
         return later, edges

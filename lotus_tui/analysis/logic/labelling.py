@@ -1,4 +1,4 @@
-"""What is true after each step of a machine: a bit for each of a formula's atoms."""
+"""Labels each transition of a machine with the atoms of a formula that hold after it."""
 
 from __future__ import annotations
 
@@ -8,17 +8,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from lotus_tui.analysis.logic.lasso import IDLE, Graph
 from lotus_tui.analysis.logic.product import LabelledGraph, product
-from lotus_tui.model.column import Column, indices
+from lotus_tui.graphs.arrays import marked
+from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.transitions import Transitions
 
+IDLE = -1
+"""In place of a transition, for the stuttering loop of a run that has stopped."""
+
 
 class Labelling:
-    """An action's effect has a bit for each atom that it makes true, and above those, false."""
+    """The valuation of fluents and action atoms, as a bit for each.
+
+    An action's effect has a bit for each atom that it makes true, and above those a bit for each
+    that it makes false.
+    """
 
     def __init__(self, atoms: Iterable[Fluent | Happened]) -> None:
         listed = list(atoms)
@@ -36,6 +43,7 @@ class Labelling:
         self._effects = dict(effects)
 
     def lacking(self, machine: Machine) -> list[str]:
+        """The actions that the atoms name and the machine's alphabet lacks."""
         return sorted(self._effects.keys() - machine.alphabet - {TAU})
 
     def with_self_loops(self, machine: Machine) -> Machine:
@@ -49,21 +57,21 @@ class Labelling:
         return machine
 
     def label_edges(self, machine: Machine, job: Job, *, idling: bool = False) -> LabelledGraph:
-        """With `idling`, a state that has no way out gets a loop in which nothing happens."""
-        graph = Graph.of(machine)
+        """The machine's graph, in product with the fluents' values, and labelled with true atoms.
+
+        With `idling`, a state with no outgoing transition gets a loop in which nothing happens.
+        """
+        size, source, target = machine.state_count, machine.source, machine.target
+        transition: Indices = np.arange(len(source), dtype=np.int32)
         by_action = Column.of(self._effects.get(action, 0) for action in machine.actions.values)
         effects = Column(by_action.codes[machine.actions.codes], by_action.values)
         if idling:
-            stuck = np.flatnonzero(~graph.nodes(graph.source)).astype(np.int32)
-            graph = replace(
-                graph,
-                source=np.concatenate([graph.source, stuck]),
-                target=np.concatenate([graph.target, stuck]),
-                step=np.concatenate([graph.step, np.full_like(stuck, IDLE)]),
-            )
+            stuck = np.flatnonzero(~marked(size, source)).astype(np.int32)
+            source, target = np.append(source, stuck), np.append(target, stuck)
+            transition = np.append(transition, np.full_like(stuck, IDLE))
             effects = effects.joined(Column.constant(0, len(stuck)))
-        read = LabelledGraph(graph, effects)
-        return product(read, self._initially, self._after, job)[0] if self._fluents else read
+        graph = LabelledGraph(size, source, target, machine.initial, transition, effects)
+        return product(graph, self._initially, self._after, job)[0] if self._fluents else graph
 
     def _after(self, fluents: int, effect: int) -> list[tuple[int, int]]:
         ended, begun = divmod(effect, 1 << self._width)

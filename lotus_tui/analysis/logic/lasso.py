@@ -1,81 +1,50 @@
-"""A graph whose edges stand for a machine's transitions, and ways through it."""
+"""Lassos in a digraph: a shortest path to a cycle that meets every acceptance set."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.graphs.arrays import marked
-from lotus_tui.graphs.digraph import reachable, strong_components
-from lotus_tui.graphs.search import SearchTree, search
-from lotus_tui.model.column import Column, Indices, Mask
+from lotus_tui.graphs.digraph import Digraph
+from lotus_tui.graphs.search import search
+from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Adjacency, Machine
-
-IDLE = -1
-"""The step of a run that has stopped: nothing happens, for ever."""
 
 
 @dataclass(frozen=True)
 class Lasso:
-    """The machine's transitions along a way, and along the cycle that it ends in, if any."""
+    """The edges of a path, and of the cycle that it ends in, if any."""
 
     prefix: Sequence[int]
     cycle: Sequence[int] = ()
 
+    def mapped(self, table: Indices) -> Lasso:
+        return Lasso(table[list(self.prefix)].tolist(), table[list(self.cycle)].tolist())
 
-@dataclass(frozen=True, eq=False)
-class Graph:
-    size: int
-    initial: int
-    source: Indices
-    target: Indices
-    step: Indices
-    """The machine's transition that each edge stands for."""
 
-    @staticmethod
-    def of(machine: Machine) -> Graph:
-        steps = np.arange(machine.transition_count, dtype=np.int32)
-        return Graph(machine.state_count, machine.initial, machine.source, machine.target, steps)
-
-    @property
-    def successors(self) -> Adjacency:
-        return self._machine.successors
-
-    def nodes(self, listed: Indices) -> Mask:
-        return marked(self.size, listed)
-
-    def components(self, job: Job) -> Indices:
-        return strong_components(self.size, self.source, self.target, job)
-
-    def search(self, job: Job) -> SearchTree:
-        return search(self._machine, job)
-
-    def keeping(self, edges: Indices | Mask) -> Graph:
-        return replace(
-            self, source=self.source[edges], target=self.target[edges], step=self.step[edges]
-        )
-
-    def reaching(self, goal: Mask, usable: Mask, job: Job) -> Mask:
-        """`goal`, and the nodes that lead to it along `usable` edges."""
-        edges = np.flatnonzero(usable & ~goal[self.source])
-        return reachable(goal, self.target[edges], self.source[edges], job)
-
-    @cached_property
-    def _machine(self) -> Machine:
-        kinds, actions = np.zeros(self.size, np.uint8), Column.constant("", len(self.source))
-        return Machine.generated("", kinds, self.source, actions, self.target, initial=self.initial)
+def lasso_into(
+    graph: Digraph,
+    start: int,
+    wanted: Mask,
+    component: Indices,
+    acceptance_sets: Iterable[Mask],
+    job: Job,
+) -> Lasso | None:
+    """A shortest path from `start` to a `wanted` node, and then `cycle_through` it."""
+    tree = search(graph, job, start=start)
+    if (end := tree.nearest(wanted)) is None:
+        return None
+    return Lasso(tree.path_to(end), cycle_through(graph, end, component, acceptance_sets, job))
 
 
 def cycle_through(
-    graph: Graph, start: int, component: Indices, acceptance_sets: Iterable[Mask], job: Job
+    graph: Digraph, start: int, component: Indices, acceptance_sets: Iterable[Mask], job: Job
 ) -> list[int]:
-    """A cycle from `start` with an edge from each of `acceptance_sets`; empty if there is no cycle.
+    """A cycle from `start` with an edge from each acceptance set; empty if there is no cycle.
 
-    Each accepting must have an edge within the strongly connected component of `start`.
+    Each set must have an edge within the strongly connected component of `start`.
     """
     inside = component == component[start]
     edges = np.flatnonzero(inside[graph.source] & inside[graph.target])
@@ -86,27 +55,17 @@ def cycle_through(
     here = start
     for accepting in (each[edges] for each in acceptance_sets):
         if not accepting[walk].any():
-            walk += _way_along(replace(part, initial=here), accepting, job)
+            walk += _path_ending_with(part, here, accepting, job)
             here = int(part.target[walk[-1]])
     if here != start or not walk:
-        walk += _way_along(replace(part, initial=here), part.target == start, job)
-    steps: list[int] = part.step[walk].tolist()
-    return steps
+        walk += _path_ending_with(part, here, part.target == start, job)
+    cycle: list[int] = edges[walk].tolist()
+    return cycle
 
 
-def lasso_into(
-    graph: Graph, wanted: Mask, component: Indices, acceptance_sets: Iterable[Mask], job: Job
-) -> Lasso | None:
-    """A shortest way to a `wanted` node, and then `cycle_through` it."""
-    run = graph.search(job).run_to_nearest(wanted)
-    if run is None:
-        return None
-    prefix = graph.step[list(run.steps)].tolist()
-    return Lasso(prefix, cycle_through(graph, run.end, component, acceptance_sets, job))
-
-
-def _way_along(graph: Graph, wanted: Mask, job: Job) -> list[int]:
-    """The edges of a shortest way that ends with a `wanted` one."""
-    run = graph.search(job).run_to_nearest(graph.nodes(graph.source[wanted]))
-    assert run is not None
-    return [*run.steps, next(edge for edge in graph.successors.of(run.end) if wanted[edge])]
+def _path_ending_with(graph: Digraph, start: int, wanted: Mask, job: Job) -> list[int]:
+    """The edges of a shortest path from `start` whose last edge is a `wanted` one."""
+    tree = search(graph, job, start=start)
+    end = tree.nearest(graph.nodes(graph.source[wanted]))
+    assert end is not None
+    return [*tree.path_to(end), next(edge for edge in graph.successors.of(end) if wanted[edge])]

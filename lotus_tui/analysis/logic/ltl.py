@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from lotus_tui.analysis.logic.buchi import bad_prefix, too_complex, violating_cycle
 from lotus_tui.analysis.logic.fairness import fair_violation
-from lotus_tui.analysis.logic.labelling import Labelling
-from lotus_tui.analysis.logic.lasso import IDLE, Lasso
+from lotus_tui.analysis.logic.labelling import IDLE, Labelling
+from lotus_tui.analysis.logic.lasso import Lasso
 from lotus_tui.analysis.logic.normal_form import Terms
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -38,17 +38,17 @@ def counterexample(
     try:
         terms = Terms(formula)
         labelling = Labelling(terms.atoms)
-        with_self_loops = labelling.with_self_loops(machine)
-        path = _violation(with_self_loops, terms, labelling, job, fair_choice)
+        extended = labelling.with_self_loops(machine)
+        lasso = _violation(extended, terms, labelling, job, fair_choice)
     except RecursionError:
         raise too_complex() from None
-    if path is None:
+    if lasso is None:
         return None
-    path = _shortened(path)
-    steps = tuple(step for step in (*path.prefix, *path.cycle) if step != IDLE)
-    owner = machine if all(step < machine.transition_count for step in steps) else with_self_loops
-    stops = IDLE in path.cycle
-    cycle_from = len(path.prefix) if path.cycle and not stops else None
+    lasso = _shortened(lasso)
+    steps = tuple(step for step in (*lasso.prefix, *lasso.cycle) if step != IDLE)
+    owner = machine if all(step < machine.transition_count for step in steps) else extended
+    stops = IDLE in lasso.cycle
+    cycle_from = len(lasso.prefix) if lasso.cycle and not stops else None
     return Counterexample(Run(owner, steps, cycle_from), stops)
 
 
@@ -67,19 +67,19 @@ def _violation(
         return bad_prefix(labelling.label_edges(machine, job), terms, job)
     if not fair_choice:
         return violating_cycle(labelling.label_edges(machine, job), terms, job)
-    path = fair_violation(labelling.label_edges(machine, job, idling=True), terms, job)
-    if path:
+    lasso = fair_violation(labelling.label_edges(machine, job, idling=True), terms, job)
+    if lasso:
         # A bad prefix is the plainer reason, but the verdict stands without one.
         with suppress(LimitError):
-            return bad_prefix(labelling.label_edges(machine, job), terms, job) or path
-    return path
+            return bad_prefix(labelling.label_edges(machine, job), terms, job) or lasso
+    return lasso
 
 
-def _shortened(path: Lasso) -> Lasso:
-    """The same endless run, without the repeats that only the automaton needed."""
-    prefix, cycle = list(path.prefix), list(path.cycle)
+def _shortened(lasso: Lasso) -> Lasso:
+    """The same infinite run, with the shortest period and prefix."""
+    prefix, cycle = list(lasso.prefix), list(lasso.cycle)
     if not cycle:
-        return path
+        return lasso
     length = len(cycle)
     period = next(n for n in range(1, length + 1) if length % n == 0 and cycle[n:] == cycle[:-n])
     steps, start = prefix + cycle, len(prefix)

@@ -53,7 +53,7 @@ class Terms:
 
     @property
     def is_safety(self) -> bool:
-        """Whether it promises nothing for "some time", so that only a finite run can break it."""
+        """Whether it is syntactically safe: it has no "until", so only a bad prefix violates it."""
         return all(self[term].op is not Op.UNTIL for term in self.within(self.root))
 
     def conjuncts(self, term: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Progress under fair choice: a run ends up in a terminal set, and then does all that is in it."""
+"""Progress under fair choice: a run ends in a terminal set and takes all its actions for ever."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.logic.lasso import Graph, cycle_through
+from lotus_tui.analysis.logic.lasso import cycle_through
 from lotus_tui.graphs.arrays import distinct_rows
-from lotus_tui.graphs.digraph import in_terminal_set
+from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Mask
 from lotus_tui.model.job import Job
@@ -33,11 +33,10 @@ class TerminalSets:
 
     def __init__(self, machine: Machine, job: Job) -> None:
         self._machine, self._job = machine, job
-        self._graph = Graph.of(machine)
+        self._graph = Digraph(machine.state_count, machine.source, machine.target)
         self._tree = search(machine, job)
-        self._component = self._graph.components(job)
-        self._terminal = in_terminal_set(self._component, machine.source, machine.target)
-        self._terminal &= self._tree.reached
+        self._component = self._graph.strong_components(job)
+        self._terminal = self._graph.in_terminal_set(self._component) & self._tree.reached
         job.tick()
         steps = np.flatnonzero(
             self._terminal[machine.source] & machine.actions.where(lambda name: name != TAU)
@@ -69,12 +68,12 @@ class TerminalSets:
     ) -> Starvation | None:
         """The cycle has one of the actions in `shown`, if that is given."""
         self._job.tick()
-        way = self._tree.run_to_nearest(failing & self._terminal)
-        if way is None:
+        prefix = self._tree.run_to_nearest(failing & self._terminal)
+        if prefix is None:
             return None
         acceptance_sets = [self._machine.actions.where(shown.__contains__)] if shown else []
-        cycle = cycle_through(self._graph, way.end, self._component, acceptance_sets, self._job)
-        run = Run(self._machine, (*way.steps, *cycle), len(way.steps)) if cycle else way
-        rows = np.flatnonzero(self._owners == self._component[way.end])
+        cycle = cycle_through(self._graph, prefix.end, self._component, acceptance_sets, self._job)
+        run = Run(self._machine, (*prefix.steps, *cycle), len(prefix.steps)) if cycle else prefix
+        rows = np.flatnonzero(self._owners == self._component[prefix.end])
         actions = frozenset(self._actions.take(rows))
         return Starvation(run, actions, wanted - actions)

@@ -8,7 +8,7 @@ import pytest
 
 from lotus_tui.analysis.logic import TerminalSets, counterexample, product
 from lotus_tui.analysis.logic.normal_form import Terms
-from lotus_tui.graphs import digraph
+from lotus_tui.graphs import digraph, search
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened, Operation, Progress
 from lotus_tui.model.machine import Machine, State
@@ -30,8 +30,9 @@ def random(request, monkeypatch):
     """Half of the cases take the ways meant for large graphs."""
     if request.param == "large":
         monkeypatch.setattr(digraph, "SMALL", 0)
-        monkeypatch.setattr(product, "NARROW", 0)
-        monkeypatch.setattr(product, "BATCH", 16)
+        monkeypatch.setattr(product, "_NARROW_NODES", 0)
+        monkeypatch.setattr(product, "BATCH", 8)
+        monkeypatch.setattr(search, "BATCH", 16)
     return Random(request.param)
 
 
