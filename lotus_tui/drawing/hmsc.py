@@ -1,4 +1,4 @@
-"""A high-level chart as a graph of scenarios."""
+"""Draws a high-level chart (HMSC) as a graph of its nodes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the two notations for charts share: limits, comments, and what comments ask for."""
+"""What Z.120 and algebra text share: size limits, comments, and delivery and actors comments."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A chart as text that is being edited."""
+"""The editor's operations on a chart's text: parsing, adding a message, and highlighting."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from lotus_tui.formats import algebra, z120
-from lotus_tui.formats.algebra import writer as algebra_editing
+from lotus_tui.formats.algebra import writer as algebra_writer
 from lotus_tui.formats.algebra.writer import algebra_text
 from lotus_tui.formats.chart_source import (
     COMMENT,
@@ -82,7 +82,7 @@ def with_message(chart: Chart, sender: str, receiver: str, name: str) -> Chart:
     if not events:
         raise EditError("one end of a message must be an instance, not env")
     notation = notation_of(chart)
-    editing = z120_editing if notation == "z120" else algebra_editing
+    editing = z120_editing if notation == "z120" else algebra_writer
     try:
         text = editing.with_events(chart.name, text_of(chart), events)
     except (InputError, LimitError) as fault:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,6 +13,7 @@ from lotus_tui.model.errors import InputError
 Delivery: TypeAlias = Literal["async", "fifo", "sync"]
 Notation: TypeAlias = Literal["z120", "algebra"]
 NodeKind: TypeAlias = Literal["reference", "condition", "connect", "final"]
+Channel: TypeAlias = tuple[str, str, str, str]
 
 ENVIRONMENT = "env"
 
@@ -31,7 +33,6 @@ class Act(Enum):
 class Event:
     act: Act
     instance: str
-    """The axis that it is on."""
     name: str = ""
     """Of the message, action or timer, or of the instance created."""
     partner: str = ""
@@ -64,6 +65,11 @@ class Event:
         return self.instance if self.act is Act.IN else "lost" if self.stray else self.partner
 
     @property
+    def channel(self) -> Channel:
+        """Sender, receiver, name and id. An output pairs only with an input of its channel."""
+        return self.sender, self.receiver, self.name, self.id
+
+    @property
     def label(self) -> str:
         """As in a trace: `out(i,j,k)`, `in(i,j,k)`, `action(i,think)`, `stop(i)`."""
         ends = (self.sender, self.receiver) if self.is_message else (self.instance,)
@@ -73,7 +79,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Condition:
-    """Drawn across its instances. It is no event, and holds nobody back."""
+    """Drawn across its instances. It is not an event, and no instance waits at it."""
 
     name: str
     instances: tuple[str, ...]
@@ -216,6 +222,57 @@ def events_of(parts: Iterable[Item | Term]) -> Iterator[Event]:
                 yield from events_of(part.terms)
             case Fragment():
                 yield from events_of(item for operand in part.operands for item in operand.items)
+
+
+def own_events(items: Iterable[Item]) -> list[Event]:
+    """The events of one operand, with those of its coregions but not those of its boxes."""
+    events: list[Event] = []
+    for item in items:
+        if isinstance(item, Event):
+            events.append(item)
+        elif isinstance(item, Coregion):
+            events += item.events
+    return events
+
+
+def pair_events(events: Sequence[Event], outputs_first: bool = False) -> list[int | None]:
+    """For each event of one operand, the index of its message's other half, or None.
+
+    The k-th output on a channel goes with its k-th input. With `outputs_first`, an input takes
+    only an output that is listed before it.
+    """
+    partners: list[int | None] = [None] * len(events)
+    waiting: dict[Channel, deque[int]] = defaultdict(deque)
+    for index, event in enumerate(events):
+        if event.is_paired:
+            queue = waiting[event.channel]
+            if queue and events[queue[0]].act is not event.act:
+                other = queue.popleft()
+                partners[index], partners[other] = other, index
+            elif event.act is Act.OUT or not outputs_first:
+                queue.append(index)
+    return partners
+
+
+def instances_of(item: Item) -> tuple[str, ...]:
+    """The instances that `item` lies on. A box covers all that is drawn or created in it."""
+    if isinstance(item, Event | Coregion):
+        return (item.instance,)
+    names = list(item.instances)
+    if isinstance(item, Fragment):
+        for inner in (inner for operand in item.operands for inner in operand.items):
+            names += instances_of(inner)
+            names += [event.name for event in own_events([inner]) if event.act is Act.CREATE]
+    return tuple(dict.fromkeys(names))
+
+
+def operands_of(term: Term, operator: str) -> Iterator[Term]:
+    """The terms that `operator` joins, however they are bracketed; or else `term` itself."""
+    if isinstance(term, Compound) and (term.operator == operator or len(term.terms) == 1):
+        for inner in term.terms:
+            yield from operands_of(inner, operator)
+    else:
+        yield term
 
 
 class Moment(NamedTuple):

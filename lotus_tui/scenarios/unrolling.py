@@ -7,7 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from lotus_tui.model.chart import Act, Chart, Compound, Coregion, Event, Fragment, Item, Term
+from lotus_tui.model.chart import (
+    Act,
+    Chart,
+    Compound,
+    Coregion,
+    Event,
+    Fragment,
+    Item,
+    Term,
+    operands_of,
+    pair_events,
+)
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.scenarios.hmsc import flattened
 from lotus_tui.scenarios.limits import MOST_CHOICES, MOST_EVENTS
@@ -29,7 +40,7 @@ class Atom:
 
 @dataclass(eq=False, slots=True)
 class Block:
-    """`rounds` does its first so many children, from none to all."""
+    """An operator over nodes. `rounds` runs any prefix of its children: optional loop rounds."""
 
     operator: Literal["seq", "par", "alt", "rounds"]
     children: list[Node]
@@ -65,16 +76,17 @@ def is_choice(node: Node) -> bool:
 
 
 def unfold(chart: Chart, loops: int | None) -> Block:
+    """The chart as a tree of event occurrences, with at most `loops` rounds of each loop."""
     if chart.fault is not None:
         raise chart.fault
     if chart.term is not None:
-        return _unfold_term(chart.term)
+        return _term_tree(chart.term)
     if chart.flow is not None:
         chart = replace(chart, items=flattened(chart, loops), flow=None)
-    return _Unroller(chart, loops).operand(chart.items, _Loose())
+    return _Unroller(chart, loops).operand(chart.items, _Scope())
 
 
-def _unfold_term(whole: Term) -> Block:
+def _term_tree(whole: Term) -> Block:
     """A term has no arrows: an input takes any output with its sender, receiver and name."""
     messages: dict[tuple[str, str, str], int] = {}
     positions = iter(range(MOST_EVENTS))
@@ -92,22 +104,13 @@ def _unfold_term(whole: Term) -> Block:
         message = messages.setdefault(key, len(messages)) if term.is_paired else None
         return Atom(term, instance, position, message)
 
-    return Block(
-        "par", [node(term, instance) for instance, term in enumerate(_side_by_side(whole))]
-    )
-
-
-def _side_by_side(term: Term) -> Iterator[Term]:
-    if isinstance(term, Compound) and (term.operator == "||" or len(term.terms) == 1):
-        for inner in term.terms:
-            yield from _side_by_side(inner)
-    else:
-        yield term
+    instances = enumerate(operands_of(whole, "||"))
+    return Block("par", [node(term, instance) for instance, term in instances])
 
 
 @dataclass
-class _Loose:
-    """What an operand leaves for those around it to resolve."""
+class _Scope:
+    """An operand's atoms, and the orderings and creations that enclosing operands resolve."""
 
     atoms: list[Atom] = field(default_factory=list)
     orderings: list[tuple[Atom, str]] = field(default_factory=list)
@@ -160,105 +163,100 @@ class _Unroller:
             )
         return fragment.least, max(fragment.least, min(bounds))
 
-    def operand(self, items: Sequence[Item], outer: _Loose) -> Block:
-        loose = _Loose()
+    def operand(self, items: Sequence[Item], outer: _Scope) -> Block:
+        scope = _Scope()
         own: list[Atom] = []
         children: list[Node] = []
         for item in items:
             if isinstance(item, Event):
-                own.append(self._atom(item, loose))
+                own.append(self._atom(item, scope))
                 children.append(own[-1])
             elif isinstance(item, Coregion):
-                atoms = [self._atom(event, loose) for event in item.events]
+                atoms = [self._atom(event, scope) for event in item.events]
                 own += atoms
                 children.append(Block("par", [*atoms]))
             elif isinstance(item, Fragment):
-                children += self._fragment(item, loose)
+                children += self._fragment(item, scope)
         self._pair(own)
-        _resolve(loose, outer)
+        _resolve(scope, outer)
         return Block("seq", children)
 
-    def _atom(self, event: Event, loose: _Loose) -> Atom:
-        atom = Atom(
-            event, self.instances.setdefault(event.instance, len(self.instances)), self.positions
-        )
+    def _atom(self, event: Event, scope: _Scope) -> Atom:
+        instance = self.instances.setdefault(event.instance, len(self.instances))
+        atom = Atom(event, instance, self.positions)
         self.positions += 1
-        loose.atoms.append(atom)
-        loose.orderings += [(atom, tag) for tag in event.before]
+        scope.atoms.append(atom)
+        scope.orderings += [(atom, tag) for tag in event.before]
         if event.act is Act.CREATE:
-            loose.creations.append(atom)
+            scope.creations.append(atom)
         return atom
 
-    def _fragment(self, fragment: Fragment, loose: _Loose) -> list[Node]:
+    def _fragment(self, fragment: Fragment, scope: _Scope) -> list[Node]:
         if not any(self._size(operand.items)[0] for operand in fragment.operands):
             return []
         if fragment.operator == "alt" or fragment.operator == "par":
-            operands: list[Node] = [self.operand(each.items, loose) for each in fragment.operands]
+            operands: list[Node] = [self.operand(each.items, scope) for each in fragment.operands]
             return [Block(fragment.operator, operands)]
         least, most = self._rounds(fragment)
         # What lies outside the loop waits for the first round's creations only.
-        later = _Loose(loose.atoms, loose.orderings)
+        later = _Scope(scope.atoms, scope.orderings)
         items = fragment.operands[0].items
-        rounds: list[Node] = [self.operand(items, later if n else loose) for n in range(most)]
+        rounds: list[Node] = [self.operand(items, later if n else scope) for n in range(most)]
         return rounds if least == most else [*rounds[:least], Block("rounds", rounds[least:])]
 
     def _pair(self, atoms: list[Atom]) -> None:
-        """The k-th output of a message goes with its k-th input."""
-        seen: dict[object, int] = defaultdict(int)
-        numbers: dict[object, int] = {}
-        for atom in atoms:
-            event = atom.event
-            if event.is_paired:
-                key = (event.sender, event.receiver, event.name, event.id)
-                seen[key, event.act] += 1
-                fresh = self.messages + len(numbers)
-                atom.message = numbers.setdefault((key, seen[key, event.act]), fresh)
-        self.messages += len(numbers)
+        """Gives each message a number, which its output and its input share."""
+        for index, partner in enumerate(pair_events([atom.event for atom in atoms])):
+            if partner is not None and partner < index:
+                atoms[index].message = atoms[partner].message
+            elif atoms[index].event.is_paired:
+                atoms[index].message = self.messages
+                self.messages += 1
 
 
-def _resolve(loose: _Loose, outer: _Loose) -> None:
-    """A tag means the events of the innermost operand that has it, so rounds keep apart."""
+def _resolve(scope: _Scope, outer: _Scope) -> None:
+    """Fills in `waits`. A tag is looked up in the innermost operand, so loop rounds stay apart."""
     tagged: dict[str, list[Atom]] = defaultdict(list)
-    on_axis: dict[str, list[Atom]] = defaultdict(list)
-    if loose.orderings or loose.creations:
-        for atom in loose.atoms:
+    on_instance: dict[str, list[Atom]] = defaultdict(list)
+    if scope.orderings or scope.creations:
+        for atom in scope.atoms:
             tagged[atom.event.tag].append(atom)
-            on_axis[atom.event.instance].append(atom)
-    for earlier, tag in loose.orderings:
+            on_instance[atom.event.instance].append(atom)
+    for earlier, tag in scope.orderings:
         for later in tagged[tag]:
             later.waits.append(earlier)
         if not tagged[tag]:
             outer.orderings.append((earlier, tag))
-    for creation in loose.creations:
-        for later in on_axis[creation.event.name]:
+    for creation in scope.creations:
+        for later in on_instance[creation.event.name]:
             if creation not in later.waits:
                 later.waits.append(creation)
-    outer.atoms += loose.atoms
-    outer.creations += loose.creations
+    outer.atoms += scope.atoms
+    outer.creations += scope.creations
 
 
 def linked(count: int, links: Iterable[Iterable[int]]) -> list[list[int]]:
-    """The numbers below `count`, gathered so that those of any one link are together."""
-    leaders = list(range(count))
+    """Connected components by union-find: the numbers below `count`, grouped by `links`."""
+    parents = list(range(count))
 
-    def leader(member: int) -> int:
-        while leaders[member] != member:
-            leaders[member] = leaders[leaders[member]]
-            member = leaders[member]
+    def root_of(member: int) -> int:
+        while parents[member] != member:
+            parents[member] = parents[parents[member]]
+            member = parents[member]
         return member
 
     for link in links:
         members = list(link)
         for member in members[1:]:
-            leaders[leader(member)] = leader(members[0])
-    gathered: dict[int, list[int]] = defaultdict(list)
+            parents[root_of(member)] = root_of(members[0])
+    components: dict[int, list[int]] = defaultdict(list)
     for member in range(count):
-        gathered[leader(member)].append(member)
-    return list(gathered.values())
+        components[root_of(member)].append(member)
+    return list(components.values())
 
 
 def independent_parts(root: Block) -> list[Block]:
-    """Pieces that share no instance, message, choice or ordering."""
+    """`root` split into parts that share no instance, message, choice or ordering."""
     atoms = atoms_of(root)
     sharing: dict[str | int, set[int]] = defaultdict(set)
     for atom in atoms:

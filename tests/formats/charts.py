@@ -5,8 +5,16 @@ from itertools import count
 from random import Random
 
 from lotus_tui.formats import algebra, z120
-from lotus_tui.formats.interleaving import instances_of
-from lotus_tui.model.chart import Act, Chart, Condition, Coregion, Event, Fragment, Operand
+from lotus_tui.model.chart import (
+    Act,
+    Chart,
+    Condition,
+    Coregion,
+    Event,
+    Fragment,
+    Operand,
+    instances_of,
+)
 from tests.formats.samples import AWKWARD, read
 
 NAMES = (*AWKWARD, "it's", "end", "All", "Lost", "two\nlines", " padded ", "/* no */", "a;b", "x.1")

@@ -1,4 +1,4 @@
-"""A grid of cells that grows downwards."""
+"""The character grid of a chart picture, with its lifelines and the frames of its boxes."""
 
 from __future__ import annotations
 
@@ -76,6 +76,8 @@ _DASHED = dict.fromkeys("─╌░├┤", "┆")
 
 
 class LifelineCanvas(Canvas):
+    """Packs symbols upwards against a skyline, and records where each lifeline is drawn."""
+
     def __init__(self, xs: Sequence[int], timed: bool) -> None:
         super().__init__(xs[-1])
         self.xs, self._timed = xs, timed
@@ -115,6 +117,8 @@ class LifelineCanvas(Canvas):
 
 @dataclass
 class Box:
+    """The frame of a fragment. It grows around its contents, and is drawn after them."""
+
     axes: tuple[int, ...]
     top: int
     left: int

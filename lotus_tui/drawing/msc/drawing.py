@@ -1,4 +1,4 @@
-"""From a chart or trace to its picture: script, lanes, slots, spacing, paint."""
+"""Draws a chart or a trace: its symbols get lanes, label slots and columns, and are painted."""
 
 from __future__ import annotations
 
@@ -9,21 +9,19 @@ from rich.cells import cell_len
 
 from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.drawing.msc import spacing
-from lotus_tui.drawing.msc.chart_script import script_of_chart
 from lotus_tui.drawing.msc.labels import LabelSlots
 from lotus_tui.drawing.msc.lanes import with_lanes
 from lotus_tui.drawing.msc.painting import Painter
 from lotus_tui.drawing.msc.picture import ChartPicture, Line, end_of
 from lotus_tui.drawing.msc.spacing import Spacer, Wrapping
-from lotus_tui.drawing.msc.symbols import Script
+from lotus_tui.drawing.msc.symbols import Figure, chart_figure, trace_figure
 from lotus_tui.drawing.msc.text import wrapped, wrapped_width
-from lotus_tui.drawing.msc.trace_script import script_of_trace
 from lotus_tui.model.chart import Chart, Trace
 
 _MOST_LANES = 8
 """Beside one axis. The bound keeps a picture's size linear in the length of its trace."""
 _FEW_INSTANCES = 6
-"""So many are made to fit at almost any cost. More would rather scroll."""
+"""Up to this many instances are cramped to fit the width. A chart with more scrolls."""
 _LEAST_CAPTION_WIDTH = 24
 
 
@@ -33,23 +31,23 @@ def draw_chart(chart: Chart, width: int, ascii_only: bool = False) -> ChartPictu
         graph = draw_flow(chart.flow, width, ascii_only=ascii_only)
         rows: list[Line] = [[(0, line, "line")] for line in graph.lines(ascii_only)]
         return ChartPicture(graph.width, [], rows, {}, {})
-    return _draw(script_of_chart(chart, ascii_only), width)
+    return _draw(chart_figure(chart, ascii_only), width)
 
 
 def draw_trace(trace: Trace, width: int, ascii_only: bool = False) -> ChartPicture:
     """One moment after another, from the top."""
-    return _draw(script_of_trace(trace, ascii_only), width)
+    return _draw(trace_figure(trace, ascii_only), width)
 
 
-def _draw(script: Script, width: int) -> ChartPicture:
-    captions = _caption_rows(script, max(width, _LEAST_CAPTION_WIDTH))
-    if not script.axes:
+def _draw(figure: Figure, width: int) -> ChartPicture:
+    captions = _caption_rows(figure, max(width, _LEAST_CAPTION_WIDTH))
+    if not figure.axes:
         return ChartPicture(max(map(end_of, captions), default=0), [], captions, {}, {})
-    names = [script.shown(name) for name in script.axes]
-    label_slots, spacer, wrapping = _plan(script, names, width)
+    names = [figure.shown(name) for name in figure.axes]
+    label_slots, spacer, wrapping = _plan(figure, names, width)
     xs = spacer.positions(wrapping, width)
-    painter = Painter(script, label_slots, xs)
-    rows = painter.paint().rows(script.ascii_only)
+    painter = Painter(figure, label_slots, xs)
+    rows = painter.paint().rows(figure.ascii_only)
     header = header_rows(names, [wrapping.room_for(name) for name in names], xs)
     header, rows = _flush_left(header, rows)
     rows += captions
@@ -57,11 +55,11 @@ def _draw(script: Script, width: int) -> ChartPicture:
     return ChartPicture(extent, header, rows, painter.moment_rows, painter.line_rows)
 
 
-def _plan(script: Script, names: Sequence[str], width: int) -> tuple[LabelSlots, Spacer, Wrapping]:
+def _plan(figure: Figure, names: Sequence[str], width: int) -> tuple[LabelSlots, Spacer, Wrapping]:
     @cache
     def measured(pitch: int, lanes: int) -> tuple[LabelSlots, Spacer]:
         label_slots = LabelSlots(
-            with_lanes(script.symbols, pitch, lanes), len(names), pitch, script.timed
+            with_lanes(figure.symbols, pitch, lanes), len(names), pitch, figure.timed
         )
         return label_slots, Spacer(names, label_slots)
 
@@ -87,9 +85,9 @@ def _flush_left(*parts: list[Line]) -> list[list[Line]]:
     return [[[(x - unused, text, role) for x, text, role in row] for row in rows] for rows in parts]
 
 
-def _caption_rows(script: Script, width: int) -> list[Line]:
+def _caption_rows(figure: Figure, width: int) -> list[Line]:
     rows: list[Line] = []
-    for text, role in script.captions:
+    for text, role in figure.captions:
         lines = wrapped(text.strip(), width)
         if len(lines) > 1:
             lines = wrapped(text, width - 2)

@@ -1,4 +1,7 @@
-"""Where each symbol's text may go, told relative to the axes so that they can still move."""
+"""Label placement: the candidate slots of each symbol, and the choice among them.
+
+Slots are relative to the axes, so they are found before the axes have their columns.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,7 @@ class Slot(NamedTuple):
 
 
 class LabelSlots:
-    """Follows the lanes and boxes through the symbols. Text never covers either."""
+    """The slots of each symbol and the least gaps between axes, clear of all lanes and boxes."""
 
     def __init__(self, symbols: Sequence[Symbol], axis_count: int, pitch: int, timed: bool) -> None:
         self.symbols, self.pitch = symbols, pitch
@@ -64,28 +67,28 @@ class LabelSlots:
             self.widest[lane_side(symbol)] = max(self.widest[lane_side(symbol)], abs(symbol.lane))
         for symbol in self.symbols:
             axis = symbol.axes[0]
-            if symbol.kind is Shape.CLOSE_BOX:
+            if symbol.shape is Shape.CLOSE_BOX:
                 depth[axis] -= 1
-            elif symbol.kind is Shape.OPEN_BOX or symbol.kind is Shape.CONDITION:
-                depth[axis] += symbol.kind is Shape.OPEN_BOX
+            elif symbol.shape is Shape.OPEN_BOX or symbol.shape is Shape.CONDITION:
+                depth[axis] += symbol.shape is Shape.OPEN_BOX
                 inner = max(
-                    self.widest[axis, -1] * bool(depth[axis]), symbol.kind is Shape.CONDITION
+                    self.widest[axis, -1] * bool(depth[axis]), symbol.shape is Shape.CONDITION
                 )
                 self._overhang[axis] = max(self._overhang[axis], inner + self.pitch * depth[axis])
 
     def _visit(self, symbol: Symbol) -> tuple[Slot, ...]:
         if is_half(symbol):
             return self._visit_half(symbol)
-        if symbol.kind is Shape.OPEN_BOX:
+        if symbol.shape is Shape.OPEN_BOX:
             self._boxes.append(symbol.axes)
-        if symbol.kind is Shape.OPEN_BOX or symbol.kind is Shape.CONDITION:
+        if symbol.shape is Shape.OPEN_BOX or symbol.shape is Shape.CONDITION:
             first, last = symbol.axes[0], symbol.axes[-1]
             self._need(first - 1, self.widest[first - 1, 1] + self._clearance(first))
             self._need(last, max(self.widest[last, 1], 1) + self._clearance(last + 1))
         slots = tuple(self._slots(symbol)) if symbol.wording else ()
-        if symbol.kind is Shape.CLOSE_BOX:
+        if symbol.shape is Shape.CLOSE_BOX:
             self._boxes.pop()
-        if symbol.kind in (Shape.ARROW, Shape.CREATE):
+        if symbol.shape in (Shape.ARROW, Shape.CREATE):
             self._need(symbol.axes[1] - (symbol.axes[0] < symbol.axes[1]), 2)
         return slots
 
@@ -95,7 +98,7 @@ class LabelSlots:
         self._lanes[place].add(abs(symbol.lane))
         gap = axis - (side < 0)
         self._need(gap, self._reach(gap, 1) + self._clearance(gap + 1))
-        slots = tuple(self._slots(symbol)) if symbol.kind is Shape.SEND and symbol.text else ()
+        slots = tuple(self._slots(symbol)) if symbol.shape is Shape.SEND and symbol.text else ()
         if lands:
             self._lanes[place].remove(abs(symbol.lane))
         return slots
@@ -105,15 +108,15 @@ class LabelSlots:
 
     def _slots(self, symbol: Symbol) -> Iterator[Slot]:
         first, last = symbol.axes[0], symbol.axes[-1]
-        if symbol.kind in (Shape.STUB_OUT, Shape.STUB_IN):
+        if symbol.shape in (Shape.STUB_OUT, Shape.STUB_IN):
             yield from islice(self._either_side(first, symbol.side, blank=0), 1 + symbol.may_turn)
-        elif symbol.kind in (Shape.CONDITION, Shape.OPEN_BOX, Shape.DIVIDE_BOX):
+        elif symbol.shape in (Shape.CONDITION, Shape.OPEN_BOX, Shape.DIVIDE_BOX):
             yield from self._on_band(symbol)
         elif first == last:
-            crowded = symbol.kind is Shape.MARK and self._reach(first, 1) > self._reach(first, -1)
+            crowded = symbol.shape is Shape.MARK and self._reach(first, 1) > self._reach(first, -1)
             yield from self._either_side(first, -1 if crowded else 1, blank=1)
             yield from self._over_neighbours(first, first, Rank.SECOND)
-        elif symbol.kind is Shape.BAR:
+        elif symbol.shape is Shape.BAR:
             for left, right in pairwise(symbol.axes):
                 yield from self._along(left, right)
             yield from self._over_neighbours(first, last, Rank.SECOND)
@@ -136,7 +139,7 @@ class LabelSlots:
         first, last = symbol.axes[0], symbol.axes[-1]
         if first == last:
             slot = self._beside(first, 1, 0, Rank.PLAIN)
-            if symbol.kind is Shape.CONDITION and not slot.left_inset:
+            if symbol.shape is Shape.CONDITION and not slot.left_inset:
                 slot = slot._replace(left_inset=-1)
             yield slot
         for slot in self._along(first, last):
@@ -251,7 +254,7 @@ class Stub(NamedTuple):
 
 
 def stub_at(x: int, symbol: Symbol, label: Label) -> Stub:
-    side, is_input = label.slot.side, symbol.kind is Shape.STUB_IN
+    side, is_input = label.slot.side, symbol.shape is Shape.STUB_IN
     near = label.start if side > 0 else label.start + label.room - 1
     is_whole = cell_len(symbol.text) + cell_len(symbol.sign) + _AROUND_TEXT <= label.room
     lines = (symbol.text,) if is_whole else _in_words(symbol, label)

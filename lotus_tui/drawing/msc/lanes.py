@@ -1,4 +1,7 @@
-"""Lanes: the columns beside a receiver down which its messages run until they arrive."""
+"""Lane assignment by greedy interval colouring.
+
+A lane is a column beside a receiver, down which a message runs until it arrives.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ def lane_side(symbol: Symbol) -> Side:
 
 
 def is_half(symbol: Symbol) -> bool:
-    return symbol.kind is Shape.SEND or symbol.kind is Shape.RECEIVE
+    return symbol.shape is Shape.SEND or symbol.shape is Shape.RECEIVE
 
 
 def with_lanes(symbols: Sequence[Symbol], pitch: int, limit: int) -> list[Symbol]:
@@ -63,6 +66,6 @@ def _busiest(symbols: Sequence[Symbol]) -> Counter[Side]:
 def _numbered(symbol: Symbol, number: int) -> Symbol:
     sender, receiver = symbol.axes
     side = lane_side(symbol)[1]
-    if symbol.kind is Shape.SEND:
-        return symbol._replace(kind=Shape.STUB_OUT, axes=(sender,), sign=f"#{number}", side=-side)
-    return symbol._replace(kind=Shape.STUB_IN, axes=(receiver,), sign=f"#{number}", side=side)
+    if symbol.shape is Shape.SEND:
+        return symbol._replace(shape=Shape.STUB_OUT, axes=(sender,), sign=f"#{number}", side=-side)
+    return symbol._replace(shape=Shape.STUB_IN, axes=(receiver,), sign=f"#{number}", side=side)

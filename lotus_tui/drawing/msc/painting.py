@@ -1,4 +1,4 @@
-"""Steps turned into characters."""
+"""Paints symbols on a canvas, given the column of each axis."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from lotus_tui.drawing.msc.canvas import CROSSINGS, Box, LifelineCanvas
 from lotus_tui.drawing.msc.labels import Label, LabelSlots, Slot, best_label, stub_at
 from lotus_tui.drawing.msc.picture import Role
 from lotus_tui.drawing.msc.spacing import margin_of
-from lotus_tui.drawing.msc.symbols import Script, Shape, Symbol
+from lotus_tui.drawing.msc.symbols import Figure, Shape, Symbol
+from lotus_tui.model.chart import Event, Fragment
 
 _TEE = {1: "├", -1: "┤"}
 _HEAD = {1: "►", -1: "◄"}
@@ -29,9 +30,9 @@ def _text_role(symbol: Symbol) -> Role:
 class Painter:
     """Each of its drawing methods takes a symbol and its label, and returns the symbol's row."""
 
-    def __init__(self, script: Script, label_slots: LabelSlots, xs: Sequence[int]) -> None:
-        self._script, self._label_slots, self._xs = script, label_slots, xs
-        self._canvas = LifelineCanvas(xs, script.timed)
+    def __init__(self, figure: Figure, label_slots: LabelSlots, xs: Sequence[int]) -> None:
+        self._figure, self._label_slots, self._xs = figure, label_slots, xs
+        self._canvas = LifelineCanvas(xs, figure.timed)
         self._boxes: list[Box] = []
         self._open_lanes: dict[int, tuple[int, int, Role]] = {}
         self._lanes: list[tuple[int, range, Role]] = []
@@ -44,25 +45,28 @@ class Painter:
         choose = cache(partial(best_label, xs=self._xs))
         for symbol, slots in zip(self._label_slots.symbols, self._label_slots.slots, strict=True):
             label = choose(symbol.wording, margin_of(symbol), slots) if slots else _NO_LABEL
-            self._record(symbol, _METHODS[symbol.kind](self, symbol, label))
+            self._record(symbol, _METHODS[symbol.shape](self, symbol, label))
         self._finish()
         return self._canvas
 
     def _record(self, symbol: Symbol, y: int) -> None:
-        for moment in symbol.moments:
-            self.moment_rows.setdefault(moment, y)
-        for line in symbol.lines:
-            if line is not None:
-                self.line_rows[line] = min(y, self.line_rows.get(line, y))
-        if symbol.kind not in _NO_EVENTS:
+        for row in symbol.rows:
+            if row.moment is not None:
+                self.moment_rows.setdefault(row.moment, y)
+            is_box = symbol.shape is Shape.OPEN_BOX
+            elements: Sequence[Event | Fragment] = [row.fragment] if is_box else row.events
+            for shown in elements:
+                if shown.line is not None:
+                    self.line_rows[shown.line] = min(y, self.line_rows.get(shown.line, y))
+        if symbol.shape not in _NO_EVENTS:
             own = {Shape.SEND: symbol.axes[:1], Shape.RECEIVE: symbol.axes[1:]}.get(
-                symbol.kind, symbol.axes
+                symbol.shape, symbol.axes
             )
             self._active.update(own)
             for axis in own:
                 self._canvas.stopped.pop(axis, None)
         # After a stop in one operand, the instance may live on in another.
-        if symbol.kind is Shape.STOP and not self._boxes:
+        if symbol.shape is Shape.STOP and not self._boxes:
             self._canvas.stopped[symbol.axes[0]] = y
 
     def _finish(self) -> None:
@@ -74,10 +78,10 @@ class Painter:
             self._lanes.append((x, range(top + 1, foot), role))
             canvas.put(x, foot, "▼", role)
         # A trace can have more lanes than axes. Dots tell the two apart without colour.
-        upright = "┊" if self._script.timed else "│"
+        upright = "┊" if self._figure.timed else "│"
         for x, rows, role in self._lanes:
             canvas.down(x, rows, upright, role, CROSSINGS)
-        canvas.draw_axes(self._script.blocked)
+        canvas.draw_axes(self._figure.blocked)
 
     def _claim(self, symbol: Symbol, label: Label, side: int = 0) -> int:
         return self._canvas.claim(symbol.axes, len(label.lines), side or label.slot.side)
@@ -98,7 +102,7 @@ class Painter:
     def _arrow(self, symbol: Symbol, label: Label) -> int:
         y, canvas = self._claim(symbol, label), self._canvas
         start, end = (self._xs[axis] for axis in symbol.axes)
-        way, creates = 1 if start < end else -1, symbol.kind is Shape.CREATE
+        way, creates = 1 if start < end else -1, symbol.shape is Shape.CREATE
         self._write(label, y, "note" if creates else "label")
         canvas.put(start, y, _TEE[way], "line")
         canvas.put(end - way, y, _HEAD[way], "line")
@@ -147,7 +151,7 @@ class Painter:
         y = self._canvas.claim(symbol.axes, len(lines), side)
         for offset, (start, line) in enumerate(lines):
             self._text(start, y + offset, line, _text_role(symbol))
-        if symbol.kind is Shape.STUB_IN:
+        if symbol.shape is Shape.STUB_IN:
             self._canvas.put(x + side, y, _HEAD[-side], role)
         else:
             self._canvas.put(x, y, _TEE[side], role)
@@ -170,9 +174,9 @@ class Painter:
 
     def _sign(self, symbol: Symbol, label: Label) -> int:
         y, axis = self._claim(symbol, label), symbol.axes[0]
-        if symbol.kind is Shape.STOP:
+        if symbol.shape is Shape.STOP:
             self._canvas.put(self._xs[axis], y, "╳", "line")
-        elif symbol.kind is Shape.BEGIN_COREGION:
+        elif symbol.shape is Shape.BEGIN_COREGION:
             self._coregion_tops[axis] = y
             self._canvas.put(self._xs[axis], y, "┴", "axis")
         else:
@@ -202,11 +206,11 @@ class Painter:
 
     def _box_edge(self, symbol: Symbol, label: Label) -> int:
         y, first, last = self._claim(symbol, label, side=1), symbol.axes[0], symbol.axes[-1]
-        if symbol.kind is Shape.OPEN_BOX:
+        if symbol.shape is Shape.OPEN_BOX:
             widest = self._label_slots.widest
             left, right = self._xs[first] - widest[first, -1], self._xs[last] + widest[last, 1]
             self._boxes.append(Box(symbol.axes, y, left, right))
-        elif symbol.kind is Shape.DIVIDE_BOX:
+        elif symbol.shape is Shape.DIVIDE_BOX:
             self._boxes[-1].dividers.append(y)
         else:
             walls = self._boxes.pop().draw(self._canvas, y, self._label_slots.pitch)

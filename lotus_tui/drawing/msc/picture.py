@@ -1,4 +1,4 @@
-"""A finished picture, and the ways into it from a trace or a source text."""
+"""A finished picture, with the line on which each moment and each source line is drawn."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How far apart the axes stand: the roomiest lettering that fits the width."""
+"""Chooses the column of each axis, by binary search for the least wrapping that fits a width."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ _PLEASANT_GAP = 13
 
 
 class Wrapping(NamedTuple):
+    """How tightly text is set."""
+
     line: int
     """Longer text wraps."""
     word: int
@@ -42,6 +44,8 @@ CRAMPED = tuple(Wrapping(4, word, 0, Rank.LAST) for word in (6, 5, 4))
 
 
 class Demand(NamedTuple):
+    """A label that needs room in one of its slots."""
+
     text: str
     margin: int
     """Cells that the symbol needs around its text, however tight the picture is."""
@@ -49,7 +53,7 @@ class Demand(NamedTuple):
 
 
 def margin_of(symbol: Symbol) -> int:
-    return _MARGINS.get(symbol.kind, 0)
+    return _MARGINS.get(symbol.shape, 0)
 
 
 _MARGINS = {

@@ -1,15 +1,25 @@
-"""What is to be drawn, from top to bottom, before anything has a position."""
+"""The rows of a chart layout as the symbols that a terminal can draw, on numbered axes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from lotus_tui.drawing.chart_layout import (
+    Kind,
+    Layout,
+    Row,
+    awaited,
+    label_of,
+    lay_out_chart,
+    lay_out_trace,
+)
 from lotus_tui.drawing.msc.picture import Role
 from lotus_tui.drawing.msc.text import displayed
-from lotus_tui.model.chart import Act, Event
+from lotus_tui.model.chart import Act, Chart, Event, Fragment, Trace, own_events
+from lotus_tui.model.job import Job
 
 
 class Shape(Enum):
@@ -35,7 +45,7 @@ class Shape(Enum):
 
 
 class Symbol(NamedTuple):
-    kind: Shape
+    shape: Shape
     axes: tuple[int, ...]
     """From 1. Sender and receiver for a message; otherwise from left to right."""
     text: str = ""
@@ -49,66 +59,16 @@ class Symbol(NamedTuple):
     lane: int = 0
     """Cells from the receiver's axis to where a message runs down; negative on the left."""
     warns: bool = False
-    lines: tuple[int | None, ...] = ()
-    moments: tuple[int, ...] = ()
+    rows: tuple[Row, ...] = ()
+    """The rows of the layout that it shows."""
 
     @property
     def wording(self) -> str:
         """The text to wrap. A stub with too little room names its far end in words."""
-        word = {Shape.STUB_OUT: "to", Shape.STUB_IN: "from"}.get(self.kind)
-        return f"{self.text} {word} {self.sign}".lstrip() if word else self.text
-
-
-@dataclass
-class Script:
-    axes: dict[str, int]
-    ascii_only: bool
-    timed: bool = False
-    """Whether each symbol needs a row of its own, so that the order of all can be read."""
-    symbols: list[Symbol] = field(default_factory=list)
-    blocked: set[int] = field(default_factory=set)
-    captions: list[tuple[str, Role]] = field(default_factory=list)
-
-    def shown(self, text: str) -> str:
-        return displayed(text, self.ascii_only)
-
-    def label(self, event: Event) -> str:
-        return self.shown(f"{event.name}({event.arguments})" if event.arguments else event.name)
-
-    def message(self, kind: Shape, *halves: Event, message: int = 0) -> Symbol:
-        """An ARROW of both halves, output first, or the SEND or RECEIVE of one."""
-        axes = self.axes[halves[0].sender], self.axes[halves[0].receiver]
-        worded = next((half for half in halves if half.arguments), halves[0])
-        lines = tuple(half.line for half in halves)
-        return Symbol(kind, axes, self.label(worded), message=message, lines=lines)
-
-    def alone(self, event: Event, unmatched: bool = False) -> Symbol:
-        """An event that is drawn without any other."""
-        if event.is_message:
-            return self._stub(event, unmatched)
-        axis, lines = self.axes[event.instance], (event.line,)
-        if event.act is Act.STOP:
-            return Symbol(Shape.STOP, (axis,), lines=lines)
-        if event.act is Act.CREATE and event.name != event.instance:
-            return Symbol(Shape.CREATE, (axis, self.axes[event.name]), "create", lines=lines)
-        sign, verb = _MARKS[event.act]
-        return Symbol(Shape.MARK, (axis,), (verb + self.label(event)).rstrip(), sign, lines=lines)
-
-    def _stub(self, event: Event, unmatched: bool) -> Symbol:
-        axis, is_output = self.axes[event.instance], event.act is Act.OUT
-        far_end = self.shown(event.partner) + "?" * unmatched
-        if event.stray:
-            far_end = f"{'lost' if is_output else 'found'} {far_end}".rstrip()
-        towards = self.axes.get(event.partner, 0 if axis == 1 < len(self.axes) else axis)
-        return Symbol(
-            Shape.STUB_OUT if is_output else Shape.STUB_IN,
-            (axis,),
-            self.label(event),
-            far_end,
-            side=-1 if towards < axis else 1,
-            warns=unmatched,
-            lines=(event.line,),
-        )
+        if self.shape not in (Shape.STUB_OUT, Shape.STUB_IN):
+            return self.text
+        word = "to" if self.shape is Shape.STUB_OUT else "from"
+        return f"{self.text} {word} {self.sign}".lstrip()
 
 
 _MARKS = {
@@ -118,15 +78,180 @@ _MARKS = {
     Act.STOP_TIMER: ("◇", "stop "),
     Act.TIMEOUT: ("◇", "timeout "),
 }
+_FRAMES = {
+    Kind.COREGION: Shape.BEGIN_COREGION,
+    Kind.COREGION_END: Shape.END_COREGION,
+    Kind.CONDITION: Shape.CONDITION,
+    Kind.BOX: Shape.OPEN_BOX,
+    Kind.OPERAND: Shape.DIVIDE_BOX,
+    Kind.BOX_END: Shape.CLOSE_BOX,
+}
 
 
-def number_axes(declared: Iterable[str], events: Iterable[Event]) -> dict[str, int]:
-    """The declared instances, then any other that an event needs."""
-    names = dict.fromkeys(declared)
+class Figure:
+    """The symbols of one picture from top to bottom, and the captions below them."""
+
+    def __init__(self, layout: Layout, ascii_only: bool) -> None:
+        self.axes = {name: axis for axis, name in enumerate(layout.instances, 1)}
+        self.ascii_only, self.timed = ascii_only, layout.is_timed
+        self.symbols: list[Symbol] = []
+        self.blocked: set[int] = set()
+        self.captions: list[tuple[str, Role]] = []
+
+    def shown(self, text: str) -> str:
+        return displayed(text, self.ascii_only)
+
+    def symbols_of(self, row: Row) -> Iterator[Symbol]:
+        events, text = row.events, self.shown(row.text)
+        if events and events[0].is_message and (row.message is None or not events[0].is_paired):
+            yield self._stub(row, events[0])
+            return
+        axes = tuple(self.axes[name] for name in row.on)
+        if not events:
+            yield Symbol(_FRAMES[row.kind], axes, _frame_text(row, text), rows=(row,))
+        elif events[0].is_message:
+            yield from _arrow(row, axes, text)
+        elif row.kind is Kind.STOP:
+            yield Symbol(Shape.STOP, axes, rows=(row,))
+        elif row.kind is Kind.CREATE and axes[0] != axes[1]:
+            yield Symbol(Shape.CREATE, axes, text, rows=(row,))
+        else:
+            sign, verb = _MARKS[events[0].act]
+            text = (verb + self.shown(label_of(events[0]))).rstrip()
+            axes = tuple(dict.fromkeys(axes))
+            yield Symbol(Shape.BAR if len(axes) > 1 else Shape.MARK, axes, text, sign, rows=(row,))
+
+    def _stub(self, row: Row, event: Event) -> Symbol:
+        axis, is_output = self.axes[event.instance], event.act is Act.OUT
+        far_end = self.shown(event.partner) + "?" * row.is_unmatched
+        if event.stray:
+            far_end = f"{'lost' if is_output else 'found'} {far_end}".rstrip()
+        towards = self.axes.get(event.partner, 0 if axis == 1 < len(self.axes) else axis)
+        shape, side = Shape.STUB_OUT if is_output else Shape.STUB_IN, -1 if towards < axis else 1
+        text = self.shown(row.text)
+        return Symbol(shape, (axis,), text, far_end, side, warns=row.is_unmatched, rows=(row,))
+
+
+def _arrow(row: Row, axes: tuple[int, ...], text: str) -> Iterator[Symbol]:
+    if row.kind is not Kind.MESSAGE:
+        shapes = [Shape.RECEIVE if row.kind is Kind.RECEIVE else Shape.SEND]
+    else:
+        shapes = [Shape.SEND, Shape.RECEIVE] if axes[0] == axes[1] else [Shape.ARROW]
+    warns = row.kind is Kind.IN_TRANSIT
+    for index, shape in enumerate(shapes):
+        own = row._replace(elements=(row.elements[index],)) if len(shapes) > 1 else row
+        yield Symbol(shape, axes, text, message=row.message or 0, warns=warns, rows=(own,))
+
+
+def _frame_text(row: Row, text: str) -> str:
+    if row.kind is Kind.CONDITION:
+        return text
+    guard = f"[{text}]" if row.text else ""
+    if row.kind is not Kind.BOX:
+        return guard
+    return " ".join(filter(None, [row.fragment.operator, _bounds(row.fragment), guard]))
+
+
+def _bounds(fragment: Fragment) -> str:
+    if fragment.operator != "loop":
+        return ""
+    if fragment.least == fragment.most:
+        return f"<{fragment.least}>"
+    return f"<{fragment.least},{'inf' if fragment.most is None else fragment.most}>"
+
+
+def chart_figure(chart: Chart, ascii_only: bool) -> Figure:
+    """General ordering is written out below its event, or at the foot of the event's coregion."""
+    layout = lay_out_chart(chart, Job(), compact=True)
+    figure = Figure(layout, ascii_only)
+    tagged = {event.tag: event for event in chart.events if event.tag}
+    in_coregion: set[str] = set()
+    for row in layout.rows:
+        if row.kind is Kind.COREGION:
+            in_coregion.update(row.on)
+        elif row.kind is Kind.COREGION_END:
+            in_coregion.difference_update(row.on)
+            figure.symbols += _orderings(figure, own_events(row.elements), tagged)
+        figure.symbols += figure.symbols_of(row)
+        for event in row.events:
+            if event.before and event.instance not in in_coregion:
+                figure.symbols += _orderings(figure, [event], tagged)
+    has_box = any(row.kind is Kind.BOX for row in layout.rows)
+    if chart.term is not None and not layout.is_timed and has_box:
+        # Stubs in a box point right. When all do, each instance has a column of its own.
+        figure.symbols = [symbol._replace(side=1, may_turn=False) for symbol in figure.symbols]
+    return figure
+
+
+def _orderings(
+    figure: Figure, events: Iterable[Event], tagged: dict[str, Event]
+) -> Iterator[Symbol]:
     for event in events:
-        names.setdefault(event.instance)
-        if event.act is Act.CREATE:
-            names.setdefault(event.name)
-        elif event.is_paired:
-            names.setdefault(event.partner)
-    return {name: axis for axis, name in enumerate(names, 1)}
+        for tag in event.before:
+            later = _described(tagged[tag], event.instance) if tag in tagged else tag
+            text = figure.shown(f"{_described(event, event.instance)} before {later}")
+            yield Symbol(Shape.MARK, (figure.axes[event.instance],), text)
+
+
+def _described(event: Event, seen_from: str) -> str:
+    name = f"{event.name},{event.id}" if event.id else event.name
+    words = name if event.act is Act.ACTION else f"{event.act.value} {name}".rstrip()
+    return words if event.instance == seen_from else f"{words} on {event.instance}"
+
+
+def trace_figure(trace: Trace, ascii_only: bool) -> Figure:
+    """How the trace ends is told in captions."""
+    layout = lay_out_trace(trace)
+    figure = Figure(layout, ascii_only)
+    for row in layout.rows:
+        if row.moment is not None:
+            for symbol in figure.symbols_of(row):
+                _append(figure.symbols, symbol)
+    if trace.is_implied:
+        _mark_unspecified(figure, trace.moments[-1].events[0])
+    if trace.deadlocks:
+        figure.captions.append(("Deadlock", "bad"))
+    _caption_blocked(figure, trace.blocked)
+    _caption_in_transit(figure, [row for row in layout.rows if row.kind is Kind.IN_TRANSIT])
+    return figure
+
+
+def _append(symbols: list[Symbol], symbol: Symbol) -> None:
+    """An input that directly follows its output shares its line."""
+    if symbol.shape is Shape.RECEIVE and symbols and symbol.axes[0] != symbol.axes[1]:
+        last = symbols[-1]
+        if last.shape is Shape.SEND and last.message == symbol.message:
+            symbols[-1] = Symbol(Shape.ARROW, last.axes, last.text, rows=last.rows + symbol.rows)
+            return
+    symbols.append(symbol)
+
+
+def _mark_unspecified(figure: Figure, event: Event) -> None:
+    """The last symbol gets a sign. A message's text is written once, so both its halves do."""
+    sign, last = "(!)" if figure.ascii_only else "✗", figure.symbols[-1]
+    for index, symbol in enumerate(figure.symbols):
+        is_its_output = symbol.shape is Shape.SEND and symbol.message == last.message
+        if symbol is last or (last.shape is Shape.RECEIVE and is_its_output):
+            figure.symbols[index] = symbol._replace(text=f"{sign} {symbol.text}", warns=True)
+    verb = {Act.OUT: "send", Act.IN: "receive"}.get(event.act, "do")
+    what = figure.shown(f"{event.instance} {verb} {label_of(event) or event.act.value}")
+    caption = f"{sign} Unspecified: no path through the chart has {what} here"
+    figure.captions.append((caption, "bad"))
+
+
+def _caption_blocked(figure: Figure, blocked: tuple[Event, ...]) -> None:
+    waits: dict[str, dict[str, None]] = defaultdict(dict)
+    for event in blocked:
+        waits[event.instance].setdefault(awaited(event))
+    for instance, axis in figure.axes.items():
+        if instance in waits:
+            figure.blocked.add(axis)
+            caption = figure.shown(f"{instance} waits {' or '.join(waits[instance])}")
+            figure.captions.append((caption, "bad"))
+
+
+def _caption_in_transit(figure: Figure, rows: list[Row]) -> None:
+    copies = Counter(figure.shown(f"{row.text} from {row.on[0]} to {row.on[1]}") for row in rows)
+    for message, count in copies.items():
+        times = f" ({count:,} times)" if count > 1 else ""
+        figure.captions.append((f"In transit: {message}{times}", "warning"))

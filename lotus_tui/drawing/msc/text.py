@@ -1,4 +1,4 @@
-"""Users' text as it appears in a chart, and how it wraps."""
+"""Escaping and word wrap of labels and names, measured in terminal cells."""
 
 from __future__ import annotations
 

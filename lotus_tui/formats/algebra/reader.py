@@ -1,4 +1,4 @@
-"""Reading one term."""
+"""Parses process-algebra text into a chart that holds one term."""
 
 from __future__ import annotations
 

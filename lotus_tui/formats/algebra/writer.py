@@ -1,4 +1,4 @@
-"""Writing a term: as it was typed, or as the term of a drawn chart."""
+"""Writes a chart as process-algebra text, and adds messages to such text."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def check_spellable(event: Event) -> None:
 
 
 def with_events(name: str, text: str, events: list[Event]) -> str:
-    """Each event ends its instance's own part, if the term is in such parts; else the whole."""
+    """`text` with each event appended to its instance's parallel operand, or else to the whole."""
     for event in events:
         check_spellable(event)
     for number, event in enumerate(events):

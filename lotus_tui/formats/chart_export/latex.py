@@ -6,10 +6,13 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-from lotus_tui.formats.chart_export.rows import Mark, Row, Sheet, across, chart_sheets, trace_sheet
+from lotus_tui.drawing.chart_layout import Kind, Layout, Row, lay_out_trace
+from lotus_tui.formats.chart_export.rows import (
+    chart_layouts,
+    spanning_text,
+)
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
@@ -34,11 +37,11 @@ _CM_A_LEVEL = 0.4
 _WIDEST_CM = 500
 """TeX cannot measure more than 575 cm."""
 _ON_ONE_INSTANCE = {
-    Mark.ACTION: r"\action*{%s}{%s}",
-    Mark.BLOCKED: r"\action*[dashed]{%s}{%s}",
-    Mark.START_TIMER: r"\settimer{%s}{%s}",
-    Mark.STOP_TIMER: r"\stoptimer{%s}{%s}",
-    Mark.TIMEOUT: r"\timeout{%s}{%s}",
+    Kind.ACTION: r"\action*{%s}{%s}",
+    Kind.BLOCKED: r"\action*[dashed]{%s}{%s}",
+    Kind.START_TIMER: r"\settimer{%s}{%s}",
+    Kind.STOP_TIMER: r"\stoptimer{%s}{%s}",
+    Kind.TIMEOUT: r"\timeout{%s}{%s}",
 }
 _COLUMNS = 22
 _MOST_LINES = 5
@@ -66,23 +69,23 @@ _SPELLED = {
 }
 _PAGE_LEVELS = 56
 _MOST_INSTANCES = 8
-_ACROSS = {Mark.BOX, Mark.OPERAND, Mark.BOX_END, Mark.CONDITION, Mark.DEADLOCK}
-_ENDS = {Mark.BOX: Mark.BOX_END, Mark.COREGION: Mark.COREGION_END}
-_TEXT_BELOW = {Mark.ACTION, Mark.BLOCKED, Mark.CONDITION, Mark.DEADLOCK, Mark.BOX, Mark.OPERAND}
+_SPANNING = {Kind.BOX, Kind.OPERAND, Kind.BOX_END, Kind.CONDITION, Kind.DEADLOCK}
+_ENDS = {Kind.BOX: Kind.BOX_END, Kind.COREGION: Kind.COREGION_END}
+_TEXT_BELOW = {Kind.ACTION, Kind.BLOCKED, Kind.CONDITION, Kind.DEADLOCK, Kind.BOX, Kind.OPERAND}
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    return _document(chart_sheets(project, output, ".tex"), output.job)
+    return _document(chart_layouts(project, output, ".tex"), output.job)
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
-    return _document((trace_sheet(title, trace) for title, trace in traces), output.job)
+    return _document((lay_out_trace(trace, title) for title, trace in traces), output.job)
 
 
-def _document(sheets: Iterable[Sheet], job: Job) -> Iterator[str]:
+def _document(layouts: Iterable[Layout], job: Job) -> Iterator[str]:
     yield _PREAMBLE
     nothing = "There is nothing to draw.\n"
-    for page in (page for sheet in sheets for page in _pages_of(sheet)):
+    for page in (page for layout in layouts for page in _pages_of(layout)):
         job.tick(f"writing {page.title}")
         nothing = ""
         yield "\n".join(_Page(page, job).lines()) + "\n\\clearpage\n"
@@ -90,7 +93,7 @@ def _document(sheets: Iterable[Sheet], job: Job) -> Iterator[str]:
 
 
 class _Page:
-    def __init__(self, page: Sheet, job: Job) -> None:
+    def __init__(self, page: Layout, job: Job) -> None:
         self._page = page
         self._job = job
         self._nicks = {name: f"i{number}" for number, name in enumerate(page.instances)}
@@ -101,7 +104,7 @@ class _Page:
             level += above + below
         self._height = level
         rows = zip(page.rows, self._levels, strict=True)
-        self._arrivals = {row.message: at for row, at in rows if row.mark is Mark.ARRIVAL}
+        self._arrivals = {row.message: at for row, at in rows if row.kind is Kind.RECEIVE}
         self._boxes: list[int] = []
         self._macros: dict[str, str] = {}
         self._depth = _deepest(page.rows)
@@ -150,32 +153,32 @@ class _Page:
     def _row(self, number: int) -> Iterator[str]:
         row = self._page.rows[number]
         text, nicks = self._label(row.text), [self._nicks.get(name, "") for name in row.on]
-        if row.mark in _ON_ONE_INSTANCE:
-            yield _ON_ONE_INSTANCE[row.mark] % (text, nicks[0])
-        elif row.mark in (Mark.LOST, Mark.FOUND):
-            command, side = ("lost", "right") if row.mark is Mark.LOST else ("found", "left")
+        if row.kind in _ON_ONE_INSTANCE:
+            yield _ON_ONE_INSTANCE[row.kind] % (text, nicks[0])
+        elif row.kind in (Kind.LOST, Kind.FOUND):
+            command, side = ("lost", "right") if row.kind is Kind.LOST else ("found", "left")
             options = f"side={side}, self message width={_width_cm(row.text):.1f}cm"
             yield f"\\{command}[{options}]{{{text}}}{{}}{{{nicks[0]}}}"
-        elif row.mark in (Mark.MESSAGE, Mark.SEND, Mark.CREATE):
+        elif row.kind in (Kind.MESSAGE, Kind.SEND, Kind.CREATE):
             yield self._arrow(row, text, self._levels[number])
-        elif row.mark is Mark.SHARED_ACTION:
+        elif row.kind is Kind.SHARED_ACTION:
             for left, right in pairwise(nicks):
                 yield f"\\mess[{{Circle}}-{{Circle}}]{{{text}}}{{{left}}}{{{right}}}"
-        elif row.mark in (Mark.CONDITION, Mark.DEADLOCK):
-            text = self._label(across(row.on, self._page.instances, row.text))
+        elif row.kind in (Kind.CONDITION, Kind.DEADLOCK):
+            text = self._label(spanning_text(row.on, self._page.instances, row.text))
             yield f"\\condition*{{{text}}}{{{','.join(nicks)}}}"
-        elif row.mark is Mark.STOP:
+        elif row.kind is Kind.STOP:
             is_last = all(row.on[0] not in later.on for later in self._page.rows[number + 1 :])
             yield f"\\stop{{{nicks[0]}}}" if is_last else f"\\action*{{stop}}{{{nicks[0]}}}"
-        elif row.mark is not Mark.ARRIVAL:
+        elif row.kind is not Kind.RECEIVE:
             yield from self._frame(number, text, nicks)
 
     def _arrow(self, row: Row, text: str, level: int) -> str:
         sender, receiver = row.on
         start = self._nicks.get(sender) or self._nearer_edge(receiver)
         end = self._nicks.get(receiver) or self._nearer_edge(sender)
-        command = "\\mess*" if row.mark is Mark.CREATE else "\\mess"
-        if row.mark is Mark.SEND:
+        command = "\\mess*" if row.kind is Kind.CREATE else "\\mess"
+        if row.kind is Kind.SEND:
             drop = self._arrivals[row.message] - level
             if start == end:
                 return f"\\mess{{{text}}}{{{start}}}{{{end}}}[{drop}]"
@@ -193,20 +196,20 @@ class _Page:
 
     def _frame(self, number: int, text: str, nicks: list[str]) -> Iterator[str]:
         row = self._page.rows[number]
-        if row.mark is Mark.COREGION:
+        if row.kind is Kind.COREGION:
             yield f"\\regionstart{{coregion}}{{{nicks[0]}}}"
-        elif row.mark is Mark.COREGION_END:
+        elif row.kind is Kind.COREGION_END:
             yield f"\\regionend{{{nicks[0]}}}"
-        elif row.mark is Mark.BOX_END:
+        elif row.kind is Kind.BOX_END:
             yield f"\\inlineend{{b{self._boxes.pop()}}}"
-        elif row.mark is Mark.OPERAND:
+        elif row.kind is Kind.OPERAND:
             yield f"\\inlineseparator{{b{self._boxes[-1]}}}"
             if text:
                 yield f"\\action*[draw=none, fill=white]{{{text}}}{{{nicks[0]}}}"
         else:
             overlap = f"[{1.0 + 0.15 * (self._depth - len(self._boxes)):.2f}cm]"
             self._boxes.append(number)
-            title = f"{row.operator} {text}".strip()
+            title = f"{row.fragment.operator} {text}".strip()
             yield (
                 f"\\inlinestart{overlap}{overlap}{{b{number}}}{{{title}}}"
                 f"{{{nicks[0]}}}{{{nicks[-1]}}}"
@@ -220,7 +223,7 @@ def _width_cm(text: str) -> float:
 def _deepest(rows: Iterable[Row]) -> int:
     depth = deepest = 0
     for row in rows:
-        depth += (row.mark is Mark.BOX) - (row.mark is Mark.BOX_END)
+        depth += (row.kind is Kind.BOX) - (row.kind is Kind.BOX_END)
         deepest = max(deepest, depth)
     return deepest
 
@@ -249,27 +252,30 @@ def _can_set(char: str) -> bool:
 def _levels_for(row: Row) -> tuple[int, int]:
     """The levels that a row needs above its own line, and from there down."""
     extra = len(_wrapped(row.text)) - 1
-    if row.mark in _TEXT_BELOW:
+    if row.kind in _TEXT_BELOW:
         return 0, 3 + extra
-    if row.mark in (Mark.ARRIVAL, Mark.COREGION, Mark.COREGION_END, Mark.BOX_END):
-        return 0, 1 if row.mark in (Mark.ARRIVAL, Mark.COREGION) else 2
-    return extra, 3 if row.mark is Mark.MESSAGE and row.on[0] == row.on[1] else 2
+    if row.kind in (Kind.RECEIVE, Kind.COREGION, Kind.COREGION_END, Kind.BOX_END):
+        return 0, 1 if row.kind in (Kind.RECEIVE, Kind.COREGION) else 2
+    return extra, 3 if row.kind is Kind.MESSAGE and row.on[0] == row.on[1] else 2
 
 
-def _pages_of(sheet: Sheet) -> Iterator[Sheet]:
-    """Boxes that a cut goes through are closed above it and opened again below."""
-    parts = list(_parts(sheet.rows, is_wide=len(sheet.instances) > _MOST_INSTANCES))
+def _pages_of(layout: Layout) -> Iterator[Layout]:
+    """Cuts a layout into pages, which the msc package never does itself.
+
+    Boxes that a cut goes through are closed above it and opened again below.
+    """
+    parts = list(_parts(layout.rows, is_wide=len(layout.instances) > _MOST_INSTANCES))
     still_open: list[Row] = []
     for number, part in enumerate(parts, 1):
-        rows = [replace(row, text="continued") for row in still_open] + _with_halves_cut(part)
+        rows = [row._replace(text="continued") for row in still_open] + _with_halves_cut(part)
         for row in part:
-            if row.mark in _ENDS:
+            if row.kind in _ENDS:
                 still_open.append(row)
-            elif row.mark in _ENDS.values():
+            elif row.kind in _ENDS.values():
                 still_open.pop()
-        rows += [replace(row, mark=_ENDS[row.mark], text="") for row in reversed(still_open)]
-        title = f"{sheet.title} ({number} of {len(parts)})" if len(parts) > 1 else sheet.title
-        yield _narrowed(Sheet(title, sheet.instances, rows))
+        rows += [row._replace(kind=_ENDS[row.kind], text="") for row in reversed(still_open)]
+        title = f"{layout.title} ({number} of {len(parts)})" if len(parts) > 1 else layout.title
+        yield _narrowed(Layout(title, layout.instances, rows))
 
 
 def _parts(rows: Sequence[Row], is_wide: bool) -> Iterator[Sequence[Row]]:
@@ -287,42 +293,42 @@ def _cut(rows: Sequence[Row], start: int, is_wide: bool) -> int:
     for number in range(start, len(rows)):
         row = rows[number]
         levels += sum(_levels_for(row))
-        busy.update(() if row.mark in _ACROSS else row.on)
+        busy.update(() if row.kind in _SPANNING else row.on)
         if crossings and (levels > _PAGE_LEVELS or (is_wide and len(busy) > _MOST_INSTANCES)):
             lower_half = range(len(crossings) - 1, len(crossings) // 2 - 1, -1)
             return start + 1 + min(lower_half, key=crossings.__getitem__)
-        if row.mark is Mark.SEND:
+        if row.kind is Kind.SEND:
             in_flight.add(row.message)
-        elif row.mark is Mark.ARRIVAL:
+        elif row.kind is Kind.RECEIVE:
             in_flight.discard(row.message)
         crossings.append(len(in_flight))
     return len(rows)
 
 
 def _with_halves_cut(rows: Sequence[Row]) -> list[Row]:
-    sent = {row.message for row in rows if row.mark is Mark.SEND}
-    arrived = {row.message for row in rows if row.mark is Mark.ARRIVAL}
+    sent = {row.message for row in rows if row.kind is Kind.SEND} - {None}
+    arrived = {row.message for row in rows if row.kind is Kind.RECEIVE} - {None}
 
     def shown(row: Row) -> Row:
-        if row.mark is Mark.SEND and row.message not in arrived:
-            return Row(Mark.LOST, row.on[:1], f"{row.text} to {row.on[1]} (see other page)")
-        if row.mark is Mark.ARRIVAL and row.message not in sent:
-            return Row(Mark.FOUND, row.on[1:], f"{row.text} from {row.on[0]} (see other page)")
-        if row.mark is Mark.IN_TRANSIT:
-            return Row(Mark.LOST, row.on[:1], f"{row.text} to {row.on[1]} (in transit)")
+        if row.kind is Kind.SEND and row.message not in arrived:
+            return Row(Kind.LOST, row.on[:1], f"{row.text} to {row.on[1]} (see other page)")
+        if row.kind is Kind.RECEIVE and row.message not in sent:
+            return Row(Kind.FOUND, row.on[1:], f"{row.text} from {row.on[0]} (see other page)")
+        if row.kind is Kind.IN_TRANSIT:
+            return Row(Kind.LOST, row.on[:1], f"{row.text} to {row.on[1]} (in transit)")
         return row
 
     return list(map(shown, rows))
 
 
-def _narrowed(page: Sheet) -> Sheet:
+def _narrowed(page: Layout) -> Layout:
     """A wide chart shows on each page only the instances that do something there."""
     if len(page.instances) <= _MOST_INSTANCES:
         return page
-    shown = {ENVIRONMENT} | {n for row in page.rows if row.mark not in _ACROSS for n in row.on}
+    shown = {ENVIRONMENT} | {n for row in page.rows if row.kind not in _SPANNING for n in row.on}
     for row in page.rows:
         if shown.isdisjoint(row.on):
             shown.add(row.on[0])
     instances = tuple(name for name in page.instances if name in shown)
-    rows = [replace(row, on=tuple(n for n in row.on if n in shown)) for row in page.rows]
-    return Sheet(page.title, instances or page.instances[:_MOST_INSTANCES], rows)
+    rows = [row._replace(on=tuple(n for n in row.on if n in shown)) for row in page.rows]
+    return Layout(page.title, instances or page.instances[:_MOST_INSTANCES], rows)

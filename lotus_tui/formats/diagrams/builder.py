@@ -1,4 +1,4 @@
-"""A diagram as its reader meets it, and the chart that it becomes."""
+"""Builds a chart from the lifelines, messages and fragments that a UML-style reader finds."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
-from lotus_tui.formats.interleaving import channel_of, in_reading_order
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.project import Project, unused_name
+from lotus_tui.model.reading_order import in_reading_order
 from lotus_tui.model.source import UNSEEN, Source
 
 NOWHERE = ""
@@ -125,7 +125,8 @@ class ChartBuilder:
 
     def _ordered(self, branch: Branch, depth: int) -> tuple[Item, ...]:
         """UML orders only each lifeline, so a file may list an input above its output."""
-        return tuple(in_reading_order(list(self._finished(branch.items, depth)), self.source.job))
+        items = list(self._finished(branch.items, depth))
+        return tuple(items[index] for index in in_reading_order(items, self.source.job))
 
     def _finished(self, items: list[Event | Box], depth: int) -> Iterator[Item]:
         for place, item in enumerate(items):
@@ -187,15 +188,18 @@ def halves(sender: str, receiver: str, name: str, line: int | None) -> list[Even
 def _split_at_break(
     above: list[Event | Box], below: list[Event | Box]
 ) -> tuple[list[Event], Branch]:
-    """The ends of messages that began above, which no operand may hold, and what is left."""
+    """`below` split into the other halves of messages in `above`, and the else branch.
+
+    Those halves go before the alt, because a message cannot cross the edge of a box.
+    """
     in_transit = Counter[object]()
     for item in above:
         if isinstance(item, Event) and item.is_paired:
-            in_transit[channel_of(item)] += 1 if item.act is Act.OUT else -1
+            in_transit[item.channel] += 1 if item.act is Act.OUT else -1
     late_halves, rest = [], Branch("else")
     for item in below:
-        if isinstance(item, Event) and in_transit[channel_of(item)]:
-            in_transit[channel_of(item)] += 1 if item.act is Act.OUT else -1
+        if isinstance(item, Event) and in_transit[item.channel]:
+            in_transit[item.channel] += 1 if item.act is Act.OUT else -1
             late_halves.append(item)
         else:
             rest.items.append(item)

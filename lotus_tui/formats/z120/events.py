@@ -1,4 +1,4 @@
-"""From a statement to an event, with its names checked."""
+"""Builds an `Event` from a Z.120 statement, and checks the names in it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Sorting a chart's statements onto its instances, whichever way the text is oriented."""
+"""Groups a chart's statements by instance, from instance-oriented or event-oriented text."""
 
 from __future__ import annotations
 
@@ -68,8 +68,7 @@ class Instances:
         self._boxes: list[_Box] = []
         self._coregions: dict[str, EventEntry] = {}
         self._ended: set[str] = set()
-        for statement in statements:
-            source.job.tick()
+        for statement in source.job.each(statements):
             self._follow_prefix(statement)
             getattr(self, f"_on_{statement.kind}")(statement)
         self._check_closed(self.instances)

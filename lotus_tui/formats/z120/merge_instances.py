@@ -1,18 +1,30 @@
-"""From the entries of each instance to one tree of items, with what they share joined."""
+"""Merges the entries of each instance into one tree of items, in reading order.
+
+Boxes and conditions that several instances repeat become one, and every message must pair.
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any, cast
 
-from lotus_tui.formats.interleaving import Channel, Lanes, channel_of, interleaved
 from lotus_tui.formats.z120.instances import Entry, EventEntry, Instances, SharedEntry
 from lotus_tui.formats.z120.names import spelled
 from lotus_tui.formats.z120.statements import Statement, arguments_in, names_in, unquoted_names_in
-from lotus_tui.model.chart import Act, Condition, Coregion, Event, Fragment, Item, Operand
+from lotus_tui.model.chart import (
+    Act,
+    Condition,
+    Coregion,
+    Event,
+    Fragment,
+    Item,
+    Operand,
+    pair_events,
+)
 from lotus_tui.model.errors import error_at, listing
 from lotus_tui.model.grammar import part_of, start_of
+from lotus_tui.model.reading_order import in_reading_order
 from lotus_tui.model.source import Source
 
 Level = dict[str, list[Entry]]
@@ -30,12 +42,12 @@ class _Merger:
 
     def items(self, level: Level) -> tuple[Item, ...]:
         groups = sorted(self._grouped(level), key=lambda group: _statement(group).start)
-        items = [self._item(group) for group in groups]
+        items = [self._item(group) for group in self._source.job.each(groups)]
         steps = [entry for entries in level.values() for entry in entries]
-        check_paired(self._source, [step for step in steps if isinstance(step, EventEntry)])
+        _check_paired(self._source, [step for step in steps if isinstance(step, EventEntry)])
         number_of = {entry: n for n, group in enumerate(groups) for entry in group.values()}
-        lanes: Lanes = {name: [number_of[entry] for entry in level[name]] for name in level}
-        order = list(interleaved(items, lanes, self._source.job))
+        along = {name: [number_of[entry] for entry in level[name]] for name in level}
+        order = in_reading_order(items, self._source.job, along)
         if len(order) < len(items):
             left_out = set(range(len(items))) - set(order)
             stuck = min(number for number in left_out if len(groups[number]) > 1)
@@ -44,12 +56,11 @@ class _Merger:
         return tuple(part for number in order for part in _without_seq(items[number]))
 
     def _grouped(self, level: Level) -> list[dict[str, Entry]]:
-        """The k-th like span on one instance is the k-th on each of the others."""
+        """The entries of each item. The k-th like box or condition is the same on all instances."""
         groups: dict[Hashable, dict[str, Entry]] = defaultdict(dict)
         for instance, entries in level.items():
             seen: Counter[Hashable] = Counter()
-            for entry in entries:
-                self._source.job.tick()
+            for entry in self._source.job.each(entries):
                 key = self._identity(entry) if isinstance(entry, SharedEntry) else entry
                 seen[key] += 1
                 groups[key, seen[key]][instance] = entry
@@ -72,7 +83,6 @@ class _Merger:
         )
 
     def _item(self, group: dict[str, Entry]) -> Item:
-        self._source.job.tick()
         instance, first = next(iter(group.items()))
         statement = _statement(group)
         if isinstance(first, EventEntry):
@@ -149,17 +159,12 @@ def _without_seq(item: Item) -> Iterator[Item]:
         yield item
 
 
-def check_paired(source: Source, steps: list[EventEntry]) -> None:
-    """`steps` are those of one operand: a message cannot cross the edge of a box."""
-    waiting: dict[Channel, deque[tuple[Event, Statement]]] = defaultdict(deque)
-    for event, statement in (each for step in steps for each in step.events):
-        if event.is_paired:
-            queue = waiting[channel_of(event)]
-            if queue and queue[0][0].act is not event.act:
-                queue.popleft()
-            else:
-                queue.append((event, statement))
-    alone = sorted((each for q in waiting.values() for each in q), key=lambda at: at[1].start)
+def _check_paired(source: Source, entries: list[EventEntry]) -> None:
+    """Refuses an output or input whose other half is not in `entries`, those of one operand."""
+    written = [each for entry in entries for each in entry.events]
+    partners = pair_events([event for event, _ in written])
+    alone = [each for each, half in zip(written, partners, strict=True) if half is None]
+    alone = sorted((each for each in alone if each[0].is_paired), key=lambda each: each[1].start)
     if alone:
         event, statement = alone[0]
         others = [other for other, _ in alone if other.act is not event.act]
@@ -170,7 +175,7 @@ def _explanation(event: Event, others: list[Event]) -> str:
     is_output = event.act is Act.OUT
     problem = f"{event.partner} never {'receives' if is_output else 'sends'} {_identified(event)}"
     for other in others:
-        if sum(a != b for a, b in zip(channel_of(event), channel_of(other), strict=True)) == 1:
+        if sum(a != b for a, b in zip(event.channel, other.channel, strict=True)) == 1:
             return (
                 f"{problem}; line {other.line} has {_identified(other)} from {other.sender} "
                 f"to {other.receiver}: should the two agree?"

@@ -1,4 +1,4 @@
-"""How names are spelled: bare, as 'the standard''s strings', or "with JSON's escapes"."""
+"""Quoting of Z.120 names: bare, in the standard's single quotes, or as JSON strings."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reading a document: where each chart begins and ends, and which text is its own."""
+"""Reads a Z.120 document into charts, each with its own part of the text."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writing charts: as their authors typed them, where they did."""
+"""Writes charts as Z.120: in their own text if they have any, else in event-oriented text."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def named(name: str, text: str) -> str:
 
 
 def _with_closing_comments_beside(text: str) -> str:
-    """On a line of their own, they would be read as the next chart's."""
+    """Moves trailing comments to the `endmsc` line, or the next chart would take them."""
     end = len(without_comments(text, "z120").rstrip())
     return " ".join([text[:end], *(found[0] for found in comments(text[end:], "z120"))]) + "\n"
 
@@ -189,7 +189,10 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
 
 
 def as_basic_chart(chart: Chart) -> Chart:
-    """Refuses unless the term is a parallel of sequences and coregions, each on one instance."""
+    """The chart with items in place of its term.
+
+    Refuses unless the term is a parallel of sequences and coregions, each on one instance.
+    """
     if chart.flow:
         raise chart.only_z120()
     if chart.term is None:
