@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotus_tui.analysis.equivalence.graph import Graph, in_order_of_appearance
+from lotus_tui.analysis.equivalence.lts import Lts, renumbered
 from lotus_tui.analysis.equivalence.strong import strong_classes
 from lotus_tui.graphs.explore import determinise
 from lotus_tui.model.chart import Act, Chart, Delivery, Event
@@ -63,8 +63,8 @@ def projection(nfa: EventNfa, instance: str, job: Job, *, whole: bool = True) ->
     may_end = [END in subset for subset in dfa.states]
     # On a DFA, strong bisimilarity is language equivalence.
     actions = Column.of(dfa.labels).codes
-    graph = Graph.of(np.array(may_end, np.uint8), dfa.sources, actions, indices(dfa.targets))
-    classes = in_order_of_appearance(strong_classes(graph, job))[0].tolist()
+    graph = Lts.of(np.array(may_end, np.uint8), dfa.sources, actions, indices(dfa.targets))
+    classes = renumbered(strong_classes(graph, job))[0].tolist()
     members = {own: state for state, own in enumerate(classes)}.values()
     transitions = list(dfa.by_state())
     return Projection(

@@ -31,7 +31,7 @@ def test_the_case_study_shows_what_is_printed(lotus):
     examples = re.findall(r"^\$ lotus (.*)\n((?:[^$`].*\n)*)", page, re.M)
     assert examples
     for command, shown in examples:
-        printed = lotus(*shlex.split(command)).out
+        printed = lotus(*shlex.split(command, comments=True)).out
         assert set(shown.splitlines()) - {"..."} <= set(printed.splitlines())
 
 

@@ -81,6 +81,8 @@ class WorkLimit:
 
     def spend(self, work: float, ahead: float = 0) -> None:
         """Refuses soon if the work expected `ahead` will not fit; but it may yet end early."""
+        if not self._spent:
+            self.job.tick("solving")
         self._spent += work
         if self._spent > _GRACE:
             self.require(ahead)
