@@ -8,7 +8,7 @@ import click
 import lotus_tui.tui.features  # noqa: F401 (fills the table of commands)
 from lotus_tui.cli.main import command_group
 from lotus_tui.tui.operations import commands as operations
-from lotus_tui.tui.shell.commands import MODES, TABLE
+from lotus_tui.tui.shell.commands import TABLE, mode_titles
 
 NOTICE = "<!-- Written by docs/generate.py; do not edit. -->"
 
@@ -16,7 +16,7 @@ NOTICE = "<!-- Written by docs/generate.py; do not edit. -->"
 def keys_page() -> Iterator[str]:
     operations.add_commands()
     yield from (NOTICE, "# Keys", "`?` shows this list in the app. `:NAME` runs a command by name.")
-    for mode, title in MODES.items():
+    for mode, title in mode_titles().items():
         yield from ("", f"## {title}", "| Keys | Name | Does |", "|---|---|---|")
         for each in TABLE.values():
             if mode in each.modes:

@@ -14,17 +14,16 @@ from textual.worker import WorkerFailed
 
 import lotus_tui.tui.features  # noqa: F401 (registers the panes and commands)
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.general import preferences as customising
-from lotus_tui.tui.operations import commands as operations
-from lotus_tui.tui.project import open as project_files
-from lotus_tui.tui.project import reload as reloading
-from lotus_tui.tui.recovery.autosave import Autosaver
-from lotus_tui.tui.recovery.offer import offer_recovery
+from lotus_tui.tui.general.preferences import apply_settings
+from lotus_tui.tui.operations.commands import add_commands
+from lotus_tui.tui.project.open import start
+from lotus_tui.tui.project.save import has_changed_outside, reload_changed
+from lotus_tui.tui.recovery.autosave import Autosaver, offer_recovery
 from lotus_tui.tui.recovery.watchdog import Watchdog
 from lotus_tui.tui.shell.workbench import Workbench
-from lotus_tui.tui.terminal.ascii_filter import AsciiFilter
-from lotus_tui.tui.terminal.diff_driver import ThinLinkDriver
+from lotus_tui.tui.terminal.diff_driver import DiffDriver
 from lotus_tui.tui.terminal.keyboard import Press
+from lotus_tui.tui.terminal.lines import AsciiFilter
 
 _WATCH_SECONDS = 1.0
 _CRASHED = 1
@@ -41,11 +40,11 @@ class LotusApp(App[int]):
         self, files: Sequence[str] = (), encoding: str | None = None, ascii_only: bool = False
     ) -> None:
         # Themes name their own colours, so Textual must pass them through unchanged.
-        super().__init__(driver_class=ThinLinkDriver, ansi_color=True)
+        super().__init__(driver_class=DiffDriver, ansi_color=True)
         self.animation_level = "none"
-        operations.add_commands()
+        add_commands()
         self.bench = Workbench(self, encoding, ascii_only)
-        customising.apply_settings(self.bench)
+        self.settings = apply_settings(self.bench)
         self.autosaver = Autosaver(self.bench, self._warn_from_thread)
         self.watchdog: Watchdog | None = None
         self.bench.keyboard.put(partial(self._open, files))
@@ -53,22 +52,22 @@ class LotusApp(App[int]):
 
     def compose(self) -> ComposeResult:
         yield from self.bench.layout.panes
-        yield self.bench.entry.widget
+        yield self.bench.line_editor.widget
 
     def on_mount(self) -> None:
         self.run_worker(self.bench.serve())
         self.set_interval(_WATCH_SECONDS, self._watch_file)
 
     def _watch_file(self) -> None:
-        if self.bench.keyboard.is_empty and reloading.has_changed_outside(self.bench.document):
-            self.bench.keyboard.put(partial(reloading.reload_changed, self.bench))
+        if self.bench.keyboard.is_empty and has_changed_outside(self.bench.document):
+            self.bench.keyboard.put(partial(reload_changed, self.bench))
 
     def on_resize(self) -> None:
         self.redraw()
 
     def redraw(self) -> None:
         """Send the whole screen again, since the terminal may no longer show what was sent."""
-        if isinstance(self._driver, ThinLinkDriver):
+        if isinstance(self._driver, DiffDriver):
             self._driver.screen_copy.forget()
         self.bench.layout.invalidate()
         self.call_later(self.bench.sync)
@@ -84,7 +83,7 @@ class LotusApp(App[int]):
         else:
             await super().on_event(event)
         if isinstance(event, events.InputEvent | events.Paste):
-            self.autosaver.stir()
+            self.autosaver.wake()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -96,7 +95,7 @@ class LotusApp(App[int]):
         self.watchdog.start()
         self.autosaver.start()
         try:
-            has_quit = self.run(mouse=self.bench.settings.mouse) == 0
+            has_quit = self.run(mouse=self.settings.mouse) == 0
         except BaseException as error:
             self.watchdog.leave(_CRASHED, _bug_report(error))
         if not has_quit:
@@ -105,7 +104,7 @@ class LotusApp(App[int]):
 
     async def _open(self, files: Sequence[str]) -> None:
         await self.bench.attempt(partial(offer_recovery, self.bench, self.autosaver))
-        await project_files.start(self.bench, files)
+        await start(self.bench, files)
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own report is slow to make, and prints the user's models among the locals.

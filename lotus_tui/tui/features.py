@@ -1,14 +1,17 @@
-"""Importing this module registers every command."""
+"""Importing this module imports every module in the app's folders, which registers its parts."""
 
 from importlib import import_module
+from pathlib import Path
 
-# The footer and the help screen list commands in the order in which they are registered.
+# The footer and the help list commands in the order of their registration. Modules that are
+# not named here follow these.
 _FIRST = """
-    machine.edit debugger.simulate debugger.execute machine.navigate machine.composites
-    probabilities.commands logs.commands source.commands project.components machine.fsp_commands
-    chart.commands chart.traces project.open project.reload project.save debugger.findings
-    general.clipboard testing.commands general.preferences general.commands
+    machine.edit debugger.simulate machine.navigate machine.composites probabilities.commands
+    logs.commands source.commands project.tree machine.fsp_commands chart.commands chart.traces
+    project.open project.save debugger.findings general.clipboard testing.commands
+    general.preferences general.commands
 """
+_FILES = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
 
-for _name in _FIRST.split():
+for _name in [*_FIRST.split(), *(f"{file.parent.name}.{file.stem}" for file in _FILES)]:
     import_module(f"lotus_tui.tui.{_name}")

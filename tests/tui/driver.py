@@ -6,11 +6,13 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from lotus_tui.tui.app import LotusApp
+from lotus_tui.tui.machine.view import MachineView
 
 
 class Driver:
     def __init__(self, app, pilot):
         self.app, self.pilot, self.bench = app, pilot, app.bench
+        self.get = app.bench.get
         self.key_count = 0
 
     @property
@@ -19,7 +21,7 @@ class Driver:
 
     @property
     def view(self):
-        return self.bench.machines
+        return self.get(MachineView)
 
     @property
     def machine(self):

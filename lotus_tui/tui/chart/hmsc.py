@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 
@@ -12,32 +11,40 @@ from lotus_tui.drawing.graph import Picture, Role, Span
 from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.model.chart import Flow, FlowNode
 from lotus_tui.operations.info import description
-from lotus_tui.tui.machine.captions import drawing, more
-from lotus_tui.tui.shell.background import Background
-from lotus_tui.tui.shell.pane import Pane
+from lotus_tui.tui.chart.view import ChartView
+from lotus_tui.tui.shell.bars import drawing, more
+from lotus_tui.tui.shell.commands import add_mode
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, Slot
+from lotus_tui.tui.shell.workers import BackgroundValue
 from lotus_tui.tui.terminal.keyboard import Press
 from lotus_tui.tui.terminal.lines import Line, window
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.chart.view import ChartView
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _NO_FLOW = Flow((), ())
 _DRAWN_AT_ONCE = 12
 _NODE_ROLES = {"reference": "composite", "final": "final"}
 
 
+add_mode("flow", "In a high-level chart", 80)
+
+
+@register
 class FlowPane(Pane):
+    slot, rank = Slot.STAGE, 40
     mode = "flow"
 
-    def __init__(self, bench: Workbench, view: ChartView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(ChartView)
         self._selected: dict[str, str] = {}
         """A node's label for each chart, so that coming back finds it selected."""
-        self._drawn: Background[Picture] = Background(bench, bench.sync)
+        self._drawn: BackgroundValue[Picture] = BackgroundValue(shell, shell.sync)
         self._origin = (0, 0)
         self._hidden: Line = []
+
+    @property
+    def is_open(self) -> bool:
+        return self.view.drawn.flow is not None
 
     @property
     def _flow(self) -> Flow:
@@ -58,7 +65,7 @@ class FlowPane(Pane):
     def picture(self) -> Picture | None:
         """None while a large one is being drawn."""
         wanted = self._flow, max(1, self.area.width - 2), self.inner_height
-        draw = partial(draw_flow, *wanted, self.bench.theme.ascii_only)
+        draw = partial(draw_flow, *wanted, self.shell.theme.ascii_only)
         return self._drawn.get(draw.args, draw, is_slow=len(self._flow.nodes) > _DRAWN_AT_ONCE)
 
     def move(self, dx: int, dy: int) -> None:
@@ -73,7 +80,7 @@ class FlowPane(Pane):
             self._selected[self.view.chart.name] = self._flow.nodes[key].label
 
     def _is_missing(self, node: FlowNode) -> bool:
-        return node.kind == "reference" and node.name not in self.bench.document.project.names
+        return node.kind == "reference" and node.name not in self.shell.document.project.names
 
     def heading(self) -> tuple[Line, Line]:
         chart = self.view.chart
@@ -107,7 +114,7 @@ class FlowPane(Pane):
         )
         leaving = {edge.key for edge in picture.diagram.edges if edge.source == key}
         for row in range(top, top + height):
-            spans = picture.spans(row, self.bench.theme.ascii_only)
+            spans = picture.spans(row, self.shell.theme.ascii_only)
             yield window(((s.x, s.text, self._roles(s, key, leaving)) for s in spans), left, width)
 
     def _roles(self, span: Span, selected: int | None, leaving: set[int]) -> str:
@@ -122,11 +129,11 @@ class FlowPane(Pane):
     def on_click(self, event: events.Click) -> None:
         picture = self.picture
         span = picture and picture.at(self._origin[0] + event.x - 1, self._origin[1] + event.y - 1)
-        if self.bench.claim(self) and span and span.role is Role.STATE:
+        if self.claim() and span and span.role is Role.STATE:
             self._select(span.keys[0])
             if event.chain == 2:
-                self.bench.post_command("open-scenario")
-        self.bench.keyboard.put(Press(""))
+                self.shell.post_command("open-scenario")
+        self.shell.keyboard.put(Press(""))
 
 
 def _window_start(start: int, size: int, room: int, wanted: int) -> int:

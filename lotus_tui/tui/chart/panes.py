@@ -6,21 +6,19 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import takewhile
 from operator import eq
-from typing import TYPE_CHECKING
+
+from textual.geometry import Region
 
 from lotus_tui.model.chart import Act, Moment
 from lotus_tui.model.text import counted
 from lotus_tui.operations.info import description
+from lotus_tui.tui.chart.view import ChartView, TraceBrowser
 from lotus_tui.tui.dialogs.msc import MscPane
-from lotus_tui.tui.machine.captions import offered
-from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.bars import offered
+from lotus_tui.tui.shell.commands import add_mode, key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, RowsPane, Slot
 from lotus_tui.tui.terminal.lines import Line
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.chart.browser import Browser
-    from lotus_tui.tui.chart.view import ChartView
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _DIGITS = 5
 _LONG_NUMBER = 10**15
@@ -32,12 +30,28 @@ def amount(number: int, noun: str, too_long: int = _LONG_NUMBER) -> str:
     return counted(number, noun) if number < too_long else f"~{Decimal(number):.2e} {noun}s"
 
 
+_LIST_WIDTH = 26
+add_mode("chart", "In a chart", 70)
+add_mode("traces", "In the trace browser", 90)
+
+
+@register
 class ChartPane(MscPane):
+    slot, rank = Slot.STAGE, 30
+    _chart_name = ""
     mode = "chart"
 
-    def __init__(self, bench: Workbench, view: ChartView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(ChartView)
+
+    @property
+    def is_open(self) -> bool:
+        return self.view.exists
+
+    async def prepare(self) -> None:
+        if self.view.chart.name != self._chart_name:
+            self._chart_name, self.top = self.view.chart.name, 0
 
     def heading(self) -> tuple[Line, Line]:
         view = self.view
@@ -63,6 +77,7 @@ class ChartPane(MscPane):
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         self.show(self.view.drawn)
+        self.line_in_view = self.view.line_in_view
         if self.view.drawn.instances or self.view.is_editing:
             yield from super().body(width, height)
         else:
@@ -77,17 +92,31 @@ class _BrowserPane:
     view: ChartView
 
     @property
-    def browser(self) -> Browser:
+    def browser(self) -> TraceBrowser:
         assert self.view.browser is not None
         return self.view.browser
 
 
+@register
 class TraceListPane(_BrowserPane, RowsPane):
+    slot, rank = Slot.STAGE, 50
     mode = "traces"
 
-    def __init__(self, bench: Workbench, view: ChartView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(ChartView)
+
+    @property
+    def is_open(self) -> bool:
+        return self.view.browser is not None
+
+    @property
+    def hides_console(self) -> bool:
+        return True
+
+    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        left, right = stage.split_vertical(min(_LIST_WIDTH, stage.width // 3))
+        yield from ((self, left), (self.shell.get(TracePicturePane), right))
 
     @property
     def count(self) -> int:
@@ -119,13 +148,14 @@ class TraceListPane(_BrowserPane, RowsPane):
         ]
 
 
+@register
 class TracePicturePane(_BrowserPane, MscPane):
-    def __init__(self, bench: Workbench, view: ChartView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(ChartView)
 
     def heading(self) -> tuple[Line, Line]:
-        browser, index = self.browser, self.view.traces.cursor
+        browser, index = self.browser, self.shell.get(TraceListPane).cursor
         if not browser.listing.count:
             return [], []
         verdict = ("✗ deadlock", "bad") if browser.at(index).deadlocks else ("✓ complete", "good")
@@ -144,7 +174,7 @@ class TracePicturePane(_BrowserPane, MscPane):
 
         if not self.browser.listing.count:
             return offered([("filter", "changes the filter, which no trace passes")], width, height)
-        trace = self.browser.at(self.view.traces.cursor)
+        trace = self.browser.at(self.shell.get(TraceListPane).cursor)
         # The picture itself says who waits for what.
         reasons = explain(trace) if trace.deadlocks else []
         self.show(trace, [reason for reason in reasons if reason.startswith("causal cycle")])

@@ -17,15 +17,15 @@ from lotus_tui.operations.traces import (
     trace_writers,
 )
 from lotus_tui.plugins.results import Tone
-from lotus_tui.tui.chart.browser import Browser
 from lotus_tui.tui.chart.commands import ensure_bounded, next_delivery
+from lotus_tui.tui.chart.panes import TraceListPane, TracePicturePane
+from lotus_tui.tui.chart.view import ChartView, TraceBrowser, readable_chart
 from lotus_tui.tui.dialogs.file_picker import file_to_write, write_with
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import ask, whole_number
-from lotus_tui.tui.machine import needs
 from lotus_tui.tui.shell.commands import command
 from lotus_tui.tui.shell.fields import Field
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
 
 if TYPE_CHECKING:
     from lotus_tui.scenarios import Filter
@@ -35,36 +35,34 @@ _KINDS = {"all": None, "deadlocking": True, "complete": False}
 _EVENTS = "An event is out(i,j,k), or !k for a send, ?k for a receipt, k for either."
 
 
-def _browser(bench: Workbench) -> Browser:
-    return bench.charts.traces.browser
+def _browser(shell: Shell) -> TraceBrowser:
+    return shell.get(TraceListPane).browser
 
 
-def _any_trace(bench: Workbench) -> str | None:
-    return None if _browser(bench).listing.count else "no trace passes the filter"
+def _any_trace(shell: Shell) -> str | None:
+    return None if _browser(shell).listing.count else "no trace passes the filter"
 
 
-async def _browse(bench: Workbench, wanted: Filter, grouped: bool) -> None:
-    view = bench.charts
+async def _browse(shell: Shell, wanted: Filter, grouped: bool) -> None:
+    view = shell.get(ChartView)
     space = await view.explore()
-    view.browser = await bench.work("selecting", partial(Browser, space, wanted, grouped))
-    view.traces.cursor = view.trace_picture.top = 0
+    view.browser = await shell.work("selecting", partial(TraceBrowser, space, wanted, grouped))
+    shell.get(TraceListPane).cursor = shell.get(TracePicturePane).top = 0
 
 
-@command(
-    "traces", "Browse every trace", "t enter", needs.readable_chart, modes="chart", hint="traces"
-)
-async def browse(bench: Workbench) -> None:
+@command("traces", "Browse every trace", "t enter", readable_chart, modes="chart", hint="traces")
+async def browse(shell: Shell) -> None:
     from lotus_tui.scenarios import Filter
 
-    await ensure_bounded(bench)
-    await _browse(bench, Filter(), grouped=False)
+    await ensure_bounded(shell)
+    await _browse(shell, Filter(), grouped=False)
 
 
 command(
     "flow-traces",
     "Browse the traces of every path",
     "t",
-    needs.readable_chart,
+    readable_chart,
     modes="flow",
     hint="traces",
 )(browse)
@@ -73,9 +71,9 @@ command(
 @command(
     "jump-to-trace", "Jump to a trace by its number", "g", _any_trace, modes=MODE, hint="go to"
 )
-async def jump(bench: Workbench) -> None:
-    advice = f"From 1 to {_browser(bench).listing.count:,}."
-    bench.charts.traces.go_to(await ask(bench, "number", whole_number, advice=advice) - 1)
+async def jump(shell: Shell) -> None:
+    advice = f"From 1 to {_browser(shell).listing.count:,}."
+    shell.get(TraceListPane).go_to(await ask(shell, "number", whole_number, advice=advice) - 1)
 
 
 @command(
@@ -85,8 +83,8 @@ async def jump(bench: Workbench) -> None:
     modes=MODE,
     hint="filter",
 )
-async def filter_traces(bench: Workbench) -> None:
-    browser = _browser(bench)
+async def filter_traces(shell: Shell) -> None:
+    browser = _browser(shell)
     wanted = browser.wanted
     kind = Field(
         "show",
@@ -113,11 +111,11 @@ async def filter_traces(bench: Workbench) -> None:
 
     # An event that the chart lacks is only found out by selecting, so the form is offered again.
     while True:
-        chosen = await form(bench, "Filter the traces", [kind, contains, order], accept)
+        chosen = await form(shell, "Filter the traces", [kind, contains, order], accept)
         try:
-            return await _browse(bench, chosen, browser.grouped)
+            return await _browse(shell, chosen, browser.grouped)
         except InputError as error:
-            bench.notify(str(error), Tone.BAD)
+            shell.notify(str(error), Tone.BAD)
 
 
 @command(
@@ -127,31 +125,31 @@ async def filter_traces(bench: Workbench) -> None:
     modes=MODE,
     hint="group",
 )
-async def toggle_groups(bench: Workbench) -> None:
-    await _browse(bench, _browser(bench).wanted, not _browser(bench).grouped)
+async def toggle_groups(shell: Shell) -> None:
+    await _browse(shell, _browser(shell).wanted, not _browser(shell).grouped)
 
 
 @command(
     "delivery",
     "Change the delivery: async, fifo or sync",
     "d",
-    needs.readable_chart,
+    readable_chart,
     modes=f"chart flow {MODE}",
     hint="delivery",
 )
-async def change_delivery(bench: Workbench) -> None:
-    browser = bench.charts.browser
-    await next_delivery(bench)
+async def change_delivery(shell: Shell) -> None:
+    browser = shell.get(ChartView).browser
+    await next_delivery(shell)
     if browser:
-        await bench.prepare()
+        await shell.prepare()
         # Steps are named differently under sync delivery, so a filter on events cannot stay.
-        await _browse(bench, replace(browser.wanted, contains=(), before=()), browser.grouped)
+        await _browse(shell, replace(browser.wanted, contains=(), before=()), browser.grouped)
 
 
 @command("mark", "Mark the trace for export", "space", _any_trace, modes=MODE, hint="mark")
-def mark(bench: Workbench) -> None:
-    traces = bench.charts.traces
-    _browser(bench).marked ^= {traces.cursor}
+def mark(shell: Shell) -> None:
+    traces = shell.get(TraceListPane)
+    _browser(shell).marked ^= {traces.cursor}
     traces.navigate("down")
 
 
@@ -163,27 +161,31 @@ def mark(bench: Workbench) -> None:
     modes=MODE,
     hint="export",
 )
-async def export_traces(bench: Workbench) -> None:
-    browser, first, name = _browser(bench), bench.charts.traces.cursor, bench.charts.chart.name
+async def export_traces(shell: Shell) -> None:
+    browser, first, name = (
+        _browser(shell),
+        shell.get(TraceListPane).cursor,
+        shell.get(ChartView).chart.name,
+    )
     places = sorted(browser.marked)
     if not places:
         left = min(MAX_LISTED, browser.listing.count - first)
         advice = "None is marked, so the export starts at this one."
         count = await ask(
-            bench, "how many", whole_number, text=str(min(EXPORTED, left)), advice=advice
+            shell, "how many", whole_number, text=str(min(EXPORTED, left)), advice=advice
         )
         places = list(range(first, first + max(1, min(count, left))))
     kinds = {extension: kind for extension, (kind, _) in TRACE_FILES.items()}
     path = await file_to_write(
-        bench, f"Export {counted(len(places), browser.noun)}", kinds, f"{name}-traces"
+        shell, f"Export {counted(len(places), browser.noun)}", kinds, f"{name}-traces"
     )
     await write_with(
-        bench, path, partial(trace_writers, partial(titled, name, browser.listing, places))
+        shell, path, partial(trace_writers, partial(titled, name, browser.listing, places))
     )
 
 
-def _scroll(key: str, bench: Workbench) -> None:
-    bench.charts.trace_picture.scroll_by(key)
+def _scroll(key: str, shell: Shell) -> None:
+    shell.get(TracePicturePane).scroll_by(key)
 
 
 for _name, _keys, _key in [
@@ -198,5 +200,5 @@ for _name, _keys, _key in [
 
 
 @command("stop-browsing", "Back to the chart", "escape t", modes=MODE, hint="back")
-def stop(bench: Workbench) -> None:
-    bench.charts.browser = None
+def stop(shell: Shell) -> None:
+    shell.get(ChartView).browser = None

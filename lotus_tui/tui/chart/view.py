@@ -2,50 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
-
-from textual.geometry import Region
 
 from lotus_tui.model.chart import Chart, Delivery
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
-from lotus_tui.tui.chart.browser import Browser
-from lotus_tui.tui.chart.hmsc import FlowPane
-from lotus_tui.tui.chart.panes import ChartPane, TraceListPane, TracePicturePane
-from lotus_tui.tui.project.references import referrers
+from lotus_tui.tui.chart.references import referrers
+from lotus_tui.tui.shell.commands import key_of
 from lotus_tui.tui.shell.fields import Field
-from lotus_tui.tui.shell.pane import Pane
-from lotus_tui.tui.shell.view import View
-from lotus_tui.tui.source.text import ChartText
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.source.editor import SourceView, Text, Tokens
 
 if TYPE_CHECKING:
     from lotus_tui.model.project import Project
-    from lotus_tui.scenarios import TraceSpace
-    from lotus_tui.tui.shell.workbench import Workbench
+    from lotus_tui.scenarios import Filter, TraceSpace
 
 _LIVE_STATES = 5_000
-_LIST_WIDTH = 26
 _NOTHING = Chart("")
 
 
-class ChartView(View):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+@register
+class ChartView(SourceView):
+    rank = 10
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.chart = _NOTHING
         self.drawn = _NOTHING
         """The chart or, while its text has an error, the last version that had none."""
-        self.browser: Browser | None = None
+        self.browser: TraceBrowser | None = None
         self.loops: int | None = None
         """The bound that the user gave to loops that have none."""
-        self.picture = ChartPane(bench, self)
-        self.flow = FlowPane(bench, self)
-        self.way_back: list[tuple[str, str]] = []
+        self.line_in_view: int | None = None
+        """The line being edited, whose event the picture scrolls to."""
+        self.breadcrumbs: list[tuple[str, str]] = []
         """Each high-level chart that a scenario was opened from, and that scenario."""
         self._project: Project | None = None
-        self.traces, self.trace_picture = TraceListPane(bench, self), TracePicturePane(bench, self)
         self._spaces: WeakKeyDictionary[Chart, TraceSpace | None] = WeakKeyDictionary()
         self._deliveries: WeakKeyDictionary[Chart, Delivery] = WeakKeyDictionary()
         """The one that each space was worked out with."""
@@ -59,73 +55,51 @@ class ChartView(View):
         """The chart, with those that it refers to."""
         from lotus_tui.scenarios.hmsc import linked
 
-        return linked(self.chart, self.bench.document.project)
+        return linked(self.chart, self.shell.document.project)
 
     @property
-    def lender(self) -> Chart | None:
+    def delivery_parent(self) -> Chart | None:
         """The high-level chart whose delivery a scenario has, if it asks for none itself."""
-        project = self.bench.document.project
+        project = self.shell.document.project
         opened_from = [
-            each for name, _ in self.way_back for each in project.models if each.name == name
+            each for name, _ in self.breadcrumbs for each in project.models if each.name == name
         ]
         above = [] if self.chart.delivery else opened_from or referrers(project, self.chart.name)
         return next((each for each in above if isinstance(each, Chart) and each.delivery), None)
 
     @property
     def delivery(self) -> Delivery:
-        return (self.lender or self.chart).own_delivery
+        return (self.delivery_parent or self.chart).own_delivery
 
     @property
     def delivery_words(self) -> str:
-        lender = self.lender
-        return f"{self.delivery} delivery" + (f", as in {lender.name}" if lender else "")
-
-    @property
-    def is_editing(self) -> bool:
-        return self.bench.source.is_open
+        delivery_parent = self.delivery_parent
+        return f"{self.delivery} delivery" + (
+            f", as in {delivery_parent.name}" if delivery_parent else ""
+        )
 
     @property
     def text(self) -> ChartText:
-        return ChartText(self.bench, self.chart)
+        return ChartText(self.shell, self.chart)
 
     def stop_editing(self) -> None:
-        self.picture.line_in_view = None
+        self.line_in_view = None
 
     @property
     def space(self) -> TraceSpace | None:
         """Its traces, if they have been worked out."""
         return self._spaces.get(self.chart)
 
-    @property
-    def panes(self) -> Sequence[Pane]:
-        return self.picture, self.flow, self.traces, self.trace_picture
-
-    @property
-    def visible(self) -> Sequence[Pane]:
-        if self.browser:
-            return self.traces, self.trace_picture
-        return (self.flow if self.drawn.flow else self.picture,)
-
-    @property
-    def hides_console(self) -> bool:
-        return self.browser is not None
-
-    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
-        if len(self.visible) == 1:
-            return super().regions(stage)
-        left = min(_LIST_WIDTH, stage.width // 3)
-        return zip(self.visible, stage.split_vertical(left), strict=True)
-
     async def prepare(self) -> None:
-        model = self.bench.document.entry
+        model = self.shell.document.entry
         chart = model if isinstance(model, Chart) else _NOTHING
         if chart is not self.chart:
             if chart.name != self.chart.name:
-                self.drawn, self.loops, self.picture.top = chart, None, 0
+                self.drawn, self.loops = chart, None
             self.chart, self.browser = chart, None
             self.drawn = self.drawn if chart.fault else chart
-        if self.way_back and self.way_back[-1][1] != chart.name:
-            self.way_back.clear()
+        if self.breadcrumbs and self.breadcrumbs[-1][1] != chart.name:
+            self.breadcrumbs.clear()
         if self._deliveries.setdefault(chart, self.delivery) != self.delivery:
             self._deliveries[chart], self.browser = self.delivery, None
             self._spaces.pop(chart, None)
@@ -139,7 +113,7 @@ class ChartView(View):
 
     def _forget_if_stale(self) -> None:
         """A high-level chart's traces change with the other charts of its project."""
-        if (project := self.bench.document.project) is not self._project:
+        if (project := self.shell.document.project) is not self._project:
             self._project, self.browser = project, None
             for chart in [each for each in self._spaces if each.flow]:
                 del self._spaces[chart]
@@ -152,17 +126,80 @@ class ChartView(View):
 
             return explore(whole, delivery, loops, job)
 
-        space = self._spaces[chart] = self.space or await self.bench.work("counting", task, job)
+        space = self._spaces[chart] = self.space or await self.shell.work("counting", task, job)
         return space
 
     def bound_loops(self, loops: int) -> None:
         self.loops, self._spaces[self.chart] = loops, None
 
     def edit(self, what: str, chart: Chart, *, amend: bool = False) -> None:
-        self.bench.record(what, self.bench.document.project.with_model(chart), amend=amend)
+        self.shell.record(what, self.shell.document.project.with_model(chart), amend=amend)
+
+    def fill_defaults(self, models: Sequence[object], arguments: dict[str, Any]) -> None:
+        if models == (self.chart,) and self.delivery_parent and "delivery" in arguments:
+            arguments["delivery"] = arguments["delivery"] or self.delivery
 
     def properties(self) -> tuple[str, list[Field]]:
         return "Scenarios" if self.drawn.flow else "Instances", []
 
     def notes(self) -> list[str]:
         return self.drawn.flow.references if self.drawn.flow else list(self.drawn.instances)
+
+
+def readable_chart(shell: Shell) -> str | None:
+    chart = shell.get(ChartView).chart
+    return f"its text has an error; {key_of('edit-text')} opens it" if chart.fault else None
+
+
+class ChartText(Text[Chart]):
+    def __init__(self, shell: Shell, chart: Chart) -> None:
+        super().__init__(shell)
+        self._chart = chart
+        is_term = chart.notation == "algebra"
+        self.language, self.extension = ("Process algebra", ".pa") if is_term else ("Z.120", ".msc")
+
+    @property
+    def content(self) -> str:
+        from lotus_tui.formats.chart_text import text_of
+
+        return text_of(self._chart)
+
+    @property
+    def fault(self) -> LotusError | None:
+        return self._chart.fault
+
+    def parse(self, content: str) -> Chart:
+        from lotus_tui.formats.chart_text import parse_chart
+
+        return parse_chart(self._chart.name, content, self._chart.notation)
+
+    def put(self, parsed: Chart, *, amend: bool) -> None:
+        self._chart = parsed
+        self.shell.get(ChartView).edit("edit the text", self._chart, amend=amend)
+
+    def look_at(self, line: int) -> None:
+        self.shell.get(ChartView).line_in_view = line
+
+    def highlights(self, line: str) -> Tokens:
+        from lotus_tui.formats.chart_text import highlights
+
+        return highlights(line, self._chart.notation)
+
+
+class TraceBrowser:
+    """The traces being browsed: those that pass a filter, and those marked for export."""
+
+    def __init__(self, space: TraceSpace, wanted: Filter, grouped: bool, job: Job) -> None:
+        self.space, self.wanted, self.grouped = space, wanted, grouped
+        self.listing = (space.charts if grouped else space.select)(wanted, job)
+        self.at = lru_cache(256)(self.listing.at)
+        self.marked: set[int] = set()
+
+    @property
+    def noun(self) -> str:
+        return "chart" if self.grouped else "trace"
+
+    @property
+    def filter_words(self) -> list[str]:
+        kind = {True: ["deadlocking"], False: ["complete"], None: []}[self.wanted.deadlocks]
+        return [*kind, *self.wanted.contains, *(f"{a} < {b}" for a, b in self.wanted.before)]

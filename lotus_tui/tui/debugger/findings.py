@@ -15,24 +15,25 @@ from lotus_tui.tui.debugger.simulate import replay
 from lotus_tui.tui.dialogs.reader import show_trace
 from lotus_tui.tui.operations.commands import perform_words
 from lotus_tui.tui.shell.commands import command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.interface import Shell
 
 
 @command("console", "Open the console", "o")
-def open_console(bench: Workbench) -> None:
-    if bench.focus is bench.console:
-        bench.focus = None
+def open_console(shell: Shell) -> None:
+    if shell.focus is shell.get(ConsolePane):
+        shell.focus = None
     else:
-        bench.focus = bench.console
+        shell.focus = shell.get(ConsolePane)
 
 
-def _has_run(bench: Workbench) -> str | None:
-    finding = bench.console.finding
+def _has_run(shell: Shell) -> str | None:
+    finding = shell.get(ConsolePane).finding
     return None if finding and (finding.run or finding.trace) else "this line has no trace"
 
 
-def _has_remedy(bench: Workbench) -> str | None:
-    finding = bench.console.finding
+def _has_remedy(shell: Shell) -> str | None:
+    finding = shell.get(ConsolePane).finding
     return None if finding and finding.remedy else "this line offers no remedy"
 
 
@@ -44,16 +45,16 @@ def _has_remedy(bench: Workbench) -> str | None:
     modes="console",
     hint="replay",
 )
-async def replay_finding(bench: Workbench, *, as_chart: bool = False) -> None:
-    finding = bench.console.finding
+async def replay_finding(shell: Shell, *, as_chart: bool = False) -> None:
+    finding = shell.get(ConsolePane).finding
     assert finding is not None
     if finding.run:
-        _return_to_source(bench, finding)
-        run = _in_open_model(bench, finding.run)
-        await bench.prepare()
-        replay(bench, run, as_chart=as_chart)
+        _return_to_source(shell, finding)
+        run = _in_open_model(shell, finding.run)
+        await shell.prepare()
+        replay(shell, run, as_chart=as_chart)
     elif finding.trace:
-        await show_trace(bench, finding.text.strip(), finding.trace)
+        await show_trace(shell, finding.text.strip(), finding.trace)
 
 
 command(
@@ -66,38 +67,41 @@ command(
 )(partial(replay_finding, as_chart=True))
 
 
-def _return_to_source(bench: Workbench, finding: Finding) -> None:
+def _return_to_source(shell: Shell, finding: Finding) -> None:
     """Show the project that a finding is about."""
-    document, _ = bench.console.origin(finding)
-    if document not in bench.documents:
+    document, _ = shell.get(ConsolePane).origin(finding)
+    if document not in shell.documents:
         raise InputError(f"{document.title} is no longer open")
-    bench.show(document, document.showing)
+    shell.show(document, document.showing)
 
 
-def _in_open_model(bench: Workbench, run: Run) -> Run:
+def _in_open_model(shell: Shell, run: Run) -> Run:
     """Show the run's machine. If it has been edited since, the run is found again in it."""
     name = run.machine.name
-    if run.machine in bench.document.project.models:
-        bench.show(bench.document, name)
+    if run.machine in shell.document.project.models:
+        shell.show(shell.document, name)
         return run
-    if name not in bench.document.project.names:
+    if name not in shell.document.project.names:
         raise InputError(f"{name} is no longer in this project")
-    model = bench.document.project.entry(name)
+    model = shell.document.project.entry(name)
     if isinstance(model, Process):
-        if bench.console.origin(bench.console.finding)[1].program is not model.program:
+        if (
+            shell.get(ConsolePane).origin(shell.get(ConsolePane).finding)[1].program
+            is not model.program
+        ):
             raise InputError(f"the source has changed since; {key_of('check')} checks it again")
-        bench.show(bench.document, name)
+        shell.show(shell.document, name)
         return run
     if not isinstance(model, Machine):
         # The run is one of the machine that a chart was turned into.
-        project = bench.document.project.adding(replace(run.machine, name=f"{name}_machine"))
+        project = shell.document.project.adding(replace(run.machine, name=f"{name}_machine"))
         model = project.models[-1]
         assert isinstance(model, Machine)
-        bench.show(bench.document, model.name)
-        bench.record("machine", project)
+        shell.show(shell.document, model.name)
+        shell.record("machine", project)
     states = [run.machine.names[state] for state in run.states]
     again = follow(model, run.trace, states)
-    bench.show(bench.document, model.name)
+    shell.show(shell.document, model.name)
     return replace(again, cycle_from=run.cycle_from)
 
 
@@ -109,14 +113,14 @@ def _in_open_model(bench: Workbench, run: Run) -> Run:
     modes="console",
     hint="remove them",
 )
-async def apply_remedy(bench: Workbench) -> None:
-    finding = bench.console.finding
+async def apply_remedy(shell: Shell) -> None:
+    finding = shell.get(ConsolePane).finding
     assert finding is not None
-    _return_to_source(bench, finding)
-    bench.focus = None
-    await perform_words(bench, finding.remedy)
+    _return_to_source(shell, finding)
+    shell.focus = None
+    await perform_words(shell, finding.remedy)
 
 
 @command("leave", "Back to the model", "escape", modes="console project queries", hint="back")
-def leave(bench: Workbench) -> None:
-    bench.focus = None
+def leave(shell: Shell) -> None:
+    shell.focus = None

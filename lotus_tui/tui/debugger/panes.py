@@ -1,9 +1,10 @@
-"""The two lists of a simulation: what can happen next, and what has happened."""
+"""A simulation's panes: enabled transitions, the trace, variables, and the run as a chart."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from textual.geometry import Region
 
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
@@ -11,13 +12,12 @@ from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.runtime.simulation import Simulation, Stop
 from lotus_tui.tui.dialogs.msc import MscPane
 from lotus_tui.tui.machine import captions
-from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.machine.graph import GraphPane
+from lotus_tui.tui.machine.view import LitPath, MachineView, Overlay
+from lotus_tui.tui.shell.commands import add_mode, key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, RowsPane, Slot
 from lotus_tui.tui.terminal.lines import Line, spread, wrapped
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _ROOMY = 26
 _CHARTED_STEPS = 1000
@@ -31,9 +31,9 @@ _REASONS = {
 class _SimulatorPane(RowsPane):
     mode = "simulate"
 
-    def __init__(self, bench: Workbench, view: MachineView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(MachineView)
 
     @property
     def simulation(self) -> Simulation:
@@ -41,7 +41,48 @@ class _SimulatorPane(RowsPane):
         return self.view.simulation
 
 
-class ChoicesPane(_SimulatorPane):
+add_mode("simulate", "While simulating", 30)
+
+
+@register
+class ChoicesPane(_SimulatorPane, Overlay):
+    """The enabled transitions. It has the stage while a simulation runs."""
+
+    slot, rank = Slot.STAGE, 20
+    as_chart = False
+    replayed: Run | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.view.simulation is not None
+
+    @property
+    def hides_console(self) -> bool:
+        return self.view.execution is None
+
+    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        get, execution = self.shell.get, self.view.execution
+        picture, lists = stage.split_horizontal(-min(9, max(4, (stage.height + 1) // 3)))
+        choices, trace = lists.split_vertical(lists.width * (5 if execution else 6) // 11)
+        if execution:
+            variables, trace = trace.split_vertical(trace.width * 4 // 9)
+            yield get(VariablesPane), variables
+        yield from ((self, choices), (get(TracePane), trace))
+        yield get(RunChartPane) if self.as_chart else get(GraphPane), picture
+
+    def lit_path(self) -> LitPath | None:
+        if (simulation := self.view.simulation) is None:
+            return None
+        return LitPath(simulation.steps[: simulation.position], self.transition)
+
+    @property
+    def cycle_from(self) -> int | None:
+        """Where the run being replayed starts to repeat, unless the user has left it."""
+        run, simulation = self.replayed, self.view.simulation
+        if run is None or run.cycle_from is None or simulation is None:
+            return None
+        return run.cycle_from if tuple(simulation.steps) == run.steps else None
+
     @property
     def count(self) -> int:
         return len(self.simulation.enabled)
@@ -85,8 +126,11 @@ class ChoicesPane(_SimulatorPane):
         return spread([(f"{index + 1:>2} ", "key"), (step.label, "")], target, width)
 
 
+@register
 class TracePane(_SimulatorPane):
     """Row 0 is the start, and row n the moment after n steps."""
+
+    takes_focus = False
 
     @property
     def count(self) -> int:
@@ -94,10 +138,14 @@ class TracePane(_SimulatorPane):
 
     def go_to(self, index: int) -> None:
         self.simulation.jump(index)
-        self.view.choices.point_ahead()
+        self.shell.get(ChoicesPane).point_ahead()
 
     def heading(self) -> tuple[Line, Line]:
-        endless = [("↻ repeats for ever", "warning")] if self.view.cycle_from is not None else []
+        endless = (
+            [("↻ repeats for ever", "warning")]
+            if self.shell.get(ChoicesPane).cycle_from is not None
+            else []
+        )
         return [("Trace", "title")], endless
 
     def footing(self) -> tuple[Line, Line]:
@@ -116,11 +164,13 @@ class TracePane(_SimulatorPane):
         number = f"{'►' if index == position else ' '}{index:>{len(str(self.count)) + 1}} "
         target = machine.names[step.target if step else machine.initial]
         left = [(number, "muted"), (step.action if step else "(start)", role)]
-        repeats = self.view.cycle_from is not None and index > self.view.cycle_from
+        cycle_from = self.shell.get(ChoicesPane).cycle_from
+        repeats = cycle_from is not None and index > cycle_from
         right = f" → {target} " if width > _ROOMY else ""
         return spread([*left, (" ↻" if repeats else "", "warning")], [(right, "muted")], width)
 
 
+@register
 class VariablesPane(_SimulatorPane):
     @property
     def count(self) -> int:
@@ -137,15 +187,16 @@ class VariablesPane(_SimulatorPane):
         return [(f" {name}", ""), (" = ", "muted"), (value_text(value), "string")]
 
 
+@register
 class RunChartPane(MscPane):
     """The run so far as a sequence chart, with its latest step in view."""
 
-    def __init__(self, bench: Workbench, view: MachineView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(MachineView)
 
     def heading(self) -> tuple[Line, Line]:
-        is_cut = self.view.choices.simulation.position > _CHARTED_STEPS
+        is_cut = self.shell.get(ChoicesPane).simulation.position > _CHARTED_STEPS
         note = f"the last {_CHARTED_STEPS:,} steps" if is_cut else "the run as a chart"
         return [(self.view.machine.name, "title"), (f" · {note}", "muted")], []
 
@@ -153,7 +204,7 @@ class RunChartPane(MscPane):
         return captions.selection(self.view), super().footing()[1]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        simulation = self.view.choices.simulation
+        simulation = self.shell.get(ChoicesPane).simulation
         steps = simulation.steps[max(0, simulation.position - _CHARTED_STEPS) : simulation.position]
         self.show(trace_of(Run(simulation.machine, tuple(steps))), at_end=True)
         return super().body(width, height)

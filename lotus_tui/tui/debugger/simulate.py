@@ -1,73 +1,82 @@
-"""Simulating the machine on show, and replaying runs in it."""
+"""Simulating the machine on show, executing it with variables, and replaying runs in it."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.program import Process
+from lotus_tui.model.project import Value
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.operations.simulate import load_run, run_writers
 from lotus_tui.operations.traces import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.simulation import Simulation
+from lotus_tui.tui.debugger.panes import ChoicesPane, RunChartPane, TracePane
 from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write, write_with
+from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import among, ask, whole_number
 from lotus_tui.tui.machine import needs
-from lotus_tui.tui.shell.commands import command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.machine.graph import GraphPane
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import command, has_model, key_of
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.fields import Field
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.pane import Pane
 
 MODE = "simulate"
 _TRACE_FILES = {".json": "trace with its states", ".csv": "one line of actions"}
 
 
-def _walkable(bench: Workbench) -> str | None:
-    return needs.model(bench) if bench.machines.is_source else needs.state(bench)
+def _walkable(shell: Shell) -> str | None:
+    return has_model(shell) if shell.get(MachineView).is_source else needs.state(shell)
 
 
-def replay(bench: Workbench, run: Run, *, as_chart: bool = False) -> None:
+def replay(shell: Shell, run: Run, *, as_chart: bool = False) -> None:
     """Show a run at its end, from where the user can step back through it."""
-    begin(bench, Simulation(run.machine, run.steps), as_chart=as_chart)
-    bench.machines.replayed = run
+    begin(shell, Simulation(run.machine, run.steps), as_chart=as_chart)
+    shell.get(ChoicesPane).replayed = run
 
 
-def begin(bench: Workbench, simulation: Simulation, *, as_chart: bool = False) -> None:
-    view = bench.machines
-    view.simulation, view.replayed = simulation, None
-    view.transition, view.as_chart, bench.focus = None, as_chart, None
-    view.choices.point_ahead()
+def begin(shell: Shell, simulation: Simulation, *, as_chart: bool = False) -> None:
+    view, choices = shell.get(MachineView), shell.get(ChoicesPane)
+    view.simulation, view.transition, shell.focus = simulation, None, None
+    choices.replayed, choices.as_chart = None, as_chart
+    choices.point_ahead()
     view.recentre()
 
 
 @command("simulate", "Simulate, step by step", "s", _walkable, modes="edit table", hint="simulate")
-async def simulate(bench: Workbench) -> None:
-    view, entry = bench.machines, bench.document.entry
+async def simulate(shell: Shell) -> None:
+    view, entry = shell.get(MachineView), shell.document.entry
     if isinstance(entry, Process) and not view.exists:
         from lotus_tui.runtime.on_the_fly import UnbuiltSimulation
 
-        system = await bench.work("compiling", partial(entry.program.system, entry.name))
+        system = await shell.work("compiling", partial(entry.program.system, entry.name))
         begin(
-            bench,
+            shell,
             UnbuiltSimulation(system) if system else Simulation(await view.compiled.build(entry)),
         )
     else:
-        begin(bench, Simulation(view.machine))
+        begin(shell, Simulation(view.machine))
     if view.machine.has_guards:
-        bench.notify(
+        shell.notify(
             f"guards are ignored; esc and then {key_of('execute')} heeds them, with variables"
         )
 
 
-def _simulation(bench: Workbench) -> Simulation:
-    return bench.machines.choices.simulation
+def _simulation(shell: Shell) -> Simulation:
+    return shell.get(ChoicesPane).simulation
 
 
-def _something_enabled(bench: Workbench) -> str | None:
-    if _simulation(bench).enabled:
+def _something_enabled(shell: Shell) -> str | None:
+    if _simulation(shell).enabled:
         return None
     return f"the run has stopped; {key_of('step-back')} steps back, {key_of('restart')} restarts"
 
@@ -80,35 +89,35 @@ def _something_enabled(bench: Workbench) -> str | None:
     modes=MODE,
     hint="take",
 )
-async def take(bench: Workbench) -> None:
-    choices, execution = bench.machines.choices, bench.machines.execution
+async def take(shell: Shell) -> None:
+    choices, execution = shell.get(ChoicesPane), shell.get(MachineView).execution
     transition = choices.transition
     assert transition is not None
     if execution:
-        await _execute(bench, transition)
+        await _execute(shell, transition)
     else:
-        _simulation(bench).take(transition)
+        _simulation(shell).take(transition)
     choices.point_ahead()
 
 
-async def _execute(bench: Workbench, transition: int) -> None:
-    execution = bench.machines.execution
+async def _execute(shell: Shell, transition: int) -> None:
+    execution = shell.get(MachineView).execution
     assert execution is not None
-    inputs = [await ask(bench, prompt, str) for prompt in execution.reads(transition)]
-    with _printing(bench):
+    inputs = [await ask(shell, prompt, str) for prompt in execution.reads(transition)]
+    with _printing(shell):
         execution.take(transition, inputs)
 
 
 @contextmanager
-def _printing(bench: Workbench) -> Iterator[None]:
+def _printing(shell: Shell) -> Iterator[None]:
     """Put in the console whatever an execution prints meanwhile."""
-    view = bench.machines
+    view = shell.get(MachineView)
     before = len(view.execution.output) if view.execution else 0
     try:
         yield
     finally:
         if view.execution and (printed := view.execution.output[before:]):
-            bench.console.add([Finding(line) for line in printed])
+            shell.get(ConsolePane).add([Finding(line) for line in printed])
 
 
 @command(
@@ -118,32 +127,32 @@ def _printing(bench: Workbench) -> Iterator[None]:
     _something_enabled,
     modes=MODE,
 )
-async def take_number(bench: Workbench) -> None:
+async def take_number(shell: Shell) -> None:
     place, enabled = (
-        int(bench.last_key) if bench.last_key.isdecimal() else 1,
-        _simulation(bench).enabled,
+        int(shell.last_key) if shell.last_key.isdecimal() else 1,
+        _simulation(shell).enabled,
     )
     if not 1 <= place <= len(enabled):
-        return bench.notify(f"only {counted(len(enabled), 'transition')} enabled", Tone.WARNING)
-    bench.machines.choices.cursor = place - 1
-    return await take(bench)
+        return shell.notify(f"only {counted(len(enabled), 'transition')} enabled", Tone.WARNING)
+    shell.get(ChoicesPane).cursor = place - 1
+    return await take(shell)
 
 
 @command("take-name", "Take a transition by name or number", "/", _something_enabled, modes=MODE)
-async def take_name(bench: Workbench) -> None:
-    simulation = _simulation(bench)
+async def take_name(shell: Shell) -> None:
+    simulation = _simulation(shell)
     actions = [simulation.machine.actions[step] for step in simulation.enabled]
-    transition = await ask(bench, "take", simulation.enabled_called, complete=among(actions))
-    bench.machines.choices.cursor = simulation.enabled.index(transition)
-    await take(bench)
+    transition = await ask(shell, "take", simulation.enabled_called, complete=among(actions))
+    shell.get(ChoicesPane).cursor = simulation.enabled.index(transition)
+    await take(shell)
 
 
 @command(
     "random-step", "Take a random step", "r space", _something_enabled, modes=MODE, hint="random"
 )
-def random_step(bench: Workbench) -> None:
-    with _printing(bench):
-        _after_random(bench, _simulation(bench).random_steps(1), 1)
+def random_step(shell: Shell) -> None:
+    with _printing(shell):
+        _after_random(shell, _simulation(shell).random_steps(1), 1)
 
 
 @command(
@@ -155,37 +164,39 @@ def random_step(bench: Workbench) -> None:
     hint="many",
     place="spare",
 )
-async def random_steps(bench: Workbench) -> None:
-    count = await ask(bench, "how many steps", whole_number, text="20")
+async def random_steps(shell: Shell) -> None:
+    count = await ask(shell, "how many steps", whole_number, text="20")
     # The walk is made on a copy, so that the screen never reads a run that is changing.
-    walker = copy.deepcopy(_simulation(bench), {id(bench.machines.machine): bench.machines.machine})
-    with _printing(bench):
+    walker = copy.deepcopy(
+        _simulation(shell), {id(shell.get(MachineView).machine): shell.get(MachineView).machine}
+    )
+    with _printing(shell):
         try:
-            taken = await bench.work("walking", partial(walker.random_steps, count))
+            taken = await shell.work("walking", partial(walker.random_steps, count))
         except InputError:
             # An action failed. The steps before it stand, so the user can see where.
-            bench.machines.simulation = walker
+            shell.get(MachineView).simulation = walker
             raise
-        bench.machines.simulation = walker
-    _after_random(bench, taken, count)
+        shell.get(MachineView).simulation = walker
+    _after_random(shell, taken, count)
 
 
-def _after_random(bench: Workbench, taken: int, wanted: int) -> None:
-    simulation = _simulation(bench)
-    bench.machines.choices.point_ahead()
+def _after_random(shell: Shell, taken: int, wanted: int) -> None:
+    simulation = _simulation(shell)
+    shell.get(ChoicesPane).point_ahead()
     if taken < wanted and not simulation.stop:
-        execution = bench.machines.execution
+        execution = shell.get(MachineView).execution
         reads = execution and any(map(execution.reads, execution.enabled))
         why = (
             "the next step reads a value, so take it by hand"
             if reads
             else "every way out of here has probability 0"
         )
-        bench.notify(why, Tone.WARNING)
+        shell.notify(why, Tone.WARNING)
 
 
-def _shift(steps: int, bench: Workbench) -> None:
-    bench.machines.trace.go_to(_simulation(bench).position + steps)
+def _shift(steps: int, shell: Shell) -> None:
+    shell.get(TracePane).go_to(_simulation(shell).position + steps)
 
 
 command("step-back", "Step back", "left h backspace", modes=MODE, hint="back")(partial(_shift, -1))
@@ -199,19 +210,19 @@ command("step-forward", "Step forward again", "right l", modes=MODE)(partial(_sh
     modes=MODE,
     hint="restart",
 )
-def restart(bench: Workbench) -> None:
-    bench.machines.trace.go_to(0)
+def restart(shell: Shell) -> None:
+    shell.get(TracePane).go_to(0)
 
 
 @command("to-end", "Jump to the end of the trace", "end G", modes=MODE)
-def to_end(bench: Workbench) -> None:
-    bench.machines.trace.go_to(len(_simulation(bench).steps))
+def to_end(shell: Shell) -> None:
+    shell.get(TracePane).go_to(len(_simulation(shell).steps))
 
 
 @command("jump", "Jump to a step of the trace", "g", modes=MODE)
-async def jump(bench: Workbench) -> None:
-    last = len(_simulation(bench).steps)
-    bench.machines.trace.go_to(await ask(bench, f"step (0 to {last:,})", whole_number))
+async def jump(shell: Shell) -> None:
+    last = len(_simulation(shell).steps)
+    shell.get(TracePane).go_to(await ask(shell, f"step (0 to {last:,})", whole_number))
 
 
 @command(
@@ -221,16 +232,17 @@ async def jump(bench: Workbench) -> None:
     modes=MODE,
     hint="chart",
 )
-def toggle_chart(bench: Workbench) -> None:
-    bench.machines.as_chart = not bench.machines.as_chart
+def toggle_chart(shell: Shell) -> None:
+    shell.get(ChoicesPane).as_chart = not shell.get(ChoicesPane).as_chart
 
 
-def _scroll(key: str, bench: Workbench) -> None:
-    view = bench.machines
-    if view.as_chart:
-        view.run_chart.scroll_by(key)
+def _scroll(key: str, shell: Shell) -> None:
+    if shell.get(ChoicesPane).as_chart:
+        shell.get(RunChartPane).scroll_by(key)
     else:
-        view.graph.pan(0, (1 if key == "pagedown" else -1) * (view.graph.inner_height // 2))
+        shell.get(GraphPane).pan(
+            0, (1 if key == "pagedown" else -1) * (shell.get(GraphPane).inner_height // 2)
+        )
 
 
 command("scroll-run-down", "Scroll the picture down", "pagedown", modes=MODE)(
@@ -240,28 +252,117 @@ command("scroll-run-up", "Scroll the picture up", "pageup", modes=MODE)(partial(
 
 
 @command("save-trace", "Save the trace", "w", modes=MODE, hint="save")
-async def save_trace(bench: Workbench) -> None:
-    run = _simulation(bench).run
+async def save_trace(shell: Shell) -> None:
+    run = _simulation(shell).run
     kinds = _TRACE_FILES | {extension: name for extension, (name, _) in TRACE_FILES.items()}
-    path = await file_to_write(bench, "Save the trace", kinds, f"{run.machine.name}-trace")
-    await write_with(bench, path, partial(run_writers, run))
+    path = await file_to_write(shell, "Save the trace", kinds, f"{run.machine.name}-trace")
+    await write_with(shell, path, partial(run_writers, run))
 
 
 @command("load-trace", "Load a trace", "L", modes=MODE, hint="load", place="spare")
-async def load_trace(bench: Workbench) -> None:
-    path = await file_to_open(bench, "Load a trace", _TRACE_FILES)
-    machine = bench.machines.machine
-    run = await bench.work("loading", lambda _: load_run(machine, path, bench.encoding))
-    if execution := bench.machines.execution:
+async def load_trace(shell: Shell) -> None:
+    path = await file_to_open(shell, "Load a trace", _TRACE_FILES)
+    machine = shell.get(MachineView).machine
+    run = await shell.work("loading", lambda _: load_run(machine, path, shell.encoding))
+    if execution := shell.get(MachineView).execution:
         # Each step is executed again, so that guards are checked and variables follow.
         execution.jump(0)
         for step in run.steps:
-            await _execute(bench, step)
+            await _execute(shell, step)
     else:
-        replay(bench, run)
+        replay(shell, run)
 
 
 @command("stop-simulating", "Stop simulating", "escape s", modes=MODE, hint="stop")
-def stop(bench: Workbench) -> None:
-    view = bench.machines
-    view.simulation, bench.focus = None, view.suite if view.suite.runs else None
+def stop(shell: Shell) -> None:
+    shell.get(MachineView).simulation = None
+    # The table of tests, which a replay may have come from, gets the keys back.
+    resuming = (pane for pane in shell.all(Pane) if pane.regains_focus and pane.is_open)
+    shell.focus = next(resuming, None)
+
+
+_VALUE = 'A number, true, false or "text".'
+
+
+async def _ask_values(
+    shell: Shell, title: str, values: Mapping[str, Value], missing: Iterable[str], advice: str
+) -> dict[str, Value]:
+    """The variables that have a value once the form is filled in."""
+    from lotus_tui.runtime.execution import parse_assignment, parse_value, value_text
+
+    fields = [Field(name, help=f"{name} is used but not declared. {_VALUE}") for name in missing]
+    fields += [Field(name, value_text(value), help=advice) for name, value in values.items()]
+    new = Field("(new)", help="Another variable, as in:  credit = 0")
+
+    def accept() -> dict[str, Value]:
+        given = {each.name: parse_value(each.value) for each in fields if each.value.strip()}
+        return given | dict([parse_assignment(new.value)] if new.value.strip() else [])
+
+    return await form(shell, title, [*fields, new], accept)
+
+
+async def _undeclared(shell: Shell) -> list[str]:
+    from lotus_tui.runtime.execution import names_used
+
+    declared = dict(shell.document.project.variables)
+    view = shell.get(MachineView)
+    used = await view.work("reading the guards", lambda job: names_used(view.machine, job))
+    return [name for name in used if name not in declared]
+
+
+@command("variables", "Declare the project's variables", "V", modes="edit table")
+async def declare(shell: Shell) -> None:
+    project = shell.document.project
+    advice = f"{_VALUE} Empty it to remove the variable."
+    given = await _ask_values(
+        shell, "Variables", dict(project.variables), await _undeclared(shell), advice
+    )
+    # True equals 1 in Python, so the values are compared as written.
+    if repr(tuple(given.items())) != repr(project.variables):
+        shell.record("variables", replace(project, variables=tuple(given.items())))
+
+
+@command(
+    "execute",
+    "Execute, with variables and guards",
+    "R",
+    needs.state,
+    modes="edit table",
+    hint="execute",
+    place="spare",
+)
+async def execute(shell: Shell) -> None:
+    from lotus_tui.runtime.execution import Execution
+
+    if await _undeclared(shell):
+        await declare(shell)
+    view, values = shell.get(MachineView), dict(shell.document.project.variables)
+    begin(shell, await view.work("starting", lambda _: Execution(view.machine, values)))
+
+
+def _executing(shell: Shell) -> str | None:
+    return (
+        None
+        if shell.get(MachineView).execution
+        else f"a simulation has no variables; stop, and press {key_of('execute')}"
+    )
+
+
+@command(
+    "set-variables",
+    "Change variables, for this run only",
+    "v V",
+    _executing,
+    modes="simulate",
+    hint="variables",
+)
+async def set_variables(shell: Shell) -> None:
+    execution = shell.get(MachineView).execution
+    assert execution is not None
+    now = dict(execution.variables)
+    for name, value in (
+        await _ask_values(shell, "Variables, for this run", now, [], _VALUE)
+    ).items():
+        if repr(now.get(name)) != repr(value):
+            execution.set(name, value)
+    shell.get(ChoicesPane).point_ahead()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lotus_tui.model.job import Job
 from lotus_tui.model.source import Output
@@ -13,15 +12,13 @@ from lotus_tui.plugins.files import write_atomically
 from lotus_tui.plugins.results import Tone, Writer
 from lotus_tui.tui.dialogs.picker import Choice, pick
 from lotus_tui.tui.dialogs.prompt import confirm
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
 
 Kinds = Mapping[str, str]
 """Extension, and the name of that kind of file."""
 
 
-async def file_to_open(bench: Workbench, title: str, kinds: Kinds) -> Path:
+async def file_to_open(shell: Shell, title: str, kinds: Kinds) -> Path:
     def choices(text: str) -> list[Choice[Path]]:
         listed = _listing(text, kinds)
         if os.path.isfile(path := _path(text)):
@@ -29,11 +26,11 @@ async def file_to_open(bench: Workbench, title: str, kinds: Kinds) -> Path:
             return [Choice(path.name, path, kinds.get(path.suffix.lower(), "")), *others]
         return listed
 
-    return await pick(bench, title, choices)
+    return await pick(shell, title, choices)
 
 
 async def file_to_write(
-    bench: Workbench, title: str, kinds: Kinds, suggested: str, *, appending: bool = False
+    shell: Shell, title: str, kinds: Kinds, suggested: str, *, appending: bool = False
 ) -> Path:
     """A name with no known extension is offered with each one. Overwriting is confirmed."""
 
@@ -50,23 +47,23 @@ async def file_to_write(
         listed = [choice for choice in _listing(text, kinds) if choice.label not in names]
         return [*listed, *new] if name == os.pardir else [*new, *listed]
 
-    path = await pick(bench, title, choices)
+    path = await pick(shell, title, choices)
     if os.path.lexists(path) and not appending:
-        await confirm(bench, f"{path} exists. Replace it?", {"y": "replace"})
+        await confirm(shell, f"{path} exists. Replace it?", {"y": "replace"})
     return path
 
 
 async def write_with(
-    bench: Workbench, path: Path, writers: Callable[[Output], Mapping[str, Writer]]
+    shell: Shell, path: Path, writers: Callable[[Output], Mapping[str, Writer]]
 ) -> None:
     """Write a file with the writer for its extension."""
 
     def task(job: Job) -> None:
-        output = Output(ascii_only=bench.theme.ascii_only, job=job)
+        output = Output(ascii_only=shell.theme.ascii_only, job=job)
         write_atomically(path, writers(output)[path.suffix.lower()]())
 
-    await bench.work("writing", task)
-    bench.notify(f"wrote {path}", Tone.GOOD)
+    await shell.work("writing", task)
+    shell.notify(f"wrote {path}", Tone.GOOD)
 
 
 def _path(text: str) -> Path:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.shell.bars import hints
+from lotus_tui.tui.shell.console import ConsolePane
 from lotus_tui.tui.shell.fields import NO_YES, Field, FieldsPane
+from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.terminal.lines import Line
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "field"), ("enter", "apply"), ("esc", "cancel")]
@@ -21,7 +20,7 @@ _TURNS = {"space": 1, "right": 1, "left": -1}
 
 
 async def form(
-    bench: Workbench,
+    shell: Shell,
     title: str,
     fields: Sequence[Field],
     accept: Callable[[], T],
@@ -30,36 +29,36 @@ async def form(
     async def accepted() -> T:
         return accept()
 
-    pane = FieldsPane(bench, title)
+    pane = FieldsPane(shell, title)
     pane.fields, pane.beneath = fields, beneath
-    async with bench.dialog(pane, len(fields) + len(beneath), _KEYS):
-        return await fill(bench, pane, accepted)
+    async with shell.dialog(pane, len(fields) + len(beneath), _KEYS):
+        return await fill(shell, pane, accepted)
 
 
-async def fill(bench: Workbench, pane: FieldsPane, accept: Callable[[], Awaitable[T]]) -> T:
+async def fill(shell: Shell, pane: FieldsPane, accept: Callable[[], Awaitable[T]]) -> T:
     """Edit the pane's fields in place until `accept` takes them without an error."""
     field = None
-    with bench.footer_showing(lambda width: hints(_keys_for(pane.fields[pane.cursor]), width)):
+    with shell.footer_showing(lambda width: hints(_keys_for(pane.fields[pane.cursor]), width)):
         while True:
-            field = _enter_field(bench, pane, field)
-            if field.help and not bench.console.notice:
-                bench.notify(field.help)
-            press = await bench.next_press()
+            field = _enter_field(shell, pane, field)
+            if field.help and not shell.get(ConsolePane).notice:
+                shell.notify(field.help)
+            press = await shell.next_press()
             if press.key == "enter":
                 try:
                     return await accept()
                 except LotusError as error:
-                    bench.notify(str(error), Tone.BAD)
+                    shell.notify(str(error), Tone.BAD)
             elif press.key in _MOVES:
                 pane.cursor = (pane.cursor + _MOVES[press.key]) % pane.count
             elif field.choices:
                 field.value = _turned(field, press.key)
-            elif press.key == "right" and field.completion and bench.entry.is_at_end:
+            elif press.key == "right" and field.completion and shell.line_editor.is_at_end:
                 field.value += field.completion
-                bench.entry.start(field.value)
+                shell.line_editor.start(field.value)
             else:
-                await bench.entry.take(press)
-                field.value = bench.entry.text
+                await shell.line_editor.take(press)
+                field.value = shell.line_editor.text
 
 
 def _keys_for(field: Field) -> list[tuple[str, str]]:
@@ -69,10 +68,10 @@ def _keys_for(field: Field) -> list[tuple[str, str]]:
     return [_KEYS[0], ("space", turning), *_KEYS[1:]]
 
 
-def _enter_field(bench: Workbench, pane: FieldsPane, last: Field | None) -> Field:
+def _enter_field(shell: Shell, pane: FieldsPane, last: Field | None) -> Field:
     field = pane.fields[pane.cursor]
     if field is not last:
-        bench.entry.start(field.value, selected=True)
+        shell.line_editor.start(field.value, selected=True)
     return field
 
 

@@ -8,14 +8,14 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Chart, Trace
-from lotus_tui.tui.machine.captions import drawing, more
-from lotus_tui.tui.shell.background import Background
+from lotus_tui.tui.shell.bars import drawing, more
+from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.pane import WHEEL_ROWS, Pane
+from lotus_tui.tui.shell.workers import BackgroundValue
 from lotus_tui.tui.terminal.lines import Line, window, wrapped
 
 if TYPE_CHECKING:
     from lotus_tui.drawing.msc import ChartPicture
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _ROLES = {"instance": "plain", "axis": "frame", "box": "composite", "note": "muted"}
 # Past this many events, drawing would hold up the keys.
@@ -25,8 +25,8 @@ LONG_CHART = 400
 class MscPane(Pane):
     mode = "read"
 
-    def __init__(self, bench: Workbench, title: str = "") -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell, title: str = "") -> None:
+        super().__init__(shell)
         self.caption = title
         self.top = self.left = 0
         self.line_in_view: int | None = None
@@ -34,7 +34,7 @@ class MscPane(Pane):
         self._subject: Chart | Trace | None = None
         self._remarks: Sequence[str] = ()
         self._is_long = False
-        self._drawn: Background[ChartPicture] = Background(bench, bench.sync)
+        self._drawn: BackgroundValue[ChartPicture] = BackgroundValue(shell, shell.sync)
         self._hidden: Line = []
 
     def show(
@@ -84,7 +84,7 @@ class MscPane(Pane):
         yield from remarks[max(0, self.top - len(picture.rows)) :]
 
     def _picture(self, subject: Chart | Trace, width: int) -> ChartPicture | None:
-        wanted = subject, width, self.bench.theme.ascii_only
+        wanted = subject, width, self.shell.theme.ascii_only
         return self._drawn.get(wanted, partial(picture_of, *wanted), is_slow=self._is_long)
 
     def on_mouse_scroll_down(self) -> None:

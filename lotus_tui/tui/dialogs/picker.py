@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.pane import RowsPane
 from lotus_tui.tui.terminal.lines import Line, spread
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]
@@ -47,8 +45,8 @@ class PickerPane(RowsPane, Generic[T]):
     mode = "choose"
     header_rows = 1
 
-    def __init__(self, bench: Workbench, title: str) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell, title: str) -> None:
+        super().__init__(shell)
         self.caption = title
         self.choices: Sequence[Choice[T]] = []
 
@@ -62,7 +60,7 @@ class PickerPane(RowsPane, Generic[T]):
         return spread(label, [(f"  {choice.detail} ", "muted")], width)
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        yield [(" > ", "field key"), *self.bench.entry.line(width - 3)]
+        yield [(" > ", "field key"), *self.shell.line_editor.line(width - 3)]
         yield from super().body(width, height - 1)
         if not self.choices:
             yield [(" nothing matches", "muted")]
@@ -76,7 +74,7 @@ class PickerPane(RowsPane, Generic[T]):
 
 
 async def pick(
-    bench: Workbench,
+    shell: Shell,
     title: str,
     choices_for: Callable[[str], Sequence[Choice[T]]],
     text: str = "",
@@ -84,16 +82,16 @@ async def pick(
     rows: int = 15,
 ) -> T:
     """`preview` is told of the choice under the cursor."""
-    pane: PickerPane[T] = PickerPane(bench, title)
-    entry, listed_for = bench.entry, None
+    pane: PickerPane[T] = PickerPane(shell, title)
+    entry, listed_for = shell.line_editor, None
     entry.start(text)
-    async with bench.dialog(pane, rows + 1, _KEYS):
+    async with shell.dialog(pane, rows + 1, _KEYS):
         while True:
             if entry.text != listed_for:
                 pane.choices, pane.cursor, listed_for = choices_for(entry.text), 0, entry.text
             if preview and pane.choices:
                 preview(pane.choices[pane.cursor].value)
-            press = await bench.next_press()
+            press = await shell.next_press()
             choice = pane.choices[pane.cursor] if pane.choices else None
             if press.key in ("up", "down", "pageup", "pagedown"):
                 pane.navigate(press.key)

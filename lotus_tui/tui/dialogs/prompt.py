@@ -6,15 +6,14 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from itertools import islice
 from os.path import commonprefix
-from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, overload
+from typing import TypedDict, TypeVar, Unpack, overload
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.shell.bars import hints
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.terminal.lines import Line, clipped, length
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 Completer = Callable[[str], Iterable[str]]
@@ -27,7 +26,7 @@ def among(names: Iterable[str]) -> Completer:
     return lambda text: (name for name in names if name.startswith(text))
 
 
-class _Aids(TypedDict, total=False):
+class _PromptOptions(TypedDict, total=False):
     text: str
     """Offered for replacing."""
     typed: str
@@ -39,33 +38,36 @@ class _Aids(TypedDict, total=False):
 
 @overload
 async def ask(
-    bench: Workbench, question: str, accept: Callable[[str], Awaitable[T]], **aids: Unpack[_Aids]
+    shell: Shell,
+    question: str,
+    accept: Callable[[str], Awaitable[T]],
+    **options: Unpack[_PromptOptions],
 ) -> T: ...
 @overload
 async def ask(
-    bench: Workbench, question: str, accept: Callable[[str], T], **aids: Unpack[_Aids]
+    shell: Shell, question: str, accept: Callable[[str], T], **options: Unpack[_PromptOptions]
 ) -> T: ...
 async def ask(
-    bench: Workbench, question: str, accept: Callable[[str], object], **aids: Unpack[_Aids]
+    shell: Shell, question: str, accept: Callable[[str], object], **options: Unpack[_PromptOptions]
 ) -> object:
     """Ask for a line until `accept` takes it without an error. Esc cancels the command.
 
     `accept` is a coroutine where taking the answer may be long work.
     """
-    text, advice, history = aids.get("text"), aids.get("advice"), aids.get("history")
-    entry, earlier = bench.entry, [*(history or []), ""]
+    text, advice, history = options.get("text"), options.get("advice"), options.get("history")
+    entry, earlier = shell.line_editor, [*(history or []), ""]
     recalled = len(earlier) - 1
 
     def content(width: int) -> Line:
         label = clipped([(f" {question} ", "key")], width // 2)
         return [*label, *entry.line(width - length(label))]
 
-    entry.start(text or aids.get("typed", ""), selected=bool(text))
-    with bench.footer_showing(content):
+    entry.start(text or options.get("typed", ""), selected=bool(text))
+    with shell.footer_showing(content):
         while True:
-            if advice and not bench.console.notice:
-                bench.notify(advice)
-            press = await bench.next_press()
+            if advice and not shell.get(ConsolePane).notice:
+                shell.notify(advice)
+            press = await shell.next_press()
             if press.key == "enter":
                 if history is not None and entry.text.strip() not in ("", *history[-1:]):
                     history.append(entry.text.strip())
@@ -73,9 +75,9 @@ async def ask(
                     taken = accept(entry.text.strip())
                     return await taken if isinstance(taken, Awaitable) else taken
                 except LotusError as error:
-                    bench.notify(str(error), Tone.BAD)
-            elif press.key == "tab" and "complete" in aids:
-                await _complete(bench, aids["complete"])
+                    shell.notify(str(error), Tone.BAD)
+            elif press.key == "tab" and "complete" in options:
+                await _complete(shell, options["complete"])
             elif press.key in ("up", "down") and history:
                 recalled = (recalled + (1 if press.key == "down" else -1)) % len(earlier)
                 entry.start(earlier[recalled])
@@ -83,24 +85,24 @@ async def ask(
                 await entry.take(press)
 
 
-async def _complete(bench: Workbench, complete: Completer) -> None:
-    typed = bench.entry.text
-    found = await bench.work(
+async def _complete(shell: Shell, complete: Completer) -> None:
+    typed = shell.line_editor.text
+    found = await shell.work(
         "completing", lambda _: list(dict.fromkeys(islice(complete(typed), _COMPLETIONS)))
     )
     if 0 < len(found) < _COMPLETIONS:
-        bench.entry.start(commonprefix(found))  # noqa: RUF071 (these are words, not paths)
+        shell.line_editor.start(commonprefix(found))  # noqa: RUF071 (these are words, not paths)
     if len(found) != 1:
         word_start = typed.rfind(" ") + 1
-        bench.notify("  ".join(each[word_start:] for each in found) or "nothing starts like that")
+        shell.notify("  ".join(each[word_start:] for each in found) or "nothing starts like that")
 
 
-async def confirm(bench: Workbench, question: str, answers: Mapping[str, str]) -> str:
+async def confirm(shell: Shell, question: str, answers: Mapping[str, str]) -> str:
     """The key of one of `answers`. Esc cancels the command."""
-    with bench.footer_showing(partial(hints, [*answers.items(), ("esc", "cancel")])):
+    with shell.footer_showing(partial(hints, [*answers.items(), ("esc", "cancel")])):
         while True:
-            bench.notify(question, Tone.WARNING)
-            if (key := (await bench.next_press()).key.lower()) in answers:
+            shell.notify(question, Tone.WARNING)
+            if (key := (await shell.next_press()).key.lower()) in answers:
                 return key
 
 

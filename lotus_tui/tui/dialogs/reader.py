@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from lotus_tui.model.chart import Trace
 from lotus_tui.tui.dialogs.msc import MscPane
-from lotus_tui.tui.shell.commands import ANYWHERE, MODES, TABLE
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.commands import ANYWHERE, MODES, TABLE, mode_titles
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.pane import RowsPane
 from lotus_tui.tui.terminal.lines import Line, fitted, wrapped
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _KEYS_WIDTH = 21
 _KEYS = [("↑↓", "scroll"), ("space", "next page"), ("esc", "close")]
@@ -24,8 +21,8 @@ class ReaderPane(RowsPane):
 
     mode = "read"
 
-    def __init__(self, bench: Workbench, title: str, lines: Sequence[Line]) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell, title: str, lines: Sequence[Line]) -> None:
+        super().__init__(shell)
         self.caption, self.lines = title, lines
 
     @property
@@ -42,26 +39,26 @@ class ReaderPane(RowsPane):
         return [], [("↓ more", "key")] if self.cursor < self.count - 1 else []
 
 
-async def read(bench: Workbench, title: str, lines: Sequence[Line]) -> None:
-    pane = ReaderPane(bench, title, lines)
-    async with bench.dialog(pane, len(lines), _KEYS, wide=True):
-        while (key := (await bench.next_press()).key) not in ("q", "?", "enter"):
+async def read(shell: Shell, title: str, lines: Sequence[Line]) -> None:
+    pane = ReaderPane(shell, title, lines)
+    async with shell.dialog(pane, len(lines), _KEYS, wide=True):
+        while (key := (await shell.next_press()).key) not in ("q", "?", "enter"):
             pane.navigate("pagedown" if key == "space" else key)
 
 
-async def show_trace(bench: Workbench, title: str, trace: Trace) -> None:
-    pane = MscPane(bench, title)
+async def show_trace(shell: Shell, title: str, trace: Trace) -> None:
+    pane = MscPane(shell, title)
     pane.show(trace)
-    async with bench.dialog(pane, bench.app.size.height, _KEYS, wide=True):
-        while (key := (await bench.next_press()).key) not in ("q", "m", "enter"):
+    async with shell.dialog(pane, shell.app.size.height, _KEYS, wide=True):
+        while (key := (await shell.next_press()).key) not in ("q", "m", "enter"):
             pane.scroll_by("pagedown" if key == "space" else key)
 
 
 def help_lines(mode: str, width: int) -> list[Line]:
     """Every key, with those of `mode` first."""
     lines: list[Line] = []
-    for section in dict.fromkeys([mode, ANYWHERE, *MODES]):
-        lines += [[(f" {MODES[section]}", "heading")]]
+    for section in dict.fromkeys([mode, ANYWHERE, *mode_titles()]):
+        lines += [[(f" {MODES[section].title}", "heading")]]
         for each in TABLE.values():
             if section in each.modes:
                 keys = each.shown_keys or f":{each.name}"

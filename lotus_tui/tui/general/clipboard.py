@@ -16,12 +16,17 @@ from lotus_tui.model.text import counted, printable
 from lotus_tui.plugins.files import write_atomically
 from lotus_tui.plugins.results import Tone
 from lotus_tui.runtime.run_chart import trace_of
+from lotus_tui.tui.chart.panes import ChartPane, TraceListPane
+from lotus_tui.tui.chart.view import ChartView
+from lotus_tui.tui.debugger.panes import ChoicesPane
 from lotus_tui.tui.dialogs.file_picker import file_to_write
 from lotus_tui.tui.dialogs.msc import picture_of
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import confirm
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.interface import Shell
 
 # Some terminals silently drop an OSC 52 sequence of over 100,000 bytes, and base64 adds a third.
 CLIPBOARD_BYTES = 64_000
@@ -35,19 +40,19 @@ class _Text(NamedTuple):
 
 
 @command("copy", "Copy the picture, table, trace or console to the clipboard", "y")
-async def copy(bench: Workbench) -> None:
-    text = await _on_show(bench)
+async def copy(shell: Shell) -> None:
+    text = await _on_show(shell)
     lines, size = [], 0
     for line in text.lines:
         lines.append(line)
         size += len(line.encode())
         if size > CLIPBOARD_BYTES:
             limit = f"the clipboard's limit of {CLIPBOARD_BYTES // 1000} kB"
-            await confirm(bench, f"The {text.name} is over {limit}. Save it?", {"y": "to a file"})
-            return await _save(bench, _Text(text.name, chain(lines, text.lines)))
-    bench.app.copy_to_clipboard("".join(lines))
+            await confirm(shell, f"The {text.name} is over {limit}. Save it?", {"y": "to a file"})
+            return await _save(shell, _Text(text.name, chain(lines, text.lines)))
+    shell.app.copy_to_clipboard("".join(lines))
     # A terminal never says whether it took the text.
-    return bench.notify(
+    return shell.notify(
         f"sent the {text.name} ({counted(len(lines), 'line')}) to the clipboard; "
         f"{key_of('copy-to-file')} saves it to a file",
         Tone.GOOD,
@@ -55,15 +60,15 @@ async def copy(bench: Workbench) -> None:
 
 
 @command("copy-to-file", "Save the picture, table, trace or console as a text file", "Y")
-async def copy_to_file(bench: Workbench) -> None:
-    await _save(bench, await _on_show(bench))
+async def copy_to_file(shell: Shell) -> None:
+    await _save(shell, await _on_show(shell))
 
 
-async def _save(bench: Workbench, text: _Text) -> None:
+async def _save(shell: Shell, text: _Text) -> None:
     suggested = text.name.replace(" ", "-")
-    path = await file_to_write(bench, f"Save the {text.name}", {".txt": "text"}, suggested)
-    await bench.work("writing", lambda job: write_atomically(path, _ticking(text.lines, job)))
-    bench.notify(f"wrote {path}", Tone.GOOD)
+    path = await file_to_write(shell, f"Save the {text.name}", {".txt": "text"}, suggested)
+    await shell.work("writing", lambda job: write_atomically(path, _ticking(text.lines, job)))
+    shell.notify(f"wrote {path}", Tone.GOOD)
 
 
 def _ticking(lines: Iterable[str], job: Job) -> Iterator[str]:
@@ -73,19 +78,19 @@ def _ticking(lines: Iterable[str], job: Job) -> Iterator[str]:
         yield line
 
 
-async def _on_show(bench: Workbench) -> _Text:
-    if bench.active is bench.console:
-        text = await _from_console(bench)
+async def _on_show(shell: Shell) -> _Text:
+    if shell.active is shell.get(ConsolePane):
+        text = await _from_console(shell)
     else:
-        source = _from_chart if bench.charts.exists else _from_machine
-        text = await bench.work("copying", lambda _: source(bench))
+        source = _from_chart if shell.get(ChartView).exists else _from_machine
+        text = await shell.work("copying", lambda _: source(shell))
     if text is None:
         raise CancelledError("there is nothing to copy here")
     return text
 
 
-async def _from_console(bench: Workbench) -> _Text | None:
-    console = bench.console
+async def _from_console(shell: Shell) -> _Text | None:
+    console = shell.get(ConsolePane)
     if console.finding is None:
         return None
     whole = [each.text for each in console.findings]
@@ -93,37 +98,47 @@ async def _from_console(bench: Workbench) -> _Text | None:
         Choice("This line", _text("line", [console.finding.text])),
         Choice("The whole console", _text("console", whole), counted(len(whole), "line")),
     ]
-    return await pick(bench, "Copy", narrowing(choices))
+    return await pick(shell, "Copy", narrowing(choices))
 
 
-def _from_chart(bench: Workbench) -> _Text | None:
-    view = bench.charts
+def _from_chart(shell: Shell) -> _Text | None:
+    view = shell.get(ChartView)
     if browser := view.browser:
-        return _drawn(bench, browser.at(view.traces.cursor)) if browser.listing.count else None
-    ascii_only = bench.theme.ascii_only
+        return (
+            _drawn(shell, browser.at(shell.get(TraceListPane).cursor))
+            if browser.listing.count
+            else None
+        )
+    ascii_only = shell.theme.ascii_only
     if view.drawn.flow:
         return _text(
-            "picture", draw_flow(view.drawn.flow, *bench.stage_size, ascii_only).lines(ascii_only)
+            "picture", draw_flow(view.drawn.flow, *shell.stage_size, ascii_only).lines(ascii_only)
         )
     if not view.drawn.instances:
         return None
-    return _text("chart", picture_of(view.drawn, view.picture.area.width - 2, ascii_only).lines())
+    return _text(
+        "chart", picture_of(view.drawn, shell.get(ChartPane).area.width - 2, ascii_only).lines()
+    )
 
 
-def _from_machine(bench: Workbench) -> _Text | None:
-    view = bench.machines
+def _from_machine(shell: Shell) -> _Text | None:
+    view = shell.get(MachineView)
     if view.simulation:
         run = view.simulation.run
-        return _drawn(bench, trace_of(run)) if view.as_chart else _table("trace", _steps(run))
+        return (
+            _drawn(shell, trace_of(run))
+            if shell.get(ChoicesPane).as_chart
+            else _table("trace", _steps(run))
+        )
     if not view.machine.state_count:
         return None
     if view.as_table:
         return _table("table", _transitions(view.machine))
-    return _text("picture", view.picture.lines(bench.theme.ascii_only)) if view.picture else None
+    return _text("picture", view.picture.lines(shell.theme.ascii_only)) if view.picture else None
 
 
-def _drawn(bench: Workbench, trace: Trace) -> _Text:
-    return _text("trace", picture_of(trace, bench.stage_size[0], bench.theme.ascii_only).lines())
+def _drawn(shell: Shell, trace: Trace) -> _Text:
+    return _text("trace", picture_of(trace, shell.stage_size[0], shell.theme.ascii_only).lines())
 
 
 def _steps(run: Run) -> Iterator[Iterable[str]]:

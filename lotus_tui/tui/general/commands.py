@@ -11,104 +11,112 @@ from itertools import chain
 from lotus_tui.model.errors import EditError, InputError, suggestion
 from lotus_tui.plugins.registry import registry
 from lotus_tui.tui.chart.commands import MESSAGE, add_typed_message
+from lotus_tui.tui.chart.view import ChartView
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import among, ask
 from lotus_tui.tui.dialogs.reader import help_lines, read
 from lotus_tui.tui.general.preferences import switch_theme
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.edit import draw_typed, known_actions
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.operations.commands import perform_words, split_words
 from lotus_tui.tui.project.open import open_file
+from lotus_tui.tui.project.tree import TreePane
 from lotus_tui.tui.shell.commands import TABLE, Command, command, commands_in
-from lotus_tui.tui.shell.workbench import Workbench
-from lotus_tui.tui.terminal.keyboard import Gesture
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.terminal.keyboard import Callback
 
 _MOVING_ABOUT = ("go-", "move-", "scroll-", "next-", "previous-", "follow", "back", "deselect")
 _ALIASES = {"w": "save", "q": "quit"}
 
 
-def _has_past(bench: Workbench) -> str | None:
-    return None if bench.document.history.can_undo else "there is nothing to undo"
+def _can_undo(shell: Shell) -> str | None:
+    return None if shell.document.history.can_undo else "there is nothing to undo"
 
 
-def _has_future(bench: Workbench) -> str | None:
-    return None if bench.document.history.can_redo else "there is nothing to redo"
+def _can_redo(shell: Shell) -> str | None:
+    return None if shell.document.history.can_redo else "there is nothing to redo"
 
 
-@command("undo", "Undo", "u ctrl+z", _has_past, hint="undo")
-def undo(bench: Workbench) -> None:
-    document = bench.document
+@command("undo", "Undo", "u ctrl+z", _can_undo, hint="undo")
+def undo(shell: Shell) -> None:
+    document = shell.document
     edited = document.history.present.model
-    bench.notify(f"undid: {document.history.undo()}")
-    bench.show(
+    shell.notify(f"undid: {document.history.undo()}")
+    shell.show(
         document, edited if edited in document.project.names else document.history.present.model
     )
 
 
-@command("redo", "Redo", "U ctrl+r ctrl+y", _has_future)
-def redo(bench: Workbench) -> None:
-    document = bench.document
-    bench.notify(f"redid: {document.history.redo()}")
-    bench.show(document, document.history.present.model)
+@command("redo", "Redo", "U ctrl+r ctrl+y", _can_redo)
+def redo(shell: Shell) -> None:
+    document = shell.document
+    shell.notify(f"redid: {document.history.redo()}")
+    shell.show(document, document.history.present.model)
 
 
 @command("sides", "Show or fold the side panes", "z")
-def toggle_sides(bench: Workbench) -> None:
-    bench.layout.sides_wanted = not bench.layout.has_sides
+def toggle_sides(shell: Shell) -> None:
+    shell.toggle_sides()
 
 
-def _available(bench: Workbench) -> dict[str, Command]:
+def _available(shell: Shell) -> dict[str, Command]:
     """The commands of the pane that has the keys, then the stage's, then the tree's."""
-    modes = (bench.mode, bench.view.visible[0].mode, bench.tree.mode)
+    modes = (shell.mode, shell.stage.mode, shell.get(TreePane).mode)
     return {each.name: each for mode in modes for each in commands_in(mode)}
 
 
 @command("palette", "Find any command by its description", "ctrl+p")
-async def palette(bench: Workbench) -> None:
-    by_title = {each.title: each for each in reversed(_available(bench).values())}
+async def palette(shell: Shell) -> None:
+    by_title = {each.title: each for each in reversed(_available(shell).values())}
     choices = [
-        Choice(each.title, each, f":{each.name}  {each.shown_keys}".strip(), each.obstacle(bench))
+        Choice(each.title, each, f":{each.name}  {each.shown_keys}".strip(), each.obstacle(shell))
         for each in reversed(by_title.values())
     ]
     # What has no obvious key is what people come here for, so moving about goes last.
     choices.sort(key=lambda each: each.value.name.startswith(_MOVING_ABOUT))
-    await bench.run(await pick(bench, "Commands", narrowing(choices)))
+    await shell.run((await pick(shell, "Commands", narrowing(choices))).name)
+
+
+def _history(_: Shell) -> list[str]:
+    """The lines typed after the colon. The shell keeps one list for each app."""
+    return []
 
 
 @command("command", "Type transitions, or a command by name", ":", hint="command", place="title")
-async def command_line(bench: Workbench) -> None:
-    example = "A -> B: message" if bench.charts.exists else "idle -coin-> paid"
+async def command_line(shell: Shell) -> None:
+    example = "A -> B: message" if shell.get(ChartView).exists else "idle -coin-> paid"
     advice = f"{example}, or a command such as  compose --name All.  Tab completes; ↑ recalls."
-    gesture = await ask(
-        bench,
+    callback = await ask(
+        shell,
         ":",
-        partial(_interpret, bench),
+        partial(_interpret, shell),
         advice=advice,
-        complete=partial(_completions, bench),
-        history=bench.command_history,
+        complete=partial(_completions, shell),
+        history=shell.get(_history),
     )
-    if gesture:
-        await gesture()
+    if callback:
+        await callback()
 
 
-async def _interpret(bench: Workbench, text: str) -> Gesture | None:
+async def _interpret(shell: Shell, text: str) -> Callback | None:
     """Make an edit now, so that a slip can be put right in place. A command is returned."""
     name, _, rest = text.partition(" ")
-    name, available = _ALIASES.get(name, name), _available(bench)
+    name, available = _ALIASES.get(name, name), _available(shell)
     if name in registry().operations and rest.strip() and not re.match(r"\s*-[^>]*->", rest):
-        return partial(perform_words, bench, split_words(text))
-    if "->" in text and (MESSAGE.fullmatch(text) or bench.charts.exists):
-        await add_typed_message(bench, text)
+        return partial(perform_words, shell, split_words(text))
+    if "->" in text and (MESSAGE.fullmatch(text) or shell.get(ChartView).exists):
+        await add_typed_message(shell, text)
     elif "->" in text:
-        if obstacle := needs.machine(bench):
+        if obstacle := needs.machine(shell):
             raise EditError(obstacle)
-        await draw_typed(bench, text)
+        await draw_typed(shell, text)
     elif name == "open" and rest.strip():
-        return partial(open_file, bench, os.path.expanduser(rest.strip()))
+        return partial(open_file, shell, os.path.expanduser(rest.strip()))
     elif name == "theme" and rest.strip():
-        switch_theme(bench, rest.strip())
+        switch_theme(shell, rest.strip())
     elif name in available and not rest.strip():
-        return partial(bench.run, available[name])
+        return partial(shell.run, name)
     elif name in TABLE:
         problem = (
             "asks for what it needs; type it alone" if name in available else "does not apply here"
@@ -121,22 +129,22 @@ async def _interpret(bench: Workbench, text: str) -> Gesture | None:
     return None
 
 
-def _completions(bench: Workbench, text: str) -> Iterator[str]:
+def _completions(shell: Shell, text: str) -> Iterator[str]:
     word = re.split(r"[\s>]", text)[-1]
     start = text.removesuffix(word)
     operation = registry().operations.get(text.partition(" ")[0]) if start else None
     if operation:
         flags = ["-m", *(each.flag for each in operation.parameters if not each.positional)]
-        options = among([*flags, *bench.document.project.names])(word)
+        options = among([*flags, *shell.document.project.names])(word)
     elif word.startswith("-"):
-        options = (f"-{action}-> " for action in known_actions(bench)(word[1:]))
+        options = (f"-{action}-> " for action in known_actions(shell)(word[1:]))
     else:
-        commands = [] if start else list(_available(bench))
-        names = chain(bench.machines.machine.names, bench.charts.chart.instances)
+        commands = [] if start else list(_available(shell))
+        names = chain(shell.get(MachineView).machine.names, shell.get(ChartView).chart.instances)
         options = chain(among(commands)(word), among(names)(word))
     return (start + option for option in options)
 
 
 @command("help", "List the keys", "? f1", hint="help", place="title")
-async def show_help(bench: Workbench) -> None:
-    await read(bench, "Keys", help_lines(bench.mode, bench.app.size.width))
+async def show_help(shell: Shell) -> None:
+    await read(shell, "Keys", help_lines(shell.mode, shell.app.size.width))

@@ -9,7 +9,8 @@ from lotus_tui.plugins import discovery
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.shell.commands import command, rebind
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.terminal import settings
 from lotus_tui.tui.terminal.theme import (
     DEFAULT,
@@ -22,56 +23,58 @@ from lotus_tui.tui.terminal.theme import (
 )
 
 
-def apply_settings(bench: Workbench) -> None:
+def apply_settings(shell: Shell) -> settings.Settings:
     """Whatever is wrong with them is reported once the app is up, and the rest still applies."""
     problems = [plugin.complaint for plugin in discovery.load_plugins() if plugin.fault]
+    chosen = settings.Settings()
     try:
-        _use(bench, _first_theme(bench))
+        _use(shell, _first_theme(shell))
     except LotusError as error:
         problems.append(str(error))
     try:
-        bench.settings = settings.read_settings()
+        chosen = settings.read_settings()
     except LotusError as error:
         problems.append(str(error))
-    problems += rebind(bench.settings.keys)
-    bench.console.findings += [Finding(problem, Tone.WARNING) for problem in problems]
+    problems += rebind(chosen.keys)
+    shell.get(ConsolePane).findings += [Finding(problem, Tone.WARNING) for problem in problems]
+    return chosen
 
 
-def _first_theme(bench: Workbench) -> Theme:
-    if bench.app.no_color:
+def _first_theme(shell: Shell) -> Theme:
+    if shell.app.no_color:
         return replace(shipped_theme(MONOCHROME), ascii_only=False)
-    has_few_colours = bench.app.console.color_system in ("standard", "windows")
+    has_few_colours = shell.app.console.color_system in ("standard", "windows")
     return load_theme(
         settings.remembered_theme() or (SIXTEEN_COLOURS if has_few_colours else DEFAULT)
     )
 
 
-def _use(bench: Workbench, theme: Theme) -> None:
-    bench.theme = replace(theme, ascii_only=theme.ascii_only or bench.needs_ascii)
+def _use(shell: Shell, theme: Theme) -> None:
+    shell.theme = replace(theme, ascii_only=theme.ascii_only or shell.needs_ascii)
 
 
 @command("theme", "Choose a theme")
-async def choose_theme(bench: Workbench) -> None:
+async def choose_theme(shell: Shell) -> None:
     def preview(theme: Theme | None) -> None:
-        if theme and theme.name != bench.theme.name:
-            _use(bench, theme)
-            bench.layout.invalidate()
+        if theme and theme.name != shell.theme.name:
+            _use(shell, theme)
+            shell.invalidate()
 
-    before = bench.theme
+    before = shell.theme
     choices = sorted(map(_choice, theme_files()), key=lambda each: each.label != before.name)
     try:
-        chosen = await pick(bench, "Theme", narrowing(choices), preview=preview, rows=len(choices))
+        chosen = await pick(shell, "Theme", narrowing(choices), preview=preview, rows=len(choices))
     except LotusError:
-        bench.theme = before
-        bench.layout.invalidate()
+        shell.theme = before
+        shell.invalidate()
         raise
     if chosen:
-        switch_theme(bench, chosen.name)
+        switch_theme(shell, chosen.name)
 
 
-def switch_theme(bench: Workbench, name: str) -> None:
-    _use(bench, load_theme(name))
-    bench.layout.invalidate()
+def switch_theme(shell: Shell, name: str) -> None:
+    _use(shell, load_theme(name))
+    shell.invalidate()
     settings.remember_theme(name)
 
 
@@ -84,5 +87,5 @@ def _choice(name: str) -> Choice[Theme | None]:
 
 
 @command("plugins", "List the plugins, and the folder that they go in")
-def list_plugins(bench: Workbench) -> None:
-    bench.log(*discovery.report().findings)
+def list_plugins(shell: Shell) -> None:
+    shell.log(*discovery.report().findings)

@@ -19,11 +19,13 @@ from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import ask, whole_number
 from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.operations.commands import perform_words
-from lotus_tui.tui.shell import workers as working
 from lotus_tui.tui.shell.commands import TABLE, command, key_of
+from lotus_tui.tui.shell.console import ConsolePane
 from lotus_tui.tui.shell.fields import NO_YES, Field
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.workers import in_thread
 from lotus_tui.tui.terminal.lines import Line, fitted
 
 if TYPE_CHECKING:
@@ -52,53 +54,60 @@ _COLUMN_WIDTH = 18
     hint="logs",
     place="spare",
 )
-async def logs_menu(bench: Workbench) -> None:
+async def logs_menu(shell: Shell) -> None:
     offered = [TABLE[name] for name in _MENU]
-    choices = [Choice(each.title, each, obstacle=each.obstacle(bench)) for each in offered]
-    await bench.run(await pick(bench, "Logs", narrowing(choices), rows=len(choices)))
+    choices = [Choice(each.title, each.name, obstacle=each.obstacle(shell)) for each in offered]
+    await shell.run(await pick(shell, "Logs", narrowing(choices), rows=len(choices)))
 
 
 @command("sample", "Generate random traces into a file", "", needs.state)
-async def generate(bench: Workbench) -> None:
-    count = await ask(bench, "how many traces", whole_number, text="1000")
+async def generate(shell: Shell) -> None:
+    count = await ask(shell, "how many traces", whole_number, text="1000")
     path = await file_to_write(
-        bench, "Write the traces", _TRACES, f"{bench.machines.machine.name}-traces"
+        shell, "Write the traces", _TRACES, f"{shell.get(MachineView).machine.name}-traces"
     )
-    await perform_words(bench, ["sample", f"-n{count}", f"--output={path}"], may_replace=True)
+    await perform_words(shell, ["sample", f"-n{count}", f"--output={path}"], may_replace=True)
+
+
+class Timer:
+    def __init__(self, shell: Shell) -> None:
+        self.job: Job | None = None
+        """Of the traces being appended to a file in the background."""
 
 
 @command("timer", "Append a trace to a file every so often; again to stop", "T")
-async def toggle_timer(bench: Workbench) -> None:
-    if bench.timer:
-        bench.timer.cancel()
+async def toggle_timer(shell: Shell) -> None:
+    timer = shell.get(Timer)
+    if timer.job:
+        timer.job.cancel()
         return
-    if obstacle := needs.state(bench):
+    if obstacle := needs.state(shell):
         raise InputError(obstacle)
-    machine, job = bench.machines.machine, Job()
-    seconds = await ask(bench, "seconds between traces", _seconds, text="1")
+    machine, job = shell.get(MachineView).machine, Job()
+    seconds = await ask(shell, "seconds between traces", _seconds, text="1")
     path = await file_to_write(
-        bench, "Append traces to", _TRACES, f"{machine.name}-traces", appending=True
+        shell, "Append traces to", _TRACES, f"{machine.name}-traces", appending=True
     )
-    if path.exists() and path.stat().st_size and (await _previewed(bench, path)).is_table:
+    if path.exists() and path.stat().st_size and (await _previewed(shell, path)).is_table:
         raise InputError("this is a table of events, and traces would spoil it", file=str(path))
-    context = Context(bench.document.project, (machine,), job)
+    context = Context(shell.document.project, (machine,), job)
     result = sample(context, every=seconds)
     running = asyncio.wrap_future(
-        working.in_thread(partial(invocation.write_result, result, context, path))
+        in_thread(partial(invocation.write_result, result, context, path))
     )
     running.add_done_callback(
-        lambda done: bench.keyboard.put(partial(_timer_ended, bench, result, done))
+        lambda done: shell.keyboard.put(partial(_timer_ended, shell, result, done))
     )
-    bench.timer = job
-    bench.log(
+    timer.job, shell.get(ConsolePane).activity = job, f"{key_of('timer')} stops the timer"
+    shell.log(
         Finding(f"appending to {path} every {seconds:g} s; {key_of('timer')} stops it", Tone.GOOD)
     )
 
 
-async def _timer_ended(bench: Workbench, result: Result, outcome: asyncio.Future[None]) -> None:
-    bench.timer = None
+async def _timer_ended(shell: Shell, result: Result, outcome: asyncio.Future[None]) -> None:
+    shell.get(Timer).job, shell.get(ConsolePane).activity = None, ""
     await outcome
-    bench.log(*result.findings)
+    shell.log(*result.findings)
 
 
 def _seconds(text: str) -> float:
@@ -108,8 +117,8 @@ def _seconds(text: str) -> float:
     return float(number)
 
 
-async def _use_log(name: str, title: str, bench: Workbench) -> None:
-    await perform_words(bench, [name, *await _log_words(bench, title)])
+async def _use_log(name: str, title: str, shell: Shell) -> None:
+    await perform_words(shell, [name, *await _log_words(shell, title)])
 
 
 command("annotate", "Annotate the machine with the probabilities in a log", "", needs.state)(
@@ -121,36 +130,36 @@ command("replay", "See which traces of a log the machine can perform", "", needs
 
 
 @command("learn", "Learn a machine from a log")
-async def learn(bench: Workbench) -> None:
-    words = await _log_words(bench, "Learn from")
+async def learn(shell: Shell) -> None:
+    words = await _log_words(shell, "Learn from")
     advice = (
         "follows: the smallest. heuristic: as LoTuS does. "
         "ktails: merges states with the same next two events. tree: merges nothing."
     )
     method = Field("method", "follows", list(_METHODS), advice)
     annotated = Field("probabilities", "no", NO_YES, "Annotate the new machine with the same log.")
-    await form(bench, "Learn a machine", [method, annotated], lambda: None)
+    await form(shell, "Learn a machine", [method, annotated], lambda: None)
     flags = ["--probabilities"] if annotated.value == "yes" else []
-    await perform_words(bench, ["learn", f"--method={method.value}", *flags, *words])
+    await perform_words(shell, ["learn", f"--method={method.value}", *flags, *words])
 
 
-async def _log_words(bench: Workbench, title: str) -> list[str]:
+async def _log_words(shell: Shell, title: str) -> list[str]:
     """The log, and its columns if their names do not say which is which."""
-    path = await file_to_open(bench, title, _LOGS)
-    preview = await _previewed(bench, path)
+    path = await file_to_open(shell, title, _LOGS)
+    preview = await _previewed(shell, path)
     is_plain = not preview.is_table or (preview.case and preview.activity)
-    return [*([] if is_plain else await _choose_columns(bench, preview)), "--", str(path)]
+    return [*([] if is_plain else await _choose_columns(shell, preview)), "--", str(path)]
 
 
-async def _previewed(bench: Workbench, path: Path) -> Preview:
+async def _previewed(shell: Shell, path: Path) -> Preview:
     from lotus_tui.formats.logs import preview
 
-    return await bench.work(
-        "reading", lambda job: preview(files.read_source(path, bench.encoding, job))
+    return await shell.work(
+        "reading", lambda job: preview(files.read_source(path, shell.encoding, job))
     )
 
 
-async def _choose_columns(bench: Workbench, preview: Preview) -> list[str]:
+async def _choose_columns(shell: Shell, preview: Preview) -> list[str]:
     columns = [f"{number} {name}" for number, name in enumerate(preview.columns, 1)]
 
     def field(name: str, guess: str | None, choices: list[str], default: int, advice: str) -> Field:
@@ -175,7 +184,7 @@ async def _choose_columns(bench: Workbench, preview: Preview) -> list[str]:
         ),
     ]
     await form(
-        bench, "Which column is which?", fields, lambda: None, list(_table(columns, preview))
+        shell, "Which column is which?", fields, lambda: None, list(_table(columns, preview))
     )
     if fields[0].value == _LINES:
         return ["--layout=traces"]

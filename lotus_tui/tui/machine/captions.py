@@ -2,37 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import compress
-from typing import TYPE_CHECKING
 
 from lotus_tui.drawing import sizes
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
 from lotus_tui.model.text import counted
+from lotus_tui.tui.machine.compositions import compositions_of
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.terminal.lines import Line, length
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.terminal.lines import Line
 
 
 def machine_heading(view: MachineView) -> Line:
     if not view.exists:
-        entry = view.bench.document.entry
+        entry = view.shell.document.entry
         return [(entry.name, "title")] if entry else []
     size = counted(view.machine.state_count, "state")
     if view.picture and not view.is_whole and not view.as_table:
         size = f"{len(view.picture.boxes)} of {size}"
-        if sizes.can_draw(view.machine) and view.bench.mode in ("edit", "process"):
+        if sizes.can_draw(view.machine) and view.shell.mode in ("edit", "process"):
             size += f", {key_of('whole')} draws all"
     return [(view.machine.name, "title"), (f" · {size}", "muted")]
 
 
 def health(view: MachineView) -> Line:
-    machine, verdict, document = view.machine, view.verdict, view.bench.document
+    machine, verdict, document = view.machine, view.verdict, view.shell.document
     if not machine.state_count:
         return []
     if verdict is None:
@@ -41,11 +37,15 @@ def health(view: MachineView) -> Line:
     where = f"deadlock in {machine.names[verdict.deadlocks[0]]}" if stuck == 1 else ""
     found = [
         (
-            document.compositions.is_stale(machine, document.project),
+            compositions_of(document).is_stale(machine, document.project),
             f"! out of date: {key_of('compose')} renews it",
             "warning",
         ),
-        (document.compositions.is_astray(machine), "! differs from its components", "warning"),
+        (
+            compositions_of(document).differs_from_components(machine),
+            "! differs from its components",
+            "warning",
+        ),
         (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
         (verdict.error, "✗ error reachable", "bad"),
         (cut_off, f"! {cut_off:,} unreachable", "warning"),
@@ -53,7 +53,7 @@ def health(view: MachineView) -> Line:
     ]
     line = [piece for is_so, text, role in found if is_so for piece in (("  ", ""), (text, role))]
     caveat = [(" (guards ignored)", "muted")] if machine.has_guards else []
-    if view.is_source and not view.bench.source.is_open:
+    if view.is_source and not view.is_editing:
         caveat = [(f" ({key_of('check')} checks the rest)", "muted")]
     return line[1:] or [("✓ no deadlock", "good"), *caveat]
 
@@ -104,26 +104,3 @@ def arrow(machine: Machine, transition: int) -> Line:
         ("─► ", "line"),
         (machine.names[step.target], ""),
     ]
-
-
-def more(left: bool, above: bool, below: bool, right: bool) -> Line:
-    """Which ways a picture goes on beyond its pane."""
-    arrows = "".join(compress("←↑↓→", (left, above, below, right)))
-    return [(f"more {arrows}", "key")] if arrows else []
-
-
-def offered(offers: Sequence[tuple[str, str]], width: int, height: int) -> Iterator[Line]:
-    """For the middle of an empty pane: commands by name, and what each does."""
-    lines = [[(key_of(name), "key"), (f"  {text}", "muted")] for name, text in offers]
-    return _centred(lines, width, height)
-
-
-def drawing(width: int, height: int) -> Iterator[Line]:
-    """In place of a picture that is not ready."""
-    return _centred([[("drawing…", "muted")]], width, height)
-
-
-def _centred(lines: Sequence[Line], width: int, height: int) -> Iterator[Line]:
-    margin = " " * max(0, (width - max(map(length, lines))) // 2)
-    yield from [[]] * ((height - len(lines)) // 2)
-    yield from ([(margin, ""), *line] for line in lines)

@@ -8,14 +8,15 @@ from lotus_tui.model import edits, grouping
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
 
 MODE = "edit"
 
 
-def _marks(bench: Workbench) -> str | None:
-    view = bench.machines
+def _marks(shell: Shell) -> str | None:
+    view = shell.get(MachineView)
     return (
         None
         if view.marked - {view.key}
@@ -23,23 +24,23 @@ def _marks(bench: Workbench) -> str | None:
     )
 
 
-def _closed(bench: Workbench) -> str | None:
-    return None if bench.machines.group else "this is not a composite state"
+def _closed(shell: Shell) -> str | None:
+    return None if shell.get(MachineView).group else "this is not a composite state"
 
 
-def _open_around(bench: Workbench) -> Group | None:
+def _open_around(shell: Shell) -> Group | None:
     """The innermost open group that holds the selection."""
-    view = bench.machines
+    view = shell.get(MachineView)
     look = view.group.look if view.group else view.machine.looks[view.state]
     return next(iter(grouping.enclosing(view.machine, look)), None)
 
 
-def _inside(bench: Workbench) -> str | None:
-    return None if _open_around(bench) else "this state is in no composite state"
+def _inside(shell: Shell) -> str | None:
+    return None if _open_around(shell) else "this state is in no composite state"
 
 
-def _grouped(bench: Workbench) -> str | None:
-    return _closed(bench) and _inside(bench)
+def _grouped(shell: Shell) -> str | None:
+    return _closed(shell) and _inside(shell)
 
 
 @command(
@@ -52,13 +53,13 @@ def _grouped(bench: Workbench) -> str | None:
     hint="group",
     place="spare",
 )
-def mark(bench: Workbench) -> None:
-    view = bench.machines
+def mark(shell: Shell) -> None:
+    view = shell.get(MachineView)
     assert view.key is not None
     view.marked ^= {view.key}
     if view.marked:
         marking, joining = key_of("mark-state"), key_of("group")
-        bench.notify(f"{marking} marks more states; {joining} makes them one composite state")
+        shell.notify(f"{marking} marks more states; {joining} makes them one composite state")
 
 
 @command(
@@ -69,8 +70,8 @@ def mark(bench: Workbench) -> None:
     _marks,
     modes=MODE,
 )
-async def group(bench: Workbench) -> None:
-    view = bench.machines
+async def group(shell: Shell) -> None:
+    view = shell.get(MachineView)
     assert view.key is not None
     members = view.marked | {view.key}
 
@@ -78,14 +79,14 @@ async def group(bench: Workbench) -> None:
         await view.edit("group", partial(grouping.group, ids=members, name=name))
         view.select(view.state)
 
-    await ask(bench, "composite state", accept, text=edits.next_state_name(view.machine))
+    await ask(shell, "composite state", accept, text=edits.next_state_name(view.machine))
 
 
-async def set_open(bench: Workbench, group: Group, *, is_open: bool) -> None:
+async def set_open(shell: Shell, group: Group, *, is_open: bool) -> None:
     def change(machine: Machine) -> Machine:
         return grouping.set_open(machine, _current(machine, group), is_open=is_open)
 
-    await bench.machines.edit(f"{'open' if is_open else 'close'} {group.name}", change)
+    await shell.get(MachineView).edit(f"{'open' if is_open else 'close'} {group.name}", change)
 
 
 def _current(machine: Machine, group: Group) -> Group:
@@ -93,9 +94,10 @@ def _current(machine: Machine, group: Group) -> Group:
 
 
 @command("open-group", "Open the composite state in place", "+", needs.state, _closed, modes=MODE)
-async def open_group(bench: Workbench) -> None:
-    assert bench.machines.group is not None
-    await set_open(bench, bench.machines.group, is_open=True)
+async def open_group(shell: Shell) -> None:
+    group = shell.get(MachineView).group
+    assert group is not None
+    await set_open(shell, group, is_open=True)
 
 
 @command(
@@ -107,11 +109,11 @@ async def open_group(bench: Workbench) -> None:
     _inside,
     modes=MODE,
 )
-async def close_group(bench: Workbench) -> None:
-    group = _open_around(bench)
+async def close_group(shell: Shell) -> None:
+    group = _open_around(shell)
     assert group is not None
-    await set_open(bench, group, is_open=False)
-    bench.machines.select(bench.machines.state)
+    await set_open(shell, group, is_open=False)
+    shell.get(MachineView).select(shell.get(MachineView).state)
 
 
 @command(
@@ -122,9 +124,9 @@ async def close_group(bench: Workbench) -> None:
     _grouped,
     modes=MODE,
 )
-async def ungroup(bench: Workbench) -> None:
-    group = bench.machines.group or _open_around(bench)
+async def ungroup(shell: Shell) -> None:
+    group = shell.get(MachineView).group or _open_around(shell)
     assert group is not None
-    await bench.machines.edit(
+    await shell.get(MachineView).edit(
         "ungroup", lambda machine: grouping.ungroup(machine, _current(machine, group))
     )

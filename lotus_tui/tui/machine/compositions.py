@@ -1,56 +1,55 @@
-"""Whether the compositions in a project still stand for their components."""
+"""Whether each composed machine of a project is still the product of its components."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
+from lotus_tui.tui.shell.document import Document
 
 _MOST_TRANSITIONS_COMPARED = 20_000
 
 
 class Compositions:
     def __init__(self) -> None:
-        self._recipes: dict[Machine, tuple[Machine, ...]] = {}
+        self._components: dict[Machine, tuple[Machine, ...]] = {}
         """The components of each, as they were when it was composed."""
-        self._astray: list[Machine] = []
+        self._differing: list[Machine] = []
 
-    @staticmethod
-    def found_in(project: Project, job: Job) -> Compositions:
+    def verify(self, project: Project, job: Job) -> None:
         """A file does not say what was changed after composing, so small ones are made again."""
-        found = Compositions()
         for composed, components in _with_components(project):
             if _is_product_of(components, composed, job):
-                found.record(composed, components)
+                self.record(composed, components)
             else:
-                found._astray.append(composed)
-        return found
+                self._differing.append(composed)
 
     def record(self, composed: Machine, components: tuple[Machine, ...]) -> None:
-        self._recipes[composed] = components
+        self._components[composed] = components
 
     def is_as_composed(self, model: Model) -> bool:
         return isinstance(model, Machine) and any(
-            _behave_alike(made, model) for made in self._recipes
+            _behave_alike(made, model) for made in self._components
         )
 
     def is_stale(self, composed: Machine, project: Project) -> bool:
         """Whether one of its components has been given other behaviour since."""
-        recipe = next(
-            (parts for made, parts in self._recipes.items() if _behave_alike(made, composed)), ()
+        components = next(
+            (parts for made, parts in self._components.items() if _behave_alike(made, composed)), ()
         )
         now = {model.name: model for model in project.models}
         return any(
             isinstance(new := now.get(old.name), Machine) and not _behave_alike(old, new)
-            for old in recipe
+            for old in components
         )
 
-    def is_astray(self, composed: Machine) -> bool:
+    def differs_from_components(self, composed: Machine) -> bool:
         """Whether it or a component had been changed before the project was opened."""
-        return any(_behave_alike(each, composed) for each in self._astray)
+        return any(_behave_alike(each, composed) for each in self._differing)
 
 
 def _with_components(project: Project) -> Iterator[tuple[Machine, tuple[Machine, ...]]]:
@@ -89,3 +88,10 @@ def _behave_alike(old: Machine, new: Machine) -> bool:
     """Edits share the columns that they do not change, so identity is enough."""
     columns = ("source", "target", "actions", "guards", "kinds")
     return old.initial == new.initial and all(getattr(old, c) is getattr(new, c) for c in columns)
+
+
+_KNOWN: WeakKeyDictionary[Document, Compositions] = WeakKeyDictionary()
+
+
+def compositions_of(document: Document) -> Compositions:
+    return _KNOWN.setdefault(document, Compositions())

@@ -13,10 +13,14 @@ from lotus_tui.model.text import counted
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.dialogs.form import fill
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
-from lotus_tui.tui.machine import needs, properties
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.graph import GraphPane
+from lotus_tui.tui.machine.selection import with_fields
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.commands import DIRECTIONS, command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.view import PropertiesPane
 
 MODES = "edit table"
 _JUMP_LETTERS = "asdfghjklqwertyuiopzxcvbnm" + ascii_uppercase
@@ -24,9 +28,9 @@ _KINDS_IN_FSP = {"ERROR": "error", "END": "final"}
 _LABEL_ADVICE = "Type the action, or  [guard] action @probability.  Tab completes; esc cancels."
 
 
-def known_actions(bench: Workbench) -> Completer:
+def known_actions(shell: Shell) -> Completer:
     """Actions of the whole project, since components synchronise on equal names."""
-    machines = [model for model in bench.document.project.models if isinstance(model, Machine)]
+    machines = [model for model in shell.document.project.models if isinstance(model, Machine)]
     return lambda text: among(action for each in machines for action in each.actions.values)(text)
 
 
@@ -36,12 +40,12 @@ def known_actions(bench: Workbench) -> Completer:
     "n",
     needs.machine,
     needs.simple_state,
-    needs.way_out,
+    needs.can_leave,
     modes=MODES,
     hint="new",
 )
-async def new_state(bench: Workbench) -> None:
-    view = bench.machines
+async def new_state(shell: Shell) -> None:
+    view = shell.get(MachineView)
 
     def change(label: str, machine: Machine) -> Machine:
         if not machine.state_count:
@@ -54,7 +58,7 @@ async def new_state(bench: Workbench) -> None:
         await view.edit("new state", partial(change, label))
         view.select(view.machine.state_count - 1)
 
-    await ask(bench, "action", accept, advice=_LABEL_ADVICE, complete=known_actions(bench))
+    await ask(shell, "action", accept, advice=_LABEL_ADVICE, complete=known_actions(shell))
 
 
 @command(
@@ -63,13 +67,13 @@ async def new_state(bench: Workbench) -> None:
     "t",
     needs.state,
     needs.simple_state,
-    needs.way_out,
+    needs.can_leave,
     modes=MODES,
     hint="transition",
 )
-async def new_transition(bench: Workbench) -> None:
-    view = bench.machines
-    target = await _pick_target(bench)
+async def new_transition(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    target = await _pick_target(shell)
     name = target if isinstance(target, str) else view.machine.names[target]
 
     def change(label: str, machine: Machine) -> Machine:
@@ -80,20 +84,20 @@ async def new_transition(bench: Workbench) -> None:
         return notation.connect(machine, view.state, label, end)
 
     await ask(
-        bench,
+        shell,
         f"{view.machine.names[view.state]} → {name}  action",
         lambda label: view.edit("new transition", partial(change, label)),
         advice=_LABEL_ADVICE,
-        complete=known_actions(bench),
+        complete=known_actions(shell),
     )
 
 
-async def _pick_target(bench: Workbench) -> int | str:
+async def _pick_target(shell: Shell) -> int | str:
     """A state's number, or the name of one to be made."""
-    view, typed = bench.machines, ""
+    view, typed = shell.get(MachineView), ""
     if view.picture and not view.as_table:
         keys = dict(zip(_JUMP_LETTERS, sorted(view.picture.boxes), strict=False))
-        view.graph.jump_letters = {key: letter for letter, key in keys.items()}
+        shell.get(GraphPane).jump_letters = {key: letter for letter, key in keys.items()}
         choices = [
             ("letter", "that state"),
             ("/", "by name"),
@@ -101,15 +105,15 @@ async def _pick_target(bench: Workbench) -> int | str:
             ("esc", "cancel"),
         ]
         try:
-            with bench.footer_showing(lambda _: [(" To where?", "title"), *hints(choices)]):
-                while (key := (await bench.next_press()).key) not in (
+            with shell.footer_showing(lambda _: [(" To where?", "title"), *hints(choices)]):
+                while (key := (await shell.next_press()).key) not in (
                     *keys,
                     "enter",
                     *"/0123456789",
                 ):
                     pass
         finally:
-            view.graph.jump_letters = {}
+            shell.get(GraphPane).jump_letters = {}
         if key in keys or key == "enter":
             found = view.machine.state_with_id(keys[key]) if key in keys else view.state
             if found is None:
@@ -125,7 +129,7 @@ async def _pick_target(bench: Workbench) -> int | str:
 
     advice = "Name the target; a new name makes a new state. Tab completes."
     complete = among(view.machine.names)
-    return await ask(bench, "to", accept, typed=typed, advice=advice, complete=complete)
+    return await ask(shell, "to", accept, typed=typed, advice=advice, complete=complete)
 
 
 @command(
@@ -136,13 +140,13 @@ async def _pick_target(bench: Workbench) -> int | str:
     modes=MODES,
     hint="edit",
 )
-async def edit_properties(bench: Workbench) -> None:
-    view, pane = bench.machines, bench.properties
+async def edit_properties(shell: Shell) -> None:
+    view, pane = shell.get(MachineView), shell.get(PropertiesPane)
     (pane.caption, pane.fields), pane.cursor = view.properties(), 0
 
-    change = partial(properties.with_fields, view, pane.fields)
-    with bench.focusing(pane):
-        await fill(bench, pane, lambda: view.edit(f"edit {pane.caption.lower()}", change))
+    change = partial(with_fields, view, pane.fields)
+    with shell.focusing(pane):
+        await fill(shell, pane, lambda: view.edit(f"edit {pane.caption.lower()}", change))
 
 
 @command(
@@ -154,8 +158,8 @@ async def edit_properties(bench: Workbench) -> None:
     modes=MODES,
     hint="delete",
 )
-async def delete(bench: Workbench) -> None:
-    view, machine = bench.machines, bench.machines.machine
+async def delete(shell: Shell) -> None:
+    view, machine = shell.get(MachineView), shell.get(MachineView).machine
     if view.transition is not None:
         what = f"transition {machine.actions[view.transition]}"
         await view.edit(
@@ -173,40 +177,40 @@ async def delete(bench: Workbench) -> None:
         what += f" and {counted(lost, 'transition')}" if lost else ""
         if machine.initial in gone and view.machine.state_count:
             what += f", so {view.machine.names[view.machine.initial]} is now initial"
-    bench.notify(f"deleted {what}; {key_of('undo')} brings it back")
+    shell.notify(f"deleted {what}; {key_of('undo')} brings it back")
 
 
 @command("rename", "Rename the state, or the transition's action", "r f2", needs.state, modes=MODES)
-async def rename(bench: Workbench) -> None:
-    view = bench.machines
+async def rename(shell: Shell) -> None:
+    view = shell.get(MachineView)
     _, fields = view.properties()
 
     async def accept(text: str) -> None:
         fields[0].value = text
-        await view.edit("rename", partial(properties.with_fields, view, fields))
+        await view.edit("rename", partial(with_fields, view, fields))
 
-    await ask(bench, fields[0].name, accept, text=fields[0].value)
+    await ask(shell, fields[0].name, accept, text=fields[0].value)
 
 
 @command("lone-state", "New state with no transition", "N", needs.machine, modes=MODES)
-async def lone_state(bench: Workbench) -> None:
-    view = bench.machines
+async def lone_state(shell: Shell) -> None:
+    view = shell.get(MachineView)
 
     async def accept(name: str) -> None:
         await view.edit("new state", partial(edits.add_state, state=State(name)))
         view.select(view.machine.state_count - 1)
 
-    await ask(bench, "name", accept, text=edits.next_state_name(view.machine))
+    await ask(shell, "name", accept, text=edits.next_state_name(view.machine))
 
 
-async def _toggle_kind(kind: Kind, bench: Workbench) -> None:
-    view = bench.machines
+async def _toggle_kind(kind: Kind, shell: Shell) -> None:
+    view = shell.get(MachineView)
     kind = Kind.PLAIN if view.machine.kinds[view.state] == kind else kind
     await view.edit(
         f"make {kind.name.lower()}", partial(edits.set_kind, state=view.state, kind=kind)
     )
     if kind is not Kind.PLAIN and view.machine.outgoing(view.state):
-        bench.notify("transitions still leave this state, and runs will follow them", Tone.WARNING)
+        shell.notify("transitions still leave this state, and runs will follow them", Tone.WARNING)
 
 
 command(
@@ -232,14 +236,14 @@ command(
 @command(
     "initial", "Make the state the initial one", "i", needs.state, needs.simple_state, modes=MODES
 )
-async def make_initial(bench: Workbench) -> None:
-    await bench.machines.edit(
-        "make initial", partial(edits.set_initial, state=bench.machines.state)
+async def make_initial(shell: Shell) -> None:
+    await shell.get(MachineView).edit(
+        "make initial", partial(edits.set_initial, state=shell.get(MachineView).state)
     )
 
 
-async def _move(step: tuple[int, int], bench: Workbench) -> None:
-    view = bench.machines
+async def _move(step: tuple[int, int], shell: Shell) -> None:
+    view = shell.get(MachineView)
     assert view.picture is not None and view.key is not None
     cell = graph.step_cell(view.picture, view.key, *step)
     await view.edit("move", lambda same: same, moves={view.key: cell})
@@ -257,20 +261,20 @@ for _word, (_letter, _step) in DIRECTIONS.items():
 
 
 @command("layout", "Lay the picture out afresh", "=", needs.state, modes="edit")
-async def lay_out_afresh(bench: Workbench) -> None:
-    await bench.machines.lay_out_afresh()
+async def lay_out_afresh(shell: Shell) -> None:
+    await shell.get(MachineView).lay_out_afresh()
 
 
-async def draw_typed(bench: Workbench, text: str) -> None:
+async def draw_typed(shell: Shell, text: str) -> None:
     """`idle -coin-> paid`, from the command line."""
-    view = bench.machines
+    view = shell.get(MachineView)
     start = view.state if view.machine.state_count else None
     await view.edit("draw", partial(notation.draw, text=text, start=start))
     view.select(int(view.machine.target[-1]))
     names, kinds = view.machine.names, view.machine.kinds
     if not view.machine.transitions[-1].label:
-        bench.notify("that arrow has no action; one goes inside it, as in idle -coin-> paid")
+        shell.notify("that arrow has no action; one goes inside it, as in idle -coin-> paid")
     elif (marking := _KINDS_IN_FSP.get(names[view.state])) and kinds[view.state] == Kind.PLAIN:
-        bench.notify(
+        shell.notify(
             f"{names[view.state]} is only a name here; {key_of(marking)} makes it {marking}"
         )

@@ -1,24 +1,24 @@
-"""FSP processes compiled for showing: at once if they are small, and otherwise only on request."""
+"""FSP on show: its text, and its processes compiled at once if small and otherwise on request."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.program import Process
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.model.program import Process, Program
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.source.editor import SourcePane, Text, Tokens
 
 SHOWN_AT_ONCE = 20_000
 
 
-class Compiled:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+class CompiledProcesses:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
         self._outcomes: WeakKeyDictionary[Process, Machine | LotusError] = WeakKeyDictionary()
 
     async def outcome(self, process: Process) -> Machine | LotusError:
@@ -34,7 +34,51 @@ class Compiled:
             return process.program.machine(process.name, job)
 
         # While the source is being typed, its warnings would be repeated after every key.
-        quiet = self._bench.source.is_open
-        machine = await self._bench.work(f"compiling {process.name}", task, job, quiet=quiet)
+        quiet = self._shell.get(SourcePane).is_open
+        machine = await self._shell.work(f"compiling {process.name}", task, job, quiet=quiet)
         self._outcomes[process] = machine
         return machine
+
+
+class ProgramText(Text[Program]):
+    language, extension = "FSP", ".lts"
+
+    def __init__(self, shell: Shell, failure: Callable[[], LotusError | None]) -> None:
+        super().__init__(shell)
+        self._failure = failure
+        entry = shell.document.entry
+        self.first_line = entry.line if isinstance(entry, Process) else 1
+
+    @property
+    def _program(self) -> Program:
+        program = self.shell.document.project.program
+        assert program is not None
+        return program
+
+    @property
+    def content(self) -> str:
+        return self._program.text
+
+    @property
+    def fault(self) -> LotusError | None:
+        failure = self._failure()
+        return self._program.fault or (failure if failure and failure.line else None)
+
+    def parse(self, content: str) -> Program:
+        from lotus_tui.languages.fsp import parse_program
+
+        return parse_program(content, self.shell.document.title.rstrip("*"))
+
+    def put(self, parsed: Program, *, amend: bool) -> None:
+        project = replace(self.shell.document.project, program=parsed)
+        self.shell.record("edit the source", project, amend=amend)
+
+    def look_at(self, line: int) -> None:
+        begun = [each for each in self._program.processes.values() if each.line <= line]
+        if begun:
+            self.shell.show(self.shell.document, begun[-1].name)
+
+    def highlights(self, line: str) -> Tokens:
+        from lotus_tui.languages.fsp.highlighting import highlights
+
+        return list(highlights(line))

@@ -5,33 +5,37 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from textual import events
 
 from lotus_tui.drawing.composites import frames
-from lotus_tui.drawing.graph import Picture, Role, Span
+from lotus_tui.drawing.graph import Picture, Role, Shape, Span
 from lotus_tui.model.errors import LimitError
 from lotus_tui.tui.machine import captions
 from lotus_tui.tui.machine.fsp import SHOWN_AT_ONCE
-from lotus_tui.tui.machine.highlights import Highlights
-from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.pane import WHEEL_ROWS, Pane
+from lotus_tui.tui.machine.view import MachineView, Overlay
+from lotus_tui.tui.shell.bars import more, offered
+from lotus_tui.tui.shell.commands import add_mode, key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import WHEEL_ROWS, Pane, Slot
 from lotus_tui.tui.terminal.keyboard import Press
 from lotus_tui.tui.terminal.lines import Line, window
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
-    from lotus_tui.tui.shell.workbench import Workbench
 
 Point = tuple[int, int]
 
 
+add_mode("edit", "In the graph", 10)
+add_mode("process", "On an FSP process (the keys of the graph work too)", 40, extends="edit")
+
+
+@register
 class GraphPane(Pane):
-    def __init__(self, bench: Workbench, view: MachineView) -> None:
-        super().__init__(bench)
-        self.view = view
+    slot = Slot.STAGE
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(MachineView)
         self.jump_letters: Mapping[int, str] = {}
         self._origin: Point | None = None
         """The point of the picture that is at the pane's top left."""
@@ -39,14 +43,11 @@ class GraphPane(Pane):
         self._held: tuple[int | None, Point] | None = None
         """The state under the mouse button, if any, and where it or the picture was gripped."""
         self._has_dragged = False
+        self._framing = 0
 
     @property
     def mode(self) -> str:  # type: ignore[override]
         return "process" if self.view.is_source else "edit"
-
-    def reset(self) -> None:
-        """Frame the next picture afresh."""
-        self._origin = self._followed = None
 
     def pan(self, columns: int, rows: int) -> None:
         if self._origin:
@@ -61,17 +62,17 @@ class GraphPane(Pane):
     def body(self, width: int, height: int) -> Iterator[Line]:
         picture = self.view.picture
         if picture is None or not picture.boxes:
-            yield from self._welcome(width, height)
+            yield from self._placeholder(width, height)
             return
         left, top = self._frame(picture, width, height)
         highlights = Highlights(self.view, picture)
         dots = defaultdict(list)
         # The usual stand-in for a dot is a dash, which here would pass for a line.
-        dot = ":" if self.bench.theme.ascii_only else "·"
+        dot = ":" if self.shell.theme.ascii_only else "·"
         for (x, y), text in dict(frames(self.view.machine, picture)).items():
             dots[y].append((x, text.replace("·", dot), "frame-group"))
         for y in range(top, top + height):
-            spans = picture.spans(y, self.bench.theme.ascii_only)
+            spans = picture.spans(y, self.shell.theme.ascii_only)
             yield window(sorted([*self._pieces(spans, highlights), *dots[y]]), left, width)
 
     def _pieces(self, spans: list[Span], highlights: Highlights) -> Iterator[tuple[int, str, str]]:
@@ -84,9 +85,9 @@ class GraphPane(Pane):
             skipped = 1 if letter else 0
             yield span.x + skipped, span.text[skipped:], highlights.roles(span)
 
-    def _welcome(self, width: int, height: int) -> Iterator[Line]:
+    def _placeholder(self, width: int, height: int) -> Iterator[Line]:
         # While a file is being opened, or a process built, these keys would do nothing.
-        if self.view.machine.state_count or (not self.view.exists and self.bench.is_busy):
+        if self.view.machine.state_count or (not self.view.exists and self.shell.is_busy):
             return
         offers = [("add-component", "adds a component"), ("open", "opens a file")]
         if self.view.is_source:
@@ -97,10 +98,10 @@ class GraphPane(Pane):
                 ("command", "takes whole chains:  idle -coin-> paid -tea-> idle"),
                 ("help", "lists every key"),
             ]
-        yield from captions.offered(offers, width, height)
+        yield from offered(offers, width, height)
 
     def _source_offers(self) -> list[tuple[str, str]]:
-        program = self.bench.document.project.program
+        program = self.shell.document.project.program
         fault = self.view.failure or (program.fault if program else None)
         if fault is None:
             return [("edit-text", "edits the source")]
@@ -114,6 +115,8 @@ class GraphPane(Pane):
 
     def _frame(self, picture: Picture, width: int, height: int) -> Point:
         """Keep the window where it is, unless what the user is looking at has left it."""
+        if self._framing != self.view.framing:
+            self._framing, self._origin, self._followed = self.view.framing, None, None
         size, whole = (width, height), _extent(picture)
         origin = list(self._origin or self._first_origin(picture, width, height))
         looked_at = (picture, self.view.state, self.view.transition, size)
@@ -153,7 +156,7 @@ class GraphPane(Pane):
             return []
         (left, right), (top, bottom) = _extent(picture)
         x, y = self._origin
-        return captions.more(
+        return more(
             left < x, top < y, bottom > y + self.inner_height, right > x + self.area.width - 2
         )
 
@@ -177,7 +180,7 @@ class GraphPane(Pane):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         view, picture, (x, y) = self.view, self.view.picture, self._point(event)
-        if picture is None or not self.bench.claim(self.view.visible[0]):
+        if picture is None or not self.shell.stage.claim():
             return
         span = None if view.simulation else picture.at(x, y)
         self._held, self._has_dragged = (None, (x, y)), False
@@ -189,10 +192,10 @@ class GraphPane(Pane):
         elif span:
             view.select(int(view.machine.source[span.keys[0]]), span.keys[0])
         self.capture_mouse()
-        self.bench.keyboard.put(Press(""))
+        self.shell.keyboard.put(Press(""))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if self._held and self.bench.keyboard.is_empty:
+        if self._held and self.shell.keyboard.is_empty:
             self._drag(event)
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
@@ -208,7 +211,7 @@ class GraphPane(Pane):
             self.pan(grip_x - x, grip_y - y)
             self.repaint()
         else:
-            self.bench.keyboard.put(partial(self._move, key, (x - grip_x, y - grip_y)))
+            self.shell.keyboard.put(partial(self._move, key, (x - grip_x, y - grip_y)))
 
     async def _move(self, key: int, cell: Point) -> None:
         """A whole drag is one edit to undo."""
@@ -220,7 +223,7 @@ class GraphPane(Pane):
 
     def on_click(self, event: events.Click) -> None:
         if event.chain == 2 and self.is_active:
-            self.bench.post_command("properties")
+            self.shell.post_command("properties")
 
     def on_mouse_scroll_down(self) -> None:
         self.pan(0, WHEEL_ROWS)
@@ -243,3 +246,67 @@ def _scrolled(start: int, room: int, wanted: Point, whole: Point) -> int:
     if whole[1] - whole[0] <= room:
         return low if low < start else high - room
     return min(low, max(whole[0], min((low + high - room) // 2, whole[1] - room)))
+
+
+# Where several transitions share a cell, the one whose role comes last here wins.
+_EMPHASIS = ("", "incoming", "path", "outgoing", "outgoing selected")
+
+
+class Highlights:
+    """The theme roles of each part of a picture, given the selection and the findings."""
+
+    def __init__(self, view: MachineView, picture: Picture) -> None:
+        self._states = _state_roles(view, picture)
+        roles = _transition_roles(view, picture)
+        self._transitions = {view.pictures.line_of(step): role for step, role in roles.items()}
+
+    def roles(self, span: Span) -> str:
+        if span.role is Role.STATE:
+            return self._states[span.keys[0]]
+        if span.role is Role.MARK:
+            return "muted"
+        emphasis = max((self._transitions.get(key, "") for key in span.keys), key=_EMPHASIS.index)
+        if span.role is Role.LABEL:
+            return f"label {emphasis}"
+        return f"line {emphasis.removesuffix(' selected')}"
+
+
+def _state_roles(view: MachineView, picture: Picture) -> dict[int, str]:
+    machine, verdict = view.machine, view.verdict
+    flawed = (
+        set(map(view.key_of, [*verdict.deadlocks.tolist(), *verdict.bad_sums]))
+        if verdict
+        else set()
+    )
+    cut_off = set(machine.ids[verdict.unreachable].tolist()) if verdict else set()
+    coloured = machine.looks.where(lambda look: look.colour).nonzero()[0].tolist()
+    colours = {int(machine.ids[state]): machine.looks[state].colour for state in coloured}
+    here, roles = view.key, {}
+    for node in picture.diagram.nodes:
+        is_start = node.initial and node.shape is Shape.PLAIN
+        words = [
+            "initial" if is_start else node.shape.name.lower(),
+            "deadlock" if node.key in flawed else "",
+            "unreachable" if node.key in cut_off else "",
+            colours.get(node.key),
+            "marked" if node.key in view.marked else "",
+            "selected" if node.key == here and view.transition is None else "",
+        ]
+        roles[node.key] = " ".join(filter(None, words))
+    return roles
+
+
+def _transition_roles(view: MachineView, picture: Picture) -> dict[int, str]:
+    paths = (overlay.lit_path() for overlay in view.shell.all(Overlay))
+    if path := next(filter(None, paths), None):
+        roles, chosen = dict.fromkeys(path.steps, "path"), path.next_step
+    else:
+        here, chosen, roles = view.key, view.transition, {}
+        for edge in picture.diagram.edges if chosen is None else ():
+            if here in (edge.source, edge.target):
+                roles[edge.key] = "outgoing" if edge.source == here else "incoming"
+    if chosen is not None:
+        # Last, so that it wins a line that it shares.
+        roles.pop(chosen, None)
+        roles[chosen] = "outgoing selected"
+    return roles

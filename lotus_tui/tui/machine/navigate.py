@@ -14,14 +14,16 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine import needs
-from lotus_tui.tui.shell.commands import DIRECTIONS, TABLE, command, key_of
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.machine.graph import GraphPane
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import DIRECTIONS, command, key_of
+from lotus_tui.tui.shell.interface import Shell
 
 _NAMES_PER_TICK = 10_000
 
 
-def _go(step: tuple[int, int], bench: Workbench) -> None:
-    view = bench.machines
+def _go(step: tuple[int, int], shell: Shell) -> None:
+    view = shell.get(MachineView)
     assert view.picture is not None and view.key is not None
     nearest = view.picture.nearest(view.key, *step)
     if nearest is not None:
@@ -40,8 +42,8 @@ for _word, (_letter, _step) in DIRECTIONS.items():
     )(partial(_go, _step))
 
 
-def _cycle(step: int, bench: Workbench) -> None:
-    view, machine = bench.machines, bench.machines.machine
+def _cycle(step: int, shell: Shell) -> None:
+    view, machine = shell.get(MachineView), shell.get(MachineView).machine
     states = grouping.states_in(machine, view.group) if view.group else [view.state]
     ends = {step: state for state in states for step in machine.outgoing(state)}
     ends |= {step: state for state in states for step in machine.incoming(state)}
@@ -67,47 +69,47 @@ command(
 
 
 @command("follow", "Follow the selected transition", "enter", needs.state, modes="edit table")
-async def follow(bench: Workbench) -> None:
-    view, machine = bench.machines, bench.machines.machine
+async def follow(shell: Shell) -> None:
+    view, machine = shell.get(MachineView), shell.get(MachineView).machine
     chosen = machine.outgoing(view.state)[:2] if view.transition is None else [view.transition]
     if view.group and view.transition is None:
-        await bench.run(TABLE["open-group"])
+        await shell.run("open-group")
     elif len(chosen) == 1:
         step = machine.transitions[chosen[0]]
-        view.trail.append(int(machine.ids[view.state]))
+        view.visited.append(int(machine.ids[view.state]))
         view.select(step.target if step.source == view.state else step.source)
         view.recentre()
     elif chosen:
         view.select(view.state, chosen[0])
-        bench.notify(
+        shell.notify(
             f"{key_of('next-transition')} picks the next one; {key_of('follow')} follows it"
         )
     else:
-        bench.notify(f"nothing leaves {machine.names[view.state]}")
+        shell.notify(f"nothing leaves {machine.names[view.state]}")
 
 
 @command(
     "back", "Go back along the transitions followed", "backspace", needs.state, modes="edit table"
 )
-def go_back(bench: Workbench) -> None:
-    view = bench.machines
-    if view.trail:
-        view.select_id(view.trail.pop())
+def go_back(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    if view.visited:
+        view.select_id(view.visited.pop())
         view.recentre()
 
 
 @command(
     "deselect", "Select only the state: not its transition, and no marks", "escape", modes="edit"
 )
-def deselect(bench: Workbench) -> None:
-    bench.machines.select(bench.machines.state)
-    bench.machines.marked = set()
+def deselect(shell: Shell) -> None:
+    shell.get(MachineView).select(shell.get(MachineView).state)
+    shell.get(MachineView).marked = set()
 
 
 @command("start", "Go to the initial state", "g", needs.state, modes="edit table")
-def go_to_start(bench: Workbench) -> None:
-    bench.machines.select(bench.machines.machine.initial)
-    bench.machines.recentre()
+def go_to_start(shell: Shell) -> None:
+    shell.get(MachineView).select(shell.get(MachineView).machine.initial)
+    shell.get(MachineView).recentre()
 
 
 @command(
@@ -119,22 +121,26 @@ def go_to_start(bench: Workbench) -> None:
     hint="find",
     place="spare",
 )
-async def find(bench: Workbench) -> None:
-    view = bench.machines
+async def find(shell: Shell) -> None:
+    view = shell.get(MachineView)
 
     async def accept(text: str) -> None:
-        view.sought = text
+        view.search_text = text
         state, transition = await view.work(
             "finding", partial(_next_match, view.machine, text, view.state, view.transition)
         )
         view.select(state)
         while view.group:
-            await bench.run(TABLE["open-group"])
+            await shell.run("open-group")
         view.select(state, transition)
         view.recentre()
 
     await ask(
-        bench, "find", accept, text=view.sought, advice="Part of a state's name or of an action."
+        shell,
+        "find",
+        accept,
+        text=view.search_text,
+        advice="Part of a state's name or of an action.",
     )
 
 
@@ -179,8 +185,8 @@ def _matches(machine: Machine, text: str, job: Job) -> Iterator[np.ndarray]:
     hint="table",
     place="spare",
 )
-def toggle_table(bench: Workbench) -> None:
-    view = bench.machines
+def toggle_table(shell: Shell) -> None:
+    view = shell.get(MachineView)
     view.as_table = not view.as_table
     view.recentre()
 
@@ -191,12 +197,12 @@ command("graph", "Back to the graph", "escape", modes="table", hint="graph")(tog
 @command(
     "whole", "Draw every state, or only those around the selection", "w", needs.state, modes="edit"
 )
-async def toggle_whole(bench: Workbench) -> None:
-    await bench.machines.toggle_whole()
+async def toggle_whole(shell: Shell) -> None:
+    await shell.get(MachineView).toggle_whole()
 
 
-def _page(direction: int, bench: Workbench) -> None:
-    pane = bench.machines.graph
+def _page(direction: int, shell: Shell) -> None:
+    pane = shell.get(GraphPane)
     pane.pan(0, direction * (pane.inner_height // 2))
 
 

@@ -1,70 +1,51 @@
-"""What commands need before they can run. Each returns the reason when it is lacking."""
+"""Preconditions of the commands on a machine. Each returns the reason when it is not met."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lotus_tui.model.machine import Kind
-from lotus_tui.tui.shell.commands import key_of
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import has_model, key_of
+from lotus_tui.tui.shell.interface import Shell
 
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
-
-def model(bench: Workbench) -> str | None:
-    if bench.document.entry:
+def machine(shell: Shell) -> str | None:
+    if shell.get(MachineView).exists:
         return None
-    program = bench.document.project.program
-    if program and program.fault:
-        return f"the source has an error in line {program.fault.line}; {key_of('fsp')} opens it"
-    return f"the project is empty; {key_of('add-component')} adds a component"
-
-
-def machine(bench: Workbench) -> str | None:
-    if bench.machines.exists:
-        return None
-    if bench.machines.is_source:
+    if shell.get(MachineView).is_source:
         return f"it is not built; {key_of('build')} builds it, and {key_of('edit-text')} edits it"
-    return model(bench) or "this is a chart, not a machine"
+    return has_model(shell) or "this is a chart, not a machine"
 
 
-def behaviour(bench: Workbench) -> str | None:
+def behaviour(shell: Shell) -> str | None:
     """A machine, or a process whether built or not."""
-    return model(bench) if bench.machines.is_source else machine(bench)
+    return has_model(shell) if shell.get(MachineView).is_source else machine(shell)
 
 
-def drawable(bench: Workbench) -> str | None:
-    if not bench.machines.is_source:
-        return None
-    return f"this comes from FSP; {key_of('copy-process')} makes a copy to draw on"
+def drawable(shell: Shell) -> str | None:
+    return shell.get(MachineView).why_read_only
 
 
-def readable_chart(bench: Workbench) -> str | None:
-    chart = bench.charts.chart
-    return f"its text has an error; {key_of('edit-text')} opens it" if chart.fault else None
+def state(shell: Shell) -> str | None:
+    if shell.get(MachineView).machine.state_count:
+        return machine(shell)
+    return machine(shell) or f"there is no state yet; {key_of('new-state')} makes one"
 
 
-def state(bench: Workbench) -> str | None:
-    if bench.machines.machine.state_count:
-        return machine(bench)
-    return machine(bench) or f"there is no state yet; {key_of('new-state')} makes one"
-
-
-def simple_state(bench: Workbench) -> str | None:
-    if bench.machines.group is None:
-        return drawable(bench)
+def simple_state(shell: Shell) -> str | None:
+    if shell.get(MachineView).group is None:
+        return drawable(shell)
     return f"this is a composite state; {key_of('open-group')} opens it"
 
 
-def way_out(bench: Workbench) -> str | None:
-    view = bench.machines
+def can_leave(shell: Shell) -> str | None:
+    view = shell.get(MachineView)
     if not view.machine.state_count or (kind := Kind(view.machine.kinds[view.state])) is Kind.PLAIN:
         return None
     word = kind.name.lower()
     return f"nothing can leave the {word} state; {key_of(word)} makes it plain again"
 
 
-def whole_picture(bench: Workbench) -> str | None:
-    if bench.machines.is_whole:
+def whole_picture(shell: Shell) -> str | None:
+    if shell.get(MachineView).is_whole:
         return None
     return f"only part of the machine is drawn; {key_of('whole')} draws all of it"

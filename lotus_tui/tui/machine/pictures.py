@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lotus_tui.tui.machine.view import MachineView
 
 
-class Pictures:
+class PictureCache:
     def __init__(self, view: MachineView) -> None:
         self._view = view
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
@@ -66,16 +66,16 @@ class Pictures:
             self.keep(self._view.machine, await self.laid_out(afresh=False))
 
     async def laid_out(self, *, afresh: bool) -> graph.Picture:
-        view, bench = self._view, self._view.bench
+        view, shell = self._view, self._view.shell
         sizes.check_drawable(view.machine)
-        diagram = outline_of(view.machine, bench.theme.ascii_only)
+        diagram = outline_of(view.machine, shell.theme.ascii_only)
         if afresh:
             free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
             diagram = replace(diagram, nodes=free)
         if view.is_source:
             diagram, self._lines[view.machine] = bundled(diagram)
-        width, height = bench.stage_size
-        return await bench.work("drawing", lambda job: graph.lay_out(diagram, width, height, job))
+        width, height = shell.stage_size
+        return await shell.work("drawing", lambda job: graph.lay_out(diagram, width, height, job))
 
     def edited(
         self, change: Callable[[Machine], Machine], moves: Mapping[int, tuple[int, int]] | None
@@ -89,8 +89,8 @@ class Pictures:
         if not (picture and sizes.can_draw(machine)):
             return machine, None
         machine = edits.place(machine, moves, anew=True) if moves else machine
-        diagram = outline_of(machine, view.bench.theme.ascii_only)
-        picture = graph.redraw(picture, diagram, view.bench.stage_size[0], view.key)
+        diagram = outline_of(machine, view.shell.theme.ascii_only)
+        picture = graph.redraw(picture, diagram, view.shell.stage_size[0], view.key)
         return edits.place(machine, picture.cells), picture
 
     def draw_neighbourhood(self) -> None:
@@ -98,10 +98,10 @@ class Pictures:
         view, old = self._view, self.neighbourhood
         if old and view.state_id in old.boxes and view.transition in (None, *old.routes):
             return
-        width, height = view.bench.stage_size
+        width, height = view.shell.stage_size
         height -= height // 5 if view.simulation else 0
-        ascii_only = view.bench.theme.ascii_only
+        ascii_only = view.shell.theme.ascii_only
         self.neighbourhood = graph.around(
             view.machine, view.state, width, height, ascii_only, showing=view.transition
         )
-        view.graph.reset()
+        view.framing += 1

@@ -1,25 +1,27 @@
-"""What is selected in a machine: a state or a closed group, and perhaps one of its transitions."""
+"""The selected state, composite state or transition, and its fields in the property panel."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import replace
 
-from lotus_tui.model import grouping
-from lotus_tui.model.machine import Group, Machine
-from lotus_tui.tui.shell.view import View
+from lotus_tui.model import edits, grouping
+from lotus_tui.model.errors import EditError, listing
+from lotus_tui.model.machine import Group, Kind, Machine
+from lotus_tui.model.probability import exact_text, parse_probability
+from lotus_tui.tui.shell.fields import NO_YES, Field
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.source.editor import SourceView
 
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
-
-class SelectingView(View):
-    def __init__(self, bench: Workbench, machine: Machine) -> None:
-        super().__init__(bench)
+class SelectingView(SourceView):
+    def __init__(self, shell: Shell, machine: Machine) -> None:
+        super().__init__(shell)
         self.machine: Machine = machine
         self.state = 0
         self.transition: int | None = None
         self.marked: set[int] = set()
-        self.trail: list[int] = []
+        self.visited: list[int] = []
         """The ids of the states walked away from."""
 
     @property
@@ -55,7 +57,7 @@ class SelectingView(View):
     def select(self, state: int, transition: int | None = None) -> None:
         self.state, self.transition = state, transition
         if self.state_id is not None:
-            self.bench.document.selections[self.machine.name] = self.state_id
+            self.shell.document.selections[self.machine.name] = self.state_id
 
     def select_id(self, state_id: int | None) -> None:
         found = self.state_at(state_id)
@@ -70,3 +72,89 @@ class SelectingView(View):
         if not (self.machine.groups and self.shows_groups):
             return None
         return grouping.cover(self.machine, self.machine.looks[state])
+
+
+_KINDS = [kind.name.lower() for kind in Kind]
+
+
+def fields_of(view: SelectingView) -> tuple[str, list[Field]]:
+    """What kind of thing is selected, and its fields."""
+    if view.transition is not None:
+        return "Transition", _transition_fields(view.machine, view.transition)
+    if view.group:
+        return "Composite state", [Field("name", view.group.name)]
+    return "State", _state_fields(view.machine, view.state)
+
+
+def with_fields(view: SelectingView, fields: Sequence[Field], machine: Machine) -> Machine:
+    """The edit that gives the selection these values."""
+    if view.transition is not None:
+        return _with_transition_fields(machine, view.transition, fields)
+    if view.group and (group := grouping.cover(machine, machine.looks[view.state])):
+        return grouping.rename(machine, group, fields[0].value.strip())
+    return _with_state_fields(machine, view.state, fields)
+
+
+def notes_on(view: SelectingView) -> list[str]:
+    machine = view.machine
+    if view.group:
+        members = grouping.states_in(machine, view.group)
+        return [f"holds {listing((machine.names[state] for state in members), 30)}"]
+    return [f"{name}: {own}" for name, own in machine.local_states(view.state).items()]
+
+
+def _state_fields(machine: Machine, number: int) -> list[Field]:
+    state = machine.states[number]
+    colours = f"Empty, #rrggbb, or one of {', '.join(edits.COLOURS)}."
+    return [
+        Field("name", state.name),
+        Field("kind", _KINDS[state.kind], _KINDS, "Final and error states are not deadlocks."),
+        Field("initial", NO_YES[number == machine.initial], NO_YES),
+        Field("colour", state.look.colour or "", help=colours),
+    ]
+
+
+def _with_state_fields(machine: Machine, number: int, fields: Sequence[Field]) -> Machine:
+    name, kind, initial, colour = (field.value for field in fields)
+    if initial == "no" and number == machine.initial:
+        raise EditError("one state must be initial; make another one initial instead")
+    if name != machine.names[number]:
+        machine = edits.rename_state(machine, number, name.strip())
+    machine = edits.set_kind(machine, number, Kind[kind.upper()])
+    if colour != (machine.looks[number].colour or ""):
+        machine = edits.set_colour(machine, number, colour.strip())
+    return edits.set_initial(machine, number) if initial == "yes" else machine
+
+
+def _transition_fields(machine: Machine, number: int) -> list[Field]:
+    step = machine.transitions[number]
+    probability = "" if step.probability is None else exact_text(step.probability)
+    return [
+        Field("action", step.action, help="tau is the silent action."),
+        Field("guard", step.guard, help="A condition such as credit >= 2, or empty."),
+        Field("prob", probability, help="0.25, 1/4 or 25%, or empty."),
+        Field("from", machine.names[step.source]),
+        Field("to", machine.names[step.target]),
+    ]
+
+
+def _with_transition_fields(machine: Machine, number: int, fields: Sequence[Field]) -> Machine:
+    """A field that was not touched stays exactly as it is, odd blanks and shared names included."""
+    step = machine.transitions[number]
+    typed = {
+        new.name: new.value.strip()
+        for new, old in zip(fields, _transition_fields(machine, number), strict=True)
+        if new.value != old.value
+    }
+    step = replace(
+        step, action=typed.get("action", step.action), guard=typed.get("guard", step.guard)
+    )
+    if "prob" in typed:
+        step = replace(
+            step, probability=parse_probability(typed["prob"]) if typed["prob"] else None
+        )
+    if "from" in typed:
+        step = replace(step, source=machine.find_state(typed["from"]))
+    if "to" in typed:
+        step = replace(step, target=machine.find_state(typed["to"]))
+    return edits.change_transition(machine, number, step)

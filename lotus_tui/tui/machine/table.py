@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,25 +10,30 @@ from lotus_tui.model.column import Indices
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
 from lotus_tui.tui.machine import captions
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import add_mode
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import RowsPane, Slot
 from lotus_tui.tui.terminal.lines import Line, Piece, fitted
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
-    from lotus_tui.tui.shell.workbench import Workbench
 
 _WEIGHTS = {"from": 3, "action": 5, "to": 3, "guard": 5, "prob": 2}
 
 
+add_mode("table", "In the table", 20)
+
+
+@register
 class TablePane(RowsPane):
     """A row for each transition, by source, and one for each state that has none."""
+
+    slot, rank = Slot.STAGE, 10
 
     mode = "table"
     header_rows = 1
 
-    def __init__(self, bench: Workbench, view: MachineView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view = shell.get(MachineView)
         self._indexed: tuple[Machine, Indices] | None = None
 
     @property
@@ -42,6 +46,10 @@ class TablePane(RowsPane):
         return self._indexed[1]
 
     @property
+    def is_open(self) -> bool:
+        return self.view.as_table
+
+    @property
     def count(self) -> int:
         return int(self._first_rows[-1])
 
@@ -50,9 +58,10 @@ class TablePane(RowsPane):
         if self.count:
             self.view.select(*self._at(self.cursor))
 
-    def follow_selection(self) -> None:
+    async def prepare(self) -> None:
+        """Put the cursor on the selection."""
         view = self.view
-        if self.count:
+        if view.shows_table and self.count:
             outgoing = view.machine.outgoing(view.state)
             place = outgoing.index(view.transition) if view.transition in outgoing else 0
             self.go_to(int(self._first_rows[view.state]) + place)

@@ -1,12 +1,10 @@
-"""The machine on show: keeps its picture, live check and simulation level with the project."""
+"""The machine on show, with its picture, live check and simulation kept up to date."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar, cast
-
-from textual.geometry import Region
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph, sizes
@@ -16,106 +14,66 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
-from lotus_tui.model.run import Run
-from lotus_tui.plugins.results import Result
 from lotus_tui.runtime.simulation import Simulation
-from lotus_tui.tui.debugger.panes import ChoicesPane, RunChartPane, TracePane, VariablesPane
-from lotus_tui.tui.machine import needs, properties
-from lotus_tui.tui.machine.fsp import Compiled
-from lotus_tui.tui.machine.graph import GraphPane
-from lotus_tui.tui.machine.pictures import Pictures
-from lotus_tui.tui.machine.selection import SelectingView
-from lotus_tui.tui.machine.table import TablePane
-from lotus_tui.tui.probabilities.answers import Queries
-from lotus_tui.tui.probabilities.pane import QueriesPane
+from lotus_tui.tui.machine.fsp import CompiledProcesses, ProgramText
+from lotus_tui.tui.machine.pictures import PictureCache
+from lotus_tui.tui.machine.selection import SelectingView, fields_of, notes_on
+from lotus_tui.tui.shell.commands import key_of
 from lotus_tui.tui.shell.fields import Field
-from lotus_tui.tui.shell.pane import Pane
-from lotus_tui.tui.source.text import ProgramText
-from lotus_tui.tui.testing.pane import SuitePane
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.view import current_view
 
 if TYPE_CHECKING:
     from lotus_tui.runtime.execution import Execution
-    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 _LIVE_CHECK_SIZE = 20_000
 _NOTHING = Machine.build("")
 
 
+class LitPath(NamedTuple):
+    steps: Sequence[int]
+    next_step: int | None = None
+
+
+class Overlay:
+    """A mixin for a registered pane that adds to the machine's picture, or follows its changes."""
+
+    def machine_changed(self, old: Machine) -> None:
+        """Another machine is on show, or another version of it."""
+
+    def overlaid(self, picture: graph.Picture) -> graph.Picture:
+        return picture
+
+    def lit_path(self) -> LitPath | None:
+        """Transitions to light up in place of the selection's."""
+        return None
+
+
+@register
 class MachineView(SelectingView):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, _NOTHING)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, _NOTHING)
         self.simulation: Simulation | None = None
         self.as_table = False
-        self.as_chart: bool = False
-        self.sought = ""
-        self.graph, self.table = GraphPane(bench, self), TablePane(bench, self)
-        self.choices, self.trace = ChoicesPane(bench, self), TracePane(bench, self)
-        self.run_chart, self.variables = RunChartPane(bench, self), VariablesPane(bench, self)
-        self.queries, self.query_table = Queries(bench), QueriesPane(bench, self)
-        self.suite = SuitePane(bench)
-        self.compiled = Compiled(bench)
+        self.search_text = ""
+        self.compiled = CompiledProcesses(shell)
         self.failure: LotusError | None = None
         """Why the process on show has no machine."""
-        self.replayed: Run | None = None
         self._entry: Model | Process | None = None
+        self.framing = 0
+        """Goes up whenever a pane should frame the picture afresh."""
         self._is_partial = False
-        self.pictures: Pictures = Pictures(self)
+        self.pictures: PictureCache = PictureCache(self)
         self.verdict: Verdict | None = None
         """None for a machine too large to check after every edit."""
         self._checked: Machine | None = None
-
-    @property
-    def panes(self) -> Sequence[Pane]:
-        return (
-            self.graph,
-            self.table,
-            self.choices,
-            self.trace,
-            self.run_chart,
-            self.variables,
-            self.query_table,
-            self.suite,
-        )
-
-    @property
-    def visible(self) -> Sequence[Pane]:
-        if self.simulation:
-            return self.choices, self.trace, self.run_chart if self.as_chart else self.graph
-        return (self.table,) if self.as_table else (self.graph,)
-
-    @property
-    def hides_console(self) -> bool:
-        return self.simulation is not None and self.execution is None
-
-    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
-        if self.simulation is None:
-            if self.suite.runs or self.queries.is_shown:
-                pane = self.suite if self.suite.runs else self.query_table
-                stage, table = stage.split_horizontal(-min(pane.wanted_height, stage.height // 2))
-                yield pane, table
-            yield from super().regions(stage)
-        else:
-            picture, lists = stage.split_horizontal(-min(9, max(4, (stage.height + 1) // 3)))
-            choices, trace = lists.split_vertical(lists.width * (5 if self.execution else 6) // 11)
-            if self.execution:
-                variables, trace = trace.split_vertical(trace.width * 4 // 9)
-                yield self.variables, variables
-            yield from zip(self.visible, (choices, trace, picture), strict=True)
 
     @property
     def execution(self) -> Execution | None:
         """The simulation, if it is one with variables."""
         # Asked this way so that the interpreter is imported only by those who execute.
         return cast("Execution", self.simulation) if hasattr(self.simulation, "reads") else None
-
-    @property
-    def cycle_from(self) -> int | None:
-        """Where the run being replayed starts to repeat, unless the user has left it."""
-        run, simulation = self.replayed, self.simulation
-        if run is None or run.cycle_from is None or simulation is None:
-            return None
-        return run.cycle_from if tuple(simulation.steps) == run.steps else None
 
     @property
     def exists(self) -> bool:
@@ -128,11 +86,28 @@ class MachineView(SelectingView):
     @property
     def picture(self) -> graph.Picture | None:
         picture = self.pictures.plain
-        return picture and self.queries.overlaid(picture)
+        for overlay in self.shell.all(Overlay):
+            picture = picture and overlay.overlaid(picture)
+        return picture
+
+    @property
+    def shows_table(self) -> bool:
+        return self.as_table and self.simulation is None
+
+    @property
+    def has_stage(self) -> bool:
+        """Whether its graph or table is on show, with no simulation."""
+        return self.simulation is None and current_view(self.shell) is self
+
+    @property
+    def why_read_only(self) -> str | None:
+        if not self.is_source:
+            return None
+        return f"this comes from FSP; {key_of('copy-process')} makes a copy to draw on"
 
     @property
     def shows_groups(self) -> bool:
-        return self.is_whole and self.table not in self.visible
+        return self.is_whole and not self.shows_table
 
     def recentre(self) -> None:
         """Have a large machine drawn again, around the selected state."""
@@ -142,13 +117,11 @@ class MachineView(SelectingView):
         machine = await self._machine_to_show()
         if machine is not self.machine:
             if machine.name != self.machine.name:
-                self.trail.clear()
-                if not machine.properties:
-                    self._close_queries()
-                self.graph.reset()
+                self.visited.clear()
+                self.framing += 1
             await self._adopt(machine)
             # Compiling again numbers the states anew, so an old selection would mean nothing.
-            remembered = self.bench.document.selections.get(machine.name)
+            remembered = self.shell.document.selections.get(machine.name)
             self.select_id(None if self.is_source else remembered)
         if not self._is_partial:
             await self._check_if_new()
@@ -156,12 +129,8 @@ class MachineView(SelectingView):
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
             self.recentre()
-        await self.queries.refresh(machine)
-        if self.table in self.visible:
-            self.table.follow_selection()
-        elif not self.is_whole and machine.state_count:
+        if not (self.shows_table or self.is_whole) and machine.state_count:
             self.pictures.draw_neighbourhood()
-        await self.queries.overlay(machine, self.pictures.plain, self.query_table.cursor)
 
     async def _check_if_new(self) -> None:
         machine = self.machine
@@ -171,12 +140,12 @@ class MachineView(SelectingView):
                 self.verdict = await self.work("checking", lambda job: check(machine, job=job))
 
     async def _machine_to_show(self) -> Machine:
-        entry = self.bench.document.entry
+        entry = self.shell.document.entry
         if entry is not self._entry and isinstance(self._entry, Process):
             self.simulation = None
         self._entry, self.failure, self._is_partial = entry, None, False
         if not isinstance(entry, Process):
-            if entry is None and self.bench.source.is_open:
+            if entry is None and self.is_editing:
                 return self.machine
             return entry if isinstance(entry, Machine) else _NOTHING
         outcome = await self.compiled.outcome(entry)
@@ -187,23 +156,23 @@ class MachineView(SelectingView):
         if isinstance(outcome, Machine):
             return outcome
         self.failure = outcome
-        return self.machine if self.bench.source.is_open and outcome.line else _NOTHING
+        return self.machine if self.is_editing and outcome.line else _NOTHING
 
     @property
     def is_source(self) -> bool:
         """Whether what is on show comes from FSP, or would if the source could be read."""
-        document = self.bench.document
+        document = self.shell.document
         entry = document.entry
         return isinstance(entry, Process) or (entry is None and bool(document.project.program))
 
     @property
     def text(self) -> ProgramText:
-        return ProgramText(self.bench)
+        return ProgramText(self.shell, lambda: self.failure)
 
     def stop_editing(self) -> None:
         """The picture was made for half the screen."""
         self.pictures.forget()
-        self.graph.reset()
+        self.framing += 1
 
     async def edit(
         self,
@@ -214,8 +183,8 @@ class MachineView(SelectingView):
         amend: bool = False,
     ) -> None:
         """Make one undoable edit, leaving every other state where it is in the picture."""
-        if self.is_source:
-            raise EditError(needs.drawable(self.bench) or "")
+        if reason := self.why_read_only:
+            raise EditError(reason)
         if edited := await self.work(what, lambda _: self.pictures.edited(change, moves)):
             await self._commit(what, *edited, amend=amend)
 
@@ -223,7 +192,7 @@ class MachineView(SelectingView):
         """Work that grows with the machine. For a small one it is too short for Esc to matter."""
         if sizes.reads_whole(self.machine):
             return task(Job())
-        return await self.bench.work(title, task)
+        return await self.shell.work(title, task)
 
     async def lay_out_afresh(self) -> None:
         picture = await self.pictures.laid_out(afresh=True)
@@ -232,10 +201,10 @@ class MachineView(SelectingView):
         else:
             placed = edits.place(self.machine, picture.cells, anew=True)
             await self._commit("lay out", placed, picture)
-        self.graph.reset()
+        self.framing += 1
 
     async def toggle_whole(self) -> None:
-        self.graph.reset()
+        self.framing += 1
         if self.is_whole:
             self.pictures.keep(self.machine, None)
             self.recentre()
@@ -251,26 +220,20 @@ class MachineView(SelectingView):
         return edits.place(self.machine, picture.cells) if picture else None
 
     def properties(self) -> tuple[str, list[Field]]:
-        return properties.fields_of(self) if self.machine.state_count else super().properties()
+        return fields_of(self) if self.machine.state_count else super().properties()
 
     def notes(self) -> list[str]:
-        return properties.notes_on(self) if self.machine.state_count else []
-
-    def _close_queries(self) -> None:
-        self.queries.is_shown = False
-        if self.bench.focus is self.query_table:
-            self.bench.focus = None
+        return notes_on(self) if self.machine.state_count else []
 
     async def _adopt(self, machine: Machine) -> None:
         if _size(machine) > _LIVE_CHECK_SIZE:
             # Even a caption asks for these, and would sort every transition while painting.
-            await self.bench.finish("indexing", lambda: (machine.successors, machine.predecessors))
-        self.machine, self.pictures.neighbourhood = machine, None
+            await self.shell.finish("indexing", lambda: (machine.successors, machine.predecessors))
+        old, self.machine, self.pictures.neighbourhood = self.machine, machine, None
         self.verdict = self._checked = None
         self.marked = set()
-        self.suite.show(Result())
-        if self.bench.focus is self.suite:
-            self.bench.focus = None
+        for overlay in self.shell.all(Overlay):
+            overlay.machine_changed(old)
         if self.simulation and self.simulation.machine is not machine:
             self.simulation = None
 
@@ -280,7 +243,7 @@ class MachineView(SelectingView):
         state_id, transition = self.state_id, self.transition
         same_transitions = machine.transition_count == self.machine.transition_count
         self.pictures.keep(machine, picture)
-        self.bench.record(what, self.bench.document.project.with_model(machine), amend=amend)
+        self.shell.record(what, self.shell.document.project.with_model(machine), amend=amend)
         await self._adopt(machine)
         self.select_id(state_id)
         if transition is not None and same_transitions:

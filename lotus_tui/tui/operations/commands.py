@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,20 +21,24 @@ from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
 from lotus_tui.plugins import invocation
 from lotus_tui.plugins.discovery import load_plugins
+from lotus_tui.plugins.parameters import Parameter
 from lotus_tui.plugins.registry import Operation, registry
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import confirm
 from lotus_tui.tui.dialogs.reader import read
 from lotus_tui.tui.machine import needs
-from lotus_tui.tui.operations.form import OperationForm
-from lotus_tui.tui.shell.commands import TABLE, command
-from lotus_tui.tui.shell.console import is_actionable
+from lotus_tui.tui.machine.compositions import compositions_of
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import TABLE, command, has_model
+from lotus_tui.tui.shell.console import ConsolePane, is_actionable
 from lotus_tui.tui.shell.document import refuse_if_held
-from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.fields import NO_YES, Field
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.view import current_view
 
 Given = dict[str, Any]
-PRESENTERS: dict[str, Callable[[Workbench, Result], bool]] = {}
+PRESENTERS: dict[str, Callable[[Shell, Result], bool]] = {}
 """For an operation whose result has a pane of its own: shows it there, or says that it cannot."""
 _IN_FOOTER = ("check", "compose")
 
@@ -45,13 +49,13 @@ def add_commands() -> None:
     for each in registry().operations.values():
         if each.name not in TABLE:
             hint = each.name if each.name in _IN_FOOTER else ""
-            wanted = [] if each.takes == "none" else [needs.behaviour if hint else needs.model]
+            wanted = [] if each.takes == "none" else [needs.behaviour if hint else has_model]
             declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
             declare(_check_at_once if each.name == "check" else partial(ask_and_perform, each))
 
 
-async def _check_at_once(bench: Workbench) -> None:
-    await perform_words(bench, ["check"])
+async def _check_at_once(shell: Shell) -> None:
+    await perform_words(shell, ["check"])
 
 
 @command(
@@ -60,21 +64,19 @@ async def _check_at_once(bench: Workbench) -> None:
     "ctrl+k",
     needs.behaviour,
 )
-async def check_with_options(bench: Workbench) -> None:
+async def check_with_options(shell: Shell) -> None:
     check = invocation.find_operation("check")
     formula_first = sorted(check.parameters, key=lambda each: each.name != "ltl")
-    await ask_and_perform(replace(check, parameters=tuple(formula_first)), bench)
+    await ask_and_perform(replace(check, parameters=tuple(formula_first)), shell)
 
 
-async def perform_words(
-    bench: Workbench, words: Sequence[str], *, may_replace: bool = False
-) -> None:
+async def perform_words(shell: Shell, words: Sequence[str], *, may_replace: bool = False) -> None:
     """Run an operation as typed after the colon: `compose -m A -m B --name All`."""
     operation = invocation.find_operation(words[0])
     # A line copied from the shell names the file too.
-    is_shell_line = len(words) > 1 and words[1] == bench.document.title.rstrip("*")
+    is_shell_line = len(words) > 1 and words[1] == shell.document.title.rstrip("*")
     arguments = words[2:] if is_shell_line and operation.takes != "none" else words[1:]
-    await _perform(bench, operation, _parse(operation, arguments), may_replace)
+    await _perform(shell, operation, _parse(operation, arguments), may_replace)
 
 
 def split_words(text: str) -> list[str]:
@@ -94,43 +96,42 @@ def _parse(operation: Operation, words: Sequence[str]) -> Given:
         raise InputError(f"{operation.name}: {misuse.format_message()}") from None
 
 
-async def ask_and_perform(operation: Operation, bench: Workbench) -> None:
-    questions = OperationForm(bench, operation)
+async def ask_and_perform(operation: Operation, shell: Shell) -> None:
+    questions = OperationForm(shell, operation)
 
     def accept() -> Given:
         return _parse(operation, questions.words())
 
     if not questions.fields:
-        return await _perform(bench, operation, accept())
+        return await _perform(shell, operation, accept())
     # Some mistakes show only when the operation runs. The form then returns as it was filled in.
     while True:
-        given = await form(bench, operation.summary, questions.fields, accept)
+        given = await form(shell, operation.summary, questions.fields, accept)
         try:
-            return await _perform(bench, operation, given)
+            return await _perform(shell, operation, given)
         except InputError as error:
-            bench.notify(str(error), Tone.BAD)
+            shell.notify(str(error), Tone.BAD)
 
 
 async def _perform(
-    bench: Workbench, operation: Operation, given: Given, may_replace: bool = False
+    shell: Shell, operation: Operation, given: Given, may_replace: bool = False
 ) -> None:
-    project, job = bench.document.project, Job(given["max_states"])
-    shown = bench.document.entry
+    project, job = shell.document.project, Job(given["max_states"])
+    shown = shell.document.entry
     names = given.get("model") or (
         [shown.name] if shown and operation.takes in ("one", "every") else []
     )
     models = invocation.choose(project, names, operation, job)
     context = Context(
-        project, models, job, bench.stage_size[0], bench.theme.ascii_only, bench.encoding
+        project, models, job, shell.stage_size[0], shell.theme.ascii_only, shell.encoding
     )
     arguments = {each.name: given[each.name] for each in operation.parameters}
-    if models == (bench.charts.chart,) and bench.charts.lender and "delivery" in arguments:
-        arguments["delivery"] = arguments["delivery"] or bench.charts.delivery
+    current_view(shell).fill_defaults(models, arguments)
     output: Path | None = given.get("output")
     if output:
-        refuse_if_held(output := output.expanduser(), bench.documents)
+        refuse_if_held(output := output.expanduser(), shell.documents)
         if output.exists() and not may_replace:
-            await confirm(bench, f"{output} exists. Replace it?", {"y": "replace"})
+            await confirm(shell, f"{output} exists. Replace it?", {"y": "replace"})
 
     def task(_: Job) -> Result:
         result = operation.function(context, **arguments)
@@ -138,47 +139,47 @@ async def _perform(
             invocation.write_result(result, context, output)
         return result
 
-    result = await bench.work(operation.name, task, job)
-    await _take_in(bench, operation, result, models)
+    result = await shell.work(operation.name, task, job)
+    await _add_results(shell, operation, result, models)
     written = [Finding(f"wrote {output}", Tone.GOOD)] if output else []
-    if operation.name in PRESENTERS and PRESENTERS[operation.name](bench, result):
-        bench.console.add(written)
+    if operation.name in PRESENTERS and PRESENTERS[operation.name](shell, result):
+        shell.get(ConsolePane).add(written)
         return
-    bench.log(*result.findings, *written)
+    shell.log(*result.findings, *written)
     if any(map(is_actionable, result.findings)):
-        bench.focus = bench.console
+        shell.focus = shell.get(ConsolePane)
     if result.picture:
-        await read(bench, operation.summary, [[(f" {line}", "")] for line in result.picture])
+        await read(shell, operation.summary, [[(f" {line}", "")] for line in result.picture])
 
 
-async def _take_in(
-    bench: Workbench, operation: Operation, result: Result, used: Sequence[Model | Process]
+async def _add_results(
+    shell: Shell, operation: Operation, result: Result, used: Sequence[Model | Process]
 ) -> None:
     """Put the models that an operation changed or made into the project."""
-    document = bench.document
+    document = shell.document
     for model in (each for each in result.changed if each not in document.project.models):
-        bench.show(document, model.name)
-        await bench.prepare()
-        if isinstance(model, Machine) and bench.machines.exists:
-            await bench.machines.edit(operation.name, partial(_replaced_by, model))
+        shell.show(document, model.name)
+        await shell.prepare()
+        if isinstance(model, Machine) and shell.get(MachineView).exists:
+            await shell.get(MachineView).edit(operation.name, partial(_replaced_by, model))
         else:
-            bench.record(operation.name, document.project.with_model(model))
+            shell.record(operation.name, document.project.with_model(model))
     for model in result.made:
         if model not in document.project.models and operation.name != "convert":
-            _add_made(bench, operation, model, used)
+            _add_made(shell, operation, model, used)
 
 
 def _add_made(
-    bench: Workbench, operation: Operation, model: Model, used: Sequence[Model | Process]
+    shell: Shell, operation: Operation, model: Model, used: Sequence[Model | Process]
 ) -> None:
     """Composing the same components again renews the old result, unless that has been edited."""
-    document = bench.document
+    document = shell.document
     earlier = [
         each
         for each in document.project.models
         if operation.name == "compose"
         and _same_parts(each, model)
-        and document.compositions.is_as_composed(each)
+        and compositions_of(document).is_as_composed(each)
     ]
     renewed = next(
         (each for each in earlier if each.name == model.name or each is document.entry), None
@@ -186,12 +187,12 @@ def _add_made(
     name = renewed.name if renewed else unused_name(model.name, document.project.names)
     named = replace(model, name=name)
     if name != model.name:
-        bench.notify(f"in the project it is {name}")
+        shell.notify(f"in the project it is {name}")
     if operation.name == "compose" and isinstance(named, Machine):
         components = tuple(each for each in used if isinstance(each, Machine))
-        document.compositions.record(named, components)
-    bench.show(document, name)
-    bench.record(operation.name, document.project.with_model(named))
+        compositions_of(document).record(named, components)
+    shell.show(document, name)
+    shell.record(operation.name, document.project.with_model(named))
 
 
 def _same_parts(*models: Model) -> bool:
@@ -207,3 +208,87 @@ def _replaced_by(new: Machine, seen: Machine) -> Machine:
         return new
     cells = {key: look.cell for key, look in looks_by_id(seen).items() if look.cell}
     return edits.place(new, cells)
+
+
+_TICKING = "The ticked models are used."
+
+
+class OperationForm:
+    """An operation's parameters as fields, and the fields back as the words of a command."""
+
+    def __init__(self, shell: Shell, operation: Operation) -> None:
+        self._operation = operation
+        models = shell.document.project.entries if operation.takes == "several" else ()
+        self._ticks = [
+            Field(each.name, NO_YES[_is_ticked(shell, operation, each)], NO_YES, _TICKING)
+            for each in models
+        ]
+        self._parameters = [_field(parameter) for parameter in operation.parameters]
+        self._output = Field(
+            "write to", help="A file for the result; its extension picks the format."
+        )
+        outputs = [self._output] if operation.writes and not operation.key else []
+        self.fields = [*self._ticks, *self._parameters, *outputs]
+
+    def words(self) -> list[str]:
+        operation, output = self._operation, self._output.value.strip()
+        picked = [f"--model={tick.name}" for tick in self._ticks if tick.value == "yes"]
+        if self._ticks and (len(picked) != 2 if operation.pair else not picked):
+            raise InputError("tick two models" if operation.pair else "tick the models to use")
+        written = [f"--output={output}"] if output else []
+        return [*picked, *written, *_words(operation.parameters, self._parameters)]
+
+
+def _is_ticked(shell: Shell, operation: Operation, entry: Model | Process) -> bool:
+    """For a pair, the model on show and the one before it.
+
+    Otherwise the parts of the composition on show, to renew it, or all that have no parts.
+    """
+    if operation.pair:
+        entries = shell.document.project.entries
+        shown = max(1, entries.index(shell.document.entry or entry))
+        return entry in entries[shown - 1 : shown + 1]
+    if (
+        parts := shell.get(MachineView).machine.parts
+        if not shell.get(MachineView).is_source
+        else ()
+    ):
+        return any(part.name == entry.name for part in parts)
+    if isinstance(entry, Process):
+        return not entry.is_composite
+    return isinstance(entry, Machine) and bool(entry.state_count) and not entry.parts
+
+
+def _field(parameter: Parameter) -> Field:
+    name = parameter.flag.lstrip("-")
+    if parameter.type is bool:
+        return Field(name, "no", NO_YES, parameter.help)
+    default = "" if parameter.default in (None, ()) else str(parameter.default)
+    choices = () if parameter.repeats else parameter.choices
+    advice = f" One of: {', '.join(choices)}." if choices else ""
+    if choices and not default:
+        choices = choices if parameter.required else ("", *choices)
+        default = choices[0]
+    advice += " Separate several with a semicolon." if parameter.repeats else ""
+    return Field(name, default, choices, parameter.help + advice)
+
+
+def _words(parameters: Sequence[Parameter], fields: Sequence[Field]) -> list[str]:
+    options, arguments = [], []
+    for parameter, field in zip(parameters, fields, strict=True):
+        for value in _values(parameter, field):
+            if parameter.positional:
+                arguments.append(value)
+            else:
+                options.append(
+                    parameter.flag
+                    if parameter.type is bool
+                    else f"--{parameter.flag.lstrip('-')}={value}"
+                )
+    return [*options, "--", *arguments]
+
+
+def _values(parameter: Parameter, field: Field) -> Iterator[str]:
+    if parameter.type is not bool or field.value == "yes":
+        values = field.value.split(";") if parameter.repeats else [field.value]
+        yield from filter(None, map(str.strip, values))

@@ -1,65 +1,159 @@
-"""The table of a machine's probabilistic properties and their answers."""
+"""The table of a machine's probabilistic properties, and their values over its picture."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from lotus_tui.model.errors import LotusError
-from lotus_tui.model.machine import Property
-from lotus_tui.tui.machine.captions import offered
-from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.drawing import graph
+from lotus_tui.model.errors import CancelledError, LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine, Property
+from lotus_tui.tui.machine.view import MachineView, Overlay
+from lotus_tui.tui.shell.bars import offered
+from lotus_tui.tui.shell.commands import add_mode, key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import RowsPane, Slot
 from lotus_tui.tui.terminal.lines import Line, spread, wrapped
 
 if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
-    from lotus_tui.tui.shell.workbench import Workbench
+    from lotus_tui.analysis.markov import Answer
 
 
-class QueriesPane(RowsPane):
+class Queries:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self.is_shown = self.is_exact = self.is_overlaid = False
+        self.answers: list[Answer | LotusError] = []
+        self._answered: object = None
+        self._overlay: tuple[graph.Picture, Answer, graph.Picture] | None = None
+        """The plain picture, an answer, and the picture with that answer's values."""
+
+    async def refresh(self, machine: Machine) -> None:
+        if self.is_shown and self._answered != (machine, self.is_exact):
+            self._answered, self.answers = (machine, self.is_exact), []
+            for each in machine.properties:
+                self.answers.append(await self._answer(machine, each))
+
+    async def _answer(self, machine: Machine, asked: Property) -> Answer | LotusError:
+        def task(_: Job) -> Answer:
+            from lotus_tui.analysis.markov import answer
+
+            return answer(machine, asked, exact=self.is_exact, job=job)
+
+        # Warnings would be repeated after every edit, so this job's are not logged.
+        job = Job()
+        try:
+            return await self._shell.work("solving", task, job, quiet=True)
+        except LotusError as error:
+            return error
+
+    def overlaid(self, picture: graph.Picture) -> graph.Picture:
+        """The picture with each state's value after its name, if that is wanted and known."""
+        return self._overlay[2] if self._overlay and self._overlay[0] is picture else picture
+
+    async def overlay(self, machine: Machine, picture: graph.Picture | None, row: int) -> None:
+        is_wanted = self.is_shown and self.is_overlaid and row < len(self.answers)
+        if not (is_wanted and picture) or isinstance(answer := self.answers[row], LotusError):
+            self._overlay = None
+        elif not self._overlay or self._overlay[0] is not picture or self._overlay[1] is not answer:
+            # If the user stops the drawing, the plain picture stays.
+            self._overlay = picture, answer, picture
+            task = partial(_with_values, machine, picture, answer, self._shell.stage_size)
+            with suppress(CancelledError):
+                self._overlay = picture, answer, await self._shell.work("drawing", task)
+
+
+def _with_values(
+    machine: Machine, picture: graph.Picture, answer: Answer, room: tuple[int, int], job: Job
+) -> graph.Picture:
+    def valued(node: graph.Node) -> graph.Node:
+        state = machine.state_with_id(node.key)
+        value = "" if state is None else f" = {_brief(float(answer.per_state[state]))}"
+        return replace(node, name=node.name + value, cell=None)
+
+    diagram = replace(picture.diagram, nodes=tuple(map(valued, picture.diagram.nodes)))
+    width, height = room
+    widened = graph.redraw(picture, diagram, width)
+    if widened.stub_count <= picture.stub_count and widened.width <= max(width, picture.width):
+        return widened
+    return graph.lay_out(diagram, width, height, job)
+
+
+def _brief(value: float) -> str:
+    """Three digits, but never a plain 1 for what is only nearly certain."""
+    text = "inf" if math.isinf(value) else f"{value:.3g}"
+    return "~1" if text == "1" and value != 1 else text
+
+
+add_mode("queries", "In the table of properties", 60)
+
+
+@register
+class QueriesPane(RowsPane, Overlay):
+    slot = Slot.BELOW
     mode = "queries"
 
-    def __init__(self, bench: Workbench, view: MachineView) -> None:
-        super().__init__(bench)
-        self.view = view
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view, self.queries = shell.get(MachineView), shell.get(Queries)
+
+    @property
+    def is_open(self) -> bool:
+        return self.queries.is_shown and self.view.has_stage
+
+    async def prepare(self) -> None:
+        await self.queries.refresh(self.view.machine)
+        await self.queries.overlay(self.view.machine, self.view.pictures.plain, self.cursor)
+
+    def overlaid(self, picture: graph.Picture) -> graph.Picture:
+        return self.queries.overlaid(picture)
+
+    def machine_changed(self, old: Machine) -> None:
+        if self.view.machine.name != old.name and not self.view.machine.properties:
+            self.queries.is_shown = False
+            if self.shell.focus is self:
+                self.shell.focus = None
 
     @property
     def count(self) -> int:
         return len(self.view.machine.properties)
 
-    @property
-    def wanted_height(self) -> int:
-        return 2 + min(4, max(1, self.count)) + len(self._trouble(self.app.size.width))
+    def wanted_height(self, width: int) -> int:
+        return 2 + min(4, max(1, self.count)) + len(self._error_rows(self.app.size.width))
 
     def heading(self) -> tuple[Line, Line]:
-        note = "exact" if self.view.queries.is_exact else ""
+        note = "exact" if self.queries.is_exact else ""
         key = "" if self.is_active else f"{key_of('queries')} opens"
         return [("Properties", "title")], [(words, "muted")] if (words := key or note) else []
 
-    def _trouble(self, width: int) -> list[Line]:
+    def _error_rows(self, width: int) -> list[Line]:
         """Why the property under the cursor has no answer."""
-        answers = self.view.queries.answers[self.cursor : self.cursor + 1]
+        answers = self.queries.answers[self.cursor : self.cursor + 1]
         why = [each.message for each in answers if isinstance(each, LotusError)]
         return [[(f" {row}", "warning")] for text in why for row in wrapped(text, width - 4)][:3]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         if self.count:
-            trouble = self._trouble(width + 2)[: height - 1]
-            return chain(super().body(width, height - len(trouble)), trouble)
+            errors = self._error_rows(width + 2)[: height - 1]
+            return chain(super().body(width, height - len(errors)), errors)
         return offered(
             [("new-query", "asks a question with a form; no logic is needed")], width, height
         )
 
     def row(self, index: int, width: int) -> Line:
         asked = self.view.machine.properties[index]
-        overlaid = self.view.queries.is_overlaid and index == self.cursor
+        overlaid = self.queries.is_overlaid and index == self.cursor
         left = [("►" if overlaid else " ", "key"), (asked.query, ""), (_conditions(asked), "muted")]
         return spread(left, [*self._answer(index), (" ", "")], width)
 
     def _answer(self, index: int) -> Line:
-        answers = self.view.queries.answers
+        answers = self.queries.answers
         if index >= len(answers):
             return [("…", "muted")]
         if isinstance(answer := answers[index], LotusError):

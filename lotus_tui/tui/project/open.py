@@ -19,87 +19,91 @@ from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.dialogs.file_picker import Kinds, file_to_open
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
-from lotus_tui.tui.machine.compositions import Compositions
-from lotus_tui.tui.project.tour import first_project
-from lotus_tui.tui.shell.commands import TABLE, command
+from lotus_tui.tui.machine.compositions import compositions_of
+from lotus_tui.tui.project.tour import TourPane, first_project
+from lotus_tui.tui.shell.commands import command
 from lotus_tui.tui.shell.document import Document, holder_of
-from lotus_tui.tui.shell.workbench import Workbench
-from lotus_tui.tui.terminal.keyboard import Gesture
-from lotus_tui.tui.terminal.recent import recent_files, remember
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.terminal.keyboard import Callback
+from lotus_tui.tui.terminal.settings import recent_files, remember
 
 PROJECT_FILES = {".xml": NATIVE}
 SOURCE_FILES = {".lts": "FSP source", ".fsp": "FSP source"}
 
 
-async def start(bench: Workbench, names: Sequence[str]) -> None:
+async def start(shell: Shell, names: Sequence[str]) -> None:
     """Open the files named on the command line or, if nothing is open, offer some."""
     for name in names:
         try:
-            await open_file(bench, name)
+            await open_file(shell, name)
         except LotusError as error:
-            bench.report(error)
-    bench.show(bench.documents[0], bench.documents[0].showing)
-    if not names and bench.document.is_untouched:
-        add_document(bench, blank_document("untitled"))
-        await welcome(bench)
+            shell.report(error)
+    shell.show(shell.documents[0], shell.documents[0].showing)
+    if not names and shell.document.is_untouched:
+        add_document(shell, blank_document("untitled"))
+        await welcome(shell)
 
 
 @command("welcome", "Open an example or a recent file", "O")
-async def welcome(bench: Workbench) -> None:
-    def opening(label: str, name: str, detail: str) -> Choice[Gesture]:
-        return Choice(label, partial(open_file, bench, name), detail)
+async def welcome(shell: Shell) -> None:
+    def opening(label: str, name: str, detail: str) -> Choice[Callback]:
+        return Choice(label, partial(open_file, shell, name), detail)
 
     described = shipped.descriptions()
-    choices: list[Choice[Gesture]] = [
+    choices: list[Choice[Callback]] = [
         Choice(
             "Take the tour",
-            partial(bench.run, TABLE["tour"]),
+            partial(shell.run, "tour"),
             "five minutes, from drawing to a deadlock",
         ),
-        Choice("New project", partial(bench.run, TABLE["new-project"]), "start drawing"),
-        Choice("Open a file…", partial(open_picked, bench)),
+        Choice("New project", partial(shell.run, "new-project"), "start drawing"),
+        Choice("Open a file…", partial(open_picked, shell)),
         *(opening(path.name, str(path), f"recent, in {path.parent}") for path in recent_files()),
         *(
             opening(f"Example: {name}", shipped.EXAMPLE + name, words)
             for name, words in described.items()
         ),
     ]
-    await (await pick(bench, "Welcome to lotus", narrowing(choices)))()
+    await (await pick(shell, "Welcome to lotus", narrowing(choices)))()
 
 
 @command("tour", "Take the guided tour, or leave it")
-def toggle_tour(bench: Workbench) -> None:
-    if bench.tour.is_on:
-        bench.tour.document = None
+def toggle_tour(shell: Shell) -> None:
+    if shell.get(TourPane).is_open:
+        shell.get(TourPane).document = None
     else:
-        add_document(bench, Document.of(first_project(), label="tour"))
-        bench.tour.document, bench.tour.step, bench.focus = bench.document, 0, None
+        add_document(shell, Document.of(first_project(), label="tour"))
+        shell.get(TourPane).document, shell.get(TourPane).step, shell.focus = (
+            shell.document,
+            0,
+            None,
+        )
 
 
 @command("new-project", "New project", "ctrl+n")
-def new_project(bench: Workbench) -> None:
-    add_document(bench, blank_document("untitled"))
+def new_project(shell: Shell) -> None:
+    add_document(shell, blank_document("untitled"))
 
 
 @command("open", "Open a file", "ctrl+o")
-async def open_picked(bench: Workbench) -> None:
-    await open_file(bench, str(await file_to_open(bench, "Open", _readable())))
+async def open_picked(shell: Shell) -> None:
+    await open_file(shell, str(await file_to_open(shell, "Open", _readable())))
 
 
-async def open_file(bench: Workbench, name: str) -> None:
+async def open_file(shell: Shell, name: str) -> None:
     path, is_example = Path(name), name.startswith(shipped.EXAMPLE)
-    if document := holder_of(path, bench.documents):
-        return bench.show(document, document.showing)
+    if document := holder_of(path, shell.documents):
+        return shell.show(document, document.showing)
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in PROJECT_FILES:
-        return add_document(bench, blank_document(path.stem, path))
+        return add_document(shell, blank_document(path.stem, path))
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in SOURCE_FILES:
         from lotus_tui.languages.fsp import parse_program
 
         return add_document(
-            bench, Document.of(Project(path.stem, program=parse_program("", name)), path)
+            shell, Document.of(Project(path.stem, program=parse_program("", name)), path)
         )
-    project, kind, fingerprint = await bench.work(
-        f"opening {path.name}", partial(load_project, name, bench.encoding)
+    project, kind, fingerprint = await shell.work(
+        f"opening {path.name}", partial(load_project, name, shell.encoding)
     )
     # Saving must never land on an example, or on a file in a format that would lose something.
     is_whole = project.program is not None and "\ufffd" not in project.program.text
@@ -108,10 +112,8 @@ async def open_file(bench: Workbench, name: str) -> None:
     if not is_example:
         remember(path)
     document = Document.of(project, path if is_ours else None, path.name, fingerprint)
-    document.compositions = await bench.work(
-        f"opening {path.name}", partial(Compositions.found_in, project)
-    )
-    return add_document(bench, document)
+    await shell.work(f"opening {path.name}", partial(compositions_of(document).verify, project))
+    return add_document(shell, document)
 
 
 def load_project(name: str, encoding: str | None, job: Job) -> tuple[Project, Format, str]:
@@ -147,24 +149,24 @@ def blank_document(name: str, path: Path | None = None) -> Document:
     return Document.of(Project(name, (Machine.build("Component"),)), path)
 
 
-def add_document(bench: Workbench, document: Document) -> None:
+def add_document(shell: Shell, document: Document) -> None:
     """Open a project, in place of an untitled one that was never touched."""
-    bench.documents = [*(each for each in bench.documents if not each.is_untouched), document]
-    bench.show(document, document.showing)
+    shell.documents = [*(each for each in shell.documents if not each.is_untouched), document]
+    shell.show(document, document.showing)
 
 
 @command("import", "Import the models of a file into this project", "I")
-async def import_models(bench: Workbench) -> None:
-    path = await file_to_open(bench, "Import", _readable())
-    found, *_ = await bench.work(
-        f"importing {path.name}", partial(load_project, str(path), bench.encoding)
+async def import_models(shell: Shell) -> None:
+    path = await file_to_open(shell, "Import", _readable())
+    found, *_ = await shell.work(
+        f"importing {path.name}", partial(load_project, str(path), shell.encoding)
     )
-    before = bench.document.project
-    project = await bench.work("importing", partial(before.including, found))
+    before = shell.document.project
+    project = await shell.work("importing", partial(before.including, found))
     if added := [name for name in project.names if name not in before.names]:
-        bench.show(bench.document, added[0])
-        bench.record("import", project)
-    bench.log(Finding(f"imported {counted(len(added), 'model')} from {path}", Tone.GOOD))
+        shell.show(shell.document, added[0])
+        shell.record("import", project)
+    shell.log(Finding(f"imported {counted(len(added), 'model')} from {path}", Tone.GOOD))
 
 
 def _readable() -> Kinds:

@@ -1,11 +1,13 @@
-"""Saving, exporting and closing projects, and leaving the app."""
+"""Reloading a file that has changed on disk; saving, exporting, closing and quitting."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from lotus_tui.model.errors import CancelledError
+from lotus_tui.model.errors import CancelledError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Project
@@ -16,60 +18,118 @@ from lotus_tui.plugins.registry import registry
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.dialogs.file_picker import file_to_write
 from lotus_tui.tui.dialogs.prompt import confirm
-from lotus_tui.tui.machine import needs
-from lotus_tui.tui.project.components import shown_model
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.project.open import (
     PROJECT_FILES,
     SOURCE_FILES,
     blank_document,
     kinds_of,
+    load_project,
 )
-from lotus_tui.tui.project.reload import reload
-from lotus_tui.tui.shell.commands import command
+from lotus_tui.tui.project.tree import shown_model
+from lotus_tui.tui.shell.commands import command, has_model, key_of
+from lotus_tui.tui.shell.console import ConsolePane
 from lotus_tui.tui.shell.document import Document, refuse_if_held
-from lotus_tui.tui.shell.workbench import Workbench
-from lotus_tui.tui.terminal.recent import remember
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.view import current_view
+from lotus_tui.tui.terminal.settings import remember
+
+
+def _a_file(shell: Shell) -> str | None:
+    return None if shell.document.path else "this project has no file yet"
+
+
+@command("reload", "Read the project's file again, as an edit that can be undone", "", _a_file)
+async def reload(shell: Shell) -> None:
+    document, path = shell.document, shell.document.path
+    assert path is not None
+    had_work = document.is_modified
+    project, _, document.fingerprint = await shell.work(
+        f"reloading {path.name}", partial(load_project, str(path), shell.encoding)
+    )
+    shell.record("reload", project)
+    document.saved, document.outdated = project, None
+    way_back = f"; {key_of('undo')} brings back your unsaved work" if had_work else ""
+    shell.notify(f"{path.name} was read again{way_back}")
+
+
+def has_changed_outside(document: Document) -> bool:
+    """Whether it may have. Cheap enough to ask every second."""
+    return _stamp(document.path) != document.stamp
+
+
+async def reload_changed(shell: Shell) -> None:
+    """FSP source with no unsaved work follows its file. Any other change is only pointed out."""
+    document, path = shell.document, shell.document.path
+    if not (path and has_changed_outside(document)):
+        return
+    document.stamp = _stamp(path)
+    found = await shell.work("comparing with the file", partial(_fingerprint, path))
+    if found in ("", document.fingerprint):
+        document.outdated = None
+    elif path.suffix.lower() in SOURCE_FILES and not document.is_modified:
+        await reload(shell)
+        shell.notify(f"{path.name} changed on disk and was read again")
+    elif not document.is_outdated:
+        # Not a question, which the next key of someone who is drawing would answer.
+        document.outdated = document.fingerprint
+        keys = f"{key_of('reload')} reads it again, and {key_of('undo')} undoes that"
+        shell.get(ConsolePane).add([Finding(f"{path.name} changed on disk; {keys}", Tone.WARNING)])
+
+
+def _stamp(path: Path | None) -> tuple[int, ...]:
+    with suppress(OSError):
+        if path:
+            status = path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return ()
+
+
+def _fingerprint(path: Path, _: Job) -> str:
+    with suppress(OSError, LotusError):
+        return files.fingerprint(path)
+    return ""
 
 
 @command("save", "Save the project", "ctrl+s", hint="save", place="title")
-async def save(bench: Workbench) -> None:
-    document = bench.document
+async def save(shell: Shell) -> None:
+    document = shell.document
     if (
         document.path
         and document.path.suffix.lower() in SOURCE_FILES
         and not _is_only_source(document.project)
     ):
-        bench.notify("FSP source cannot hold drawn components, so this is saved as a project")
-        return await save_as(bench)
+        shell.notify("FSP source cannot hold drawn components, so this is saved as a project")
+        return await save_as(shell)
     if document.path is None:
-        return await save_as(bench)
+        return await save_as(shell)
     try:
-        return await _save_to(bench, document.path, document.fingerprint)
+        return await _save_to(shell, document.path, document.fingerprint)
     except files.ChangedOnDiskError as change:
         question = f"{document.path.name} {change.message}. Replace it with this project?"
-    answer = await confirm(bench, question, {"r": "replace", "s": "save as", "l": "load that"})
+    answer = await confirm(shell, question, {"r": "replace", "s": "save as", "l": "load that"})
     if answer == "l":
-        await reload(bench)
+        await reload(shell)
         # The work is now only in the history, so a quit that asked for this save must not go on.
         raise CancelledError("")
     if answer == "s":
-        return await save_as(bench)
-    return await _save_to(bench, document.path)
+        return await save_as(shell)
+    return await _save_to(shell, document.path)
 
 
 @command("save-as", "Save the project under another name", "S")
-async def save_as(bench: Workbench) -> None:
-    document = bench.document
+async def save_as(shell: Shell) -> None:
+    document = shell.document
     suggested = Path(document.label.removeprefix(shipped.EXAMPLE)).stem or document.project.name
     kinds = {".lts": SOURCE_FILES[".lts"]} if _is_only_source(document.project) else {}
-    path = await file_to_write(bench, "Save as", kinds | PROJECT_FILES, suggested)
-    refuse_if_held(path, (each for each in bench.documents if each is not document))
-    await _save_to(bench, path)
+    path = await file_to_write(shell, "Save as", kinds | PROJECT_FILES, suggested)
+    refuse_if_held(path, (each for each in shell.documents if each is not document))
+    await _save_to(shell, path)
 
 
-async def _save_to(bench: Workbench, path: Path, expected: str | None = None) -> None:
+async def _save_to(shell: Shell, path: Path, expected: str | None = None) -> None:
     """With no fingerprint `expected`, the user has just agreed to replace what is there."""
-    document, project = bench.document, bench.document.project
+    document, project = shell.document, shell.document.project
 
     def task(job: Job) -> str:
         write = (
@@ -81,53 +141,55 @@ async def _save_to(bench: Workbench, path: Path, expected: str | None = None) ->
         replaced = files.fingerprint(path) if expected is None else expected
         return files.write_if_unchanged(path, write(project, Output(job=job)), replaced)
 
-    document.fingerprint = await bench.work("saving", task)
+    document.fingerprint = await shell.work("saving", task)
     document.path, document.saved = path, project
     remember(path)
-    bench.notify(f"saved {path}", Tone.GOOD)
+    shell.notify(f"saved {path}", Tone.GOOD)
 
 
-@command("export", "Export the model, as a picture or for another tool", "E", needs.model)
-async def export_model(bench: Workbench) -> None:
-    entry = bench.document.entry
-    built = await bench.machines.compiled.build(entry) if isinstance(entry, Process) else None
-    model = bench.view.as_seen() or built or shown_model(bench)
+@command("export", "Export the model, as a picture or for another tool", "E", has_model)
+async def export_model(shell: Shell) -> None:
+    entry = shell.document.entry
+    built = (
+        await shell.get(MachineView).compiled.build(entry) if isinstance(entry, Process) else None
+    )
+    model = current_view(shell).as_seen() or built or shown_model(shell)
     fit = (each for each in registry().formats.values() if each.write and each.can_hold(model))
     kinds = kinds_of(fit, first_only=True)
-    path = await file_to_write(bench, f"Export {model.name}", kinds, model.name)
-    refuse_if_held(path, bench.documents)
-    project = replace(bench.document.project, models=(model,), program=None)
-    width, ascii_only = bench.stage_size[0], bench.theme.ascii_only
-    await bench.work(
+    path = await file_to_write(shell, f"Export {model.name}", kinds, model.name)
+    refuse_if_held(path, shell.documents)
+    project = replace(shell.document.project, models=(model,), program=None)
+    width, ascii_only = shell.stage_size[0], shell.theme.ascii_only
+    await shell.work(
         "exporting", lambda job: files.write(project, path, Output(width, ascii_only, job))
     )
-    bench.log(Finding(f"wrote {path}", Tone.GOOD))
+    shell.log(Finding(f"wrote {path}", Tone.GOOD))
 
 
 @command("close", "Close the project", "X")
-async def close(bench: Workbench) -> None:
-    document = bench.document
-    await _offer_to_save(bench, document)
-    bench.documents.remove(document)
-    if not bench.documents:
-        bench.documents.append(blank_document("untitled"))
-    bench.show(bench.documents[-1], bench.documents[-1].showing)
+async def close(shell: Shell) -> None:
+    document = shell.document
+    await _offer_to_save(shell, document)
+    shell.documents.remove(document)
+    if not shell.documents:
+        shell.documents.append(blank_document("untitled"))
+    shell.show(shell.documents[-1], shell.documents[-1].showing)
 
 
 @command("quit", "Quit", "q ctrl+q ctrl+c", hint="quit", place="title")
-async def quit_app(bench: Workbench) -> None:
-    for document in list(bench.documents):
-        await _offer_to_save(bench, document)
-    bench.app.exit(0)
+async def quit_app(shell: Shell) -> None:
+    for document in list(shell.documents):
+        await _offer_to_save(shell, document)
+    shell.app.exit(0)
 
 
-async def _offer_to_save(bench: Workbench, document: Document) -> None:
+async def _offer_to_save(shell: Shell, document: Document) -> None:
     if document.is_modified:
-        bench.show(document, document.showing)
-        await bench.prepare()
+        shell.show(document, document.showing)
+        await shell.prepare()
         question = f"{document.title.rstrip('*')} has unsaved work. Save it?"
-        if await confirm(bench, question, {"y": "save", "n": "discard"}) == "y":
-            await save(bench)
+        if await confirm(shell, question, {"y": "save", "n": "discard"}) == "y":
+            await save(shell)
 
 
 def _is_only_source(project: Project) -> bool:

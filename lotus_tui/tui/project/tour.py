@@ -4,32 +4,32 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.notation import draw
 from lotus_tui.model.project import Project
+from lotus_tui.tui.debugger.panes import ChoicesPane
+from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.pane import Pane
+from lotus_tui.tui.shell.document import Document
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, Slot
 from lotus_tui.tui.terminal.lines import Line, fitted, styled, wrapped
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.document import Document
-    from lotus_tui.tui.shell.workbench import Workbench
 
 
 class Step(NamedTuple):
     words: str
     """`{name}` stands for the key of that command."""
-    is_done: Callable[[Workbench], object]
+    is_done: Callable[[Shell], object]
 
 
-def _has(action: str) -> Callable[[Workbench], bool]:
-    return lambda bench: action in bench.machines.machine.alphabet
+def _has(action: str) -> Callable[[Shell], bool]:
+    return lambda shell: action in shell.get(MachineView).machine.alphabet
 
 
-def _steps_taken(bench: Workbench) -> int:
-    simulation = bench.machines.simulation
+def _steps_taken(shell: Shell) -> int:
+    simulation = shell.get(MachineView).simulation
     return simulation.position if simulation else 0
 
 
@@ -51,32 +51,32 @@ _STEPS = (
     Step(
         "The frame says that there is no deadlock. Press {simulate} to simulate, and enter "
         "three times to go round.",
-        lambda bench: _steps_taken(bench) >= 3,
+        lambda shell: _steps_taken(shell) >= 3,
     ),
     Step(
         "Press {stop-simulating} to stop, then {next-model} to meet the customer, who is drawn "
         "already.",
-        lambda bench: bench.machines.machine.name == "Customer",
+        lambda shell: shell.get(MachineView).machine.name == "Customer",
     ),
     Step(
         "An action that both have happens in both at once. Press {compose} and enter to compose "
         "them.",
-        lambda bench: bench.machines.machine.parts,
+        lambda shell: shell.get(MachineView).machine.parts,
     ),
     Step(
         "Together they can get stuck. Press {check} to check, then enter to replay the shortest "
         "way there.",
-        lambda bench: bench.machines.machine.parts and _steps_taken(bench),
+        lambda shell: shell.get(MachineView).machine.parts and _steps_taken(shell),
     ),
     Step(
         "The customer paid and left. {step-back} and {step-forward} step through it. Press "
         "{run-chart} to see it as a sequence chart.",
-        lambda bench: bench.machines.as_chart,
+        lambda shell: shell.get(ChoicesPane).as_chart,
     ),
     Step(
         "That is the round: draw, simulate, compose, check. {help} lists every key, {palette} "
         "finds commands and {welcome} has examples. Esc ends the tour.",
-        lambda bench: bench.machines.simulation is None,
+        lambda shell: shell.get(MachineView).simulation is None,
     ),
 )
 
@@ -86,21 +86,26 @@ def first_project() -> Project:
     return Project("tour", (Machine.build("Machine"), draw(customer, "paid -leave-> gone")))
 
 
+@register
 class TourPane(Pane):
+    slot = Slot.BANNER
     framed = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.document: Document | None = None
         self.step = 0
 
     @property
-    def is_on(self) -> bool:
-        return self.document is self.bench.document and self.step < len(_STEPS)
+    def is_open(self) -> bool:
+        return self.document is self.shell.document and self.step < len(_STEPS)
 
-    def advance(self) -> None:
-        while self.is_on and _STEPS[self.step].is_done(self.bench):
+    async def prepare(self) -> None:
+        while self.is_open and _STEPS[self.step].is_done(self.shell):
             self.step += 1
+
+    def wanted_height(self, width: int) -> int:
+        return len(self.rows(width))
 
     def rows(self, width: int) -> list[str]:
         words = re.sub(r"\{([\w-]+)\}", lambda name: key_of(name[1]), _STEPS[self.step].words)

@@ -1,19 +1,34 @@
-"""The project tree: every open project and its models."""
+"""The project tree: switching between models, and adding, renaming, copying and deleting them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from lotus_tui.model.chart import Chart
+from lotus_tui.model.errors import EditError
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
-from lotus_tui.model.project import Model
+from lotus_tui.model.project import Model, unused_name
+from lotus_tui.tui.chart.references import with_model_renamed
+from lotus_tui.tui.dialogs.prompt import ask
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import add_mode, command, has_model, key_of
 from lotus_tui.tui.shell.document import Document
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import RowsPane, Slot
+from lotus_tui.tui.shell.view import current_view
 from lotus_tui.tui.terminal.lines import Line, spread
 
+add_mode("project", "In the project tree", 100)
 
+
+@register
 class TreePane(RowsPane):
     """Its cursor is always on the model on show: moving one changes the other."""
+
+    slot, rank = Slot.SIDE, 10
 
     mode = "project"
 
@@ -21,13 +36,16 @@ class TreePane(RowsPane):
     def entries(self) -> list[tuple[Document, Model | Process | None]]:
         return [
             (document, model)
-            for document in self.bench.documents
+            for document in self.shell.documents
             for model in (None, *document.project.entries)
         ]
 
     @property
     def count(self) -> int:
         return len(self.entries)
+
+    def wanted_height(self, width: int) -> int:
+        return self.count + 2
 
     def go_to(self, index: int) -> None:
         entries = self.entries
@@ -37,10 +55,10 @@ class TreePane(RowsPane):
         beyond = [at for at in stops if (at <= index if backwards else at >= index)]
         self.cursor = (beyond or stops[:1])[-1] if backwards else (beyond or stops[-1:])[0]
         document, model = entries[self.cursor]
-        self.bench.show(document, model.name if model else None)
+        self.shell.show(document, model.name if model else None)
 
     def locate(self) -> None:
-        self.cursor = self.entries.index((self.bench.document, self.bench.document.entry))
+        self.cursor = self.entries.index((self.shell.document, self.shell.document.entry))
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         self.locate()
@@ -61,3 +79,96 @@ class TreePane(RowsPane):
 
     def heading(self) -> tuple[Line, Line]:
         return [("Project", "title")], []
+
+
+MODE = "project"
+
+
+def shown_model(shell: Shell) -> Model:
+    entry = shell.document.entry
+    if entry is None or isinstance(entry, Process):
+        raise EditError(f"this comes from FSP; {key_of('fsp')} edits the source")
+    return entry
+
+
+@command("tree", "Open the project tree", "b", hint="project", place="title")
+def open_tree(shell: Shell) -> None:
+    shell.get(TreePane).locate()
+    shell.focus = None if shell.focus is shell.get(TreePane) else shell.get(TreePane)
+
+
+@command("open-model", "Work on this model", "enter right l", modes=MODE, hint="open")
+def open_model(shell: Shell) -> None:
+    shell.focus = None
+
+
+@command("add-component", "Add a component", "a", hint="add component", place="spare")
+async def add_component(shell: Shell) -> None:
+    suggested = unused_name("Component", shell.document.project.names)
+    await ask(
+        shell,
+        "component",
+        lambda name: shell.add_model("add", Machine.build(name)),
+        text=suggested,
+    )
+    shell.focus, shell.get(MachineView).as_table = None, False
+
+
+command("new-component", "Add a component", "n", modes=MODE, hint="new")(add_component)
+
+
+@command("rename-model", "Rename the model", "r f2", has_model, modes=MODE, hint="rename")
+async def rename_model(shell: Shell) -> None:
+    old = shown_model(shell).name
+
+    def accept(name: str) -> None:
+        if name != old:
+            project = with_model_renamed(shell.document.project, old, name)
+            current_view(shell).inherit(project[name])
+            shell.show(shell.document, name)
+            shell.record("rename", project)
+
+    await ask(shell, "name", accept, text=old)
+
+
+@command("duplicate-model", "Duplicate the model", "y", has_model, modes=MODE, hint="duplicate")
+async def duplicate_model(shell: Shell) -> None:
+    if shell.get(MachineView).is_source:
+        await shell.run("copy-process")
+        return
+    model = shown_model(shell)
+    copy = replace(model, name=unused_name(model.name, shell.document.project.names))
+    current_view(shell).inherit(copy)
+    shell.add_model("duplicate", copy)
+
+
+@command("delete-model", "Delete the model", "d delete", has_model, modes=MODE, hint="delete")
+def delete_model(shell: Shell) -> None:
+    document, name = shell.document, shown_model(shell).name
+    place, project = document.project.names.index(name), document.project.without(name)
+    shell.show(document, name)
+    shell.record(f"delete {name}", project)
+    shell.show(
+        document, project.names[min(place, len(project.names) - 1)] if project.names else None
+    )
+    shell.notify(f"deleted {name}; {key_of('undo')} brings it back")
+
+
+@command("rename-project", "Rename the project", "R", modes=MODE)
+async def rename_project(shell: Shell) -> None:
+    project = shell.document.project
+    name = await ask(shell, "project", str, text=project.name)
+    if name and name != project.name:
+        shell.record("rename the project", replace(project, name=name))
+
+
+def _switch(step: int, shell: Shell) -> None:
+    models = [(document, model) for document, model in shell.get(TreePane).entries if model]
+    shown = (shell.document, shell.document.entry)
+    here = models.index(shown) if shown in models else -1
+    document, model = models[(here + step) % len(models)]
+    shell.show(document, model.name)
+
+
+command("next-model", "Show the next model", "] .", has_model)(partial(_switch, 1))
+command("previous-model", "Show the previous model", "[ ,", has_model)(partial(_switch, -1))

@@ -1,4 +1,4 @@
-"""Keeping the recovery copies level with the open projects, away from the thread that draws."""
+"""Writing recovery copies of the open projects in the background, and offering them at start."""
 
 from __future__ import annotations
 
@@ -7,14 +7,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from functools import partial
+from pathlib import Path
 
-from lotus_tui.model.errors import LotusError
-from lotus_tui.tui.recovery.copies import Origin, RecoveryCopy, recovery_folder
-from lotus_tui.tui.shell.document import Document
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.model.errors import CancelledError, LotusError
+from lotus_tui.model.project import Project
+from lotus_tui.plugins import files
+from lotus_tui.plugins.results import Finding, Tone
+from lotus_tui.tui.dialogs.prompt import confirm
+from lotus_tui.tui.project.open import add_document
+from lotus_tui.tui.recovery.copies import Origin, RecoveryCopy, abandoned_copies, recovery_folder
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.document import Document, holder_of
+from lotus_tui.tui.shell.interface import Shell
 
 _PAUSE_SECONDS = 0.5
 
@@ -22,12 +27,12 @@ _PAUSE_SECONDS = 0.5
 class Autosaver:
     """Projects are immutable, so its threads read them without a lock."""
 
-    def __init__(self, bench: Workbench, complain: Callable[[str], None]) -> None:
-        self._bench, self._complain = bench, complain
+    def __init__(self, shell: Shell, warn: Callable[[str], None]) -> None:
+        self._shell, self._warn = shell, warn
         self._copies: dict[Document, RecoveryCopy] = {}
         self._small_lock, self._large_lock = threading.Lock(), threading.Lock()
-        self._stirred, self._large_due = threading.Event(), threading.Event()
-        self._has_complained = self._is_finished = False
+        self._awake, self._large_due = threading.Event(), threading.Event()
+        self._has_warned = self._is_finished = False
         self.failure: str | None = None
         """Why the last `write` did not keep everything."""
 
@@ -39,9 +44,9 @@ class Autosaver:
         for loop in (self._follow_edits, self._follow_large):
             threading.Thread(target=loop, name="autosave", daemon=True).start()
 
-    def stir(self) -> None:
+    def wake(self) -> None:
         """The user did something. Without this the threads sleep."""
-        self._stirred.set()
+        self._awake.set()
 
     def adopt(self, document: Document, copy: RecoveryCopy) -> None:
         """Carry on with the copy that an open project was recovered from."""
@@ -54,7 +59,7 @@ class Autosaver:
         """Keep each modified project, less its large machines, and drop the other copies."""
         with self._small_lock:
             self.failure = None
-            documents = [] if self._is_finished else list(self._bench.documents)
+            documents = [] if self._is_finished else list(self._shell.documents)
             modified = [each for each in documents if each.is_modified]
             for document in modified:
                 with self._reporting():
@@ -80,12 +85,12 @@ class Autosaver:
         return copy
 
     def _follow_edits(self) -> None:
-        while self._stirred.wait():
+        while self._awake.wait():
             time.sleep(_PAUSE_SECONDS)
-            self._stirred.clear()
+            self._awake.clear()
             # A command that is still running may yet change a project.
-            if not self._bench.keyboard.idle.is_set():
-                self.stir()
+            if not self._shell.keyboard.idle.is_set():
+                self.wake()
             self.write()
             self._large_due.set()
 
@@ -101,9 +106,9 @@ class Autosaver:
             yield
         except Exception as fault:
             self.failure = f"unsaved work cannot be kept in {recovery_folder()}: {_reason(fault)}"
-            if not self._has_complained:
-                self._has_complained = True
-                self._complain(self.failure)
+            if not self._has_warned:
+                self._has_warned = True
+                self._warn(self.failure)
 
 
 def _origin(document: Document) -> Origin:
@@ -115,3 +120,51 @@ def _reason(fault: Exception) -> str:
     if isinstance(fault, LotusError):
         return fault.message
     return (isinstance(fault, OSError) and fault.strerror) or repr(fault)
+
+
+_ANSWERS = {"r": "recover", "d": "discard", "l": "later"}
+
+
+async def offer_recovery(shell: Shell, autosaver: Autosaver) -> None:
+    """Esc leaves all that remain for later."""
+    for copy in abandoned_copies():
+        try:
+            await _offer(shell, autosaver, copy)
+        except CancelledError:
+            return
+        except (LotusError, OSError) as error:
+            text = f"a recovery file cannot be read, and is kept: {error}"
+            shell.get(ConsolePane).add([Finding(text, Tone.BAD)])
+        finally:
+            if copy not in autosaver.copies:
+                copy.release()
+
+
+async def _offer(shell: Shell, autosaver: Autosaver, copy: RecoveryCopy) -> None:
+    project = await shell.work("reading", lambda job: files.load(copy.file, job=job))
+    origin, _ = copy.about()
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.file.stat().st_mtime))
+    name = Path(origin.path).name or origin.label or project.name
+    place = f" in {Path(origin.path).parent}" if origin.path else ""
+    answer = await confirm(shell, f"Recover unsaved work of {when} on {name}{place}?", _ANSWERS)
+    if answer == "r":
+        whole = await shell.work("recovering", partial(copy.with_large, project))
+        document = _recovered(shell, copy, whole)
+        add_document(shell, document)
+        if not copy.has_damaged_part:
+            autosaver.adopt(document, copy)
+    elif answer == "d":
+        # `d` also deletes a state, so it may have been typed ahead by habit.
+        question = f"Discard the unsaved work on {name} for good?"
+        if await confirm(shell, question, {"y": "discard", "n": "keep"}) == "y":
+            copy.remove()
+
+
+def _recovered(shell: Shell, copy: RecoveryCopy, project: Project) -> Document:
+    origin, _ = copy.about()
+    path, label = Path(origin.path) if origin.path else None, origin.label
+    if path and holder_of(path, shell.documents):
+        label, path = f"{path.stem}-recovered", None
+    document = Document.of(project, path, label, origin.fingerprint)
+    document.saved = None
+    return document

@@ -24,7 +24,7 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
 from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
-from lotus_tui.tui.terminal.recent import state_folder
+from lotus_tui.tui.terminal.settings import state_folder
 
 # Sizes count states and transitions together.
 LARGE = 20_000
@@ -41,7 +41,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class _Apart:
+class _LargeMachine:
     """A large machine's place in its project, and its own file."""
 
     index: int
@@ -108,7 +108,7 @@ class RecoveryCopy:
         if project is self._project and origin == self._origin and self.file.exists():
             return
         large = {
-            _Apart(index, model.name, self._file_name(model)): model
+            _LargeMachine(index, model.name, self._file_name(model)): model
             for index, model in enumerate(project.models)
             if isinstance(model, Machine) and _size(model) > LARGE
         }
@@ -135,13 +135,15 @@ class RecoveryCopy:
             if self._project and wanted is self._large and stale.name not in wanted:
                 stale.unlink(missing_ok=True)
 
-    def about(self) -> tuple[Origin, list[_Apart]]:
+    def about(self) -> tuple[Origin, list[_LargeMachine]]:
         """Without its note, a copy is still worth having as an untitled project."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             about = json.loads((self.folder / _ABOUT).read_bytes())
             origin = Origin(**{key: str(value) for key, value in dict(about["origin"]).items()})
             rows = about["apart"]
-            return origin, [_Apart(int(r["index"]), str(r["name"]), str(r["file"])) for r in rows]
+            return origin, [
+                _LargeMachine(int(r["index"]), str(r["name"]), str(r["file"])) for r in rows
+            ]
         return Origin(), []
 
     def with_large(self, project: Project, job: Job) -> Project:
@@ -153,7 +155,7 @@ class RecoveryCopy:
                 models.insert(each.index, model)
         return replace(project, models=tuple(models))
 
-    def _read_large(self, apart: _Apart, origin: Origin, job: Job) -> Model | None:
+    def _read_large(self, apart: _LargeMachine, origin: Origin, job: Job) -> Model | None:
         latest = self.folder / apart.file
         earlier = self.folder.glob(f"{_stem(apart.name)}-*.xml")
         saved = [Path(origin.path)] if origin.path else []

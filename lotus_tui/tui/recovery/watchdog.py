@@ -23,7 +23,7 @@ _SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 # Drawn work takes milliseconds. If a disk stalls, keeping it matters more than leaving on time.
 _DRAWN_WORK_SECONDS = 20.0
 _LARGE_WORK_SECONDS = 0.8
-_FAREWELL_SECONDS = 0.3
+_LAST_MESSAGE_SECONDS = 0.3
 # Undoes Textual's modes: mouse, focus, paste, resize reports, keyboard, wrap, screen and cursor.
 _RESET = (
     "\x1b[?2026l\x1b[?1000l\x1b[?1003l\x1b[?1015l\x1b[?1006l\x1b[?1016l\x1b[?1004l\x1b[?2004l"
@@ -54,7 +54,7 @@ class Watchdog:
             _cut_off_terminal()
             self._keep_work()
             lines = [*explanation.splitlines(), *self._outcome()]
-            _within(_FAREWELL_SECONDS, lambda: self._say_farewell(lines, reset))
+            _within(_LAST_MESSAGE_SECONDS, lambda: self._print_last_message(lines, reset))
         finally:
             os._exit(status)
 
@@ -84,7 +84,7 @@ class Watchdog:
         failure = self._autosaver.failure
         return [*lines, f"lotus: {failure}"] if failure else lines
 
-    def _say_farewell(self, lines: list[str], reset: bool) -> None:
+    def _print_last_message(self, lines: list[str], reset: bool) -> None:
         text = "".join(f"{printable(line, ascii_only=True)}\n" for line in lines)
         with suppress(OSError, termios.error):
             termios.tcsetattr(self._input, termios.TCSANOW, self._modes)

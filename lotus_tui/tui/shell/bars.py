@@ -1,19 +1,17 @@
-"""The top line, and the bottom one that shows keys, questions and progress."""
+"""Hints of keys: in the title bar, in the footer, and in a pane's frame or empty middle."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 
 from textual import events
 
-from lotus_tui.tui.shell.commands import Command, Place, bound_to, commands_in, key_name, key_of
-from lotus_tui.tui.shell.pane import Pane
+from lotus_tui.tui.shell.commands import Command, HintPlace, bound_to, commands_in, key_name, key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, Slot
 from lotus_tui.tui.terminal.keyboard import Press
 from lotus_tui.tui.terminal.lines import Line, fitted, length, styled
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 
 def hints(pairs: Iterable[tuple[str, str]], width: int | None = None) -> Line:
@@ -27,35 +25,36 @@ def hints(pairs: Iterable[tuple[str, str]], width: int | None = None) -> Line:
 class _Bar(Pane):
     """A line with hints of commands, which can also be clicked."""
 
-    framed = False
+    slot, framed = Slot.FIXED, False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self._shown: list[Command] = []
         self._hints_start = 0
 
-    def _usable(self, place: Place) -> list[Command]:
-        mode = self.bench.mode
+    def _usable(self, place: HintPlace) -> list[Command]:
+        mode = self.shell.mode
         return [
             each
             for each in commands_in(mode)
             if each.hint and each.place == place and each.keys
-            if bound_to(each.keys[0], mode) is each and not each.obstacle(self.bench)
+            if bound_to(each.keys[0], mode) is each and not each.obstacle(self.shell)
         ]
 
     def on_click(self, event: events.Click) -> None:
         for count, each in enumerate(self._shown, 1):
             if 0 <= event.x - self._hints_start < length(_hints_of(self._shown[:count])):
-                self.bench.keyboard.put(Press(each.keys[0]))
+                self.shell.keyboard.put(Press(each.keys[0]))
                 return
 
 
+@register
 class TitleBar(_Bar):
     def body(self, width: int, height: int) -> Iterator[Line]:
-        left = [(" lotus ", "brand"), (f" {self.bench.document.title} ", "title")]
-        if self.bench.document.is_outdated:
+        left = [(" lotus ", "brand"), (f" {self.shell.document.title} ", "title")]
+        if self.shell.document.is_outdated:
             left.append((f" changed on disk ({key_of('reload')}) ", "warning"))
-        self._shown = [] if self.bench.footer.content else self._usable("title")
+        self._shown = [] if self.shell.get(Footer).content else self._usable("title")
         while self._shown[1:] and length([*left, *_hints_of(self._shown)]) > width:
             del self._shown[0]
         keys = _hints_of(self._shown)
@@ -63,9 +62,10 @@ class TitleBar(_Bar):
         yield styled([*fitted(left, self._hints_start), *keys], under="bar")
 
 
+@register
 class Footer(_Bar):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.content: Callable[[int], Line] | None = None
         """Shown in place of the keys, given the width."""
 
@@ -89,3 +89,26 @@ class Footer(_Bar):
 
 def _hints_of(commands: Iterable[Command], width: int | None = None) -> Line:
     return hints(((key_name(each.keys[0]), each.hint) for each in commands), width)
+
+
+def more(left: bool, above: bool, below: bool, right: bool) -> Line:
+    """Which ways a picture goes on beyond its pane."""
+    arrows = "".join(compress("←↑↓→", (left, above, below, right)))
+    return [(f"more {arrows}", "key")] if arrows else []
+
+
+def offered(offers: Sequence[tuple[str, str]], width: int, height: int) -> Iterator[Line]:
+    """For the middle of an empty pane: commands by name, and what each does."""
+    lines = [[(key_of(name), "key"), (f"  {text}", "muted")] for name, text in offers]
+    return _centred(lines, width, height)
+
+
+def drawing(width: int, height: int) -> Iterator[Line]:
+    """In place of a picture that is not ready."""
+    return _centred([[("drawing…", "muted")]], width, height)
+
+
+def _centred(lines: Sequence[Line], width: int, height: int) -> Iterator[Line]:
+    margin = " " * max(0, (width - max(map(length, lines))) // 2)
+    yield from [[]] * ((height - len(lines)) // 2)
+    yield from ([(margin, ""), *line] for line in lines)

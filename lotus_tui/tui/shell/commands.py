@@ -5,37 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from lotus_tui.model.errors import suggestion
+from lotus_tui.tui.shell.interface import Shell
 
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
-
-    Action = Callable[[Workbench], Awaitable[None] | None]
-    Need = Callable[[Workbench], str | None]
-    """Says why a command cannot run now, or None if it can."""
-
+Action = Callable[[Shell], Awaitable[None] | None]
+Precondition = Callable[[Shell], str | None]
+"""Says why a command cannot run now, or None if it can."""
 A = TypeVar("A", bound="Action")
 
-Place = Literal["footer", "spare", "title"]
+HintPlace = Literal["footer", "spare", "title"]
 """Where a hint goes: in the footer, there or just above as room allows, or in the title bar."""
 
 ANYWHERE = "anywhere"
-MODES = {
-    "edit": "In the graph",
-    "table": "In the table",
-    "simulate": "While simulating",
-    "process": "On an FSP process (the keys of the graph work too)",
-    "tests": "In the table of tests",
-    "queries": "In the table of properties",
-    "chart": "In a chart",
-    "flow": "In a high-level chart",
-    "traces": "In the trace browser",
-    "project": "In the project tree",
-    "console": "In the console",
-    ANYWHERE: "Anywhere",
-}
 DIRECTIONS = {
     "left": ("h", (-1, 0)),
     "down": ("j", (0, 1)),
@@ -56,30 +39,48 @@ class Command:
     keys: tuple[str, ...]
     modes: tuple[str, ...]
     action: Action
-    needs: tuple[Need, ...] = ()
+    needs: tuple[Precondition, ...] = ()
     hint: str = ""
     """Its word on the screen; none keeps it to the palette and the help."""
-    place: Place = "footer"
+    place: HintPlace = "footer"
 
-    def obstacle(self, bench: Workbench) -> str | None:
-        return next(filter(None, (need(bench) for need in self.needs)), None)
+    def obstacle(self, shell: Shell) -> str | None:
+        return next(filter(None, (need(shell) for need in self.needs)), None)
 
     @property
     def shown_keys(self) -> str:
         return " ".join(map(key_name, self.keys))
 
 
+class Mode(NamedTuple):
+    """A set of commands that apply together, and its section of the help."""
+
+    position: int
+    title: str
+    extends: str = ""
+
+
 TABLE: dict[str, Command] = {}
+MODES = {ANYWHERE: Mode(1000, "Anywhere")}
+
+
+def add_mode(name: str, title: str, position: int, *, extends: str = "") -> None:
+    """`position` orders the help. The commands of the mode that it `extends` apply too."""
+    MODES[name] = Mode(position, title, extends)
+
+
+def mode_titles() -> dict[str, str]:
+    return {name: MODES[name].title for name in sorted(MODES, key=MODES.__getitem__)}
 
 
 def command(
     name: str,
     title: str,
     keys: str = "",
-    *needs: Need,
+    *needs: Precondition,
     modes: str = ANYWHERE,
     hint: str = "",
-    place: Place = "footer",
+    place: HintPlace = "footer",
 ) -> Callable[[A], A]:
     """Put a function in the table. `keys` and `modes` are separated by blanks."""
 
@@ -112,7 +113,8 @@ def rebind(wanted: Mapping[str, tuple[str, ...]]) -> list[str]:
 
 def commands_in(mode: str) -> Iterator[Command]:
     """The mode's own commands, then those that work anywhere."""
-    for wanted in dict.fromkeys((mode, "edit" if mode == "process" else mode, ANYWHERE)):
+    extended = MODES[mode].extends if mode in MODES else ""
+    for wanted in dict.fromkeys((mode, extended, ANYWHERE)):
         yield from (each for each in TABLE.values() if wanted in each.modes)
 
 
@@ -128,3 +130,12 @@ def key_of(name: str) -> str:
     """How to name a command's key in a message."""
     keys = TABLE[name].keys
     return key_name(keys[0]) if keys else f":{name}"
+
+
+def has_model(shell: Shell) -> str | None:
+    if shell.document.entry:
+        return None
+    program = shell.document.project.program
+    if program and program.fault:
+        return f"the source has an error in line {program.fault.line}; {key_of('fsp')} opens it"
+    return f"the project is empty; {key_of('add-component')} adds a component"

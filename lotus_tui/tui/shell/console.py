@@ -6,40 +6,48 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.shell.commands import key_of
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.bars import Footer
+from lotus_tui.tui.shell.commands import add_mode, key_of
+from lotus_tui.tui.shell.document import Document
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import RowsPane, Slot
 from lotus_tui.tui.terminal.lines import Line, wrapped
 
 if TYPE_CHECKING:
     from lotus_tui.model.project import Project
-    from lotus_tui.tui.shell.document import Document
-    from lotus_tui.tui.shell.workbench import Workbench
 
 RESTING_ROWS = 2
 _KEPT = 2000
 
 
+add_mode("console", "In the console", 110)
+
+
+@register
 class ConsolePane(RowsPane):
+    slot = Slot.FIXED
     mode = "console"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.findings: list[Finding] = []
         self.notice: Finding | None = None
         """Shown until the next key."""
+        self.activity = ""
+        """What is going on in the background, for the frame."""
         self._rows: list[tuple[Finding, Line]] = []
         self._origins: dict[int, tuple[Document, Project]] = {}
         self._wrapped_for: object = None
         self._document: Document | None = None
-        self._seen = self._put_away = 0
+        self._seen = self._hidden = 0
         """How many findings came before the last key, and before the project on show."""
 
     def add(self, findings: Sequence[Finding]) -> int:
         """Put the cursor on the first that can be acted on. Returns how many rows they take."""
         dropped = max(0, len(self.findings) + len(findings) - _KEPT)
-        self._seen, self._put_away = max(0, self._seen - dropped), max(0, self._put_away - dropped)
+        self._seen, self._hidden = max(0, self._seen - dropped), max(0, self._hidden - dropped)
         self.findings = [*self.findings, *findings][dropped:]
-        now = (self.bench.document, self.bench.document.project)
+        now = (self.shell.document, self.shell.document.project)
         self._origins = {id(each): self._origins.get(id(each), now) for each in self.findings}
         self._rewrap()
         new = {id(finding) for finding in findings}
@@ -54,9 +62,9 @@ class ConsolePane(RowsPane):
         self.notice, self._seen = None, len(self.findings)
 
     def follow(self, document: Document) -> None:
-        """What was said of one project would pass for the next one's, so it is put out of sight."""
+        """Hide the findings about the last project when another comes on show."""
         if document is not self._document:
-            self._document, self._put_away = document, self._seen
+            self._document, self._hidden = document, self._seen
 
     @property
     def has_news(self) -> bool:
@@ -82,37 +90,37 @@ class ConsolePane(RowsPane):
         return self._rows[index][1]
 
     def heading(self) -> tuple[Line, Line]:
-        if self.bench.timer:
-            return [("Console", "title")], [(f"{key_of('timer')} stops the timer", "warning")]
-        hidden = self._is_resting and (self._put_away or self.count > self.inner_height)
+        if self.activity:
+            return [("Console", "title")], [(self.activity, "warning")]
+        hidden = self._is_resting and (self._hidden or self.count > self.inner_height)
         return [("Console", "title")], [(f"{key_of('console')} opens", "muted")] if hidden else []
 
     def footing(self) -> tuple[Line, Line]:
         """At rest, the frame is a second footer, for the keys that the first has no room for."""
         if not self._is_resting:
             return super().footing() if self.is_active else ([], [])
-        return self.bench.footer.overflow(self.area.width - 4), []
+        return self.shell.get(Footer).overflow(self.area.width - 4), []
 
     @property
     def _is_resting(self) -> bool:
-        return not self.is_active and not self.bench.footer.content
+        return not self.is_active and not self.shell.get(Footer).content
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        if self._wrapped_for != (self.app.size.width, self.bench.theme.ascii_only):
+        if self._wrapped_for != (self.app.size.width, self.shell.theme.ascii_only):
             self._rewrap()
         notice = self.notice_rows[:height]
         room = height - len(notice)
         if self.is_active and room:
             yield from super().body(width, room)
         elif room:
-            current = {id(each) for each in self.findings[self._put_away :][-room:]}
+            current = {id(each) for each in self.findings[self._hidden :][-room:]}
             lines = [line for each, line in self._rows[-room:] if id(each) in current]
             self.top = self.count - len(lines)
             yield from lines
         yield from notice
 
     def _rewrap(self) -> None:
-        self._wrapped_for = self.app.size.width, self.bench.theme.ascii_only
+        self._wrapped_for = self.app.size.width, self.shell.theme.ascii_only
         self._rows = [(each, line) for each in self.findings for line in self._lines_of(each)]
 
     def _lines_of(self, finding: Finding) -> Iterator[Line]:

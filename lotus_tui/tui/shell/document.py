@@ -12,7 +12,6 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.history import History
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
-from lotus_tui.tui.machine.compositions import Compositions
 
 
 class Version(NamedTuple):
@@ -38,7 +37,6 @@ class Document:
     """The file's size and times when it was last compared with `fingerprint`."""
     outdated: str | None = None
     """What `fingerprint` was when the file was found to differ from it."""
-    compositions: Compositions = field(default_factory=Compositions)
 
     @staticmethod
     def of(

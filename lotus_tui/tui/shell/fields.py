@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from lotus_tui.tui.shell.rows import RowsPane
-from lotus_tui.tui.terminal.lines import Line, fitted, length, wrapped
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.pane import RowsPane
+from lotus_tui.tui.terminal.lines import Line, fitted, length
 
 NO_YES = ("no", "yes")
 
@@ -32,10 +29,10 @@ class Field:
 
 
 class FieldsPane(RowsPane):
-    mode = "form"
+    mode, takes_text = "form", True
 
-    def __init__(self, bench: Workbench, title: str = "") -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell, title: str = "") -> None:
+        super().__init__(shell)
         self.caption = title
         self.fields: Sequence[Field] = []
         self.beneath: Sequence[Line] = []
@@ -57,26 +54,10 @@ class FieldsPane(RowsPane):
         names = min(width // 2, max(length([(each.name, "")]) for each in self.fields) + 2)
         name = [*fitted([(f" {field.name}", "key" if current else "muted")], names - 1), (" ", "")]
         if current and not field.choices:
-            return [*name, *self.bench.entry.line(width - names, field.completion)]
+            return [*name, *self.shell.line_editor.line(width - names, field.completion)]
         if tuple(field.choices) == NO_YES:
             return [*name, ("[x]" if field.value == "yes" else "[ ]", "cursor" if current else "")]
         return [*name, (f"← {field.value or 'none'} →", "cursor") if current else (field.value, "")]
 
     def heading(self) -> tuple[Line, Line]:
         return [(self.caption, "title")], []
-
-
-class PropertiesPane(FieldsPane):
-    """Follows the selection, except while it is being filled in."""
-
-    def body(self, width: int, height: int) -> Iterator[Line]:
-        view = self.bench.view
-        if not self.is_active:
-            self.caption, self.fields = view.properties()
-            self.cursor = 0
-        rows = (row for note in view.notes() for row in wrapped(note, width - 1))
-        self.beneath = [[(f" {row}", "muted")] for row in rows]
-        return super().body(width, height)
-
-    def footing(self) -> tuple[Line, Line]:
-        return [], []

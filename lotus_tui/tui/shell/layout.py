@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
 
 from textual.geometry import Region
 
-from lotus_tui.tui.shell.bars import TitleBar
-from lotus_tui.tui.shell.console import RESTING_ROWS
-from lotus_tui.tui.shell.pane import Pane
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
+from lotus_tui.tui.shell.bars import Footer, TitleBar
+from lotus_tui.tui.shell.console import RESTING_ROWS, ConsolePane
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.pane import Pane, Slot
 
 _SIDE_WIDTH = 28
 _WIDE = 110
@@ -22,41 +19,38 @@ _DIALOG_WIDTH = 72
 
 
 class Layout:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._title = TitleBar(bench)
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._console = shell.get(ConsolePane)
+        self.panes = sorted(shell.all(Pane), key=lambda pane: pane.slot)
         self._dialogs: dict[Pane, tuple[int, bool]] = {}
         self._placed: dict[Pane, Region] = {}
         self.sides_wanted: bool | None = None
         """None leaves it to the width of the terminal."""
 
+    def _open(self, slot: Slot) -> Iterator[Pane]:
+        return (pane for pane in self.panes if pane.slot is slot and pane.is_open)
+
     @property
-    def panes(self) -> list[Pane]:
-        bench = self._bench
-        # Later ones cover earlier ones.
-        fixed = [
-            self._title,
-            bench.tour,
-            bench.source,
-            bench.tree,
-            bench.properties,
-            bench.console,
-            bench.footer,
-        ]
-        return [*bench.machines.panes, *bench.charts.panes, *fixed]
+    def stage(self) -> Pane:
+        return next(self._open(Slot.STAGE))
+
+    @property
+    def editor(self) -> Pane | None:
+        return next(self._open(Slot.EDITOR), None)
 
     @property
     def has_sides(self) -> bool:
-        wide = self._bench.app.size.width >= _WIDE
+        wide = self._shell.app.size.width >= _WIDE
         return wide if self.sides_wanted is None else self.sides_wanted
 
     @property
     def stage_size(self) -> tuple[int, int]:
         """The room for a picture when no pane has been opened over it."""
-        width, height = self._bench.app.size
+        width, height = self._shell.app.size
         if self._is_stacked:
             return max(20, width - 4), max(5, _picture_rows(height - 2) - 2)
-        if self._bench.source.is_open:
+        if self.editor:
             width -= width // 2
         elif self.has_sides:
             width -= _SIDE_WIDTH
@@ -64,12 +58,12 @@ class Layout:
 
     @property
     def _is_stacked(self) -> bool:
-        """Whether a source is open above its picture, since half the width would cut its lines."""
-        return self._bench.source.is_open and self._bench.app.size.width < _WIDE
+        """Whether an editor is open above its picture, since half the width would cut its lines."""
+        return self.editor is not None and self._shell.app.size.width < _WIDE
 
     @property
     def _resting_rows(self) -> int:
-        return RESTING_ROWS * (2 if self._bench.app.size.height >= _TALL else 1)
+        return RESTING_ROWS * (2 if self._shell.app.size.height >= _TALL else 1)
 
     def invalidate(self) -> None:
         """Have every pane sent whole, as after a change of theme."""
@@ -88,7 +82,7 @@ class Layout:
 
     @asynccontextmanager
     async def floating(self, pane: Pane, rows: int, wide: bool) -> AsyncIterator[None]:
-        await self._bench.app.screen.mount(pane)
+        await self._shell.app.screen.mount(pane)
         self._dialogs[pane] = rows, wide
         try:
             yield
@@ -97,67 +91,76 @@ class Layout:
             pane.remove()
 
     def _regions(self) -> Iterator[tuple[Pane, Region]]:
-        bench = self._bench
-        screen = bench.app.size.region
+        shell = self._shell
+        screen = shell.app.size.region
         title, rest = screen.split_horizontal(1)
         middle, footer = rest.split_horizontal(-1)
-        yield from ((self._title, title), (bench.footer, footer))
-        if bench.tour.is_on:
-            rows = min(len(bench.tour.rows(middle.width)), middle.height // 3)
+        yield from ((shell.get(TitleBar), title), (shell.get(Footer), footer))
+        for pane in self._open(Slot.BANNER):
+            rows = min(pane.wanted_height(middle.width), middle.height // 3)
             banner, middle = middle.split_horizontal(rows)
-            yield bench.tour, banner
+            yield pane, banner
         stage, resting = middle.split_horizontal(-self._console_height(middle.height))
-        is_hidden = bench.view.hides_console or (
-            self._is_stacked and not bench.source.hides_picture
-        )
+        is_hidden = self.stage.hides_console or (self._is_stacked and not self._is_filled)
         uncovered = middle
-        if not is_hidden or bench.console.has_news or bench.focus is bench.console:
+        if not is_hidden or self._console.has_news or shell.focus is self._console:
             rows = max(resting.height, self._notice_height(middle.height))
             uncovered, console = middle.split_horizontal(-rows)
-            yield bench.console, console
+            yield self._console, console
         # A small dialog leaves the console in view, for its advice and errors.
         for pane, (rows, wide) in self._dialogs.items():
             yield pane, _centred(middle if wide else uncovered, rows, wide)
         yield from self._stage_regions(middle if is_hidden else stage)
 
+    @property
+    def _is_filled(self) -> bool:
+        return self.editor is not None and self.editor.fills_stage
+
     def _stage_regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
-        bench = self._bench
-        if bench.source.is_open and bench.source.hides_picture:
-            yield bench.source, stage
+        editor, focus = self.editor, self._shell.focus
+        if editor and editor.fills_stage:
+            yield editor, stage
             return
-        if self._is_stacked:
+        if editor and self._is_stacked:
             source, stage = stage.split_horizontal(-_picture_rows(stage.height))
-            yield bench.source, source
-        elif bench.source.is_open:
+            yield editor, source
+        elif editor:
             source, stage = stage.split_vertical(stage.width // 2)
-            yield bench.source, source
-        elif self.has_sides or bench.focus in (bench.tree, bench.properties):
+            yield editor, source
+        elif self.has_sides or (focus and focus.slot is Slot.SIDE):
             side, stage = stage.split_vertical(min(_SIDE_WIDTH, stage.width // 2))
             yield from self._side_regions(side)
-        yield from bench.view.regions(stage)
+        for pane in self._open(Slot.BELOW):
+            rows = min(pane.wanted_height(stage.width), stage.height // 2)
+            stage, below = stage.split_horizontal(-rows)
+            yield pane, below
+        yield from self.stage.regions(stage)
+
+    def _side_regions(self, side: Region) -> Iterator[tuple[Pane, Region]]:
+        """The last pane takes what the others leave. A short column holds only one."""
+        panes = list(self._open(Slot.SIDE))
+        if side.height < 14:
+            panes = [pane for pane in panes if pane is self._shell.focus] or panes[:1]
+        for pane in panes[:-1]:
+            rows = max(5, min(pane.wanted_height(side.width), side.height - 9))
+            top, side = side.split_horizontal(min(rows, side.height))
+            yield pane, top
+        yield panes[-1], side
 
     def _console_height(self, available: int) -> int:
-        bench = self._bench
+        shell = self._shell
         rows = self._resting_rows if available >= 16 else 1
-        if bench.focus is bench.console:
-            rows = max(rows, min(bench.console.count, available // 2 - 2))
+        if shell.focus is self._console:
+            rows = max(rows, min(self._console.count, available // 2 - 2))
         return rows + 2
 
     def _notice_height(self, available: int) -> int:
         """A long notice covers part of the stage, but leaves room for what is being typed in."""
-        bench = self._bench
-        is_typing = self._dialogs or bench.focus in (bench.source, bench.properties)
+        shell = self._shell
+        is_typing = self._dialogs or (shell.focus and shell.focus.takes_text)
         return min(
-            len(bench.console.notice_rows) + 2, available * 2 // 5 if is_typing else available
+            len(self._console.notice_rows) + 2, available * 2 // 5 if is_typing else available
         )
-
-    def _side_regions(self, side: Region) -> Iterator[tuple[Pane, Region]]:
-        tree, properties = self._bench.tree, self._bench.properties
-        if side.height < 14:
-            yield properties if self._bench.focus is properties else tree, side
-        else:
-            top, bottom = side.split_horizontal(max(5, min(tree.count + 2, side.height - 9)))
-            yield from ((tree, top), (properties, bottom))
 
 
 def _picture_rows(available: int) -> int:

@@ -1,53 +1,31 @@
-"""A view is how one kind of model is shown and what is selected in it."""
+"""A view holds the model on show and its selection, for its panes and the property panel."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
-
-from textual.geometry import Region
+from typing import Any, ClassVar
 
 from lotus_tui.model.project import Model
-from lotus_tui.tui.shell.fields import Field
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.pane import Pane
-    from lotus_tui.tui.shell.workbench import Workbench
-    from lotus_tui.tui.source.text import Text
+from lotus_tui.tui.shell.fields import Field, FieldsPane
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Slot
+from lotus_tui.tui.terminal.lines import Line, wrapped
 
 
 class View:
-    def __init__(self, bench: Workbench) -> None:
-        self.bench = bench
+    rank: ClassVar[int] = 0
+    """The highest that has a model is current; if none has, the lowest is."""
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
 
     @property
-    def panes(self) -> Sequence[Pane]:
-        """Every pane that this view may put on the stage."""
+    def exists(self) -> bool:
+        """Whether the model on show is one that it holds."""
         raise NotImplementedError
-
-    @property
-    def visible(self) -> Sequence[Pane]:
-        """Those on the stage now. The first has the keys."""
-        raise NotImplementedError
-
-    @property
-    def hides_console(self) -> bool:
-        """Whether the stage takes the console's room. The console then shows only when needed."""
-        return False
-
-    def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
-        yield self.visible[0], stage
 
     async def prepare(self) -> None:
         """Catch up with the model on show, doing any long work that showing it takes."""
-
-    @property
-    def text(self) -> Text[Any]:
-        """The source of what is on show, where it has one."""
-        raise NotImplementedError
-
-    def stop_editing(self) -> None:
-        """Called when the source editor closes."""
 
     def inherit(self, copy: Model) -> None:
         """Let a copy of the model on show, such as a renamed one, look the same."""
@@ -56,6 +34,9 @@ class View:
         """The model with its present arrangement recorded in it, if it has one."""
         return None
 
+    def fill_defaults(self, models: Sequence[object], arguments: dict[str, Any]) -> None:
+        """Supply arguments that the user left out of an operation on `models`."""
+
     def properties(self) -> tuple[str, list[Field]]:
         """The property panel's title and fields."""
         return "Properties", []
@@ -63,3 +44,33 @@ class View:
     def notes(self) -> list[str]:
         """What the property panel says beneath its fields."""
         return []
+
+
+def current_view(shell: Shell) -> View:
+    views = shell.all(View)
+    return next((view for view in views if view.exists), views[-1])
+
+
+@register
+class PropertiesPane(FieldsPane):
+    """Follows the selection, except while it is being filled in."""
+
+    slot = Slot.SIDE
+
+    def claim(self) -> bool:
+        if self.shell.is_busy:
+            return self.is_active
+        self.shell.post_command("properties")
+        return False
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        view = current_view(self.shell)
+        if not self.is_active:
+            self.caption, self.fields = view.properties()
+            self.cursor = 0
+        rows = (row for note in view.notes() for row in wrapped(note, width - 1))
+        self.beneath = [[(f" {row}", "muted")] for row in rows]
+        return super().body(width, height)
+
+    def footing(self) -> tuple[Line, Line]:
+        return [], []

@@ -1,4 +1,4 @@
-"""The state of the whole app, and the loop that turns keys into commands."""
+"""The shell at work: the loop that turns keys into commands, one at a time."""
 
 from __future__ import annotations
 
@@ -6,129 +6,74 @@ import asyncio
 import inspect
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, nullcontext
-from dataclasses import replace
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import TypeVar
 
 from textual.app import App
 
+from lotus_tui.model.changes import Change, changes
 from lotus_tui.model.errors import CancelledError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
 from lotus_tui.plugins.discovery import described
+from lotus_tui.plugins.registry import registry
 from lotus_tui.plugins.results import Finding, Tone
-from lotus_tui.tui.chart.view import ChartView
-from lotus_tui.tui.machine.view import MachineView
-from lotus_tui.tui.project.tour import TourPane
-from lotus_tui.tui.project.tree import TreePane
-from lotus_tui.tui.shell import workers as working
+from lotus_tui.tui.shell import workers
 from lotus_tui.tui.shell.bars import Footer, hints
-from lotus_tui.tui.shell.commands import TABLE, Command, bound_to, key_name, key_of
+from lotus_tui.tui.shell.commands import TABLE, bound_to, key_name, key_of
 from lotus_tui.tui.shell.console import RESTING_ROWS, ConsolePane
-from lotus_tui.tui.shell.document import Document, Version
-from lotus_tui.tui.shell.fields import PropertiesPane
+from lotus_tui.tui.shell.document import Document
+from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.layout import Layout
-from lotus_tui.tui.shell.listeners import Herald
-from lotus_tui.tui.shell.pane import Pane
-from lotus_tui.tui.shell.rows import RowsPane
+from lotus_tui.tui.shell.pane import Pane, RowsPane
 from lotus_tui.tui.shell.view import View
-from lotus_tui.tui.source.pane import SourcePane
-from lotus_tui.tui.terminal.entry import Entry
-from lotus_tui.tui.terminal.keyboard import Gesture, Keyboard, Press
+from lotus_tui.tui.terminal.keyboard import Callback, Press
 from lotus_tui.tui.terminal.lines import Line, is_ascii
-from lotus_tui.tui.terminal.settings import Settings
-from lotus_tui.tui.terminal.theme import DEFAULT, shipped_theme
 
 T = TypeVar("T")
 _CANCEL_KEYS = ("escape", "ctrl+c")
 
 
-class Workbench:
+class Workbench(Shell):
     def __init__(self, app: App[int], encoding: str | None, needs_ascii: bool) -> None:
-        self.app, self.encoding, self.needs_ascii = app, encoding, needs_ascii
-        self.theme = replace(shipped_theme(DEFAULT), ascii_only=needs_ascii)
+        super().__init__(app, encoding, needs_ascii)
         is_ascii.set(lambda: self.theme.ascii_only)
-        self.settings = Settings()
-        self._herald = Herald()
-        self.keyboard, self.entry = Keyboard(), Entry()
-        self.document = Document.of(Project("untitled"))
-        self.documents = [self.document]
-        self.machines: MachineView = MachineView(self)
-        self.charts = ChartView(self)
-        self.tree, self.properties = TreePane(self), PropertiesPane(self)
-        self.console, self.footer = ConsolePane(self), Footer(self)
-        self.source, self.tour = SourcePane(self), TourPane(self)
+        self._notifier = ChangeNotifier()
+        self.console, self.footer = self.get(ConsolePane), self.get(Footer)
         self.layout = Layout(self)
-        self.focus: Pane | None = None
-        """The pane that has the keys, when the stage does not."""
-        self.command_history: list[str] = []
-        self.last_key = ""
-        self.timer: Job | None = None
-        """Of the traces being appended to a file in the background."""
         self.faults: list[str] = []
         """Tracebacks of commands that failed through no fault of the user's."""
-        self.is_busy = False
-        """Whether a question or some work has the keys."""
 
     @property
-    def view(self) -> View:
-        return self.charts if self.charts.exists else self.machines
-
-    @property
-    def active(self) -> Pane:
-        return self.focus or self.view.visible[0]
-
-    @property
-    def mode(self) -> str:
-        return self.active.mode
+    def stage(self) -> Pane:
+        return self.layout.stage
 
     @property
     def stage_size(self) -> tuple[int, int]:
         return self.layout.stage_size
 
-    def show(self, document: Document, model: str | None) -> None:
-        self.document, document.showing = document, model
-
-    def record(self, what: str, project: Project, *, amend: bool = False) -> None:
-        """Make `project` the open one, as an edit that can be undone."""
-        document = self.document
-        version = Version(project, document.showing)
-        if amend:
-            document.history.present = version
-        else:
-            document.history.record(what, version)
-
     def notify(self, text: str, tone: Tone = Tone.PLAIN) -> None:
-        """Say something until the next key."""
         self.console.notice = Finding(text, tone)
 
     def log(self, *findings: Finding) -> None:
-        """Put findings in the console, which opens if they need the room."""
-        if self.console.add(findings) > RESTING_ROWS and not self.source.is_open:
+        if self.console.add(findings) > RESTING_ROWS and not self.layout.editor:
             self.focus = self.console
 
     async def prepare(self) -> None:
-        """Have the views catch up with the model on show."""
-        await self.charts.prepare()
-        await self.machines.prepare()
+        for view in self.all(View):
+            await view.prepare()
+        for pane in self.layout.panes:
+            await pane.prepare()
+
+    def invalidate(self) -> None:
+        self.layout.invalidate()
+
+    def toggle_sides(self) -> None:
+        self.layout.sides_wanted = not self.layout.has_sides
 
     def sync(self) -> None:
-        """Bring the screen up to date."""
         self.layout.arrange()
-
-    def claim(self, pane: Pane) -> bool:
-        """Give the keys to a pane that was clicked, unless a question is waiting for them."""
-        if self.is_busy:
-            return pane is self.active
-        if pane is self.properties:
-            self.post_command("properties")
-            return False
-        self.focus = None if pane in self.view.visible else pane
-        return True
-
-    def post_command(self, name: str) -> None:
-        self.keyboard.put(partial(self.run, TABLE[name]))
 
     async def serve(self) -> None:
         """Take keys and run their commands, one at a time, for as long as the app lives."""
@@ -137,14 +82,14 @@ class Workbench:
             event = await self.keyboard.get()
             await self.attempt(partial(self._press, event) if isinstance(event, Press) else event)
 
-    async def run(self, command: Command) -> None:
-        if obstacle := command.obstacle(self):
-            self.notify(f"{command.title}: {obstacle}", Tone.WARNING)
-        elif inspect.isawaitable(outcome := command.action(self)):
+    async def run(self, name: str) -> None:
+        chosen = TABLE[name]
+        if obstacle := chosen.obstacle(self):
+            self.notify(f"{chosen.title}: {obstacle}", Tone.WARNING)
+        elif inspect.isawaitable(outcome := chosen.action(self)):
             await outcome
 
     async def next_press(self, *, cancels: bool = True) -> Press:
-        """The next key, for a question. Esc cancels the command that is asking."""
         with self._holding_keys():
             self.sync()
             while not isinstance(press := await self.keyboard.get(), Press):
@@ -161,19 +106,17 @@ class Workbench:
     async def work(
         self, title: str, task: Callable[[Job], T], job: Job | None = None, *, quiet: bool = False
     ) -> T:
-        """Run a task in a thread, with progress shown and Esc to stop it."""
         job = job or Job()
         try:
             with self._holding_keys():
-                return await working.run(self, title, task, job)
+                return await workers.run(self, title, task, job)
         finally:
             if job.warnings and not quiet:
                 self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings))
 
     async def finish(self, title: str, task: Callable[[], T]) -> T:
-        """Like `work`, for a short task that must not be left half done."""
         with self._holding_keys():
-            return await working.finish(self, title, task)
+            return await workers.finish(self, title, task)
 
     @contextmanager
     def _holding_keys(self) -> Iterator[None]:
@@ -191,36 +134,19 @@ class Workbench:
         finally:
             self.footer.content = before
 
-    @contextmanager
-    def suspended(self) -> Iterator[None]:
-        """Lend the terminal to another program."""
-        with nullcontext() if self.app.is_headless else self.app.suspend():
-            yield
-        self.layout.invalidate()
-
-    @contextmanager
-    def focusing(self, pane: Pane) -> Iterator[None]:
-        before, self.focus = self.focus, pane
-        try:
-            yield
-        finally:
-            self.focus = before
-
     @asynccontextmanager
     async def dialog(
         self, pane: Pane, rows: int, keys: Sequence[tuple[str, str]], *, wide: bool = False
     ) -> AsyncIterator[None]:
-        """Show a pane over the others, with room for `rows`, and give it the keys."""
         with self.focusing(pane), self.footer_showing(partial(hints, keys)):
             async with self.layout.floating(pane, rows, wide):
                 yield
 
     async def _catch_up(self) -> None:
         self.console.follow(self.document)
-        if said := list(self._herald.announce(self.documents)):
+        if said := list(self._notifier.announce(self.documents)):
             self.console.add(said)
         await self.prepare()
-        self.tour.advance()
         self.sync()
         # Lets Textual paint between the keys of a burst.
         await asyncio.sleep(0)
@@ -235,17 +161,16 @@ class Workbench:
         if pane is self.console and not bound_to(press.key, self.mode):
             self.focus = None
         if command := bound_to(press.key, self.mode):
-            await self.run(command)
+            await self.run(command.name)
         elif press.key not in _CANCEL_KEYS:
             self.notify(f"{key_name(press.key)} does nothing here; {key_of('help')} lists the keys")
 
     def _navigates(self, pane: RowsPane, key: str) -> bool:
         return not bound_to(key, self.mode) and pane.navigate(key)
 
-    async def attempt(self, gesture: Gesture) -> None:
-        """The app outlives any command that fails."""
+    async def attempt(self, callback: Callback) -> None:
         try:
-            await gesture()
+            await callback()
         except CancelledError as stop:
             if stop.message:
                 self.notify(stop.message)
@@ -259,3 +184,40 @@ class Workbench:
     def report(self, error: LotusError) -> None:
         shown = (error.source_line or "").strip()[:200]
         self.log(Finding(str(error), Tone.BAD), *([Finding(f"  {shown}")] if shown else []))
+
+
+class ChangeNotifier:
+    """Calls plugins' listeners. It compares versions of the projects, so undo counts as an edit."""
+
+    def __init__(self) -> None:
+        self._known: dict[Document, tuple[Project, Project | None]] = {}
+
+    def announce(self, documents: Sequence[Document]) -> Iterator[Finding]:
+        """Call the listeners, and yield what they have to say."""
+        listeners = registry().listeners
+        for change in list(self._changes(documents)) if listeners else ():
+            for listener in [each for each in listeners if change.subject in each.subjects]:
+                try:
+                    if said := listener.function(change):
+                        yield Finding(str(said))
+                except Exception as failure:
+                    listeners.remove(listener)
+                    text = f"the listener {listener.name} failed and is off: {described(failure)}"
+                    yield Finding(text, Tone.WARNING)
+
+    def _changes(self, documents: Sequence[Document]) -> Iterator[Change]:
+        before = self._known
+        self._known = {
+            each: (each.project, each.saved) for each in documents if not each.is_untouched
+        }
+        for document in before.keys() - self._known.keys():
+            yield Change("project", "closed", document.project, old=document.project)
+        for document, (project, saved) in self._known.items():
+            if document not in before:
+                start = document.history.first.project
+                before[document] = (start, saved)
+                yield Change("project", "opened", start, new=start)
+            if project is not before[document][0]:
+                yield from changes(before[document][0], project)
+            if saved is not before[document][1]:
+                yield Change("project", "saved", project, new=project)

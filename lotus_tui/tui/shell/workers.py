@@ -1,4 +1,4 @@
-"""Long work in a thread, while the app shows progress and listens for Esc."""
+"""Long work in a thread: with progress and Esc to stop it, or unnoticed in the background."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.tui.shell.bars import hints
-from lotus_tui.tui.terminal.keyboard import Gesture, Press
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.terminal.keyboard import Callback, Press
 from lotus_tui.tui.terminal.lines import Line, spread
-
-if TYPE_CHECKING:
-    from lotus_tui.tui.shell.workbench import Workbench
 
 T = TypeVar("T")
 
@@ -26,16 +25,16 @@ _TYPE_AHEAD_SECONDS = 2.0
 _STOP_KEYS = (Press("escape"), Press("ctrl+c"))
 
 
-async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) -> T:
+async def run(shell: Shell, title: str, task: Callable[[Job], T], job: Job) -> T:
     progress = [""]
     job.on_progress = lambda text: progress.__setitem__(0, text)
     outcome = await _started(lambda: task(job))
     if outcome.done():
         return outcome.result()
-    listener = asyncio.create_task(_until_stopped(bench))
+    listener = asyncio.create_task(_until_stopped(shell))
     keys = hints([("esc", "stop")])
     try:
-        await _show_until(bench, lambda: f"{title}… {progress[0]}", keys, outcome, listener)
+        await _show_until(shell, lambda: f"{title}… {progress[0]}", keys, outcome, listener)
     finally:
         if not outcome.done():
             job.cancel()
@@ -46,10 +45,10 @@ async def run(bench: Workbench, title: str, task: Callable[[Job], T], job: Job) 
     return outcome.result()
 
 
-async def finish(bench: Workbench, title: str, task: Callable[[], T]) -> T:
+async def finish(shell: Shell, title: str, task: Callable[[], T]) -> T:
     """For a bounded task that the app cannot go on without. Every key waits its turn."""
     outcome = await _started(task)
-    await _show_until(bench, lambda: f"{title}…", [], outcome)
+    await _show_until(shell, lambda: f"{title}…", [], outcome)
     return outcome.result()
 
 
@@ -61,7 +60,7 @@ async def _started(task: Callable[[], T]) -> asyncio.Future[T]:
 
 
 async def _show_until(
-    bench: Workbench, progress: Callable[[], str], keys: Line, *endings: asyncio.Future[Any]
+    shell: Shell, progress: Callable[[], str], keys: Line, *endings: asyncio.Future[Any]
 ) -> None:
     start = time.monotonic()
 
@@ -71,9 +70,9 @@ async def _show_until(
         clock = [(f"  {seconds} s ", "muted")] if seconds else []
         return spread([(f" {progress()}", "")], [*clock, *keys], width)
 
-    with bench.footer_showing(content):
+    with shell.footer_showing(content):
         while not any(each.done() for each in endings):
-            bench.sync()
+            shell.sync()
             await asyncio.wait(endings, timeout=_TICK_SECONDS, return_when="FIRST_COMPLETED")
 
 
@@ -92,13 +91,43 @@ def in_thread(task: Callable[[], T]) -> Future[T]:
     return future
 
 
-async def _until_stopped(bench: Workbench) -> None:
+async def _until_stopped(shell: Shell) -> None:
     """Return on Esc. If the work ends first, keys typed ahead go back in the queue."""
-    ahead: list[Press | Gesture] = []
+    ahead: list[Press | Callback] = []
     deadline = time.monotonic() + _TYPE_AHEAD_SECONDS
     try:
-        while (event := await bench.keyboard.get(busy=True)) not in _STOP_KEYS:
+        while (event := await shell.keyboard.get(busy=True)) not in _STOP_KEYS:
             if time.monotonic() < deadline:
                 ahead.append(event)
     except asyncio.CancelledError:
-        bench.keyboard.put_all(ahead, first=True)
+        shell.keyboard.put_all(ahead, first=True)
+
+
+class BackgroundValue(Generic[T]):
+    """Keeps the last value made. One is made at a time, so typing cannot pile up threads."""
+
+    def __init__(self, shell: Shell, on_ready: Callable[[], None]) -> None:
+        self._shell, self._on_ready = shell, on_ready
+        self._made: tuple[object, T | None] | None = None
+        self._is_busy = False
+
+    def get(self, key: object, make: Callable[[], T], *, is_slow: bool) -> T | None:
+        """The value for `key`, or None until `on_ready` says to ask again."""
+        if self._made and self._made[0] == key:
+            return self._made[1]
+        if not is_slow:
+            self._made = key, make()
+            return self._made[1]
+        if not self._is_busy:
+            self._is_busy = True
+            asyncio.wrap_future(in_thread(make)).add_done_callback(partial(self._keep, key))
+        return None
+
+    def _keep(self, key: object, outcome: asyncio.Future[T]) -> None:
+        async def report() -> None:
+            await outcome
+
+        if has_failed := outcome.exception() is not None:
+            self._shell.keyboard.put(report)
+        self._made, self._is_busy = (key, None if has_failed else outcome.result()), False
+        self._on_ready()

@@ -6,6 +6,8 @@ import os
 import shlex
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,11 +17,12 @@ from textual.app import SuspendNotSupported
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.plugins.files import read_source
-from lotus_tui.tui.shell.background import Background
 from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.commands import TABLE, command
-from lotus_tui.tui.shell.workbench import Workbench
-from lotus_tui.tui.source.text import Text
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.view import current_view
+from lotus_tui.tui.shell.workers import BackgroundValue
+from lotus_tui.tui.source.editor import SourcePane, SourceView, Text, TextEditor
 from lotus_tui.tui.terminal.keyboard import Press
 
 MODES = "chart process"
@@ -37,24 +40,24 @@ LONG_TEXT = 5_000
 
 
 @command("edit-text", "Edit the source, with its picture in view", "e", modes=MODES, hint="edit")
-async def edit_text(bench: Workbench) -> None:
-    from lotus_tui.tui.source.editor import TextEditor
+async def edit_text(shell: Shell) -> None:
 
-    view, text = bench.view, bench.view.text
+    view = _source_view(shell)
+    text = view.text
     editor = TextEditor(text.content)
-    await bench.app.screen.mount(editor.widget)
+    await shell.app.screen.mount(editor.widget)
     editor.go_to(text.first_line - 1, 0)
-    bench.source.open(text, editor)
-    _go_to_error(bench)
-    draft = _Draft(bench, text)
+    shell.get(SourcePane).open(text, editor)
+    _go_to_error(shell)
+    draft = _Draft(shell, text)
     try:
-        with bench.footer_showing(partial(hints, _KEYS)):
-            while (press := await _next_key(bench, text)).key not in ("escape", "ctrl+c"):
-                await _take(bench, press, draft)
+        with shell.footer_showing(partial(hints, _KEYS)):
+            while (press := await _next_key(shell, text)).key not in ("escape", "ctrl+c"):
+                await _take(shell, press, draft)
                 draft.follow(editor.text)
         await draft.catch_up(editor.text)
     finally:
-        bench.source.close()
+        shell.get(SourcePane).close()
         view.stop_editing()
         editor.widget.remove()
 
@@ -65,10 +68,12 @@ class _Draft:
     A short text is there after every key. A long one follows as fast as it can be read.
     """
 
-    def __init__(self, bench: Workbench, text: Text[Any]) -> None:
-        self._bench, self._text, self._start = bench, text, bench.document.project
-        self._kept = bench.source.editor.text
-        self._reading: Background[object] = Background(bench, lambda: bench.keyboard.put(Press("")))
+    def __init__(self, shell: Shell, text: Text[Any]) -> None:
+        self._shell, self._text, self._start = shell, text, shell.document.project
+        self._kept = shell.get(SourcePane).editor.text
+        self._reading: BackgroundValue[object] = BackgroundValue(
+            shell, lambda: shell.keyboard.put(Press(""))
+        )
 
     def follow(self, typed: str) -> None:
         if typed != self._kept:
@@ -78,40 +83,40 @@ class _Draft:
 
     async def catch_up(self, typed: str) -> None:
         if typed != self._kept:
-            self._keep(typed, await self._bench.finish("reading", partial(self._text.parse, typed)))
+            self._keep(typed, await self._shell.finish("reading", partial(self._text.parse, typed)))
 
     def _keep(self, typed: str, parsed: object) -> None:
-        self._text.put(parsed, amend=self._bench.document.project is not self._start)
+        self._text.put(parsed, amend=self._shell.document.project is not self._start)
         self._kept = typed
 
 
-async def _next_key(bench: Workbench, text: Text[Any]) -> Press:
-    bench.sync()
-    if not await bench.keyboard.arrives_within(_PAUSE_SECONDS):
-        text.look_at(bench.source.editor.cursor[0] + 1)
-        await bench.attempt(bench.prepare)
-        bench.source.explains_fault = True
-    press = await bench.next_press(cancels=False)
-    bench.source.explains_fault = False
+async def _next_key(shell: Shell, text: Text[Any]) -> Press:
+    shell.sync()
+    if not await shell.keyboard.arrives_within(_PAUSE_SECONDS):
+        text.look_at(shell.get(SourcePane).editor.cursor[0] + 1)
+        await shell.attempt(shell.prepare)
+        shell.get(SourcePane).explains_fault = True
+    press = await shell.next_press(cancels=False)
+    shell.get(SourcePane).explains_fault = False
     return press
 
 
-async def _take(bench: Workbench, press: Press, draft: _Draft) -> None:
+async def _take(shell: Shell, press: Press, draft: _Draft) -> None:
     if press.key in TABLE["save"].keys:
-        await draft.catch_up(bench.source.editor.text)
-        await bench.attempt(partial(bench.run, TABLE["save"]))
+        await draft.catch_up(shell.get(SourcePane).editor.text)
+        await shell.attempt(partial(shell.run, "save"))
     elif press.key == "ctrl+p":
-        bench.source.hides_picture = not bench.source.hides_picture
+        shell.get(SourcePane).fills_stage = not shell.get(SourcePane).fills_stage
     elif press.key == "ctrl+g":
-        await draft.catch_up(bench.source.editor.text)
-        _go_to_error(bench)
+        await draft.catch_up(shell.get(SourcePane).editor.text)
+        _go_to_error(shell)
     else:
-        await bench.source.editor.take(press)
+        await shell.get(SourcePane).editor.take(press)
 
 
-def _go_to_error(bench: Workbench) -> None:
-    if fault := bench.source.text.fault:
-        bench.source.editor.go_to((fault.line or 1) - 1, (fault.column or 1) - 1)
+def _go_to_error(shell: Shell) -> None:
+    if fault := shell.get(SourcePane).text.fault:
+        shell.get(SourcePane).editor.go_to((fault.line or 1) - 1, (fault.column or 1) - 1)
 
 
 @command(
@@ -122,16 +127,33 @@ def _go_to_error(bench: Workbench) -> None:
     hint="$EDITOR",
     place="spare",
 )
-async def edit_outside(bench: Workbench) -> None:
-    text, chosen = bench.view.text, os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+async def edit_outside(shell: Shell) -> None:
+    text, chosen = (
+        _source_view(shell).text,
+        os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi",
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"source{text.extension}")
         path.write_text(text.content, "utf-8")
         try:
-            with bench.suspended():
+            with _suspended(shell):
                 subprocess.run([*shlex.split(chosen), path], check=False)
         except (OSError, ValueError, SuspendNotSupported) as fault:
             raise InputError(f"cannot run the editor {chosen!r}: {fault}") from None
         edited = read_source(path, None, Job()).text
     if edited != text.content:
-        text.put(await bench.finish("reading", partial(text.parse, edited)), amend=False)
+        text.put(await shell.finish("reading", partial(text.parse, edited)), amend=False)
+
+
+@contextmanager
+def _suspended(shell: Shell) -> Iterator[None]:
+    """Lend the terminal to another program."""
+    with nullcontext() if shell.app.is_headless else shell.app.suspend():
+        yield
+    shell.invalidate()
+
+
+def _source_view(shell: Shell) -> SourceView:
+    view = current_view(shell)
+    assert isinstance(view, SourceView)
+    return view

@@ -24,27 +24,29 @@ _HARMLESS = ("\x1b[?2026", "\x1b]")
 _VISIBLE_ON_A_BLANK = {"4", "7", "9"}
 
 
-class _Pen(NamedTuple):
+class _Attributes(NamedTuple):
     effects: tuple[str, ...] = ()
-    ink: str = "39"
-    paper: str = "49"
+    foreground: str = "39"
+    background: str = "49"
 
 
 @cache
-def _pen(codes: str) -> _Pen:
+def _pen(codes: str) -> _Attributes:
     """Rich states a style whole, and resets after it."""
-    pen = _Pen()
+    pen = _Attributes()
     for code in _CODE.findall(codes):
         if len(code) == 1:
-            pen = _Pen() if code == "0" else pen._replace(effects=(*pen.effects, code))
+            pen = _Attributes() if code == "0" else pen._replace(effects=(*pen.effects, code))
         else:
-            pen = pen._replace(ink=code) if code[0] in "39" else pen._replace(paper=code)
+            pen = (
+                pen._replace(foreground=code) if code[0] in "39" else pen._replace(background=code)
+            )
     return pen
 
 
-def _look(char: str, pen: _Pen) -> object:
+def _look(char: str, pen: _Attributes) -> object:
     is_bare = char == " " and _VISIBLE_ON_A_BLANK.isdisjoint(pen.effects)
-    return pen.paper if is_bare else (char, pen)
+    return pen.background if is_bare else (char, pen)
 
 
 class ScreenCopy:
@@ -53,7 +55,7 @@ class ScreenCopy:
         self._rows: dict[int, dict[int, object]] = {}
         self._sent: list[str] = []
         self._cursor: tuple[int, int] | None = None
-        self._pen = _Pen()
+        self._pen = _Attributes()
 
     def forget(self) -> None:
         self._rows.clear()
@@ -64,8 +66,8 @@ class ScreenCopy:
             if not output.startswith(_HARMLESS):
                 self.forget()
             return output
-        self._sent, self._cursor, self._pen = [], None, _Pen()
-        x, y, pen = 1, 1, _Pen()
+        self._sent, self._cursor, self._pen = [], None, _Attributes()
+        x, y, pen = 1, 1, _Attributes()
         for token in _TOKEN.finditer(output):
             row, column, codes, text = token.groups()
             if row:
@@ -77,7 +79,7 @@ class ScreenCopy:
                 x += cell_len(text)
         return "".join([*self._sent, "\x1b[m"]) if self._sent else ""
 
-    def _write(self, x: int, y: int, text: str, pen: _Pen) -> None:
+    def _write(self, x: int, y: int, text: str, pen: _Attributes) -> None:
         # Just after a resize, a frame can still be for the old size. The terminal would put what
         # lies outside on its last row or column.
         columns, rows = self.size
@@ -96,7 +98,7 @@ class ScreenCopy:
                 row[column] = look
                 self._send(column, y, char, self._pen if _look(char, self._pen) == look else pen)
 
-    def _send(self, x: int, y: int, text: str, pen: _Pen) -> None:
+    def _send(self, x: int, y: int, text: str, pen: _Attributes) -> None:
         if self._cursor != (x, y):
             ahead = x - self._cursor[0] if self._cursor and self._cursor[1] == y else 0
             self._sent.append(f"\x1b[{ahead}C" if ahead > 0 else f"\x1b[{y};{x}H")
@@ -106,14 +108,14 @@ class ScreenCopy:
         self._cursor, self._pen = (x + len(text), y), pen
 
 
-def _codes_between(old: _Pen, new: _Pen) -> list[str]:
+def _codes_between(old: _Attributes, new: _Attributes) -> list[str]:
     codes = [effect for effect in new.effects if effect not in old.effects]
     if not set(old.effects) <= set(new.effects):
-        codes, old = ["0", *new.effects], _Pen()
+        codes, old = ["0", *new.effects], _Attributes()
     return codes + [now for was, now in zip(old[1:], new[1:], strict=True) if was != now]
 
 
-class ThinLinkDriver(LinuxDriver):
+class DiffDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.screen_copy = ScreenCopy((sys.maxsize, sys.maxsize))

@@ -12,6 +12,13 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from rich.cells import cell_len
+from textual.binding import Binding
+from textual.widget import Widget
+from textual.widgets import Input
+
+from lotus_tui.tui.terminal.lines import Line, fitted, shown
+
 
 class Press(NamedTuple):
     key: str
@@ -20,13 +27,13 @@ class Press(NamedTuple):
     """What the key or paste would insert in a text."""
 
 
-Gesture = Callable[[], Awaitable[None]]
+Callback = Callable[[], Awaitable[None]]
 """Something to do that no key asked for, such as the answer to a click."""
 
 
 class Keyboard:
     def __init__(self) -> None:
-        self._waiting: deque[Press | Gesture] = deque()
+        self._waiting: deque[Press | Callback] = deque()
         self._arrived = asyncio.Event()
         self.idle = asyncio.Event()
         """Set while everything done so far has been dealt with."""
@@ -35,10 +42,10 @@ class Keyboard:
     def is_empty(self) -> bool:
         return not self._waiting
 
-    def put(self, event: Press | Gesture) -> None:
+    def put(self, event: Press | Callback) -> None:
         self.put_all([event])
 
-    def put_all(self, events: Iterable[Press | Gesture], *, first: bool = False) -> None:
+    def put_all(self, events: Iterable[Press | Callback], *, first: bool = False) -> None:
         if first:
             self._waiting.extendleft(reversed(list(events)))
         else:
@@ -48,7 +55,7 @@ class Keyboard:
             self._arrived.set()
 
     async def arrives_within(self, seconds: float) -> bool:
-        """Whether a key does. Gestures do not count."""
+        """Whether a key does. Callbacks do not count."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not any(isinstance(event, Press) for event in self._waiting):
@@ -57,10 +64,60 @@ class Keyboard:
                 return True
         return False
 
-    async def get(self, *, busy: bool = False) -> Press | Gesture:
+    async def get(self, *, busy: bool = False) -> Press | Callback:
         while not self._waiting:
             if not busy:
                 self.idle.set()
             self._arrived.clear()
             await self._arrived.wait()
         return self._waiting.popleft()
+
+
+async def run_binding(widget: Widget, key: str) -> None:
+    """Do what a Textual widget does on `key`, now rather than by message, to keep keys in order."""
+    for binding in Binding.make_bindings(widget.BINDINGS):
+        if binding.key == key:
+            await widget.run_action(binding.action)
+
+
+class LineEditor:
+    """The line being typed. Textual's `Input` does the editing; whoever asks shows the text."""
+
+    def __init__(self) -> None:
+        self.widget = Input()
+        self.widget.display = False
+        self.widget.cursor_blink = False
+
+    @property
+    def text(self) -> str:
+        return self.widget.value
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.widget.cursor_position == len(self.text)
+
+    def start(self, text: str = "", *, selected: bool = False) -> None:
+        """With `selected`, typing replaces the text and an arrow keeps it."""
+        self.widget.value = text
+        self.widget.cursor_position = len(text)
+        if selected:
+            self.widget.select_all()
+
+    async def take(self, press: Press) -> None:
+        if press.text:
+            self.widget.replace(" ".join(press.text.splitlines()), *self.widget.selection)
+        else:
+            await run_binding(self.widget, press.key)
+
+    def line(self, width: int, completion: str = "") -> Line:
+        """The text with its caret, scrolled so that the caret is in view."""
+        start, stop = sorted(self.widget.selection)
+        stop += start == stop
+        text = f"{self.text} "
+        before = shown(text[max(0, start - width) : start])
+        while before and cell_len(before) > width - 2:
+            before = before[1:]
+        pieces = [(before, "field"), (text[start:stop], "field caret"), (text[stop:-1], "field")]
+        if completion and start == len(self.text):
+            pieces[1:] = [(completion[0], "field caret"), (f"{completion[1:]} →", "field muted")]
+        return fitted(pieces, width, (" ", "field"))

@@ -7,7 +7,10 @@ from contextvars import ContextVar
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
 
+from lotus_tui.drawing.graph.diagram import same_width_ascii
 from lotus_tui.model.text import printable
 
 Piece = tuple[str, str]
@@ -95,3 +98,15 @@ def _between(text: str, start: int, stop: int) -> str:
         return ""
     rest = Segment(text).split_cells(start)[1] if start > 0 else Segment(text)
     return rest.split_cells(stop - max(0, start))[0].text
+
+
+class AsciiFilter(LineFilter):
+    """Makes the whole screen ASCII, cell for cell, whatever was drawn on it."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            each
+            if each.text.isascii()
+            else Segment(same_width_ascii(each.text.translate(GLYPHS)), each.style)
+            for each in segments
+        ]

@@ -1,7 +1,8 @@
-"""The user's settings: a config file that they write, and the theme that the app remembers."""
+"""The user's config file, and the theme and recent files that the app remembers."""
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -9,12 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_config_path
+from platformdirs import user_config_path, user_state_path
 
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.plugins.files import read_source, write_atomically
-from lotus_tui.tui.terminal.recent import state_folder
 
 
 def config_folder() -> Path:
@@ -71,3 +71,33 @@ def remember_theme(name: str) -> None:
     with suppress(OSError, LotusError):
         _theme_file().parent.mkdir(parents=True, exist_ok=True)
         write_atomically(_theme_file(), [name, "\n"])
+
+
+_KEPT = 8
+
+
+def state_folder() -> Path:
+    return user_state_path("lotus-tui")
+
+
+def _recent_file() -> Path:
+    return state_folder() / "recent.txt"
+
+
+def recent_files() -> list[Path]:
+    """Those that still exist, the latest first."""
+    with suppress(OSError, ValueError):
+        return [
+            Path(line)
+            for line in _recent_file().read_text("utf-8").splitlines()
+            if os.path.isfile(line)
+        ]
+    return []
+
+
+def remember(path: Path) -> None:
+    """A convenience only, so a state folder that cannot be written is no error."""
+    latest = list(dict.fromkeys([path.resolve(), *recent_files()]))[:_KEPT]
+    with suppress(OSError, LotusError):
+        _recent_file().parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(_recent_file(), (f"{each}\n" for each in latest))

@@ -1,6 +1,9 @@
 from pathlib import Path
 
 from lotus_tui import load
+from lotus_tui.tui.chart.panes import TracePicturePane
+from lotus_tui.tui.chart.view import ChartView
+from lotus_tui.tui.machine.graph import GraphPane
 from tests.tui.driver import running
 
 FIRST_TAKES = ["take(Ada,F1)", "take(Bo,F2)", "take(Cy,F3)"]
@@ -11,7 +14,7 @@ async def test_the_philosophers_open_on_their_deadlock_and_show_its_chart():
         assert "6 deadlocking traces" in await app.screen()
         await app.press("t")
         screen = await app.screen()
-        trace = app.bench.charts.browser.at(0)
+        trace = app.get(ChartView).browser.at(0)
         assert trace.deadlocks and trace.labels == FIRST_TAKES
         assert "396 traces" in screen and "✗ deadlock" in screen
         assert all(name in screen for name in ("Ada", "Bo", "Cy", "F1", "F2", "F3"))
@@ -23,7 +26,7 @@ async def test_the_philosophers_open_on_their_deadlock_and_show_its_chart():
 async def test_browsing_among_trillions_of_traces():
     async with running("example:philosophers") as app:
         await app.press("d t")
-        assert app.bench.charts.browser.listing.count == 25_494_671_456_364
+        assert app.get(ChartView).browser.listing.count == 25_494_671_456_364
         await app.answer("g", "10,000,000,000,000")
         await app.press("down")
         assert "Trace 10,000,000,000,001" in await app.screen()
@@ -31,7 +34,7 @@ async def test_browsing_among_trillions_of_traces():
         await app.press("end J J J J J J J J")
         screen = await app.screen()
         assert "Trace 25,494,671,456,364" in screen
-        assert "Ada" in screen and app.bench.charts.trace_picture.top > 0
+        assert "Ada" in screen and app.get(TracePicturePane).top > 0
 
 
 async def test_filtering_marking_and_exporting():
@@ -39,7 +42,7 @@ async def test_filtering_marking_and_exporting():
         await app.answer("t f down down", "!x < ?m")
         assert "'!x'" in await app.screen()
         await app.answer("down down", "!n < ?k")
-        assert app.bench.charts.browser.listing.count == 3
+        assert app.get(ChartView).browser.listing.count == 3
         await app.press("space down space w enter")
         assert Path("Figure1-traces.tex").read_text().count("\\begin{msc}") == 2
 
@@ -96,7 +99,7 @@ async def test_an_endless_loop_asks_for_a_bound():
     )
     async with running("ping.msc") as app:
         await app.answer("t", "3")
-        assert app.bench.charts.browser.listing.count == 3
+        assert app.get(ChartView).browser.listing.count == 3
 
 
 async def test_a_counterexample_of_a_composition_is_a_chart_on_one_key():
@@ -105,4 +108,4 @@ async def test_a_counterexample_of_a_composition_is_a_chart_on_one_key():
         rows = (await app.screen()).splitlines()
         assert any(all(name in row for name in ("Ada", "Cy", "Fork3")) for row in rows)
         await app.press("left m")
-        assert app.view.graph in app.view.visible and app.view.simulation.position == 2
+        assert app.get(GraphPane).display and app.view.simulation.position == 2

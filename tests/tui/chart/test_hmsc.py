@@ -2,6 +2,7 @@
 
 import pytest
 
+from lotus_tui.tui.chart.view import ChartView
 from tests.tui.driver import running
 
 
@@ -29,7 +30,7 @@ async def test_a_scenario_has_the_delivery_of_the_chart_that_refers_to_it():
         app.bench.show(app.bench.document, "Boiler")
         await app.press("d ]")
         assert "async delivery, as in Boiler" in await app.screen()
-        assert len(app.bench.charts.space.select().at(0).moments) == 2
+        assert len(app.get(ChartView).space.select().at(0).moments) == 2
         await app.press("d")
         assert "fifo delivery ·" in await app.screen()
 

@@ -2,6 +2,7 @@ import sys
 from pathlib import Path
 
 from lotus_tui import load
+from lotus_tui.tui.source.editor import SourcePane
 from tests.tui.driver import running, until
 
 COUNT = "COUNT = C[0],\nC[i:0..2] = (when (i<2) inc -> C[i+1] | when (i>0) dec -> C[i-1]).\n"
@@ -14,7 +15,7 @@ async def test_the_philosophers_deadlock_is_replayed_and_mended_in_the_source():
         await app.press("c enter")
         assert "Deadlock: nothing can happen" in await app.screen()
         await app.press("escape e")
-        editor = app.bench.source.editor
+        editor = app.get(SourcePane).editor
         row = next(at for at, line in enumerate(editor.lines) if line.startswith("const SEATS = 3"))
         await app.press("pageup " * 9 + "down " * row + "home " + "right " * 14 + "delete 2 escape")
         await app.answer("", "")

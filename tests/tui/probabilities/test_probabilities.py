@@ -4,11 +4,13 @@ from pathlib import Path
 import pytest
 
 from lotus_tui import load
+from lotus_tui.tui.logs.commands import Timer
+from lotus_tui.tui.probabilities.pane import Queries
 from tests.tui.driver import running, until
 
 
 def answers(app):
-    return [each.value for each in app.view.queries.answers]
+    return [each.value for each in app.get(Queries).answers]
 
 
 async def test_sums_are_shown_spread_and_normalised():
@@ -112,7 +114,7 @@ async def test_the_timer_appends_while_the_user_works_until_stopped():
         )
         assert "T stops the timer" in await app.screen()
         await app.press("T")
-        await until(lambda: not app.bench.timer)
+        await until(lambda: not app.get(Timer).job)
         written = Path("live.csv").read_text().count("\n")
         assert f"{written} traces" in await app.screen()
 
@@ -121,4 +123,4 @@ async def test_the_timer_leaves_an_event_table_alone():
     Path("events.csv").write_text("case,activity\n1,a\n")
     async with running("example:channel") as app:
         await app.answer("T enter", "events.csv")
-        assert "table of events" in await app.screen() and not app.bench.timer
+        assert "table of events" in await app.screen() and not app.get(Timer).job

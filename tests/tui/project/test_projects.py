@@ -2,6 +2,7 @@ from pathlib import Path
 
 from lotus_tui import load, save
 from lotus_tui.plugins import shipped
+from lotus_tui.tui.project.tree import TreePane
 from tests.tui.driver import running, steps
 
 
@@ -88,7 +89,7 @@ async def test_every_example_opens_and_is_described():
     assert set(shipped.descriptions()) == set(shipped.examples())
     async with running(*(f"example:{name}" for name in shipped.examples())) as app:
         assert len(app.bench.documents) == len(shipped.examples())
-        await app.press("] " * len(app.bench.tree.entries))
+        await app.press("] " * len(app.get(TreePane).entries))
 
 
 async def test_an_operation_never_writes_over_the_open_project():

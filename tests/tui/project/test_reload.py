@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lotus_tui.tui.project import reload as reloading
+from lotus_tui.tui.project import save
 from tests.tui.driver import running, until
 
 
@@ -26,7 +26,7 @@ async def test_saving_or_touching_the_file_is_no_change():
         await app.answer("n", "coin")
         await app.press("ctrl+s")
         Path("shop.xml").touch()
-        await until(lambda: not reloading.has_changed_outside(app.bench.document))
+        await until(lambda: not save.has_changed_outside(app.bench.document))
         assert "changed on disk" not in await app.screen()
 
 

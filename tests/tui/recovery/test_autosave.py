@@ -5,7 +5,7 @@ import pytest
 
 from lotus_tui import load, save
 from lotus_tui.tui.recovery import copies
-from lotus_tui.tui.terminal.recent import state_folder
+from lotus_tui.tui.terminal.settings import state_folder
 from tests.tui.driver import running, steps
 
 QUESTION = "Recover unsaved work"

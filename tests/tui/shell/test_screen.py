@@ -6,6 +6,7 @@ import pytest
 
 from lotus_tui.plugins import shipped
 from lotus_tui.tui.dialogs.reader import help_lines
+from lotus_tui.tui.machine.graph import GraphPane
 from lotus_tui.tui.shell.commands import MODES, TABLE, commands_in
 from lotus_tui.tui.terminal.lines import clipped, length, window, wrapped
 from tests.tui.driver import running
@@ -29,7 +30,7 @@ async def test_a_selection_key_repaints_only_what_changed(monkeypatch):
         await app.press("tab")
         assert asked and all(asked)
         rows = {region.y for regions in asked for region in regions}
-        assert len(rows) < app.view.graph.area.height // 2
+        assert len(rows) < app.get(GraphPane).area.height // 2
 
 
 async def test_ascii_mode_leaves_no_other_character_on_any_screen():

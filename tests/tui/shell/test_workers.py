@@ -11,8 +11,8 @@ from lotus_tui.plugins import files
 from lotus_tui.tui.dialogs import msc
 from lotus_tui.tui.machine import navigate as navigating
 from lotus_tui.tui.machine import view as machine_view
+from lotus_tui.tui.machine.fsp import ProgramText
 from lotus_tui.tui.source import commands as texts
-from lotus_tui.tui.source.text import ProgramText
 from tests.tui.driver import running, until
 
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from lotus_tui.tui.machine.highlights import _transition_roles
+from lotus_tui.tui.machine.graph import _transition_roles
+from lotus_tui.tui.testing.commands import SuitePane
 from tests.tui.driver import running
 
 
@@ -19,7 +20,7 @@ async def test_the_selected_test_lights_up_and_is_replayed():
         await app.answer(":", "tests --cover loop-free")
         assert "0.9 " in await app.screen()
         await app.press("down")
-        run = app.view.suite.run
+        run = app.get(SuitePane).run
         assert set(_transition_roles(app.view, app.view.picture)) == set(run.steps)
         await app.press("enter")
         assert app.view.simulation.run.trace == run.trace
@@ -41,7 +42,7 @@ async def test_the_form_lists_each_criterion_once():
 async def test_a_chart_with_an_endless_loop_is_bounded_first():
     async with running("example:atm") as app:
         await app.press("ctrl+t enter enter")
-        assert app.bench.mode == "tests" and app.view.suite.runs
+        assert app.bench.mode == "tests" and app.get(SuitePane).runs
 
 
 async def test_the_markers_of_a_diagram_for_tests_are_explained():

@@ -1,4 +1,4 @@
-"""How high-level charts bear on the scenarios that they refer to."""
+"""Finding and renaming the references that high-level charts make to scenarios."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ def referrers(project: Project, name: str) -> list[Chart]:
     return [chart for chart in charts if chart.flow and name in chart.flow.references]
 
 
-def renaming(project: Project, old: str, new: str) -> Project:
+def with_model_renamed(project: Project, old: str, new: str) -> Project:
     """With a model renamed, in the high-level charts that refer to it too."""
     is_chart, project = isinstance(project[old], Chart), project.renaming(old, new)
     for chart in referrers(project, old) if is_chart else ():
