@@ -15,13 +15,13 @@ from lotus_tui.model.text import printable
 Point = tuple[int, int]
 
 
-def outline_of(machine: Machine, ascii_only: bool = False) -> Diagram:
+def collapsed_diagram(machine: Machine, ascii_only: bool = False) -> Diagram:
     """Every transition that crosses the edge of a closed group keeps its own line and label."""
     flat = diagram_of(machine, ascii_only)
     covers = {
         key: cover
         for key, look in zip(machine.ids.tolist(), machine.looks, strict=True)
-        if (cover := grouping.cover(machine, look))
+        if (cover := grouping.closed_around(machine, look))
     }
     nodes: dict[int, Node] = {}
     for node in flat.nodes:

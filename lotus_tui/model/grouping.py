@@ -26,7 +26,7 @@ def enclosing(machine: Machine, look: Look) -> list[Group]:
     return found
 
 
-def cover(machine: Machine, look: Look) -> Group | None:
+def closed_around(machine: Machine, look: Look) -> Group | None:
     """The outermost closed group around a state or group: what a picture shows in its place."""
     return next((each for each in reversed(enclosing(machine, look)) if not each.is_open), None)
 

@@ -100,7 +100,7 @@ def _machine_picture(
     machine = context.machine
     if around is None and (whole or sizes.reads_whole(machine)):
         sizes.check_drawable(machine)
-        diagram = (composites.outline_of if closed else graph.diagram_of)(
+        diagram = (composites.collapsed_diagram if closed else graph.diagram_of)(
             machine, context.ascii_only
         )
         picture = graph.lay_out(diagram, width, job=context.job)

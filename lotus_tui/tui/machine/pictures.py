@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from lotus_tui.drawing import graph, sizes
-from lotus_tui.drawing.composites import outline_of
+from lotus_tui.drawing.composites import collapsed_diagram
 from lotus_tui.drawing.merged_labels import bundled
 from lotus_tui.model import edits
 from lotus_tui.model.errors import CancelledError
@@ -68,7 +68,7 @@ class PictureCache:
     async def laid_out(self, *, afresh: bool) -> graph.Picture:
         view, shell = self._view, self._view.shell
         sizes.check_drawable(view.machine)
-        diagram = outline_of(view.machine, shell.theme.ascii_only)
+        diagram = collapsed_diagram(view.machine, shell.theme.ascii_only)
         if afresh:
             free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
             diagram = replace(diagram, nodes=free)
@@ -89,7 +89,7 @@ class PictureCache:
         if not (picture and sizes.can_draw(machine)):
             return machine, None
         machine = edits.place(machine, moves, anew=True) if moves else machine
-        diagram = outline_of(machine, view.shell.theme.ascii_only)
+        diagram = collapsed_diagram(machine, view.shell.theme.ascii_only)
         picture = graph.redraw(picture, diagram, view.shell.stage_size[0], view.key)
         return edits.place(machine, picture.cells), picture
 

@@ -36,7 +36,7 @@ class SelectingView(SourceView):
     @property
     def group(self) -> Group | None:
         """The closed group that stands for the selected state in the picture, if one does."""
-        return self._cover(self.state)
+        return self._closed_group_of(self.state)
 
     @property
     def key(self) -> int | None:
@@ -44,7 +44,7 @@ class SelectingView(SourceView):
         return self.key_of(self.state) if self.machine.state_count else None
 
     def key_of(self, state: int) -> int:
-        group = self._cover(state)
+        group = self._closed_group_of(state)
         return group.id if group else int(self.machine.ids[state])
 
     def state_at(self, key: int | None) -> int | None:
@@ -68,10 +68,10 @@ class SelectingView(SourceView):
         step = self.machine.transitions[transition]
         self.select(self.state if self.state == step.target else step.source, transition)
 
-    def _cover(self, state: int) -> Group | None:
+    def _closed_group_of(self, state: int) -> Group | None:
         if not (self.machine.groups and self.shows_groups):
             return None
-        return grouping.cover(self.machine, self.machine.looks[state])
+        return grouping.closed_around(self.machine, self.machine.looks[state])
 
 
 _KINDS = [kind.name.lower() for kind in Kind]
@@ -90,7 +90,7 @@ def with_fields(view: SelectingView, fields: Sequence[Field], machine: Machine) 
     """The edit that gives the selection these values."""
     if view.transition is not None:
         return _with_transition_fields(machine, view.transition, fields)
-    if view.group and (group := grouping.cover(machine, machine.looks[view.state])):
+    if view.group and (group := grouping.closed_around(machine, machine.looks[view.state])):
         return grouping.rename(machine, group, fields[0].value.strip())
     return _with_state_fields(machine, view.state, fields)
 
