@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -41,10 +40,10 @@ def _decoded(source: Source) -> str:
         return source.text
     if b"\0" in source.data[:4]:
         check_is_text(source)
-    text = source.data.decode("utf-8", "replace")
+    text = source.lenient_text
     if "\ufffd" in text:
         source.warn("some of it is not UTF-8; name its encoding, as in --encoding cp1252")
-    return replace(source, data=text.encode()).text
+    return text
 
 
 def write(project: Project, output: Output) -> Iterator[str]:

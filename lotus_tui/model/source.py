@@ -52,6 +52,11 @@ class Source:
             raise self.error(f"{self.encoding!r} is not a text encoding; try cp1252") from None
         return _with_plain_lines(text)
 
+    @property
+    def lenient_text(self) -> str:
+        """`text`, with U+FFFD for each byte that is not UTF-8."""
+        return _with_plain_lines(self.data.decode("utf-8", "replace"))
+
     def error(self, message: str, line: int | None = None, column: int | None = None) -> InputError:
         """An error at a place in this file, carrying that line to show."""
         lines = _lines(self.data.decode(self.encoding or "utf-8", "replace"), line) if line else []

@@ -7,7 +7,8 @@ from pathlib import Path
 # not named here follow these.
 _FIRST = """
     machine.edit debugger.simulate machine.navigate machine.composites probabilities.commands
-    logs.commands source.commands project.tree machine.fsp_commands chart.commands chart.traces
+    logs.commands source.commands source.external
+    project.tree machine.fsp_commands chart.commands chart.traces
     project.open project.save debugger.findings general.clipboard testing.commands
     general.preferences general.commands
 """

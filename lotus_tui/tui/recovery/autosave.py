@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from lotus_tui.tui.recovery.copies import Origin, RecoveryCopy, abandoned_copies
 from lotus_tui.tui.shell.console import ConsolePane
 from lotus_tui.tui.shell.document import Document, holder_of
 from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.source.external import ExternalEdit
 
 _PAUSE_SECONDS = 0.5
 
@@ -29,6 +30,7 @@ class Autosaver:
 
     def __init__(self, shell: Shell, warn: Callable[[str], None]) -> None:
         self._shell, self._warn = shell, warn
+        self._external_edit = shell.get(ExternalEdit)
         self._copies: dict[Document, RecoveryCopy] = {}
         self._small_lock, self._large_lock = threading.Lock(), threading.Lock()
         self._awake, self._large_due = threading.Event(), threading.Event()
@@ -59,6 +61,9 @@ class Autosaver:
         """Keep each modified project, less its large machines, and drop the other copies."""
         with self._small_lock:
             self.failure = None
+            # An editor may be replacing its file just now; the next round reads it.
+            with self._reporting(), suppress(LotusError):
+                self._external_edit.take_saved()
             documents = [] if self._is_finished else list(self._shell.documents)
             modified = [each for each in documents if each.is_modified]
             for document in modified:

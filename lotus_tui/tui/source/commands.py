@@ -2,21 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from textual.app import SuspendNotSupported
-
-from lotus_tui.model.errors import InputError
-from lotus_tui.model.job import Job
-from lotus_tui.plugins.files import read_source
 from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.commands import TABLE, command
 from lotus_tui.tui.shell.interface import Shell
@@ -117,40 +105,6 @@ async def _take(shell: Shell, press: Press, draft: _Draft) -> None:
 def _go_to_error(shell: Shell) -> None:
     if fault := shell.get(SourcePane).text.fault:
         shell.get(SourcePane).editor.go_to((fault.line or 1) - 1, (fault.column or 1) - 1)
-
-
-@command(
-    "external-editor",
-    "Edit the source in $EDITOR",
-    "ctrl+e",
-    modes=f"{MODES} flow",
-    hint="$EDITOR",
-    place="spare",
-)
-async def edit_outside(shell: Shell) -> None:
-    text, chosen = (
-        _source_view(shell).text,
-        os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi",
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"source{text.extension}")
-        path.write_text(text.content, "utf-8")
-        try:
-            with _suspended(shell):
-                subprocess.run([*shlex.split(chosen), path], check=False)
-        except (OSError, ValueError, SuspendNotSupported) as fault:
-            raise InputError(f"cannot run the editor {chosen!r}: {fault}") from None
-        edited = read_source(path, None, Job()).text
-    if edited != text.content:
-        text.put(await shell.finish("reading", partial(text.parse, edited)), amend=False)
-
-
-@contextmanager
-def _suspended(shell: Shell) -> Iterator[None]:
-    """Lend the terminal to another program."""
-    with nullcontext() if shell.app.is_headless else shell.app.suspend():
-        yield
-    shell.invalidate()
 
 
 def _source_view(shell: Shell) -> SourceView:
