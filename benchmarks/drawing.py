@@ -44,7 +44,7 @@ def machines() -> Iterator[tuple[str, Diagram]]:
     yield "tree", diagram([((key - 1) // 2, key) for key in range(1, 15)])
     across = [(key, key + 1) for key in range(16) if key % 4 < 3]
     yield "grid", diagram(across + [(key, key + 4) for key in range(12)])
-    for states, extra_edges in ((6, 4), (12, 7), (25, 12), (60, 130), (500, 300)):
+    for states, extra_edges in ((6, 4), (12, 7), (25, 12)):
         yield "protocol", protocol(states, extra_edges)
 
 

@@ -1,13 +1,14 @@
-"""Composite states in a picture: a closed one is a single node, and an open one has a frame."""
+"""The frames of composite states that are open in a diagram."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Container, Iterator
 
 from rich.cells import cell_len
 
-from lotus_tui.drawing.graph import Diagram, Node, Picture, Shape, diagram_of
+from lotus_tui.drawing.graph import Picture, Role, Span
+from lotus_tui.drawing.graph.geometry import Bounds, enclosing
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.model.text import printable
@@ -15,61 +16,52 @@ from lotus_tui.model.text import printable
 Point = tuple[int, int]
 
 
-def collapsed_diagram(machine: Machine, ascii_only: bool = False) -> Diagram:
-    """Every transition that crosses the edge of a closed group keeps its own line and label."""
-    flat = diagram_of(machine, ascii_only)
-    covers = {
-        key: cover
-        for key, look in zip(machine.ids.tolist(), machine.looks, strict=True)
-        if (cover := grouping.closed_around(machine, look))
-    }
-    nodes: dict[int, Node] = {}
-    for node in flat.nodes:
-        shown = _node_for(covers[node.key], ascii_only) if node.key in covers else node
-        if node.initial or shown.key not in nodes:
-            nodes[shown.key] = replace(shown, initial=node.initial)
-    keys = {key: cover.id for key, cover in covers.items()}
-    edges = (
-        replace(
-            edge,
-            source=keys.get(edge.source, edge.source),
-            target=keys.get(edge.target, edge.target),
-        )
-        for edge in flat.edges
-        if edge.source not in keys or keys[edge.source] != keys.get(edge.target)
-    )
-    return Diagram(tuple(nodes.values()), tuple(edges))
-
-
-def _node_for(group: Group, ascii_only: bool) -> Node:
-    name, look = printable(group.name, ascii_only), group.look
-    return Node(group.id, name, Shape.COMPOSITE, position=look.position, cell=look.cell)
-
-
-def frames(machine: Machine, picture: Picture) -> Iterator[tuple[Point, str]]:
-    """Dots round the members of each open group, and its name, wherever the picture is blank."""
+def frames(machine: Machine, picture: Picture) -> Iterator[tuple[Group, Bounds]]:
+    """The rectangle round the members of each group that has some in the picture."""
     looks = grouping.looks_by_id(machine) if machine.groups else {}
     around = {key: grouping.enclosing(machine, looks[key]) for key in picture.boxes if looks}
-    for group in (each for each in machine.groups if each.is_open):
+    for group in machine.groups:
         depths = {key: groups.index(group) for key, groups in around.items() if group in groups}
         if depths:
-            yield from _frame(picture, group.name, list(depths), 1 + max(depths.values()))
+            boxes, margin = [picture.boxes[key] for key in depths], 1 + max(depths.values())
+            inner = enclosing(Bounds(box.x, box.y, box.right, box.y) for box in boxes)
+            yield group, inner.grown(2 * margin, margin)
+
+
+def frames_mislead(machine: Machine, picture: Picture) -> bool:
+    """Whether some frame holds a state that is not its own."""
+    looks = grouping.looks_by_id(machine)
+    return any(
+        left <= box.right and box.x <= right and top <= box.y <= bottom
+        for group, (left, top, right, bottom) in frames(machine, picture)
+        for key, box in picture.boxes.items()
+        if group not in grouping.enclosing(machine, looks[key])
+    )
+
+
+def dots_by_row(machine: Machine, picture: Picture) -> dict[int, list[Span]]:
+    """The dots and the name of each frame, wherever the picture is blank."""
+    cells: dict[Point, str] = {}
+    for group, bounds in frames(machine, picture):
+        cells.update(_frame(picture, group.name, bounds, cells))
+    rows = defaultdict(list)
+    for (x, y), text in cells.items():
+        if text:
+            rows[y].append(Span(x, text, Role.FRAME, ()))
+    return rows
 
 
 def _frame(
-    picture: Picture, name: str, members: list[int], margin: int
+    picture: Picture, name: str, bounds: Bounds, used: Container[Point]
 ) -> Iterator[tuple[Point, str]]:
-    boxes = [picture.boxes[key] for key in members]
-    left = min(box.x for box in boxes) - 2 * margin
-    right = max(box.x + box.width for box in boxes) + 2 * margin - 1
-    top, bottom = min(box.y for box in boxes) - margin, max(box.y for box in boxes) + margin
+    left, top, right, bottom = bounds
     edge = [(x, y) for y in (top, bottom) for x in range(left, right + 1)]
     edge += [(x, y) for x in (left, right) for y in range(top + 1, bottom)]
-    free = {point for point in edge if picture.at(*point) is None}
+    free = {point for point in edge if picture.at(*point) is None and point not in used}
     title = f" {printable(name)} "
     for x, y in edge:
         if (taken := {(x + at, y) for at in range(cell_len(title))}) <= free:
-            yield (x, y), title
+            yield from ((point, title if point == (x, y) else "") for point in taken)
             free -= taken
             break
     yield from ((point, "·") for point in free)

@@ -1,48 +1,137 @@
-"""Parallel transitions drawn as one line, as FSP writes them: `phil.{0,1,2}.sit`."""
+"""Parallel transitions under one label, factored at every dot: `{blue,red}.{1..3}.exit`."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import groupby, product
+from typing import NamedTuple
 
-from lotus_tui.drawing.graph import Diagram, Edge
+from rich.cells import cell_len
 
-_LONGEST_LABEL = 32
+from lotus_tui.model.column import indices
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.text import printable
 
+UNLIMITED = 1 << 30
 
-def bundled(diagram: Diagram) -> tuple[Diagram, dict[int, int]]:
-    """The diagram, and for each transition the key of the line that now stands for it."""
-    parallel: dict[tuple[int, int], list[Edge]] = defaultdict(list)
-    for edge in diagram.edges:
-        parallel[edge.source, edge.target].append(edge)
-    bundles = [bundle for edges in parallel.values() for bundle in _short_enough(edges)]
-    edges = tuple(replace(bundle[0], label=_label(bundle)) for bundle in bundles)
-    lines = {edge.key: bundle[0].key for bundle in bundles for edge in bundle}
-    return replace(diagram, edges=edges), lines
-
-
-def _short_enough(edges: Sequence[Edge]) -> Iterator[list[Edge]]:
-    bundle: list[Edge] = []
-    for edge in edges:
-        if bundle and len(_label([*bundle, edge])) > _LONGEST_LABEL:
-            yield bundle
-            bundle = []
-        bundle.append(edge)
-    yield bundle
+_Term = tuple[tuple[str, ...], ...]
+"""The alternatives at each dotted position. It stands for every combination of them."""
+_FACTORABLE = re.compile(r"[\w-]+(\.[\w-]+)*")
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-def _label(bundle: Sequence[Edge]) -> str:
-    if len(bundle) == 1:
-        return bundle[0].label
-    labels = [edge.label.split(".") for edge in bundle]
-    head = _shared([words[:-1] for words in labels])
-    tail = _shared([words[: len(head) : -1] for words in labels])[::-1]
-    middles = (".".join(words[len(head) : len(words) - len(tail)]) for words in labels)
-    return ".".join([*head, "{" + ",".join(middles) + "}", *tail])
+class Bundle(NamedTuple):
+    """Transitions with the same ends, guard and probability."""
+
+    source: int
+    label: str
+    target: int
+    transitions: tuple[int, ...]
 
 
-def _shared(lists: Sequence[Sequence[str]]) -> list[str]:
-    alike = takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))
-    return [words[0] for words in alike]
+def bundles(
+    machine: Machine,
+    transitions: Iterable[int],
+    width: int = UNLIMITED,
+    ascii_only: bool = False,
+    *,
+    merge: bool = True,
+) -> list[Bundle]:
+    """In the order of their first transitions. A label wider than `width` is split if it can be."""
+    numbers = list(transitions)
+    rows = dict(zip(numbers, machine.transitions.take(indices(numbers)), strict=True))
+    parallel: dict[object, dict[str, int]] = defaultdict(dict)
+    repeats: Counter[object] = Counter()
+    for number, row in rows.items():
+        action, ends = printable(row.action, ascii_only), (row.source, row.target, row.annotations)
+        # A repeated transition counts twice in a probability, so it is shown twice.
+        repeats[ends, action] += 1
+        parallel[(ends, repeats[ends, action]) if merge and action else number][action] = number
+    found = []
+    for by_action in parallel.values():
+        row = rows[next(iter(by_action.values()))]
+        room = width - (cell_len(row.label) - cell_len(row.action))
+        for text, actions in _labels(list(by_action), room):
+            label = printable(replace(row, action=text).label, ascii_only)
+            members = tuple(sorted(by_action[action] for action in actions))
+            found.append(Bundle(row.source, label, row.target, members))
+    return sorted(found, key=lambda bundle: bundle.transitions[0])
+
+
+def merged(actions: Iterable[str]) -> str:
+    """One label for all of `actions`."""
+    return ", ".join(text for text, _ in _labels(list(dict.fromkeys(actions)), UNLIMITED))
+
+
+def _labels(actions: Sequence[str], width: int) -> list[tuple[str, list[str]]]:
+    """Each label, and the actions that it stands for."""
+    if len(actions) == 1:
+        return [(actions[0], list(actions))]
+    labels: list[tuple[str, list[str]]] = []
+    for term in (part for whole in _factored(actions) for part in _split(whole, width)):
+        text, members = _text(term), list(map(".".join, product(*term)))
+        if labels and cell_len(labels[-1][0]) + 2 + cell_len(text) <= width:
+            before, earlier = labels.pop()
+            text, members = f"{before}, {text}", earlier + members
+        labels.append((text, members))
+    return labels
+
+
+def _factored(actions: Sequence[str]) -> list[_Term]:
+    """Greedily, from the left and from the right; whichever comes out shorter."""
+    dotted = [action.split(".") for action in actions if _FACTORABLE.fullmatch(action)]
+    singles: list[_Term] = [tuple((word,) for word in words) for words in dotted]
+    positions, results = range(max(map(len, dotted), default=0)), []
+    for order in (positions[::-1], positions):
+        terms = singles
+        for position in order:
+            terms = _joined_at(position, terms)
+        results.append(terms)
+    others: list[_Term] = [((action,),) for action in actions if not _FACTORABLE.fullmatch(action)]
+    return min(results, key=lambda terms: sum(len(_text(term)) + 2 for term in terms)) + others
+
+
+def _joined_at(position: int, terms: Iterable[_Term]) -> list[_Term]:
+    """Terms that differ only at `position` become one."""
+    alike: dict[tuple[_Term, _Term, bool], list[str]] = defaultdict(list)
+    for term in terms:
+        is_long = position < len(term)
+        alike[term[:position], term[position + 1 :], is_long] += term[position] if is_long else ()
+    return [
+        (*before, tuple(sorted(words, key=_numbers_first)), *after) if words else before
+        for (before, after, _), words in alike.items()
+    ]
+
+
+def _split(term: _Term, width: int) -> Iterator[_Term]:
+    """Halves the widest set until each part fits."""
+    sets = [position for position, words in enumerate(term) if len(words) > 1]
+    if not sets or cell_len(_text(term)) <= width:
+        yield term
+        return
+    position = max(sets, key=lambda at: len(_set_text(term[at])))
+    words = term[position]
+    for half in (words[: len(words) // 2], words[len(words) // 2 :]):
+        yield from _split((*term[:position], half, *term[position + 1 :]), width)
+
+
+def _numbers_first(word: str) -> tuple[bool, int, str]:
+    return (False, int(word), "") if _NUMBER.fullmatch(word) else (True, 0, word)
+
+
+def _text(term: _Term) -> str:
+    return ".".join(map(_set_text, term))
+
+
+def _set_text(words: Sequence[str]) -> str:
+    if len(words) == 1:
+        return words[0]
+    numbers = [int(word) for word in words if _NUMBER.fullmatch(word)]
+    parts = []
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in group]
+        parts += [f"{run[0]}..{run[-1]}"] if len(run) > 2 else run
+    return "{" + ",".join([*parts, *words[len(numbers) :]]) + "}"

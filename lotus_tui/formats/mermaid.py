@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats import palette
 from lotus_tui.formats.chart_export import mermaid as sequence_diagram
 from lotus_tui.formats.nesting import Contents
+from lotus_tui.model.errors import LimitError
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
@@ -27,6 +27,7 @@ _NOT_PLAIN = re.compile(
     """,
     re.VERBOSE,
 )
+_MOST_DRAWN = 2000
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
@@ -34,7 +35,11 @@ def write(project: Project, output: Output) -> Iterator[str]:
     if not isinstance(machine, Machine):
         yield from sequence_diagram.write(project, output)
         return
-    check_drawable(machine)
+    if max(machine.state_count, machine.transition_count) > _MOST_DRAWN:
+        raise LimitError(
+            f"{machine.name} has more than {_MOST_DRAWN:,} states or transitions, which is the "
+            "limit for Mermaid; export it as .dot"
+        )
     if machine.transition_count >= _DEFAULT_MAX_EDGES:
         output.job.warn(
             f"Mermaid draws at most {_DEFAULT_MAX_EDGES} arrows unless its maxEdges is raised; "

@@ -9,9 +9,10 @@ from lotus_tui.model.machine import Kind, Machine
 
 INK, PAPER, LINE = "#1f2933", "#ffffff", "#52606d"
 GROUP_FILL, GROUP_LINE = "#f5f7fa", "#9aa5b1"
+ALERT = "#c81e1e"
 
 _INITIAL = "#ffe066"
-_BY_KIND = {Kind.PLAIN: "#bfdcff", Kind.FINAL: "#d5d9de", Kind.ERROR: "#ff9c94"}
+KIND_FILLS = {Kind.PLAIN: "#bfdcff", Kind.FINAL: "#d5d9de", Kind.ERROR: "#ff9c94"}
 
 _DARK_CSS_NAMES = """
 black blue blueviolet brown chocolate crimson darkblue darkcyan darkgreen darkmagenta
@@ -49,7 +50,7 @@ class Paint(NamedTuple):
 def paint_of(machine: Machine, state: int) -> Paint:
     """The state's own colour if it is one, and else that of its kind."""
     kind = Kind(machine.kinds[state])
-    usual = _INITIAL if state == machine.initial and kind is Kind.PLAIN else _BY_KIND[kind]
+    usual = _INITIAL if state == machine.initial and kind is Kind.PLAIN else KIND_FILLS[kind]
     return own_paint(machine.looks[state].colour) or Paint(usual)
 
 

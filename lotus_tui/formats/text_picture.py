@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from lotus_tui.drawing.graph import diagram_of, lay_out
+from lotus_tui.drawing.choice import lines_of
+from lotus_tui.drawing.machine_diagram import Options
 from lotus_tui.drawing.msc import draw_chart, draw_trace
-from lotus_tui.drawing.sizes import check_drawable
 from lotus_tui.formats.kinds import check_holds_a_model, check_readable
 from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.model.project import Model, Project
@@ -19,8 +19,6 @@ def write(project: Project, output: Output) -> Iterator[str]:
     for model in project.models:
         if isinstance(model, Chart):
             check_readable(model)
-        else:
-            check_drawable(model)
     return _titled(((model.name, _lines(model, output)) for model in project.models), output)
 
 
@@ -35,8 +33,7 @@ def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterato
 def _lines(model: Model, output: Output) -> list[str]:
     if isinstance(model, Chart):
         return draw_chart(model, output.width, output.ascii_only).lines()
-    picture = lay_out(diagram_of(model, output.ascii_only), output.width, job=output.job)
-    return picture.lines(output.ascii_only) or ["no states"]
+    return lines_of(model, Options(output.ascii_only), output.width, output.job) or ["no states"]
 
 
 def _titled(pictures: Iterable[tuple[str, list[str]]], output: Output) -> Iterator[str]:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 TAU = "tau"
 """The silent action: it is in no alphabet and never synchronises."""
+
+Style: TypeAlias = Literal["auto", "diagram", "outline"]
 
 
 class Kind(IntEnum):
@@ -43,6 +45,8 @@ class Look:
     group: int | None = None
     """The id of the composite state that holds this one."""
     extras: Extras = NO_EXTRAS
+    is_anonymous: bool = False
+    """Whether its name was made up, as for a state between two prefixes in FSP."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +126,8 @@ class Machine:
     labels: tuple[Label, ...] = ()
     properties: tuple[Property, ...] = ()
     extras: Extras = NO_EXTRAS
+    style: Style = "auto"
+    """How the user chose to see it."""
 
     def __post_init__(self) -> None:
         self.ids.flags.writeable = self.kinds.flags.writeable = False
@@ -251,6 +257,8 @@ class Machine:
         return found[0]
 
     def state_with_id(self, state_id: int) -> int | None:
+        if 0 <= state_id < self.state_count and self.ids[state_id] == state_id:
+            return state_id
         found = np.flatnonzero(self.ids == state_id)
         return int(found[0]) if len(found) else None
 

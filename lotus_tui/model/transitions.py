@@ -38,6 +38,11 @@ class Transition:
     extras: Extras = NO_EXTRAS
 
     @property
+    def annotations(self) -> tuple[object, ...]:
+        """All that its label says besides the action."""
+        return self.guard, self.probability
+
+    @property
     def label(self) -> str:
         """`[guard] action probability`, as pictures show it."""
         guard = f"[{self.guard}]" if self.guard else ""

@@ -96,9 +96,7 @@ register_format("LaTeX", [".tex"], write=late("chart_export.latex", "write"), ho
 register_format(
     "PlantUML", [".puml", ".plantuml"], write=late("chart_export.plantuml", "write"), holds="charts"
 )
-register_format(
-    "SVG picture", [".svg"], write=late("svg", "write"), one_model=True, holds="machines"
-)
+register_format("SVG picture", [".svg"], write=late("svg", "write"), one_model=True)
 register_format("text picture", [".txt"], write=late("text_picture", "write"))
 
 

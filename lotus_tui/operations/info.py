@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import Machine, Style
 from lotus_tui.model.project import Model
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
 
-_PARTIAL_HEIGHT = 30
+if TYPE_CHECKING:
+    from lotus_tui.drawing.machine_diagram import Options
+
+_PARTIAL_HEIGHT, _STATES_SHOWN_WHOLE = 30, 60
 _WIDEST = 100_000
 
 
@@ -67,15 +70,19 @@ def show(
     context: Context,
     *,
     width: Annotated[int | None, "Columns to fit; the terminal's by default."] = None,
+    style: Annotated[Style, "auto: a diagram if it is clean and fits, else the outline."] = "auto",
     around: Annotated[str | None, "Draw only the neighbourhood of this state."] = None,
     whole: Annotated[bool, "Draw every state of a large machine."] = False,
     closed: Annotated[bool, "Draw each composite state as one."] = False,
+    no_merge: Annotated[bool, "Give each transition a label of its own."] = False,
+    no_errors: Annotated[bool, "Leave out the transitions into ERROR."] = False,
 ) -> Result:
     """Draw a model as text.
 
     A large machine is drawn around its initial state, unless --whole is given.
 
     $ lotus show example:vending -m Machine
+    $ lotus show example:lab_bridge -m BRIDGE --style outline
     """
     if width is not None and not 1 <= width <= _WIDEST:
         raise InputError(f"--width must be at least 1, and at most {_WIDEST:,}")
@@ -84,34 +91,34 @@ def show(
     if isinstance(model, Chart) and around is None:
         from lotus_tui.drawing.msc import draw_chart
 
-        lines = draw_chart(
-            model if model.flow else context.chart, width, context.ascii_only
-        ).lines()
+        chart = model if model.flow else context.chart
+        lines = draw_chart(chart, width, context.ascii_only).lines()
     else:
-        lines = _machine_picture(context, width, around, whole, closed)
+        from lotus_tui.drawing.machine_diagram import Options
+
+        options = Options(context.ascii_only, not no_merge, not no_errors, closed)
+        is_small = context.machine.state_count <= _STATES_SHOWN_WHOLE
+        if around is None and (whole or is_small or style == "diagram"):
+            from lotus_tui.drawing.choice import lines_of
+
+            lines = lines_of(context.machine, options, width, context.job, style)
+        else:
+            lines = _neighbourhood(context, options, width, around)
     return Result(picture=lines, data={"model": model.name, "picture": lines})
 
 
-def _machine_picture(
-    context: Context, width: int, around: str | None, whole: bool, closed: bool
-) -> list[str]:
-    from lotus_tui.drawing import composites, graph, sizes
+def _neighbourhood(context: Context, options: Options, width: int, name: str | None) -> list[str]:
+    from lotus_tui.drawing.outline import Outline, around
 
     machine = context.machine
-    if around is None and (whole or sizes.reads_whole(machine)):
-        sizes.check_drawable(machine)
-        diagram = (composites.collapsed_diagram if closed else graph.diagram_of)(
-            machine, context.ascii_only
-        )
-        picture = graph.lay_out(diagram, width, job=context.job)
-    else:
-        state = machine.initial if around is None else machine.find_state(around)
-        picture = graph.around(machine, state, width, _PARTIAL_HEIGHT, context.ascii_only)
+    state = machine.initial if name is None else machine.find_state(name)
+    lines, count = around(Outline(machine, width, options), state, _PARTIAL_HEIGHT)
+    if count < machine.state_count:
         context.job.warn(
-            f"{len(picture.boxes)} of {counted(machine.state_count, 'state')}, "
+            f"{count} of {counted(machine.state_count, 'state')}, "
             f"around {machine.names[state]}; --whole draws all"
         )
-    return picture.lines(context.ascii_only)
+    return lines
 
 
 @operation("convert", takes="every", writes=True)

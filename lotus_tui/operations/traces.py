@@ -24,6 +24,7 @@ MAX_LISTED = 100_000
 TRACE_FILES = {
     ".tex": ("LaTeX, for the msc package", "chart_export.latex"),
     ".txt": ("text pictures", "text_picture"),
+    ".svg": ("SVG picture", "svg"),
     ".mmd": ("Mermaid", "chart_export.mermaid"),
     ".puml": ("PlantUML", "chart_export.plantuml"),
 }

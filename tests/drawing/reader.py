@@ -39,7 +39,7 @@ class Word(NamedTuple):
 
 class Reading(NamedTuple):
     states: Counter
-    """Of (opening bracket, name, transitions left out)."""
+    """Of (opening bracket, name)."""
     initial: list
     transitions: Counter
     """Of (source name, label, target name)."""
@@ -68,23 +68,26 @@ class _Reader:
         self.followed, self.stubs = set(), 0
         name = _one_of(names)
         pattern = re.compile(
-            rf"(?P<open>{_one_of(BRACKETS)}) *(?P<state>{name})(?: \+(?P<more>\d+))? *"
+            rf"(?P<open>{_one_of(BRACKETS)}) *(?P<state>{name}) *"
             rf"(?P<close>{_one_of(BRACKETS.values())})"
-            rf"|[…~](?P<to>{name})|(?P<from>{name})[…~]|(?P<label>{_one_of(labels) or '(?!)'})|\S"
+            rf"|(?<=[─-][►>]) (?P<to>{name})(?!\w)|(?P<left>{name}) (?=[◄<][─-])"
+            rf"|^ *(?P<from>{name}) (?=[─-])|(?P<label>{_one_of(labels) or '(?!)'})|\S"
         )
         for y, line in enumerate(lines):
             for match in pattern.finditer(line):
                 self._note(match, cell_len(line[: match.start()]), y)
 
     def _note(self, match, x, y):
-        kind = next((kind for kind in ("state", "to", "from", "label") if match[kind]), None)
+        kind = next(
+            (kind for kind in ("state", "to", "left", "from", "label") if match[kind]), None
+        )
         if kind is None:
             self.ink[x, y] = match[0]
             return
         if kind == "state":
             assert BRACKETS[match["open"]] == match["close"]
-            self.states[match["open"], match["state"], int(match["more"] or 0)] += 1
-        word = Word(kind, match[kind], x, y, cell_len(match[0]))
+            self.states[match["open"], match["state"]] += 1
+        word = Word(kind.replace("left", "to"), match[kind], x, y, cell_len(match[0]))
         self.words.update({(x + offset, y): word for offset in range(word.width)})
 
     def read(self):

@@ -62,7 +62,7 @@ def assert_faithful(picture, diagram=None):
     diagram = diagram or picture.diagram
     names = {node.key: node.name for node in diagram.nodes}
     labels = {edge.label for edge in diagram.edges}
-    states = Counter((node.shape.value[0], node.name, node.more) for node in diagram.nodes)
+    states = Counter((node.shape.value[0], node.name) for node in diagram.nodes)
     steps = Counter((names[e.source], e.label, names[e.target]) for e in diagram.edges)
     for ascii_only in {False, "".join([*names.values(), *labels]).isascii()}:
         lines = picture.lines(ascii_only)

@@ -90,5 +90,27 @@ def test_text_has_each_model_under_its_name():
 @pytest.mark.parametrize("module", [mermaid, svg, text_picture])
 def test_an_empty_machine_is_drawn_and_a_huge_one_refused(module):
     assert "Empty" in written(module, Machine.build("Empty"))
-    with pytest.raises(LimitError, match=r"\.dot"):
-        written(module, random_machine(1, 10, 2001))
+    if module is not text_picture:
+        with pytest.raises(LimitError, match=r"\.dot"):
+            written(module, random_machine(1, 10, 2001 if module is mermaid else 200_001))
+
+
+def test_svg_of_a_large_machine_is_its_outline():
+    root = etree.fromstring(written(svg, random_machine(1, 600, 1800)))
+    assert len(root.xpath("//*[@class='state']")) == 600
+
+
+def test_svg_shows_composite_states():
+    root = etree.fromstring(written(svg, every_feature()["Shop"]))
+    assert {"outer", "inner"} <= set(" ".join(root.itertext()).split())
+
+
+def test_svg_of_charts_and_traces(lotus):
+    lotus("convert", "example:figure1", "-o", "chart.svg")
+    lotus("traces", "example:figure1", "-o", "traces.svg")
+    lotus("convert", "example:boiler", "-m", "Boiler", "-o", "flow.svg")
+    chart, traces, flow = (etree.parse(f"{name}.svg") for name in ("chart", "traces", "flow"))
+    instances = [len(each.xpath("//*[@class='instance']")) for each in (chart, traces)]
+    assert instances[1] == 10 * instances[0] > 0
+    assert chart.xpath("//*[@class='arrowhead']") and flow.xpath("//*[@class='state']")
+    assert not set("─│►") & set("".join(texts(chart)))

@@ -35,7 +35,7 @@ def test_a_project_with_nothing_in_it_is_not_exported(name):
     assert not Path(name).exists()
 
 
-@pytest.mark.parametrize("name", ["o.lts", "o.aut", "o.tra", "o.pm", "o.dot", "o.svg"])
+@pytest.mark.parametrize("name", ["o.lts", "o.aut", "o.tra", "o.pm", "o.dot"])
 def test_a_chart_alone_is_not_exported_as_no_machines(name):
     with pytest.raises(InputError, match="lotus machine"):
         save(parse_chart("C", "msc C; endmsc;", "z120"), name)

@@ -1,10 +1,9 @@
 """State machines drawn in terminal cells. docs/pictures.md has the rules and the method."""
 
-from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, Shape, diagram_of
+from lotus_tui.drawing.graph.diagram import Diagram, Edge, Node, Shape
 from lotus_tui.drawing.graph.geometry import Box, Route
 from lotus_tui.drawing.graph.incremental import redraw
 from lotus_tui.drawing.graph.layout import lay_out
-from lotus_tui.drawing.graph.neighbourhood import around
 from lotus_tui.drawing.graph.picture import Picture, Role, Span
 from lotus_tui.drawing.graph.placement import step_cell
 
@@ -18,8 +17,6 @@ __all__ = [
     "Route",
     "Shape",
     "Span",
-    "around",
-    "diagram_of",
     "lay_out",
     "redraw",
     "step_cell",

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from lotus_tui.model.text import printable
-
-if TYPE_CHECKING:
-    from lotus_tui.model.machine import Machine
 
 
 class Shape(Enum):
@@ -35,8 +31,6 @@ class Node:
     """Pixels in the Java tool's window."""
     cell: tuple[int, int] | None = None
     """Where an earlier picture had it; see `Picture.cells`."""
-    more: int = 0
-    """How many of its transitions, in or out, a partial view leaves out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +39,10 @@ class Edge:
     source: int
     target: int
     label: str
+    transitions: tuple[int, ...] = field(default=(), compare=False)
+    """All those that a merged label stands for."""
+    is_cut: bool = False
+    """Whether it is to end in its target's name even if a line could reach the target."""
 
     @property
     def is_loop(self) -> bool:
@@ -57,35 +55,8 @@ class Diagram:
     edges: tuple[Edge, ...] = ()
 
 
-def diagram_of(machine: Machine, ascii_only: bool = False) -> Diagram:
-    """The whole of `machine`. Node keys are state ids; edge keys are transition numbers."""
-    return Diagram(
-        tuple(node_of(machine, state, ascii_only) for state in range(machine.state_count)),
-        tuple(edge_of(machine, step, ascii_only) for step in range(machine.transition_count)),
-    )
-
-
-def node_of(machine: Machine, number: int, ascii_only: bool) -> Node:
-    state = machine.states[number]
-    return Node(
-        key=int(machine.ids[number]),
-        name=printable(state.name, ascii_only),
-        shape=Shape[state.kind.name],
-        initial=number == machine.initial,
-        position=state.look.position,
-        cell=state.look.cell,
-    )
-
-
-def edge_of(machine: Machine, number: int, ascii_only: bool) -> Edge:
-    step = machine.transitions[number]
-    source, target = int(machine.ids[step.source]), int(machine.ids[step.target])
-    return Edge(number, source, target, printable(step.label, ascii_only))
-
-
-ELLIPSIS = "…"
 # Escaped in users' text, so that a label cannot pass for a line.
-_OUR_CHARACTERS = {ord(char): f"\\u{ord(char):04x}" for char in "─│┌┐└┘├┤┬┴┼►◄▲▼"}
+_OUR_CHARACTERS = {ord(char): f"\\u{ord(char):04x}" for char in "─│┌┐└┘├┤┬┴┼►◄▲▼↺↳•"}
 
 
 @lru_cache(maxsize=4096)
@@ -111,17 +82,13 @@ def same_width_ascii(text: str) -> str:
 
 
 def _ascii_for(char: str) -> str:
-    plain, width = "~" if char == ELLIPSIS else printable(char, True), cell_len(char)
+    plain, width = "~" if char == "…" else printable(char, True), cell_len(char)
     return plain if len(plain) == width else "?" * width
-
-
-def more_mark(node: Node) -> str:
-    return f" +{node.more}" if node.more else ""
 
 
 def natural_width(node: Node) -> int:
     brackets = 2 * len(node.shape.value[0])
-    return max(text_width(node.name), 1) + len(more_mark(node)) + brackets
+    return max(text_width(node.name), 1) + brackets
 
 
 def node_widths(diagram: Diagram) -> dict[int, int]:

@@ -8,7 +8,6 @@ from itertools import product
 
 from rich.cells import cell_len
 
-from lotus_tui.drawing.graph.diagram import ELLIPSIS
 from lotus_tui.drawing.graph.geometry import Box, Cell, Route, route_through, sign
 from lotus_tui.drawing.graph.occupancy import FREE, SIDE, Occupancy
 
@@ -109,19 +108,20 @@ def stubs(box: Box, label: str, target_name: str) -> Iterator[Route]:
     for dx, side in ((1, box.right), (-1, box.x)):
         yield _stub([(side, box.y)], dx, label, target_name)
     for stem, dy, dx in product(range(1, _LONGEST_STUB_STEM + 1), (1, -1), (1, -1)):
-        for x in (box.x, box.cell[0], box.right)[::-dx]:
+        for x in range(box.x, box.right + 1)[::-dx]:
             yield _stub([(x, box.y), (x, box.y + dy * stem)], dx, label, target_name)
 
 
 def footnote(at: Cell, source_name: str, label: str, target_name: str) -> Route:
     """A stub that names both its ends, for when not even the source has room."""
-    name = source_name + ELLIPSIS
+    name = f"{source_name} "
     stub = _stub([(at[0] + cell_len(name) - 1, at[1])], 1, label, target_name)
     return replace(stub, names=((at, name), *stub.names))
 
 
 def _stub(stem: list[Cell], dx: int, label: str, target_name: str) -> Route:
-    (x, y), length, name = stem[-1], cell_len(label), ELLIPSIS + target_name
+    (x, y), length = stem[-1], cell_len(label)
+    name = f" {target_name}" if dx > 0 else f"{target_name} "
     head = x + dx * (length + 3)
     route = route_through([*stem, (head, y)], label, (min(x, head - 1) + 2 + (dx < 0), y))
     return replace(route, names=(((head + 1 if dx > 0 else head - cell_len(name), y), name),))

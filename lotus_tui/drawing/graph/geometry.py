@@ -109,6 +109,10 @@ class Route:
         return frozenset((x + offset, y) for offset in range(cell_len(self.label)))
 
     @cached_property
+    def text_cells(self) -> frozenset[Cell]:
+        return frozenset((x + dx, y) for (x, y), text in self.texts for dx in range(cell_len(text)))
+
+    @cached_property
     def corners(self) -> tuple[Cell, ...]:
         return tuple(
             here

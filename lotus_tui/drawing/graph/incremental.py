@@ -12,8 +12,8 @@ from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.placement import nearest_free, place_new
 from lotus_tui.drawing.graph.routing import route_all
 
-_STEPS_PER_EDIT = 12_000
-_STEPS_TO_TIDY = 1500
+_STEPS_PER_EDIT = 3000
+_STEPS_TO_TIDY = 1000
 _WORTH_TIDYING = 100
 """The least gain in `tangle` for which lines that the user has seen are moved."""
 
@@ -37,9 +37,8 @@ def redraw(picture: Picture, diagram: Diagram, width: int, near: int | None = No
     budget = StepBudget(_STEPS_PER_EDIT)
     router = route_all(diagram, boxes, width, budget, routes)
     fresh = [edge for edge in diagram.edges if edge.key not in routes]
-    return router.tidied(
-        fresh, StepBudget(min(budget.steps, _STEPS_TO_TIDY)), _WORTH_TIDYING
-    ).finish()
+    budget = StepBudget(min(budget.steps, _STEPS_TO_TIDY))
+    return router.tidied(fresh, budget, _WORTH_TIDYING).untangled().finish()
 
 
 def _known_boxes(picture: Picture, diagram: Diagram, widths: Mapping[int, int]) -> dict[int, Box]:
@@ -91,12 +90,20 @@ def _surviving_routes(
     old: dict[tuple[int, int, str], list[Route]] = defaultdict(list)
     for edge in reversed(picture.diagram.edges):
         old[edge.source, edge.target, edge.label].append(picture.routes[edge.key])
-    routes = {}
+    routes, has_shrunk = {}, len(diagram.edges) < len(picture.diagram.edges)
+    seen = {(node.key, node.name, picture.cells[node.key]) for node in picture.diagram.nodes}
+    placed = (node for node in diagram.nodes if node.key in boxes)
+    unchanged = {n.key for n in placed if (n.key, n.name, boxes[n.key].cell) in seen}
     for edge in diagram.edges:
         if same := old[edge.source, edge.target, edge.label]:
             route = same.pop()
             source, target = boxes[edge.source], boxes[edge.target]
-            if not route.stub and source.holds(route.origin) and target.holds(route.aim):
+            if route.stub:
+                # A cut is tried again when there may be more room, or its target has changed.
+                still_ends = edge.target in unchanged and not has_shrunk and len(route.names) == 1
+            else:
+                still_ends = target.holds(route.aim)
+            if still_ends and source.holds(route.origin):
                 routes[edge.key] = route
     was_initial = {node.key for node in picture.diagram.nodes if node.initial}
     marked = {node.key for node in diagram.nodes if node.initial} - was_initial
@@ -128,7 +135,7 @@ def _clear_of(
     return {
         key: route
         for key, route in routes.items()
-        if no_line.isdisjoint(route.points) and no_text.isdisjoint(route.label_cells)
+        if no_line.isdisjoint(route.points) and no_text.isdisjoint(route.text_cells)
     }
 
 

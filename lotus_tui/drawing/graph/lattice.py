@@ -145,7 +145,7 @@ def _label_needs(
     """A label between two columns has room to lie level."""
     for edge in diagram.edges:
         first, last = sorted((edge.source, edge.target), key=places.__getitem__)
-        if places[first][0] != places[last][0]:
+        if places[first][0] != places[last][0] and not edge.is_cut:
             yield _apart(first, last, places, widths, text_width(edge.label) + _BETWEEN_STATES)
 
 

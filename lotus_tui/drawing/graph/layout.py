@@ -11,7 +11,6 @@ from lotus_tui.drawing.graph.compaction import compacted
 from lotus_tui.drawing.graph.diagram import Diagram, node_widths, text_width
 from lotus_tui.drawing.graph.geometry import Box, Cell, turn_count
 from lotus_tui.drawing.graph.lattice import ROW_PITCH, as_in_file, as_tree, crammed, spaced
-from lotus_tui.drawing.graph.layers import in_layers
 from lotus_tui.drawing.graph.picture import Picture
 from lotus_tui.drawing.graph.routing import Router, crossing_count, route_all, tangle
 from lotus_tui.drawing.graph.saved_layout import as_saved
@@ -24,6 +23,8 @@ _STEPS_PER_TRY, _STEPS_TO_SEARCH, _FEWEST_STEPS = 8000, 9000, 2000
 _STEPS_TO_TIDY, _STEPS_TO_POLISH = 1500, 3000
 _SPACINGS = ((2, 7), (5, 9))
 """Spare columns between states, and rows from one to the next; what is not used is squeezed out."""
+_USUAL_WIDTHS = (76, 88, 116, 156)
+"""A pane is given the best layout for any of these that it holds, so a wider one is never worse."""
 _CRAMMED_MARGIN, _ROWS_TO_POLISH = 3, 2
 # What counts against a picture besides its `tangle`, in the same units.
 _COST_OF_A_ROW, _COST_OF_A_TURN_IN_THE_MAIN_PATH = 30, 200
@@ -40,7 +41,27 @@ def lay_out(
     if not diagram.nodes:
         return Picture(diagram, {}, {})
     width, job = max(width, 1), job or Job()
-    return as_saved(diagram, width, job) or _Layout(diagram, width, height, job).picture()
+    if saved := as_saved(diagram, width, job):
+        return saved
+    whole = _Layout(diagram, width, height, job)
+    authors = whole.as_in_file()
+    if authors and whole.fits(authors):
+        return authors
+    pictures = []
+    for narrower in [each for each in _USUAL_WIDTHS if each <= width] or [width]:
+        pictures.append(_Layout(diagram, narrower, height, job).picture())
+        if pictures[-1].height == 1:
+            break
+    best = min(pictures, key=whole.cost)
+    # If the pane must scroll anyway, it may as well show what its author drew.
+    if authors and not whole.fits(best) and 2 * authors.height <= 3 * best.height:
+        return authors
+    return min([best, *filter(None, [authors])], key=whole.cost)
+
+
+def cost_of(picture: Picture, width: int, height: int | None) -> tuple[int, bool, int]:
+    """Less is better: the columns too many, whether it is too tall, and how hard it is to read."""
+    return _Layout(picture.diagram, width, height, Job()).cost(picture)
 
 
 class _Layout:
@@ -51,51 +72,40 @@ class _Layout:
         self.steps_left = _STEPS_PER_TRY
 
     def picture(self) -> Picture:
-        if self.forest.is_large:
-            return in_layers(self.diagram, self.forest, self.width, self.job)
-        authors = self._as_in_file()
-        if authors and self._fits(authors):
-            return authors
         tree = self._as_tree()
-        if tree and self._fits(tree):
+        if tree and self.fits(tree):
             return tree
-        pictures = [*filter(None, (authors, tree)), *self._searched()]
-        if self._too_wide(pictures):
-            pictures += self._with_wide_margins()
-        if self._too_wide(pictures):
-            layered = in_layers(self.diagram, self.forest, self.width, self.job)
-            return min([*pictures, layered], key=self._cost)
-        best = min(pictures, key=self._cost)
-        # If the pane must scroll anyway, it may as well show what its author drew.
-        if authors and not self._fits(best) and 2 * authors.height <= 3 * best.height:
-            return authors
-        return min(best, self._polished(best), key=self._cost)
+        pictures = [*filter(None, [tree]), *self._searched()]
+        if all(picture.width > self.width for picture in pictures):
+            pictures.append(self._with_wide_margins())
+        best = min(pictures, key=self.cost)
+        return min(best, self._polished(best), key=self.cost)
 
-    def _too_wide(self, pictures: list[Picture]) -> bool:
-        return all(picture.width > self.width for picture in pictures)
-
-    def _with_wide_margins(self) -> list[Picture]:
-        """The last try before layers: few columns, so that long labels can go round the outside."""
+    def _with_wide_margins(self) -> Picture:
+        """The last try: few columns, so that long labels have room round the outside."""
         self.steps_left = _STEPS_PER_TRY
         pane = (self.width * 3 // 5, None)
         found = arrange(
             self.diagram, self.forest, self.widths, pane, COMPACT, _NARROWEST_BEAM, self.job
         )
-        return list(filter(None, [self._drawn(found[0])]))
+        return self._drawn(found[0])
 
     def _polished(self, picture: Picture) -> Picture:
         """Squeezing opens shorter ways, and only the chosen picture is worth a second look."""
         spare = max(self.width - picture.width, 0) // 2
         window = picture.bounds.grown(spare, _ROWS_TO_POLISH)
         router = Router(self.diagram, picture.boxes, window, picture.routes)
-        return compacted(router.tidied(self.forest.edges, StepBudget(_STEPS_TO_POLISH)).finish())
+        if any(len(route.names) > 1 for route in picture.routes.values()):
+            return picture
+        router = router.tidied(self.forest.edges, StepBudget(_STEPS_TO_POLISH))
+        return compacted(router.untangled().finish())
 
-    def _as_in_file(self) -> Picture | None:
+    def as_in_file(self) -> Picture | None:
         places = as_in_file(self.diagram)
         if not places or self._states_width(self._boxes(places, 0, ROW_PITCH)) > self.width:
             return None
         picture = self._drawn(places)
-        return picture if picture and picture.width <= self.width else None
+        return picture if picture.width <= self.width else None
 
     def _as_tree(self) -> Picture | None:
         if self.forest.is_tree and self._narrow_enough(places := as_tree(self.forest)):
@@ -132,28 +142,27 @@ class _Layout:
         tries, found = _MOST_TRIES, False
         for number, places in enumerate(self._lattice_arrangements(), 1):
             steps_before = self.steps_left
-            if picture := self._drawn(places):
-                yield picture
-                found = found or picture.width <= self.width
-                tries = min(tries, self._tries_deserved(picture))
+            yield (picture := self._drawn(places))
+            found = found or picture.width <= self.width
+            tries = min(tries, self._tries_deserved(picture))
             # The next would take about as many steps, and is wasted if they run out.
             needed = steps_before - self.steps_left if found else _FEWEST_STEPS
             if number >= tries or self.steps_left < needed:
                 return
 
-    def _drawn(self, places: Mapping[int, Cell]) -> Picture | None:
-        """The arrangement with all its lines; None if some have no route."""
+    def _drawn(self, places: Mapping[int, Cell]) -> Picture:
+        """The arrangement with its lines, spaced more widely if some have no room."""
         for slack, pitch in _SPACINGS:
             self.job.tick()
             budget = StepBudget(allowed := min(_STEPS_PER_TRY, self.steps_left))
             router = route_all(self.diagram, self._boxes(places, slack, pitch), self.width, budget)
             self.steps_left -= allowed - budget.steps + 20 * len(self.diagram.edges)
-            if not router.missing:
-                budget = StepBudget(allowed := min(_STEPS_TO_TIDY, self.steps_left))
-                router = router.tidied(self.forest.edges, budget)
-                self.steps_left -= allowed - budget.steps
-                return compacted(router.finish())
-        return None
+            if router.is_complete:
+                break
+        budget = StepBudget(allowed := min(_STEPS_TO_TIDY, self.steps_left))
+        router = router.tidied(self.forest.edges, budget)
+        self.steps_left -= allowed - budget.steps
+        return compacted(router.untangled().finish())
 
     def _boxes(self, places: Mapping[int, Cell], slack: int, pitch: int) -> dict[int, Box]:
         """With as much of `slack` as leaves a margin for the lines around the outside."""
@@ -170,7 +179,7 @@ class _Layout:
     def _states_width(self, boxes: Mapping[int, Box]) -> int:
         return Picture(self.diagram, boxes, {}).width
 
-    def _fits(self, picture: Picture) -> bool:
+    def fits(self, picture: Picture) -> bool:
         return self._overflow(picture) == (0, 0)
 
     def _overflow(self, picture: Picture) -> tuple[int, int]:
@@ -179,10 +188,10 @@ class _Layout:
 
     def _tries_deserved(self, picture: Picture) -> int:
         """How many arrangements to route in all: the fewer, the harder `picture` is to beat."""
-        if not self._fits(picture):
+        if not self.fits(picture):
             return _MOST_TRIES
         bends = max((len(picture.routes[e.key].corners) for e in self.forest.edges), default=0)
-        if bends > 2 or crossing_count(self.diagram, picture.routes):
+        if bends > 2 or picture.stub_count or crossing_count(self.diagram, picture.routes):
             return _TRIES_IF_TANGLED
         return 2 if bends and self._turns_in_main_path(picture) else 1
 
@@ -191,7 +200,7 @@ class _Layout:
         x, y = path[0]
         return turn_count([(x - 1, y), *path])
 
-    def _cost(self, picture: Picture) -> tuple[int, bool, int]:
+    def cost(self, picture: Picture) -> tuple[int, bool, int]:
         too_wide, too_tall = self._overflow(picture)
         cost = tangle(self.diagram, picture.routes)
         cost += _COST_OF_A_ROW * (picture.height + 2 * too_tall)

@@ -14,7 +14,6 @@ from rich.cells import cell_len
 from lotus_tui.drawing.graph.diagram import (
     Diagram,
     Node,
-    more_mark,
     same_width_ascii,
     shown,
     text_width,
@@ -67,6 +66,14 @@ class Picture:
         return sum(route.stub for route in self.routes.values())
 
     @cached_property
+    def _edge_keys(self) -> dict[int, int]:
+        return {number: edge.key for edge in self.diagram.edges for number in edge.transitions}
+
+    def edge_of(self, transition: int) -> int | None:
+        """The key of the edge that shows a transition, if one does."""
+        return self._edge_keys.get(transition)
+
+    @cached_property
     def _rows(self) -> dict[int, list[Span]]:
         return paint(self.diagram.nodes, self.boxes, self.routes)
 
@@ -83,7 +90,8 @@ class Picture:
         return next((span for span in self.spans(y) if 0 <= x - span.x < cell_len(span.text)), None)
 
     def lines(self, ascii_only: bool = False) -> list[str]:
-        return [self._line(y, ascii_only) for y in range(self.top, self.top + self.height)]
+        rows = range(self.top, self.top + self.height)
+        return [row_text(self.spans(y, ascii_only), self.left) for y in rows]
 
     def nearest(self, key: int, dx: int, dy: int) -> int | None:
         """The state that an arrow key leads to from state `key`, if any lies that way."""
@@ -97,13 +105,6 @@ class Picture:
                 found.append((aside > 2 * ahead, ahead + 3 * aside, other))
         return min(found)[-1] if found else None
 
-    def _line(self, y: int, ascii_only: bool) -> str:
-        pieces, x = [], self.left
-        for span in self.spans(y, ascii_only):
-            pieces += [" " * (span.x - x), span.text]
-            x = span.x + cell_len(span.text)
-        return "".join(pieces)
-
 
 class Role(Enum):
     STATE = auto()
@@ -111,6 +112,10 @@ class Role(Enum):
     LABEL = auto()
     ARROW = auto()
     MARK = auto()
+    NAME = auto()
+    """In place of a state that is drawn elsewhere."""
+    FRAME = auto()
+    """The edge or name of a composite state, or a remark."""
 
 
 class Span(NamedTuple):
@@ -126,7 +131,7 @@ class Span(NamedTuple):
 _ARMS = {(-1, 0): 1, (1, 0): 2, (0, -1): 4, (0, 1): 8}
 _LINE_WITH_ARMS = "   ─ ┘└┴ ┐┌┬│┤├┼"
 _ARROWS = {(-1, 0): "◄", (1, 0): "►", (0, -1): "▲", (0, 1): "▼"}
-_TO_ASCII = str.maketrans("─│┌┐└┘├┤┼►◄▲▼", "-|..''++|><^v")
+_TO_ASCII = str.maketrans("─│┌┐└┘├┤┼►◄▲▼┬•↓↳·", "-|..''++|><^v+*v\\:")
 
 
 def paint(
@@ -140,7 +145,8 @@ def paint(
     for key, route in routes.items():
         heads[route.points[-1], route.aim] += (key,)
         for (x, y), text in route.texts:
-            rows[y].append(Span(x, text, Role.LABEL, (key,)))
+            role = Role.NAME if ((x, y), text) in route.names else Role.LABEL
+            rows[y].append(Span(x, text, role, (key,)))
     for ((x, y), (aim_x, aim_y)), keys in heads.items():
         rows[y].append(Span(x, _ARROWS[aim_x - x, aim_y - y], Role.ARROW, keys))
     for y, span in _line_spans(routes):
@@ -152,21 +158,21 @@ def in_ascii(span: Span) -> Span:
     return span._replace(text=same_width_ascii(span.text.translate(_TO_ASCII)))
 
 
+def row_text(spans: Iterable[Span], left: int = 0) -> str:
+    pieces, x = [], left
+    for span in spans:
+        pieces += [" " * (span.x - x), span.text]
+        x = span.x + cell_len(span.text)
+    return "".join(pieces)
+
+
 def _state_spans(node: Node, box: Box) -> Iterator[Span]:
-    keys, mark = (node.key,), more_mark(node)
     opening, closing = node.shape.value
-    padding = box.width - 2 * len(opening) - text_width(node.name) - len(mark)
-    head = opening + " " * (padding // 2) + shown(node.name)
-    tail = " " * (padding - padding // 2) + closing
+    padding = box.width - 2 * len(opening) - text_width(node.name)
+    name = " " * (padding // 2) + shown(node.name) + " " * (padding - padding // 2)
     if node.initial:
-        yield Span(box.x - 1, "►", Role.MARK, keys)
-    if mark:
-        tail_x = box.x + box.width - len(tail)
-        yield Span(box.x, head, Role.STATE, keys)
-        yield Span(tail_x - len(mark), mark, Role.MARK, keys)
-        yield Span(tail_x, tail, Role.STATE, keys)
-    else:
-        yield Span(box.x, head + tail, Role.STATE, keys)
+        yield Span(box.x - 1, "►", Role.MARK, (node.key,))
+    yield Span(box.x, opening + name + closing, Role.STATE, (node.key,))
 
 
 def _line_spans(routes: Mapping[int, Route]) -> Iterator[tuple[int, Span]]:

@@ -72,7 +72,7 @@ class _Site:
         self.last_column = max(picture.left + pane_width - 1, anchor.right)
         self.ink: set[Cell] = set()
         for route in picture.routes.values():
-            self.ink.update(route.points, route.label_cells)
+            self.ink.update(route.points, route.text_cells)
         self.states = {(x, box.y) for box in self.boxes for x in range(box.x, box.right + 1)}
 
     def options(self) -> Iterator[tuple[float, Box]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from lotus_tui.drawing.graph import fixed_routes
 from lotus_tui.drawing.graph.astar import BEND, COLUMN, CROSSING, ROW, End, StepBudget, find_route
@@ -14,8 +15,9 @@ from lotus_tui.drawing.graph.picture import Picture
 
 _SPARE_ROWS = 6
 _SPARE_COLUMNS = 12
-_STEPS_FOR_A_PLAIN_LINE = 150
-_SHARE_FOR_GOING_WIDE = 4
+_MOST_BENDS, _LONGEST_DETOUR, _LONGEST_BENT_LINE = 4, 24, 90
+"""A line past these goes round the picture. Lengths are in columns, and a row counts for two."""
+_COST_OF_A_CUT, _COST_OF_A_FOOTNOTE = 550, 1500
 
 
 class Router:
@@ -39,11 +41,12 @@ class Router:
 
     @property
     def missing(self) -> list[Edge]:
-        return [edge for edge in self.diagram.edges if edge.key not in self.routes]
+        """The edges that still want a whole line."""
+        return [edge for edge in self.diagram.edges if not (edge.key in self.routes or edge.is_cut)]
 
     def add(self, edge: Edge, route: Route) -> None:
         self.routes[edge.key] = route
-        self.occupancy.add_route(route, crossable=not edge.is_loop)
+        self.occupancy.add_route(route, crossable=not (edge.is_loop or route.stub))
 
     def connect(self, edges: Iterable[Edge], budget: StepBudget) -> None:
         """Route what can be of `edges`: straight lines, then self-loops, then short to long."""
@@ -57,25 +60,13 @@ class Router:
         for ladder in loops.values():
             if not self._connect_ladder(ladder):
                 bent += ladder
+        self._connect_stubs(edge for edge in self.diagram.edges if edge.is_cut)
         to_come = Counter(end for edge in self.missing for end in (edge.source, edge.target))
         for edge in bent:
             to_come.subtract((edge.source, edge.target))
             source, target = (End(self.boxes[k], to_come[k]) for k in (edge.source, edge.target))
             if route := find_route(self.occupancy, source, target, shown(edge.label), budget):
                 self.add(edge, route)
-
-    def connect_plainly(self, edges: Iterable[Edge], budget: StepBudget) -> None:
-        """Route those of `edges` that need no crossing and at most two bends."""
-        for edge in sorted(edges, key=self._precedence):
-            if edge.is_loop:
-                self._connect_ladder([edge])
-            elif not self._connect_straight(edge):
-                source, target = End(self.boxes[edge.source]), End(self.boxes[edge.target])
-                share = StepBudget(allowed := min(budget.steps, _STEPS_FOR_A_PLAIN_LINE))
-                route = find_route(self.occupancy, source, target, shown(edge.label), share)
-                budget.steps -= allowed - share.steps
-                if route and len(route.corners) <= 2 and fixed_routes.fits(self.occupancy, route):
-                    self.add(edge, route)
 
     def with_priority(self, edge: Edge, others: Iterable[Edge], budget: StepBudget) -> Router:
         """The picture if `edge` had been routed before `others`."""
@@ -103,6 +94,7 @@ class Router:
             other
             for other in self.diagram.edges
             if other != edge
+            and not other.is_cut
             and (route := self.routes.get(other.key))
             and ({other.source, other.target} & ends or not own.isdisjoint(route.points))
         ]
@@ -111,7 +103,7 @@ class Router:
         return [edge for edge in edges if self.routes[edge.key].corners]
 
     def completed(self, budget: StepBudget) -> Router:
-        """Make way for each edge that has no line, by moving as few others as will do."""
+        """Make way for each edge that has no line, by moving few others; or else cut it."""
         router = self
         for edge in self.missing:
             for others in router._ways_to_make_room(edge):
@@ -119,6 +111,7 @@ class Router:
                     break
                 other = router.with_priority(edge, others, budget)
                 router = other if len(other.routes) > len(router.routes) else router
+        router._connect_stubs(router.missing)
         return router
 
     def _ways_to_make_room(self, edge: Edge) -> list[list[Edge]]:
@@ -151,24 +144,59 @@ class Router:
         others = (other.points for other in self.routes.values() if other is not route)
         return sum(not own.isdisjoint(points) for points in others), max(len(route.corners) - 2, 0)
 
-    def finish(self) -> Picture:
-        """The picture, with a stub for every edge that has no route."""
-        names = {node.key: shown(node.name) for node in self.diagram.nodes}
-        for edge in self.missing:
-            box = self.boxes[edge.source]
-            stubs = fixed_routes.stubs(box, shown(edge.label), names[edge.target])
-            if stub := next(
-                (stub for stub in stubs if fixed_routes.fits(self.occupancy, stub)), None
-            ):
+    def untangled(self) -> Router:
+        """With each line that crosses another or goes far round cut, if its stub has room."""
+        router = self
+        for edge in sorted(self.diagram.edges, key=self._disorder, reverse=True):
+            if router._disorder(edge) > (0, 0):
+                others = {key: route for key, route in router.routes.items() if key != edge.key}
+                cut = Router(self.diagram, self.boxes, self.window, others)
+                cut._connect_stubs([edge])
+                router = cut if edge.key in cut.routes else router
+        return router
+
+    def _disorder(self, edge: Edge) -> tuple[int, int]:
+        """For a line that would be better cut: how many it crosses, and its length."""
+        route = self.routes.get(edge.key)
+        if route is None or route.stub or not route.corners:
+            return 0, 0
+        (x, y), (to_x, to_y) = route.origin, route.aim
+        length = len(route.points) + sum(a[1] != b[1] for a, b, _ in route.steps())
+        direct = max(abs(to_x - x) + 2 * abs(to_y - y), len(route.label_cells))
+        crossings = self._faults(edge)[0]
+        is_far = length > min(direct + _LONGEST_DETOUR, _LONGEST_BENT_LINE)
+        is_tangled = crossings or is_far or len(route.corners) > _MOST_BENDS
+        return (crossings, length) if is_tangled and not edge.is_loop else (0, 0)
+
+    def _connect_stubs(self, edges: Iterable[Edge]) -> None:
+        for edge in (each for each in edges if each.key not in self.routes):
+            stubs = fixed_routes.stubs(
+                self.boxes[edge.source], shown(edge.label), self._names[edge.target]
+            )
+            if stub := next((s for s in stubs if fixed_routes.fits(self.occupancy, s)), None):
                 self.add(edge, stub)
-        drawn = Picture(self.diagram, self.boxes, self.routes).bounds
-        for number, edge in enumerate(self.missing, 1):
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {node.key: shown(node.name) for node in self.diagram.nodes}
+
+    def finish(self) -> Picture:
+        """The picture, with a stub for every edge that has no route; at worst, in a footnote."""
+        self._connect_stubs(self.diagram.edges)
+        drawn, names = Picture(self.diagram, self.boxes, self.routes).bounds, self._names
+        left_over = [edge for edge in self.diagram.edges if edge.key not in self.routes]
+        routes = dict(self.routes)
+        for number, edge in enumerate(left_over, 1):
             at = (drawn.left, drawn.bottom + 2 * number)
-            self.routes[edge.key] = fixed_routes.footnote(
+            routes[edge.key] = fixed_routes.footnote(
                 at, names[edge.source], shown(edge.label), names[edge.target]
             )
-        routes = {edge.key: self.routes[edge.key] for edge in self.diagram.edges}
-        return Picture(self.diagram, self.boxes, routes)
+        return Picture(self.diagram, self.boxes, {e.key: routes[e.key] for e in self.diagram.edges})
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every edge has a line or a stub, so that none needs a footnote."""
+        return len(self.routes) == len(self.diagram.edges)
 
     def _precedence(self, edge: Edge) -> tuple[int, bool]:
         """Short edges first; of a pair that run both ways, the one that reads forwards."""
@@ -207,7 +235,7 @@ def route_all(
     budget: StepBudget,
     kept: Mapping[int, Route] | None = None,
 ) -> Router:
-    """Route every edge that `kept` lacks: within `width` if possible, and beyond it if not."""
+    """Route every edge that `kept` lacks: within `width`, or beyond it if a stub has no room."""
     drawn = Picture(diagram, boxes, kept or {}).bounds
     loops = Counter(edge.source for edge in diagram.edges if edge.is_loop)
     longest = max((text_width(edge.label) for edge in diagram.edges), default=0)
@@ -216,15 +244,13 @@ def route_all(
     left = drawn.left - min(spare // 3, _SPARE_COLUMNS)
     right = min(left + drawn.width + spare - 1, roomy.right)
     router = Router(diagram, boxes, roomy._replace(left=left, right=right), kept)
-    reserve = budget.steps // _SHARE_FOR_GOING_WIDE
-    budget.steps -= reserve
     router.connect(router.missing, budget)
     router = router.completed(budget)
-    budget.steps = max(budget.steps, 0) + reserve
-    if router.missing:
-        router = Router(diagram, boxes, roomy, router.routes)
-        router.connect(router.missing, budget)
-    return router.completed(budget)
+    if router.is_complete:
+        return router
+    router = Router(diagram, boxes, roomy, router.routes)
+    router.connect(router.missing, budget)
+    return router
 
 
 def crossing_count(diagram: Diagram, routes: Mapping[int, Route]) -> int:
@@ -239,4 +265,5 @@ def tangle(diagram: Diagram, routes: Mapping[int, Route]) -> int:
         rows = sum(before[1] != here[1] for before, here, _ in route.steps())
         columns = max(len(route.points) - rows - len(route.label_cells), 0)
         cost += BEND * len(route.corners) + ROW * rows + COLUMN * columns // 2
+        cost += (0, _COST_OF_A_CUT, _COST_OF_A_FOOTNOTE)[len(route.names)]
     return cost

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from lotus_tui.drawing.graph.astar import StepBudget
 from lotus_tui.drawing.graph.compaction import compacted
 from lotus_tui.drawing.graph.diagram import Diagram, natural_width, node_widths
 from lotus_tui.drawing.graph.geometry import Box, Cell
-from lotus_tui.drawing.graph.incremental import redraw
-from lotus_tui.drawing.graph.layers import in_layers
 from lotus_tui.drawing.graph.picture import Picture
-from lotus_tui.drawing.graph.routing import route_all
-from lotus_tui.drawing.graph.spanning_forest import SpanningForest
+from lotus_tui.drawing.graph.routing import Router, route_all
 from lotus_tui.model.job import Job
 
 _STEPS_TO_ROUTE, _STEPS_TO_TIDY = 20_000, 6000
@@ -21,36 +18,20 @@ _MOST_ROWS_FOR_EACH_PART = 200
 
 
 def as_saved(diagram: Diagram, width: int, job: Job) -> Picture | None:
-    """None unless the cells can be used. States move only to save lines from being stubs."""
+    """None unless the cells can be used. Rows move apart only to make room for stubs."""
     if not (boxes := _saved_boxes(diagram, width)):
         return None
-    pictures = []
-    for picture in _attempts(diagram, boxes, width, job):
-        if not picture.stub_count:
-            return picture
-        pictures.append(picture)
-        job.tick()
-    return min(pictures, key=lambda picture: picture.stub_count)
+    job.tick()
+    router = _routed(diagram, boxes, width)
+    if router.is_complete:
+        return router.finish()
+    job.tick()
+    return compacted(_routed(diagram, _opened_up(boxes), width).finish())
 
 
-def _attempts(
-    diagram: Diagram, boxes: Mapping[int, Box], width: int, job: Job
-) -> Iterator[Picture]:
-    forest = SpanningForest(diagram)
-    yield _routed(diagram, boxes, width)
-    # The cells may be those of a picture in layers, whose lines no search finds again.
-    layered = in_layers(diagram, forest, width, job)
-    if 2 * sum(layered.cells[node.key] == node.cell for node in diagram.nodes) > len(boxes):
-        edited = redraw(layered, diagram, width)
-        if all(edited.cells[node.key] == node.cell for node in diagram.nodes):
-            yield edited
-    # A large machine was last drawn in layers, perhaps for another width.
-    yield layered if forest.is_large else compacted(_routed(diagram, _opened_up(boxes), width))
-
-
-def _routed(diagram: Diagram, boxes: Mapping[int, Box], width: int) -> Picture:
+def _routed(diagram: Diagram, boxes: Mapping[int, Box], width: int) -> Router:
     router = route_all(diagram, boxes, width, budget := StepBudget(_STEPS_TO_ROUTE))
-    return router.tidied(diagram.edges, StepBudget(min(budget.steps, _STEPS_TO_TIDY))).finish()
+    return router.tidied(diagram.edges, StepBudget(min(budget.steps, _STEPS_TO_TIDY))).untangled()
 
 
 def _opened_up(boxes: Mapping[int, Box]) -> dict[int, Box]:

@@ -7,14 +7,12 @@ from functools import cached_property
 
 from lotus_tui.drawing.graph.diagram import Diagram
 
-_MOST_STATES, _MOST_EDGES, _MOST_CYCLES = 120, 150, 28
-
 
 class SpanningForest:
     """A breadth-first forest from the initial state, then from whatever that does not reach."""
 
     def __init__(self, diagram: Diagram) -> None:
-        self.edges = [edge for edge in diagram.edges if not edge.is_loop]
+        self.edges = [edge for edge in diagram.edges if not (edge.is_loop or edge.is_cut)]
         self.successors: dict[int, list[int]] = {node.key: [] for node in diagram.nodes}
         self.neighbours: dict[int, list[int]] = {node.key: [] for node in diagram.nodes}
         for source, target in dict.fromkeys((edge.source, edge.target) for edge in self.edges):
@@ -42,12 +40,6 @@ class SpanningForest:
                     self.depth[child], self.parent[child] = self.depth[key] + 1, key
                     self.children[key].append(child)
                     queue.append(child)
-
-    @property
-    def is_large(self) -> bool:
-        """Whether searching for places and lines would take too long."""
-        states, edges = len(self.depth), len(self.edges)
-        return states > _MOST_STATES or edges > _MOST_EDGES or edges - states > _MOST_CYCLES
 
     @cached_property
     def reach(self) -> dict[int, int]:

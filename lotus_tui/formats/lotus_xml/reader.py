@@ -155,6 +155,8 @@ def _machine(
     attributes = attributes_of(element)
     name = values.pop_text(attributes, "name") or "Component"
     is_property = values.pop_flag(attributes, "tui-safety")
+    with document.at(element):
+        style = values.pop_style(attributes)
     own = extras_of(attributes, [*comments, *siblings.rest(element)])
     for tag in (*_LISTS, *_EXTENSIONS):
         above = [comment for _, each in found[tag] for comment in each]
@@ -171,6 +173,7 @@ def _machine(
         machine,
         extras=own,
         is_property=is_property,
+        style=style,
         labels=extensions.read_labels(
             document, element.iterchildren(extensions.LABEL), machine.ids
         ),

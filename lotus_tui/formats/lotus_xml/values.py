@@ -10,11 +10,13 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from typing import cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Style
 from lotus_tui.model.probability import parse_probability
 
 FORMAT_VERSION = 1
@@ -167,3 +169,10 @@ def pop_flag(attributes: Attributes, name: str) -> bool:
 
 def _wrong(name: str, text: str | None) -> str:
     return f"{name} is missing" if text is None else f"{name} cannot be {text[:40]!r}"
+
+
+def pop_style(attributes: Attributes) -> Style:
+    text = attributes.pop("tui-style", "auto")
+    if text not in get_args(Style):
+        raise InputError(f'{_wrong("tui-style", text)}; write "diagram" or "outline"')
+    return cast("Style", text)

@@ -67,6 +67,7 @@ class _ComponentWriter:
         machine = self._machine
         own = text_attribute("name", machine.name)
         own += ' tui-safety="true"' if machine.is_property else ""
+        own += f' tui-style="{machine.style}"' if machine.style != "auto" else ""
         yield _start("component", own, machine.extras, 1)
         for tag, rows in (("states", self._states()), ("transitions", self._transitions())):
             kept = stored_at(machine.extras, tag)

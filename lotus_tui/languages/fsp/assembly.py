@@ -21,11 +21,11 @@ def reachable_machine(
     initial: int,
     steps_of: Callable[[int], Iterable[tuple[str, int]]],
     kind_of: Callable[[int], int],
-    names_of: Callable[[list[int]], Callable[[int], str]],
+    described: Callable[[list[int], Machine], Machine],
     alphabet: frozenset[str],
     job: Job,
 ) -> Machine:
-    """The part reachable from `initial`. `names_of` is given its nodes in breadth-first order."""
+    """The part reachable from `initial`. `described` adds names, given the node of each state."""
     space = explore(initial, lambda node: dict.fromkeys(steps_of(node)), job)
     machine = Machine.generated(
         name,
@@ -33,8 +33,8 @@ def reachable_machine(
         space.sources,
         Column.of(job.each(space.labels)),
         indices(space.targets),
-        state_name=names_of(space.states),
     )
+    machine = described(space.states, machine)
     return replace(machine, blocked=alphabet.difference(machine.actions.values))
 
 

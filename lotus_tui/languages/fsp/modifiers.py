@@ -54,7 +54,7 @@ def _without_tau_states(machine: Machine, job: Job) -> Machine:
         machine.initial,
         lambda state: [(act, end) for act, to in steps[state] for end in exits.get(to, (to,))],
         machine.kinds.tolist().__getitem__,
-        lambda states: lambda number: machine.names[states[number]],
+        lambda states, new: replace(new, names=machine.names.take(indices(states))),
         machine.alphabet,
         job,
     )

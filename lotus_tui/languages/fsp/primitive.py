@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -16,9 +17,10 @@ from lotus_tui.languages.fsp.assembly import (
     steps_by_state,
 )
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
+from lotus_tui.model.column import Column, OnDemand, indices
 from lotus_tui.model.errors import Diagnostic, InputError, LimitError, Severity, Span, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.machine import TAU, Kind, Look, Machine
 
 _STOP, _END, _ERROR = range(3)
 _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
@@ -76,7 +78,7 @@ class PrimitiveBuilder:
             self._initial(bodies[0][0]),
             self._resolved_steps,
             lambda node: _KINDS.get(node, Kind.PLAIN),
-            self._names,
+            self._described,
             frozenset(self._alphabet - {TAU}),
             self._job,
         )
@@ -246,7 +248,8 @@ class PrimitiveBuilder:
     def _resolved_steps(self, node: int) -> list[tuple[str, int]]:
         return [(action, self._aliases.get(target, target)) for action, target in self._steps[node]]
 
-    def _names(self, nodes: list[int]) -> Callable[[int], str]:
+    def _described(self, nodes: list[int], machine: Machine) -> Machine:
+        """With names for its states. One inside a prefix is numbered after its local process."""
         keys = {node: key for key, node in _BUILT_IN.items()}
         keys |= {node: key for key, node in self._locals.items()}
         inside: Counter[int] = Counter()
@@ -262,7 +265,11 @@ class PrimitiveBuilder:
             name = _shown(names[state])
             return f"{name}.{ordinals[state]}" if ordinals[state] else name
 
-        return name_of
+        return replace(
+            machine,
+            names=Column(machine.ids, OnDemand(len(nodes), name_of)),
+            looks=Column(indices(map(bool, ordinals)), (Look(), Look(is_anonymous=True))),
+        )
 
 
 def _branches(body: syntax.Body) -> Sequence[syntax.Branch]:

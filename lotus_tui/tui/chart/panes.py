@@ -9,7 +9,7 @@ from operator import eq
 
 from textual.geometry import Region
 
-from lotus_tui.model.chart import Act, Moment
+from lotus_tui.model.chart import Act, Moment, Trace
 from lotus_tui.model.text import counted
 from lotus_tui.operations.info import description
 from lotus_tui.tui.chart.view import ChartView, TraceBrowser
@@ -18,7 +18,7 @@ from lotus_tui.tui.shell.bars import offered
 from lotus_tui.tui.shell.commands import add_mode, key_of
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.pane import Pane, RowsPane, Slot
-from lotus_tui.tui.terminal.lines import Line
+from lotus_tui.tui.terminal.lines import Line, length
 
 _DIGITS = 5
 _LONG_NUMBER = 10**15
@@ -30,7 +30,7 @@ def amount(number: int, noun: str, too_long: int = _LONG_NUMBER) -> str:
     return counted(number, noun) if number < too_long else f"~{Decimal(number):.2e} {noun}s"
 
 
-_LIST_WIDTH = 26
+_LIST_WIDTH = 36
 add_mode("chart", "In a chart", 70)
 add_mode("traces", "In the trace browser", 90)
 
@@ -130,21 +130,18 @@ class TraceListPane(_BrowserPane, RowsPane):
         return [(" · ".join(facts), "muted")], []
 
     def row(self, index: int, width: int) -> Line:
-        """Neighbours share a long beginning, so a row shows where its trace departs."""
+        """Neighbours share a long beginning, so a row shows where it departs from each of them."""
         trace = self.browser.at(index)
-        earlier = self.browser.at(index - 1).labels if index else []
-        shared = sum(takewhile(bool, map(eq, trace.labels, earlier)))
+        others = (self.browser.at(at) for at in (index - 1, index + 1) if 0 <= at < self.count)
+        forks = {sum(takewhile(bool, map(eq, trace.labels, each.labels))) for each in others}
         digits = min(_DIGITS, len(str(min(self.count, self.top + self.inner_height))))
         number = str(index + 1)
         number = f"…{number[1 - _DIGITS :]}" if len(number) > _DIGITS else number.rjust(digits)
-        crowded = len(trace.instances) > 2
-        steps = " ".join(_brief(each, crowded) for each in trace.moments[shared : shared + width])
         return [
             ("•" if index in self.browser.marked else " ", "key"),
             (number, "muted"),
             (" ✗ " if trace.deadlocks else " ", "bad"),
-            ("…" if shared else "", "muted"),
-            (steps, ""),
+            *_at_forks(trace, forks, width - digits - 3),
         ]
 
 
@@ -179,6 +176,25 @@ class TracePicturePane(_BrowserPane, MscPane):
         reasons = explain(trace) if trace.deadlocks else []
         self.show(trace, [reason for reason in reasons if reason.startswith("causal cycle")])
         return super().body(width, height)
+
+
+def _at_forks(trace: Trace, forks: set[int], width: int) -> Line:
+    """The steps from the first fork on; with a gap, if the second would be out of sight."""
+    first, last = min(forks, default=0), max(forks, default=0)
+    is_crowded = len(trace.instances) > 2
+
+    def pieces(start: int, stop: int) -> Line:
+        steps = enumerate(trace.moments[start:stop], start)
+        return [
+            (f"{_brief(each, is_crowded)} ", "outgoing" if at in forks else "")
+            for at, each in steps
+        ]
+
+    gap = [("…", "muted")]
+    between = pieces(first, min(last + 1, first + width))
+    if last > first + 1 and length(between) > width:
+        between = [*pieces(first, first + 1), *gap, *pieces(last, last + 1)]
+    return [*gap * bool(first), *between, *pieces(last + 1, last + width)]
 
 
 def _brief(moment: Moment, with_instance: bool) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
+from lotus_tui.drawing.merged_labels import Bundle, bundles
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.runtime.run_chart import trace_of
@@ -51,6 +52,7 @@ class ChoicesPane(_SimulatorPane, Overlay):
     slot, rank = Slot.STAGE, 20
     as_chart = False
     replayed: Run | None = None
+    _choices: tuple[object, list[Bundle]] = None, []
 
     @property
     def is_open(self) -> bool:
@@ -84,20 +86,37 @@ class ChoicesPane(_SimulatorPane, Overlay):
         return run.cycle_from if tuple(simulation.steps) == run.steps else None
 
     @property
+    def choices(self) -> list[Bundle]:
+        """The enabled transitions, under merged labels. Executed actions differ, so not those."""
+        simulation, width = self.simulation, max(20, self.area.width - 16)
+        merge = self.view.pictures.merges_labels and not self.view.execution
+        key = simulation.machine, tuple(simulation.enabled), width, merge
+        if self._choices[0] != key:
+            self._choices = key, bundles(*key[:3], merge=merge)
+        return self._choices[1]
+
+    @property
     def count(self) -> int:
-        return len(self.simulation.enabled)
+        return len(self.choices)
 
     @property
     def transition(self) -> int | None:
-        """The one under the cursor."""
-        enabled = self.simulation.enabled
-        return enabled[min(self.cursor, len(enabled) - 1)] if enabled else None
+        """The one under the cursor. Of several, that which was taken from here before."""
+        if not (choices := self.choices):
+            return None
+        own = choices[min(self.cursor, len(choices) - 1)].transitions
+        return self._ahead if self._ahead in own else own[0]
+
+    @property
+    def _ahead(self) -> int | None:
+        steps, position = self.simulation.steps, self.simulation.position
+        return steps[position] if position < len(steps) else None
 
     def point_ahead(self) -> None:
         """Put the cursor on the step that was taken from here before, if one was."""
-        ahead = self.simulation.steps[self.simulation.position :][:1]
-        enabled = self.simulation.enabled
-        self.cursor = enabled.index(ahead[0]) if ahead and ahead[0] in enabled else 0
+        ahead = self._ahead
+        rows = (at for at, choice in enumerate(self.choices) if ahead in choice.transitions)
+        self.cursor = next(rows, 0)
 
     def heading(self) -> tuple[Line, Line]:
         ignoring = self.simulation.machine.has_guards and not self.view.execution
@@ -120,10 +139,9 @@ class ChoicesPane(_SimulatorPane, Overlay):
                 yield [("   " if at else " ✗ ", "muted"), (row, "muted")]
 
     def row(self, index: int, width: int) -> Line:
-        machine = self.simulation.machine
-        step = machine.transitions[self.simulation.enabled[index]]
-        target = [(f" → {machine.names[step.target]} ", "muted")]
-        return spread([(f"{index + 1:>2} ", "key"), (step.label, "")], target, width)
+        choice = self.choices[index]
+        target = [(f" → {self.simulation.machine.names[choice.target]} ", "muted")]
+        return spread([(f"{index + 1:>2} ", "key"), (choice.label, "")], target, width)
 
 
 @register
@@ -194,6 +212,8 @@ class RunChartPane(MscPane):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.view = shell.get(MachineView)
+        self.chosen: dict[str, set[str]] = {}
+        """The lifelines that the user picked, by the name of the machine."""
 
     def heading(self) -> tuple[Line, Line]:
         is_cut = self.shell.get(ChoicesPane).simulation.position > _CHARTED_STEPS
@@ -206,5 +226,6 @@ class RunChartPane(MscPane):
     def body(self, width: int, height: int) -> Iterator[Line]:
         simulation = self.shell.get(ChoicesPane).simulation
         steps = simulation.steps[max(0, simulation.position - _CHARTED_STEPS) : simulation.position]
-        self.show(trace_of(Run(simulation.machine, tuple(steps))), at_end=True)
+        chosen = self.chosen.get(simulation.machine.name)
+        self.show(trace_of(Run(simulation.machine, tuple(steps)), chosen), at_end=True)
         return super().body(width, height)

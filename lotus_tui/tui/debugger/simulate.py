@@ -16,6 +16,7 @@ from lotus_tui.model.text import counted
 from lotus_tui.operations.simulate import load_run, run_writers
 from lotus_tui.operations.traces import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
+from lotus_tui.runtime.run_chart import components, lifelines
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui.debugger.panes import ChoicesPane, RunChartPane, TracePane
 from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write, write_with
@@ -26,7 +27,7 @@ from lotus_tui.tui.machine.graph import GraphPane
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import command, has_model, key_of
 from lotus_tui.tui.shell.console import ConsolePane
-from lotus_tui.tui.shell.fields import Field
+from lotus_tui.tui.shell.fields import NO_YES, Field
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.pane import Pane
 
@@ -49,7 +50,6 @@ def begin(shell: Shell, simulation: Simulation, *, as_chart: bool = False) -> No
     view.simulation, view.transition, shell.focus = simulation, None, None
     choices.replayed, choices.as_chart = None, as_chart
     choices.point_ahead()
-    view.recentre()
 
 
 @command("simulate", "Simulate, step by step", "s", _walkable, modes="edit table", hint="simulate")
@@ -89,9 +89,9 @@ def _something_enabled(shell: Shell) -> str | None:
     modes=MODE,
     hint="take",
 )
-async def take(shell: Shell) -> None:
+async def take(shell: Shell, transition: int | None = None) -> None:
     choices, execution = shell.get(ChoicesPane), shell.get(MachineView).execution
-    transition = choices.transition
+    transition = choices.transition if transition is None else transition
     assert transition is not None
     if execution:
         await _execute(shell, transition)
@@ -130,7 +130,7 @@ def _printing(shell: Shell) -> Iterator[None]:
 async def take_number(shell: Shell) -> None:
     place, enabled = (
         int(shell.last_key) if shell.last_key.isdecimal() else 1,
-        _simulation(shell).enabled,
+        shell.get(ChoicesPane).choices,
     )
     if not 1 <= place <= len(enabled):
         return shell.notify(f"only {counted(len(enabled), 'transition')} enabled", Tone.WARNING)
@@ -143,8 +143,7 @@ async def take_name(shell: Shell) -> None:
     simulation = _simulation(shell)
     actions = [simulation.machine.actions[step] for step in simulation.enabled]
     transition = await ask(shell, "take", simulation.enabled_called, complete=among(actions))
-    shell.get(ChoicesPane).cursor = simulation.enabled.index(transition)
-    await take(shell)
+    await take(shell, transition)
 
 
 @command(
@@ -236,11 +235,35 @@ def toggle_chart(shell: Shell) -> None:
     shell.get(ChoicesPane).as_chart = not shell.get(ChoicesPane).as_chart
 
 
+def _charted(shell: Shell) -> str | None:
+    return None if shell.get(ChoicesPane).as_chart else f"{key_of('run-chart')} shows the chart"
+
+
+@command(
+    "lifelines", "Pick the lifelines of the chart", "i", _charted, modes=MODE, hint="lifelines"
+)
+async def pick_lifelines(shell: Shell) -> None:
+    run, chosen = _simulation(shell).run, shell.get(RunChartPane).chosen
+    shown = chosen.get(run.machine.name) or lifelines(run)
+    advice = "Space ticks one. With none ticked, those that take part are shown."
+    ticks = [Field(name, NO_YES[name in shown], NO_YES, advice) for name in components(run.machine)]
+    picked = await form(
+        shell, "Lifelines", ticks, lambda: {t.name for t in ticks if t.value == "yes"}
+    )
+    chosen.pop(run.machine.name, None)
+    chosen.update({run.machine.name: picked} if picked else {})
+
+
+@command("scroll-run-aside", "Scroll the chart left or right", "< >", _charted, modes=MODE)
+def scroll_aside(shell: Shell) -> None:
+    shell.get(RunChartPane).scroll_by("left" if shell.last_key == "<" else "right")
+
+
 def _scroll(key: str, shell: Shell) -> None:
     if shell.get(ChoicesPane).as_chart:
         shell.get(RunChartPane).scroll_by(key)
     else:
-        shell.get(GraphPane).pan(
+        shell.get(GraphPane).window.pan(
             0, (1 if key == "pagedown" else -1) * (shell.get(GraphPane).inner_height // 2)
         )
 

@@ -7,12 +7,14 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len, set_cell_size
+
 from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.tui.shell.bars import drawing, more
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.pane import WHEEL_ROWS, Pane
 from lotus_tui.tui.shell.workers import BackgroundValue
-from lotus_tui.tui.terminal.lines import Line, window, wrapped
+from lotus_tui.tui.terminal.lines import Line, Placed, window, wrapped
 
 if TYPE_CHECKING:
     from lotus_tui.drawing.msc import ChartPicture
@@ -33,7 +35,7 @@ class MscPane(Pane):
         """A line of the chart's text whose event is to be scrolled to."""
         self._subject: Chart | Trace | None = None
         self._remarks: Sequence[str] = ()
-        self._is_long = False
+        self._is_long = self._seeks_end = False
         self._drawn: BackgroundValue[ChartPicture] = BackgroundValue(shell, shell.sync)
         self._hidden: Line = []
 
@@ -44,7 +46,7 @@ class MscPane(Pane):
             self._subject, self._remarks = subject, remarks
             steps = subject.events if isinstance(subject, Chart) else subject.moments
             self._is_long = any(islice(steps, LONG_CHART, None))
-            self.top = 1 << 30 if at_end else self.top
+            self.top, self._seeks_end = 1 << 30 if at_end else self.top, at_end
 
     def scroll_by(self, key: str) -> None:
         page, stride = max(1, self.inner_height - 4), max(1, self.area.width // 3)
@@ -72,16 +74,23 @@ class MscPane(Pane):
         if row is not None and not self.top <= row < self.top + room:
             self.top = row - room // 2
         self.top = max(0, min(self.top, total - room))
+        if self._seeks_end:
+            self._seeks_end = False
+            self._show_last_step(picture, width)
         self.left = max(0, min(self.left, picture.width - width))
         self._hidden = more(
             self.left > 0, self.top > 0, self.top + room < total, self.left + width < picture.width
         )
         left = self.left - max(0, width - picture.width) // 2
         for pieces in [*picture.header, *picture.rows[self.top : self.top + room]]:
-            yield window(
-                ((x, text, _ROLES.get(role, role)) for x, text, role in pieces), left, width
-            )
+            placed = [(x, text, _ROLES.get(role, role)) for x, text, role in pieces]
+            yield window(_with_label_in_sight(placed, left, width), left, width)
         yield from remarks[max(0, self.top - len(picture.rows)) :]
+
+    def _show_last_step(self, picture: ChartPicture, width: int) -> None:
+        labels = (x for row in reversed(picture.rows) for x, _, role in row if role == "label")
+        if not self.left <= (x := next(labels, self.left)) < self.left + width * 3 // 4:
+            self.left = x - width // 3
 
     def _picture(self, subject: Chart | Trace, width: int) -> ChartPicture | None:
         wanted = subject, width, self.shell.theme.ascii_only
@@ -94,6 +103,23 @@ class MscPane(Pane):
     def on_mouse_scroll_up(self) -> None:
         self.scroll_by("up")
         self.repaint()
+
+
+def _with_label_in_sight(row: list[Placed], left: int, width: int) -> list[Placed]:
+    """If no label of a row is whole in view, one is written at the edge that it lies beyond."""
+    labels = [(x, text) for x, text, role in row if role == "label" and cell_len(text) < width - 2]
+    if not labels or any(left <= x <= left + width - cell_len(text) for x, text in labels):
+        return row
+    x, text = labels[0]
+    if x < left:
+        return [(left, f"←{text} ", "label"), *row]
+    start = left + width - cell_len(text) - 2
+    kept = [
+        (at, set_cell_size(own, min(cell_len(own), start - at)), role)
+        for at, own, role in row
+        if at < start
+    ]
+    return [*kept, (start, f" {text}→", "label")]
 
 
 def picture_of(subject: Chart | Trace, width: int, ascii_only: bool) -> ChartPicture:

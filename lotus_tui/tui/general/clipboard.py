@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from lotus_tui.drawing.graph.picture import row_text
 from lotus_tui.drawing.hmsc import draw_flow
 from lotus_tui.model.chart import Trace
 from lotus_tui.model.errors import CancelledError
@@ -134,7 +135,9 @@ def _from_machine(shell: Shell) -> _Text | None:
         return None
     if view.as_table:
         return _table("table", _transitions(view.machine))
-    return _text("picture", view.picture.lines(shell.theme.ascii_only)) if view.picture else None
+    if view.picture:
+        return _text("picture", view.picture.lines(shell.theme.ascii_only))
+    return _text("picture", map(row_text, view.pictures.outline(shell.stage_size[0]).rows()))
 
 
 def _drawn(shell: Shell, trace: Trace) -> _Text:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from lotus_tui.drawing import sizes
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
@@ -20,10 +19,8 @@ def machine_heading(view: MachineView) -> Line:
         entry = view.shell.document.entry
         return [(entry.name, "title")] if entry else []
     size = counted(view.machine.state_count, "state")
-    if view.picture and not view.is_whole and not view.as_table:
-        size = f"{len(view.picture.boxes)} of {size}"
-        if sizes.can_draw(view.machine) and view.shell.mode in ("edit", "process"):
-            size += f", {key_of('whole')} draws all"
+    if not view.pictures.shows_errors:
+        size += f", {key_of('errors')} shows the ways into ERROR"
     return [(view.machine.name, "title"), (f" · {size}", "muted")]
 
 

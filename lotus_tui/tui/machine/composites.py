@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from lotus_tui.model import edits, grouping
+from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Group, Machine
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine import needs
@@ -13,6 +14,7 @@ from lotus_tui.tui.shell.commands import command, key_of
 from lotus_tui.tui.shell.interface import Shell
 
 MODE = "edit"
+_NO_GROUP = "this state is in no composite state"
 
 
 def _marks(shell: Shell) -> str | None:
@@ -24,10 +26,6 @@ def _marks(shell: Shell) -> str | None:
     )
 
 
-def _closed(shell: Shell) -> str | None:
-    return None if shell.get(MachineView).group else "this is not a composite state"
-
-
 def _open_around(shell: Shell) -> Group | None:
     """The innermost open group that holds the selection."""
     view = shell.get(MachineView)
@@ -36,11 +34,7 @@ def _open_around(shell: Shell) -> Group | None:
 
 
 def _inside(shell: Shell) -> str | None:
-    return None if _open_around(shell) else "this state is in no composite state"
-
-
-def _grouped(shell: Shell) -> str | None:
-    return _closed(shell) and _inside(shell)
+    return None if shell.get(MachineView).group or _open_around(shell) else _NO_GROUP
 
 
 @command(
@@ -48,7 +42,6 @@ def _grouped(shell: Shell) -> str | None:
     "Mark the state, for grouping",
     "space",
     needs.state,
-    needs.whole_picture,
     modes=MODE,
     hint="group",
     place="spare",
@@ -93,27 +86,36 @@ def _current(machine: Machine, group: Group) -> Group:
     return next(each for each in machine.groups if each.id == group.id)
 
 
-@command("open-group", "Open the composite state in place", "+", needs.state, _closed, modes=MODE)
+@command(
+    "open-group", "Open the composite state, or unfold the block", "+", needs.state, modes=MODE
+)
 async def open_group(shell: Shell) -> None:
-    group = shell.get(MachineView).group
-    assert group is not None
-    await set_open(shell, group, is_open=True)
+    view = shell.get(MachineView)
+    if view.group:
+        await set_open(shell, view.group, is_open=True)
+    elif view.picture:
+        raise EditError("this is not a composite state")
+    else:
+        view.pictures.folded -= {view.key}
 
 
 @command(
     "close-group",
-    "Close the composite state that this one is in",
+    "Close the composite state that this one is in, or fold its block of the outline",
     "-",
     needs.state,
-    needs.whole_picture,
-    _inside,
     modes=MODE,
 )
 async def close_group(shell: Shell) -> None:
-    group = _open_around(shell)
-    assert group is not None
-    await set_open(shell, group, is_open=False)
-    shell.get(MachineView).select(shell.get(MachineView).state)
+    view = shell.get(MachineView)
+    assert view.key is not None
+    if group := _open_around(shell):
+        await set_open(shell, group, is_open=False)
+    elif view.picture:
+        raise EditError(_NO_GROUP)
+    else:
+        view.pictures.folded |= {view.key}
+    view.select(view.state)
 
 
 @command(
@@ -121,7 +123,7 @@ async def close_group(shell: Shell) -> None:
     "Dissolve the composite state, leaving its members",
     "D",
     needs.state,
-    _grouped,
+    _inside,
     modes=MODE,
 )
 async def ungroup(shell: Shell) -> None:

@@ -95,8 +95,8 @@ async def new_transition(shell: Shell) -> None:
 async def _pick_target(shell: Shell) -> int | str:
     """A state's number, or the name of one to be made."""
     view, typed = shell.get(MachineView), ""
-    if view.picture and not view.as_table:
-        keys = dict(zip(_JUMP_LETTERS, sorted(view.picture.boxes), strict=False))
+    if not view.as_table:
+        keys = dict(zip(_JUMP_LETTERS, shell.get(GraphPane).window.state_keys(), strict=False))
         shell.get(GraphPane).jump_letters = {key: letter for letter, key in keys.items()}
         choices = [
             ("letter", "that state"),
@@ -255,7 +255,7 @@ for _word, (_letter, _step) in DIRECTIONS.items():
         f"Move the state {_word}",
         f"{_letter.upper()} shift+{_word}",
         needs.state,
-        needs.whole_picture,
+        needs.diagram,
         modes="edit",
     )(partial(_move, _step))
 

@@ -23,19 +23,13 @@ _NAMES_PER_TICK = 10_000
 
 
 def _go(step: tuple[int, int], shell: Shell) -> None:
-    view = shell.get(MachineView)
-    assert view.picture is not None and view.key is not None
-    nearest = view.picture.nearest(view.key, *step)
-    if nearest is not None:
-        view.select_id(nearest)
-    elif not view.is_whole:
-        view.recentre()
+    shell.get(GraphPane).window.move(*step)
 
 
 for _word, (_letter, _step) in DIRECTIONS.items():
     command(
         f"go-{_word}",
-        f"Select the nearest state {_word}wards",
+        f"Move the selection {_word}",
         f"{_word} {_letter}",
         needs.state,
         modes="edit",
@@ -45,14 +39,18 @@ for _word, (_letter, _step) in DIRECTIONS.items():
 def _cycle(step: int, shell: Shell) -> None:
     view, machine = shell.get(MachineView), shell.get(MachineView).machine
     states = grouping.states_in(machine, view.group) if view.group else [view.state]
-    ends = {step: state for state in states for step in machine.outgoing(state)}
-    ends |= {step: state for state in states for step in machine.incoming(state)}
-    if view.group and view.picture:
-        ends = {step: state for step, state in ends.items() if step in view.picture.routes}
+    ends = {each: state for state in states for each in machine.outgoing(state)}
+    ends |= {each: state for state in states for each in machine.incoming(state)}
     ring = [None, *ends]
-    chosen = ring[
-        (ring.index(view.transition if view.transition in ends else None) + step) % len(ring)
-    ]
+    start = ring.index(view.transition if view.transition in ends else None)
+    edge_of = shell.get(GraphPane).window.edge_of
+    # Where nothing can be edited, a merged label is one stop.
+    stops = (
+        each
+        for each in (ring[place % len(ring)] for place in count(start + step, step))
+        if each is None or edge_of(each) == each or not (view.is_source or edge_of(each) is None)
+    )
+    chosen = next(stops)
     view.select(view.state if chosen is None else ends[chosen], chosen)
 
 
@@ -78,7 +76,6 @@ async def follow(shell: Shell) -> None:
         step = machine.transitions[chosen[0]]
         view.visited.append(int(machine.ids[view.state]))
         view.select(step.target if step.source == view.state else step.source)
-        view.recentre()
     elif chosen:
         view.select(view.state, chosen[0])
         shell.notify(
@@ -95,7 +92,6 @@ def go_back(shell: Shell) -> None:
     view = shell.get(MachineView)
     if view.visited:
         view.select_id(view.visited.pop())
-        view.recentre()
 
 
 @command(
@@ -109,7 +105,6 @@ def deselect(shell: Shell) -> None:
 @command("start", "Go to the initial state", "g", needs.state, modes="edit table")
 def go_to_start(shell: Shell) -> None:
     shell.get(MachineView).select(shell.get(MachineView).machine.initial)
-    shell.get(MachineView).recentre()
 
 
 @command(
@@ -133,7 +128,6 @@ async def find(shell: Shell) -> None:
         while view.group:
             await shell.run("open-group")
         view.select(state, transition)
-        view.recentre()
 
     await ask(
         shell,
@@ -188,22 +182,41 @@ def _matches(machine: Machine, text: str, job: Job) -> Iterator[np.ndarray]:
 def toggle_table(shell: Shell) -> None:
     view = shell.get(MachineView)
     view.as_table = not view.as_table
-    view.recentre()
 
 
 command("graph", "Back to the graph", "escape", modes="table", hint="graph")(toggle_table)
 
 
 @command(
-    "whole", "Draw every state, or only those around the selection", "w", needs.state, modes="edit"
+    "whole",
+    "Switch between the diagram and the outline",
+    "w",
+    needs.state,
+    modes="edit",
+    hint="diagram/outline",
+    place="spare",
 )
-async def toggle_whole(shell: Shell) -> None:
-    await shell.get(MachineView).toggle_whole()
+async def switch_style(shell: Shell) -> None:
+    await shell.get(MachineView).switch_style()
+
+
+@command("labels", "Open merged labels, or merge them again", "*", modes="edit table simulate")
+def toggle_labels(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    view.pictures.merges_labels = not view.pictures.merges_labels
+    view.apply_options()
+
+
+@command("errors", "Hide the ways into ERROR, or show them again", "!", modes="edit simulate")
+def toggle_errors(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    view.pictures.shows_errors = not view.pictures.shows_errors
+    view.apply_options()
 
 
 def _page(direction: int, shell: Shell) -> None:
     pane = shell.get(GraphPane)
-    pane.pan(0, direction * (pane.inner_height // 2))
+    pane.window.pan(0, direction * (pane.inner_height // 2))
 
 
 command("scroll-down", "Scroll the picture down", "pagedown", modes="edit")(partial(_page, 1))

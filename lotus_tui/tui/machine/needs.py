@@ -45,7 +45,7 @@ def can_leave(shell: Shell) -> str | None:
     return f"nothing can leave the {word} state; {key_of(word)} makes it plain again"
 
 
-def whole_picture(shell: Shell) -> str | None:
-    if shell.get(MachineView).is_whole:
+def diagram(shell: Shell) -> str | None:
+    if shell.get(MachineView).picture:
         return None
-    return f"only part of the machine is drawn; {key_of('whole')} draws all of it"
+    return f"an outline arranges itself; {key_of('whole')} shows the diagram"

@@ -1,107 +1,140 @@
-"""The pictures of the machine on show: whole, or one neighbourhood at a time."""
+"""The picture of the machine on show: a diagram for each version, or else the outline."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 from weakref import WeakKeyDictionary
 
-from lotus_tui.drawing import graph, sizes
-from lotus_tui.drawing.composites import collapsed_diagram
-from lotus_tui.drawing.merged_labels import bundled
+from lotus_tui.drawing import choice, graph
+from lotus_tui.drawing.machine_diagram import Options
+from lotus_tui.drawing.outline import Outline
 from lotus_tui.model import edits
 from lotus_tui.model.errors import CancelledError
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine, Style
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.workers import BackgroundValue
 
-if TYPE_CHECKING:
-    from lotus_tui.tui.machine.view import MachineView
+Suffix = Callable[[int], str]
 
 
-class PictureCache:
-    def __init__(self, view: MachineView) -> None:
-        self._view = view
+class Pictures:
+    def __init__(self, shell: Shell, machine: Machine) -> None:
+        self.machine, self._shell = machine, shell
+        self.merges_labels = self.shows_errors = True
+        self.folded: frozenset[int] = frozenset()
+        self.styles: dict[str, Style] = {}
+        """The user's choice for each FSP process, which has no machine to be saved with."""
         # Keyed by version of the machine, so undo brings back the very picture that was seen.
-        # None stands for a machine that is shown one neighbourhood at a time.
-        self._whole: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
-        self._lines: WeakKeyDictionary[Machine, dict[int, int]] = WeakKeyDictionary()
-        self.neighbourhood: graph.Picture | None = None
+        self._diagrams: WeakKeyDictionary[Machine, graph.Picture | None] = WeakKeyDictionary()
+        self._outline: Outline | None = None
+        self._suffix: Suffix | None = None
+        self._annotated: tuple[graph.Picture, graph.Picture] | None = None
+        self._tidier: BackgroundValue[bool] = BackgroundValue(shell, shell.sync)
 
     @property
-    def whole(self) -> graph.Picture | None:
-        return self._whole.get(self._view.machine)
+    def options(self) -> Options:
+        ascii_only = self._shell.theme.ascii_only
+        return Options(ascii_only, self.merges_labels, self.shows_errors, closes_groups=True)
 
     @property
-    def plain(self) -> graph.Picture | None:
-        """The one on show, before any values are laid over it."""
-        return self.whole or self.neighbourhood
+    def plain_diagram(self) -> graph.Picture | None:
+        """None where the machine is shown as an outline."""
+        return self._diagrams.get(self.machine)
+
+    @property
+    def diagram(self) -> graph.Picture | None:
+        """With any values that are laid over it."""
+        plain = self.plain_diagram
+        return self._annotated[1] if self._annotated and self._annotated[0] is plain else plain
+
+    def outline(self, width: int) -> Outline:
+        wanted = self.machine, width, self.options, self.folded, self._suffix
+        old = self._outline
+        if old is None or (old.machine, old.width, old.options, old.folded, old.suffix) != wanted:
+            old = self._outline = Outline(*wanted)
+        return old
 
     def keep(self, machine: Machine, picture: graph.Picture | None) -> None:
-        self._whole[machine] = picture
+        self._diagrams[machine] = picture
 
     def forget(self) -> None:
-        self._whole.pop(self._view.machine, None)
-        self.neighbourhood = None
+        """Have pictures made again, as after a change of options."""
+        self._diagrams.clear()
 
-    def line_of(self, transition: int) -> int:
-        """The key of the line that shows a transition, which in FSP may show parallel ones too."""
-        lines = self._lines.get(self._view.machine, {}) if self.whole else {}
-        return lines.get(transition, transition)
-
-    async def draw_if_new(self) -> None:
-        """Small machines are drawn whole, and so are larger ones that someone has arranged."""
-        machine = self._view.machine
-        if machine not in self._whole:
-            self.keep(machine, None)
-            is_arranged = sizes.can_draw(machine) and any(
-                look.cell for look in machine.looks.used()
-            )
-            if sizes.reads_whole(machine) or is_arranged:
-                await self.draw_whole()
-
-    async def draw_whole(self) -> None:
-        # If the user stops this, the machine is shown a neighbourhood at a time.
+    async def draw_if_new(self, is_source: bool) -> None:
+        if (machine := self.machine) in self._diagrams:
+            return
+        # If the user stops the drawing, the outline is shown.
+        self.keep(machine, None)
+        if is_source:
+            machine = replace(machine, style=self.styles.get(machine.name, "auto"))
         with suppress(CancelledError):
-            self.keep(self._view.machine, await self.laid_out(afresh=False))
+            self.keep(self.machine, await self.chosen(machine))
 
-    async def laid_out(self, *, afresh: bool) -> graph.Picture:
-        view, shell = self._view, self._view.shell
-        sizes.check_drawable(view.machine)
-        diagram = collapsed_diagram(view.machine, shell.theme.ascii_only)
-        if afresh:
-            free = tuple(replace(node, position=None, cell=None) for node in diagram.nodes)
-            diagram = replace(diagram, nodes=free)
-        if view.is_source:
-            diagram, self._lines[view.machine] = bundled(diagram)
-        width, height = shell.stage_size
-        return await shell.work("drawing", lambda job: graph.lay_out(diagram, width, height, job))
+    async def chosen(self, machine: Machine, style: Style = "auto") -> graph.Picture | None:
+        task = partial(choice.chosen_diagram, machine, self.options, self._shell.stage_size)
+        return await self._shell.work("drawing", lambda job: task(job, style))
+
+    async def laid_out_afresh(self) -> graph.Picture:
+        if (diagram := choice.drawable(self.machine, self.options)) is None:
+            raise choice.too_large(self.machine)
+        task = partial(graph.lay_out, choice.without_places(diagram), *self._shell.stage_size)
+        return await self._shell.work("drawing", task)
+
+    @property
+    def wants_tidying(self) -> bool:
+        """Whether laying out afresh would clearly help. It is tried in the background."""
+        picture, size = self.plain_diagram, self._shell.stage_size
+        if picture is None or not choice.is_untidy(picture, size):
+            return False
+        task = partial(choice.gains_by_layout, picture, size)
+        return bool(self._tidier.get((picture, size), task, is_slow=True))
 
     def edited(
-        self, change: Callable[[Machine], Machine], moves: Mapping[int, tuple[int, int]] | None
+        self,
+        change: Callable[[Machine], Machine],
+        moves: Mapping[int, tuple[int, int]] | None,
+        near: int | None,
     ) -> tuple[Machine, graph.Picture | None] | None:
-        """The changed machine, and its picture with the least change. None if nothing changed."""
-        view, picture = self._view, self.whole
-        seen = edits.place(view.machine, picture.cells) if picture else view.machine
+        """The changed machine, and its diagram with the least change. None if nothing changed."""
+        picture = self.plain_diagram
+        seen = edits.place(self.machine, picture.cells) if picture else self.machine
         machine = change(seen)
         if machine is seen and not moves:
             return None
-        if not (picture and sizes.can_draw(machine)):
-            return machine, None
         machine = edits.place(machine, moves, anew=True) if moves else machine
-        diagram = collapsed_diagram(machine, view.shell.theme.ascii_only)
-        picture = graph.redraw(picture, diagram, view.shell.stage_size[0], view.key)
+        if not (picture and (diagram := choice.drawable(machine, self.options))):
+            return machine, None
+        picture = graph.redraw(picture, diagram, self._shell.stage_size[0], near)
         return edits.place(machine, picture.cells), picture
 
-    def draw_neighbourhood(self) -> None:
-        """Unless the last one still shows the selection."""
-        view, old = self._view, self.neighbourhood
-        if old and view.state_id in old.boxes and view.transition in (None, *old.routes):
-            return
-        width, height = view.shell.stage_size
-        height -= height // 5 if view.simulation else 0
-        ascii_only = view.shell.theme.ascii_only
-        self.neighbourhood = graph.around(
-            view.machine, view.state, width, height, ascii_only, showing=view.transition
-        )
-        view.framing += 1
+    async def annotate(self, suffix: Suffix | None) -> None:
+        """Write something after the name of each state, or nothing again."""
+        plain, is_same = self.plain_diagram, suffix == self._suffix
+        self._suffix = suffix
+        if suffix is None or plain is None:
+            self._annotated = None
+        elif not (is_same and self._annotated and self._annotated[0] is plain):
+            # If the user stops the drawing, the plain picture stays.
+            self._annotated = plain, plain
+            task = partial(_annotated, self.machine, plain, suffix, self._shell.stage_size)
+            with suppress(CancelledError):
+                self._annotated = plain, await self._shell.work("drawing", task)
+
+
+def _annotated(
+    machine: Machine, picture: graph.Picture, suffix: Suffix, size: tuple[int, int], job: Job
+) -> graph.Picture:
+    def annotated(node: graph.Node) -> graph.Node:
+        state = machine.state_with_id(node.key)
+        return replace(node, name=node.name + ("" if state is None else suffix(state)), cell=None)
+
+    diagram = replace(picture.diagram, nodes=tuple(map(annotated, picture.diagram.nodes)))
+    widened = graph.redraw(picture, diagram, size[0])
+    if widened.stub_count <= picture.stub_count and widened.width <= max(size[0], picture.width):
+        return widened
+    return graph.lay_out(diagram, *size, job)

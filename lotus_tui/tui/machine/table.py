@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from lotus_tui.drawing.merged_labels import merged
+from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.model.column import Indices
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
@@ -24,7 +27,7 @@ add_mode("table", "In the table", 20)
 
 @register
 class TablePane(RowsPane):
-    """A row for each transition, by source, and one for each state that has none."""
+    """A row for each label, by source, and one for each state that has none."""
 
     slot, rank = Slot.STAGE, 10
 
@@ -34,16 +37,32 @@ class TablePane(RowsPane):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.view = shell.get(MachineView)
-        self._indexed: tuple[Machine, Indices] | None = None
+        self._indexed: tuple[object, Indices] | None = None
 
     @property
     def _first_rows(self) -> Indices:
         """The first row of each state, then the number of rows."""
-        machine = self.view.machine
-        if self._indexed is None or self._indexed[0] is not machine:
-            rows = np.maximum(1, np.diff(machine.successors.starts))
-            self._indexed = machine, np.concatenate(([0], np.cumsum(rows)))
+        machine, merges = key = self.view.machine, self.view.pictures.merges_labels
+        if self._indexed is None or self._indexed[0] != key:
+            sources = (
+                machine.source[distinct_rows(*_shared_columns(machine))]
+                if merges
+                else machine.source
+            )
+            rows = np.maximum(1, np.bincount(sources, minlength=machine.state_count))
+            self._indexed = key, np.concatenate(([0], np.cumsum(rows)))
         return self._indexed[1]
+
+    def _rows_of(self, state: int) -> list[list[int]]:
+        """The transitions in each row of a state."""
+        outgoing = self.view.machine.outgoing(state)
+        if not self.view.pictures.merges_labels:
+            return [[each] for each in outgoing]
+        rows = defaultdict(list)
+        columns = (column[outgoing].tolist() for column in _shared_columns(self.view.machine))
+        for number, *key in zip(outgoing, *columns, strict=True):
+            rows[tuple(key)].append(number)
+        return list(rows.values())
 
     @property
     def is_open(self) -> bool:
@@ -56,14 +75,16 @@ class TablePane(RowsPane):
     def go_to(self, index: int) -> None:
         super().go_to(index)
         if self.count:
-            self.view.select(*self._at(self.cursor))
+            state, numbers = self._at(self.cursor)
+            kept = [each for each in numbers if each == self.view.transition]
+            self.view.select(state, next(iter(kept or numbers), None))
 
     async def prepare(self) -> None:
         """Put the cursor on the selection."""
         view = self.view
-        if view.shows_table and self.count:
-            outgoing = view.machine.outgoing(view.state)
-            place = outgoing.index(view.transition) if view.transition in outgoing else 0
+        if view.shows_table and await self.shell.finish("indexing", lambda: self.count > 0):
+            rows = enumerate(self._rows_of(view.state))
+            place = next((at for at, numbers in rows if view.transition in numbers), 0)
             self.go_to(int(self._first_rows[view.state]) + place)
 
     def heading(self) -> tuple[Line, Line]:
@@ -77,22 +98,23 @@ class TablePane(RowsPane):
         yield from super().body(width, height - 1)
 
     def row(self, index: int, width: int) -> Line:
-        state, number = self._at(index)
+        state, numbers = self._at(index)
         machine = self.view.machine
-        if number is None:
+        if not numbers:
             plain = machine.kinds[state] == Kind.PLAIN
             return self._columns(
                 [self._state_cell(state), ("(no way out)", "warning" if plain else "muted")], width
             )
-        step = machine.transitions[number]
+        step = machine.transitions[numbers[0]]
         probability = "" if step.probability is None else short_text(step.probability)
-        cells = [self._state_cell(state), (step.action, ""), self._state_cell(step.target)]
+        label = merged(machine.actions[number] for number in numbers)
+        cells = [self._state_cell(state), (label, ""), self._state_cell(step.target)]
         return self._columns([*cells, (step.guard, ""), (probability, "")], width)
 
-    def _at(self, row: int) -> tuple[int, int | None]:
+    def _at(self, row: int) -> tuple[int, list[int]]:
         state = int(np.searchsorted(self._first_rows, row, side="right")) - 1
-        outgoing = self.view.machine.outgoing(state)
-        return state, outgoing[row - int(self._first_rows[state])] if outgoing else None
+        rows = self._rows_of(state)
+        return state, rows[row - int(self._first_rows[state])] if rows else []
 
     def _state_cell(self, state: int) -> Piece:
         machine = self.view.machine
@@ -111,3 +133,8 @@ class TablePane(RowsPane):
             if used.get(name, True)
             for piece in fitted([(" ", ""), cell], width * weight // total)
         ]
+
+
+def _shared_columns(machine: Machine) -> list[Indices]:
+    """Transitions that agree in these share a row."""
+    return [machine.source, machine.target, machine.guards.codes, machine.probabilities.codes]

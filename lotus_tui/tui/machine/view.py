@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from lotus_tui.analysis.check import Verdict, check
-from lotus_tui.drawing import graph, sizes
+from lotus_tui.drawing import graph
 from lotus_tui.model import edits
 from lotus_tui.model.errors import CancelledError, EditError, LotusError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import Machine, Style
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui.machine.fsp import CompiledProcesses, ProgramText
-from lotus_tui.tui.machine.pictures import PictureCache
+from lotus_tui.tui.machine.pictures import Pictures
 from lotus_tui.tui.machine.selection import SelectingView, fields_of, notes_on
 from lotus_tui.tui.shell.commands import key_of
 from lotus_tui.tui.shell.fields import Field
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from lotus_tui.runtime.execution import Execution
 
 T = TypeVar("T")
-_LIVE_CHECK_SIZE = 20_000
+_LIVE_CHECK_SIZE, _QUICK_SIZE = 20_000, 75
 _NOTHING = Machine.build("")
 
 
@@ -41,9 +42,6 @@ class Overlay:
 
     def machine_changed(self, old: Machine) -> None:
         """Another machine is on show, or another version of it."""
-
-    def overlaid(self, picture: graph.Picture) -> graph.Picture:
-        return picture
 
     def lit_path(self) -> LitPath | None:
         """Transitions to light up in place of the selection's."""
@@ -64,7 +62,7 @@ class MachineView(SelectingView):
         self.framing = 0
         """Goes up whenever a pane should frame the picture afresh."""
         self._is_partial = False
-        self.pictures: PictureCache = PictureCache(self)
+        self.pictures = Pictures(shell, _NOTHING)
         self.verdict: Verdict | None = None
         """None for a machine too large to check after every edit."""
         self._checked: Machine | None = None
@@ -80,15 +78,9 @@ class MachineView(SelectingView):
         return self.machine is not _NOTHING
 
     @property
-    def is_whole(self) -> bool:
-        return self.pictures.whole is not None
-
-    @property
     def picture(self) -> graph.Picture | None:
-        picture = self.pictures.plain
-        for overlay in self.shell.all(Overlay):
-            picture = picture and overlay.overlaid(picture)
-        return picture
+        """The diagram on show. None where there is an outline."""
+        return self.pictures.diagram
 
     @property
     def shows_table(self) -> bool:
@@ -107,17 +99,14 @@ class MachineView(SelectingView):
 
     @property
     def shows_groups(self) -> bool:
-        return self.is_whole and not self.shows_table
-
-    def recentre(self) -> None:
-        """Have a large machine drawn again, around the selected state."""
-        self.pictures.neighbourhood = None
+        return not self.shows_table
 
     async def prepare(self) -> None:
         machine = await self._machine_to_show()
         if machine is not self.machine:
             if machine.name != self.machine.name:
                 self.visited.clear()
+                self.pictures.folded = frozenset()
                 self.framing += 1
             await self._adopt(machine)
             # Compiling again numbers the states anew, so an old selection would mean nothing.
@@ -125,12 +114,9 @@ class MachineView(SelectingView):
             self.select_id(None if self.is_source else remembered)
         if not self._is_partial:
             await self._check_if_new()
-            await self.pictures.draw_if_new()
+            await self.pictures.draw_if_new(self.is_source)
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
-            self.recentre()
-        if not (self.shows_table or self.is_whole) and machine.state_count:
-            self.pictures.draw_neighbourhood()
 
     async def _check_if_new(self) -> None:
         machine = self.machine
@@ -185,38 +171,49 @@ class MachineView(SelectingView):
         """Make one undoable edit, leaving every other state where it is in the picture."""
         if reason := self.why_read_only:
             raise EditError(reason)
-        if edited := await self.work(what, lambda _: self.pictures.edited(change, moves)):
+        if edited := await self.work(what, lambda _: self.pictures.edited(change, moves, self.key)):
             await self._commit(what, *edited, amend=amend)
 
     async def work(self, title: str, task: Callable[[Job], T]) -> T:
         """Work that grows with the machine. For a small one it is too short for Esc to matter."""
-        if sizes.reads_whole(self.machine):
+        if _size(self.machine) <= _QUICK_SIZE:
             return task(Job())
         return await self.shell.work(title, task)
 
     async def lay_out_afresh(self) -> None:
-        picture = await self.pictures.laid_out(afresh=True)
+        picture = await self.pictures.laid_out_afresh()
         if self.is_source:
             self.pictures.keep(self.machine, picture)
         else:
             placed = edits.place(self.machine, picture.cells, anew=True)
-            await self._commit("lay out", placed, picture)
+            style: Style = "diagram" if placed.style == "outline" else placed.style
+            await self._commit("lay out", replace(placed, style=style), picture)
         self.framing += 1
 
-    async def toggle_whole(self) -> None:
-        self.framing += 1
-        if self.is_whole:
-            self.pictures.keep(self.machine, None)
-            self.recentre()
+    async def switch_style(self) -> None:
+        style: Style = "outline" if self.picture else "diagram"
+        picture = await self.pictures.chosen(self.machine, style)
+        if self.is_source:
+            self.pictures.styles[self.machine.name] = style
+            self.pictures.keep(self.machine, picture)
         else:
-            await self.pictures.draw_whole()
+            await self._commit(f"show the {style}", replace(self.machine, style=style), picture)
+        self.framing += 1
+
+    def apply_options(self) -> None:
+        """An outline stays one, so that the user does not lose their place."""
+        is_outline = self.picture is None
+        self.pictures.forget()
+        if is_outline:
+            self.pictures.keep(self.machine, None)
+        self.framing += 1
 
     def inherit(self, copy: Model) -> None:
         if isinstance(copy, Machine) and not self.is_source:
-            self.pictures.keep(copy, self.pictures.whole)
+            self.pictures.keep(copy, self.pictures.plain_diagram)
 
     def as_seen(self) -> Model | None:
-        picture = self.pictures.whole
+        picture = self.pictures.plain_diagram
         return edits.place(self.machine, picture.cells) if picture else None
 
     def properties(self) -> tuple[str, list[Field]]:
@@ -229,7 +226,7 @@ class MachineView(SelectingView):
         if _size(machine) > _LIVE_CHECK_SIZE:
             # Even a caption asks for these, and would sort every transition while painting.
             await self.shell.finish("indexing", lambda: (machine.successors, machine.predecessors))
-        old, self.machine, self.pictures.neighbourhood = self.machine, machine, None
+        old, self.machine, self.pictures.machine = self.machine, machine, machine
         self.verdict = self._checked = None
         self.marked = set()
         for overlay in self.shell.all(Overlay):

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from lotus_tui.drawing import sizes
+from lotus_tui.drawing.choice import MOST_STATES
 from lotus_tui.model import edits
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.grouping import looks_by_id
@@ -204,7 +204,7 @@ def _same_parts(*models: Model) -> bool:
 
 def _replaced_by(new: Machine, seen: Machine) -> Machine:
     """The new version, with its states where the user saw them."""
-    if not sizes.can_draw(new):
+    if max(new.state_count, seen.state_count) > MOST_STATES:
         return new
     cells = {key: look.cell for key, look in looks_by_id(seen).items() if look.cell}
     return edits.place(new, cells)

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from lotus_tui.drawing import graph
-from lotus_tui.model.errors import CancelledError, LotusError
+from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
 from lotus_tui.tui.machine.view import MachineView, Overlay
@@ -31,8 +28,6 @@ class Queries:
         self.is_shown = self.is_exact = self.is_overlaid = False
         self.answers: list[Answer | LotusError] = []
         self._answered: object = None
-        self._overlay: tuple[graph.Picture, Answer, graph.Picture] | None = None
-        """The plain picture, an answer, and the picture with that answer's values."""
 
     async def refresh(self, machine: Machine) -> None:
         if self.is_shown and self._answered != (machine, self.is_exact):
@@ -53,36 +48,15 @@ class Queries:
         except LotusError as error:
             return error
 
-    def overlaid(self, picture: graph.Picture) -> graph.Picture:
-        """The picture with each state's value after its name, if that is wanted and known."""
-        return self._overlay[2] if self._overlay and self._overlay[0] is picture else picture
 
-    async def overlay(self, machine: Machine, picture: graph.Picture | None, row: int) -> None:
-        is_wanted = self.is_shown and self.is_overlaid and row < len(self.answers)
-        if not (is_wanted and picture) or isinstance(answer := self.answers[row], LotusError):
-            self._overlay = None
-        elif not self._overlay or self._overlay[0] is not picture or self._overlay[1] is not answer:
-            # If the user stops the drawing, the plain picture stays.
-            self._overlay = picture, answer, picture
-            task = partial(_with_values, machine, picture, answer, self._shell.stage_size)
-            with suppress(CancelledError):
-                self._overlay = picture, answer, await self._shell.work("drawing", task)
+@dataclass(frozen=True)
+class _Values:
+    """What follows each state's name. Equal for one answer, so that it is drawn only once."""
 
+    answer: Answer
 
-def _with_values(
-    machine: Machine, picture: graph.Picture, answer: Answer, room: tuple[int, int], job: Job
-) -> graph.Picture:
-    def valued(node: graph.Node) -> graph.Node:
-        state = machine.state_with_id(node.key)
-        value = "" if state is None else f" = {_brief(float(answer.per_state[state]))}"
-        return replace(node, name=node.name + value, cell=None)
-
-    diagram = replace(picture.diagram, nodes=tuple(map(valued, picture.diagram.nodes)))
-    width, height = room
-    widened = graph.redraw(picture, diagram, width)
-    if widened.stub_count <= picture.stub_count and widened.width <= max(width, picture.width):
-        return widened
-    return graph.lay_out(diagram, width, height, job)
+    def __call__(self, state: int) -> str:
+        return f" = {_brief(float(self.answer.per_state[state]))}"
 
 
 def _brief(value: float) -> str:
@@ -109,10 +83,10 @@ class QueriesPane(RowsPane, Overlay):
 
     async def prepare(self) -> None:
         await self.queries.refresh(self.view.machine)
-        await self.queries.overlay(self.view.machine, self.view.pictures.plain, self.cursor)
-
-    def overlaid(self, picture: graph.Picture) -> graph.Picture:
-        return self.queries.overlaid(picture)
+        wanted = self.queries.is_shown and self.queries.is_overlaid
+        answers = self.queries.answers[self.cursor : self.cursor + wanted]
+        values = (_Values(each) for each in answers if not isinstance(each, LotusError))
+        await self.view.pictures.annotate(next(values, None))
 
     def machine_changed(self, old: Machine) -> None:
         if self.view.machine.name != old.name and not self.view.machine.properties:

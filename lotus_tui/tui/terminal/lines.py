@@ -16,6 +16,8 @@ from lotus_tui.model.text import printable
 Piece = tuple[str, str]
 """Text, and the theme roles that style it."""
 Line = list[Piece]
+Placed = tuple[int, str, str]
+"""A piece, after the column at which it starts."""
 
 GLYPHS = str.maketrans("─│╭╮╰╯▸▾►→←↑↓…·✓✗•‖↻λ", "-|..''>v>><^v~-+x*|@L")
 """The app's own characters, each of which has a stand-in one cell wide."""
@@ -81,7 +83,7 @@ def wrapped(text: str, width: int) -> list[str]:
     return rows
 
 
-def window(pieces: Iterable[tuple[int, str, str]], left: int, width: int) -> Line:
+def window(pieces: Iterable[Placed], left: int, width: int) -> Line:
     """`width` columns, from `left` on, of a row given as (column, text, roles) in order."""
     line: Line = []
     column = left

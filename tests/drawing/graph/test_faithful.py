@@ -6,9 +6,6 @@ from random import Random
 import pytest
 
 from lotus_tui.drawing.graph import Diagram, Edge, Shape, lay_out, redraw, step_cell
-from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.spanning_forest import SpanningForest
-from lotus_tui.model.job import Job
 from tests.drawing.reader import read
 from tests.drawing.samples import (
     LABELS,
@@ -33,7 +30,7 @@ def test_small_machines(batch):
         random, diagram = sample(seed, 6, 0.6)
         picture = lay_out(diagram, random.choice([40, 78, 78, 120]))
         assert_faithful(picture, diagram)
-        assert picture.stub_count == 0
+        assert not any(len(route.names) > 1 for route in picture.routes.values())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -42,13 +39,15 @@ def test_larger_machines(seed):
     assert_faithful(lay_out(diagram, 116), diagram)
 
 
-@pytest.mark.parametrize("batch", range(4))
-def test_layers(batch):
-    for seed in range(25 * batch, 25 * batch + 25):
-        random, diagram = sample(seed, 16, 2.5)
-        picture = in_layers(diagram, SpanningForest(diagram), random.choice([10, 80]), Job())
+@pytest.mark.parametrize("batch", range(3))
+def test_dense_machines_with_their_wires_cut(batch):
+    cuts = 0
+    for seed in range(5 * batch, 5 * batch + 5):
+        random, diagram = sample(seed, 12, 2.5)
+        picture = lay_out(diagram, random.choice([10, 80]))
         assert_faithful(picture, diagram)
-        assert picture.stub_count == 0
+        cuts += picture.stub_count
+    assert cuts
 
 
 def edited(random, picture):

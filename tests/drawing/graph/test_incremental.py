@@ -47,22 +47,22 @@ def test_a_state_dropped_on_another_gives_way():
     assert_faithful(after)
 
 
-def test_edges_beyond_the_budget_are_stubs_until_the_next_redraw(monkeypatch):
+def test_edges_beyond_the_budget_are_cut_until_there_is_more_room(monkeypatch):
     picture = lay_out(chain(3), 78)
     diagram = sketch("s0 step s1; s1 step s2;" + ";".join(f"s2 r{n} s0" for n in range(3)))
     with monkeypatch.context() as patch:
         patch.setattr(editing, "_STEPS_PER_EDIT", 0)
         starved = redraw(picture, diagram, 78)
     assert starved.stub_count == 3
-    assert "►…s0" in "".join(starved.lines())
+    assert "► s0" in "".join(starved.lines())
     assert_faithful(starved)
-    assert redraw(starved, diagram, 78).stub_count == 0
+    assert redraw(starved, replace(diagram, edges=diagram.edges[:3]), 78).stub_count == 0
 
 
 def test_a_source_with_no_room_is_named_too(monkeypatch):
     monkeypatch.setattr(editing, "_STEPS_PER_EDIT", 0)
-    picture = typed_in(";".join(["a go b"] + [f"a r{n} b" for n in range(20)]))
-    assert "a…─r19─►…b" in picture.lines()
+    picture = typed_in(";".join(["a go b"] + [f"a r{n} b" for n in range(40)]))
+    assert "a ─r39─► b" in picture.lines()
 
 
 def test_steps_snap_into_line_and_hop_over_states():
@@ -75,4 +75,5 @@ def test_steps_snap_into_line_and_hop_over_states():
 
 def test_lines_make_way_to_a_state_that_labels_have_walled_in():
     square = "a request b; a cancel c; b cancel d; c request d; b enter e; e cancel f; d enter f"
-    assert typed_in(square + "; e exit a; f exit c; d retry b").stub_count == 0
+    picture = typed_in(square + "; e exit a; f exit c; d retry b")
+    assert not any(len(route.names) > 1 for route in picture.routes.values())

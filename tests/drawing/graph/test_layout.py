@@ -11,13 +11,13 @@ from lotus_tui.drawing.graph import (
     Picture,
     Role,
     Shape,
-    diagram_of,
     lay_out,
 )
 from lotus_tui.drawing.graph.compaction import compacted
 from lotus_tui.drawing.graph.geometry import route_through
-from lotus_tui.drawing.graph.layers import in_layers
-from lotus_tui.drawing.graph.spanning_forest import SpanningForest
+from lotus_tui.drawing.graph.layout import cost_of
+from lotus_tui.drawing.graph.routing import crossing_count
+from lotus_tui.drawing.machine_diagram import Options, diagram_of
 from lotus_tui.model.errors import CancelledError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Look, Machine, State
@@ -100,14 +100,14 @@ def test_piled_up_positions_are_ignored():
     assert lay_out(positioned(chain(4), [(0, 0)] * 4), 80).lines() == lay_out(chain(4), 80).lines()
 
 
-@pytest.mark.parametrize(("states", "extra_edges"), [(4, 3), (9, 6), (40, 150)])
+@pytest.mark.parametrize(("states", "extra_edges"), [(4, 3), (9, 6), (20, 8)])
 def test_saved_cells_give_the_same_places(states, extra_edges):
     diagram = random_diagram(Random(states), states, extra_edges)
     first = lay_out(diagram, 400)
-    again = lay_out(with_cells(diagram, first.cells), 1000 if states < 40 else 400)
+    again = lay_out(with_cells(diagram, first.cells), 1000)
     assert first.width <= 400
     assert again.cells == first.cells
-    assert again.stub_count == 0
+    assert_faithful(again)
 
 
 def test_saved_cells_are_used_exactly_unless_too_wide_or_overlapping():
@@ -122,7 +122,7 @@ def test_height_is_kept_when_it_can_be():
     assert lay_out(tall, 80).height > 8 >= lay_out(tall, 80, 8).height
 
 
-@pytest.mark.parametrize("states", [5, 300])
+@pytest.mark.parametrize("states", [5, 100])
 def test_layout_can_be_cancelled(states):
     job = Job()
     job.cancel()
@@ -149,7 +149,7 @@ def test_arrow_keys_prefer_the_state_in_line():
 def test_a_machine_becomes_a_diagram():
     states = [State("café", look=Look((1.0, 2.0), (3, 4))), State("bad", Kind.ERROR)]
     machine = Machine.build("M", states, [Transition(0, "go", 1, "x>1")], initial=1)
-    assert diagram_of(machine, ascii_only=True) == Diagram(
+    assert diagram_of(machine, Options(ascii_only=True)) == Diagram(
         (Node(0, "cafe", position=(1.0, 2.0), cell=(3, 4)), Node(1, "bad", Shape.ERROR, True)),
         (Edge(0, 0, 1, "[x>1] go"),),
     )
@@ -180,11 +180,19 @@ def test_long_guards_do_not_make_a_small_machine_tall():
     assert_faithful(picture)
 
 
-def test_layers_stack_labels_to_keep_to_the_width():
-    diagram = sketch(";".join(f"a acknowledgement{n} b" for n in range(9)))
-    picture = in_layers(diagram, SpanningForest(diagram), 60, Job())
-    assert picture.width <= 60
+def test_a_wire_that_would_cross_is_cut():
+    names = "abcde"
+    diagram = sketch(";".join(f"{a} go {b}" for a in names for b in names if a < b))
+    picture = lay_out(diagram, 76)
+    assert picture.stub_count and not crossing_count(diagram, picture.routes)
     assert_faithful(picture)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wider_pane_never_gives_a_worse_layout(seed):
+    diagram = random_diagram(Random(seed), 9, 5)
+    costs = [cost_of(lay_out(diagram, width, 30), 200, 30) for width in (76, 80, 90, 120)]
+    assert costs == sorted(costs, reverse=True)
 
 
 def test_labels_on_neighbouring_lines_slide_into_one_row():

@@ -17,14 +17,14 @@ def write_ring(size):
 async def test_a_large_machine_is_shown_around_the_selection_and_walked():
     write_ring(7774)
     async with running("ring.aut") as app:
-        assert "of 7,774 states" in await app.screen()
+        assert "7,774 states" in await app.screen()
         await app.press("tab tab enter " * 3)
         assert app.selected == "150"
-        assert "150" in "".join(app.view.picture.lines())
+        assert "(150)" in await app.screen()
         await app.press("backspace")
         assert app.selected == "100"
         await app.press("H")
-        assert "only part of the machine is drawn" in await app.screen()
+        assert "an outline arranges itself" in await app.screen()
 
 
 async def test_the_table_follows_and_moves_the_selection():
@@ -35,7 +35,7 @@ async def test_the_table_follows_and_moves_the_selection():
         await app.press("enter")
         assert app.selected == "49"
         await app.press("v")
-        assert app.view.state_id in app.view.picture.boxes
+        assert f"({app.selected})" in await app.screen()
 
 
 async def test_random_steps_jumps_and_a_saved_trace():

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from lotus_tui.tui.machine.graph import _transition_roles
+from lotus_tui.tui.machine.highlights import Highlights
 from lotus_tui.tui.testing.commands import SuitePane
 from tests.tui.driver import running
 
@@ -21,7 +21,8 @@ async def test_the_selected_test_lights_up_and_is_replayed():
         assert "0.9 " in await app.screen()
         await app.press("down")
         run = app.get(SuitePane).run
-        assert set(_transition_roles(app.view, app.view.picture)) == set(run.steps)
+        lit = Highlights(app.view, app.view.picture.edge_of).emphasis
+        assert set(filter(lit, app.view.picture.routes)) == set(run.steps)
         await app.press("enter")
         assert app.view.simulation.run.trace == run.trace
         await app.press("escape")
