@@ -98,15 +98,16 @@ class Layout:
     """Whether the order of all rows has meaning, and not only that along each instance."""
 
 
-def lay_out_chart(chart: Chart, job: Job, compact: bool = False) -> Layout:
+def lay_out_chart(chart: Chart, job: Job, compact: bool = False, in_order: bool = False) -> Layout:
     """The rows of a basic chart or a term, in reading order.
 
     With `compact`, for a medium that draws rows side by side, coregions may overlap other rows.
+    With `in_order`, rows that are independent stay in the order of the text.
     """
     shared = [name for item in chart.items for name in instances_of(item)]
     instances = tuple(dict.fromkeys([*_instances(chart.instances, chart.events), *shared]))
     items, is_timed = (chart.items, False) if chart.term is None else _items(chart.term, instances)
-    rows = _ChartRows(chart, instances, is_timed, compact).operand(items)
+    rows = _ChartRows(chart, instances, is_timed, compact, in_order).operand(items)
     return Layout(chart.name, instances, list(job.each(rows)), chart.actors, is_timed)
 
 
@@ -155,7 +156,7 @@ def _instances(declared: Iterable[str], events: Iterable[Event]) -> tuple[str, .
     return tuple(names)
 
 
-def _event_row(event: Event, message: int | None = None, moment: int | None = None) -> Row:
+def event_row(event: Event, message: int | None = None, moment: int | None = None) -> Row:
     text = label_of(event)
     on: tuple[str, ...] = (event.instance,)
     if event.act is Act.CREATE:
@@ -181,7 +182,7 @@ def _moment_rows(trace: Trace, instances: tuple[str, ...]) -> Iterator[Row]:
             on = output.sender, output.receiver
             yield Row(Kind.MESSAGE, on, label_of(output), (output, arrival), index, index)
         elif events:
-            row = _event_row(events[0], index if events[0].act is Act.OUT else sent_at, index)
+            row = event_row(events[0], index if events[0].act is Act.OUT else sent_at, index)
             if index in in_transit:
                 row = row._replace(kind=Kind.IN_TRANSIT)
             elif row.kind is Kind.RECEIVE and sent_at is None:
@@ -190,10 +191,17 @@ def _moment_rows(trace: Trace, instances: tuple[str, ...]) -> Iterator[Row]:
 
 
 class _ChartRows:
-    def __init__(self, chart: Chart, instances: tuple[str, ...], is_timed: bool, compact: bool):
+    def __init__(
+        self,
+        chart: Chart,
+        instances: tuple[str, ...],
+        is_timed: bool,
+        compact: bool,
+        in_order: bool,
+    ):
         self._instances, self._is_timed, self._compact = instances, is_timed, compact
         self._halves_in_term = _count_halves(() if chart.term is None else chart.events)
-        self._numbered = 0
+        self._numbered, self._in_order = 0, in_order
 
     def operand(self, items: Sequence[Item]) -> Iterator[Row]:
         events = own_events(items)
@@ -205,11 +213,11 @@ class _ChartRows:
             ]
         first_number, self._numbered = self._numbered, self._numbered + len(events)
 
-        def event_row(index: int) -> Row:
+        def own_row(index: int) -> Row:
             event, partner = events[index], partners[index]
             if partner is None:
                 is_unmatched = event.is_paired and event.channel not in ambiguous
-                return _event_row(event)._replace(is_unmatched=is_unmatched)
+                return event_row(event)._replace(is_unmatched=is_unmatched)
             kind = Kind.SEND if event.act is Act.OUT else Kind.RECEIVE
             sent, received = (index, partner) if kind is Kind.SEND else (partner, index)
             output = events[sent]
@@ -217,8 +225,13 @@ class _ChartRows:
             return Row(kind, (output.instance, output.partner), text, (event,), first_number + sent)
 
         nodes = nodes_of(items, partners, self._compact)
-        for group in _as_written(nodes) if self._is_timed else scheduled(nodes, self._compact):
-            yield from self._group(group, [event_row(index) for index in group[0].events])
+        groups = (
+            _as_written(nodes)
+            if self._is_timed
+            else scheduled(nodes, self._compact, self._in_order)
+        )
+        for group in groups:
+            yield from self._group(group, [own_row(index) for index in group[0].events])
 
     def _ambiguous(self, events: list[Event]) -> set[object]:
         """The channels of a term on which an input may take an output of another operand."""

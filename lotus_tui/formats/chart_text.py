@@ -1,8 +1,9 @@
-"""The editor's operations on a chart's text: parsing, adding a message, and highlighting."""
+"""The editor's operations on a chart's text: parsing, rewriting after an edit, and highlighting."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from lotus_tui.formats import algebra, z120
@@ -14,10 +15,10 @@ from lotus_tui.formats.chart_source import (
     asking_for,
     source_of,
 )
-from lotus_tui.formats.z120 import editing as z120_editing
+from lotus_tui.formats.z120.editing import rewritten
 from lotus_tui.formats.z120.names import BARE, KEYWORDS
 from lotus_tui.formats.z120.writer import generate_text, z120_text
-from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Delivery, Event, Notation
+from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Delivery, Event, Flow, Notation
 from lotus_tui.model.errors import EditError, InputError, LimitError, LotusError
 from lotus_tui.model.job import Job
 
@@ -66,31 +67,43 @@ def text_of(chart: Chart) -> str:
     return z120_text(chart) if notation_of(chart) == "z120" else algebra_text(chart)
 
 
-def blank_chart(name: str) -> Chart:
-    return parse_chart(name, generate_text(Chart(name)), "z120")
+def blank_chart(name: str, *, is_high_level: bool = False) -> Chart:
+    flow = Flow((), ()) if is_high_level else None
+    return parse_chart(name, generate_text(Chart(name, flow=flow)), "z120")
 
 
-def with_message(chart: Chart, sender: str, receiver: str, name: str) -> Chart:
-    """With one more message at the end. Instances that it lacks are declared."""
+def with_content(chart: Chart, edited: Chart) -> Chart:
+    """`edited`, which is `chart` with other instances, items or flow, with a text to match."""
+    return _read_back(chart, lambda text: rewritten(text, chart, edited))
+
+
+def with_term_events(chart: Chart, events: list[Event]) -> Chart:
+    return _read_back(chart, lambda text: algebra_writer.with_events(chart.name, text, events))
+
+
+def _read_back(chart: Chart, change: Callable[[str], str]) -> Chart:
+    """Reading the new text is what makes sure that an edit leaves a chart."""
     if chart.fault:
         raise EditError(f"mend the chart first: {chart.fault.message}")
+    try:
+        text = change(text_of(chart))
+    except (InputError, LimitError) as fault:
+        raise EditError(fault.message) from None
+    edited = parse_chart(chart.name, text, notation_of(chart))
+    if edited.fault:
+        raise EditError(edited.fault.message)
+    return edited
+
+
+def message_events(chart: Chart, sender: str, receiver: str, name: str) -> list[Event]:
+    """The output and the input, or the one of them that is not the environment's."""
     if not (sender.strip() and receiver.strip() and name.strip()):
         raise EditError("a message needs a sender, a receiver and a name")
     sender, receiver = (_as_end(chart, each) for each in (sender, receiver))
     halves = [Event(Act.OUT, sender, name, receiver), Event(Act.IN, receiver, name, sender)]
-    events = [event for event in halves if event.instance != ENVIRONMENT]
-    if not events:
+    if not (events := [event for event in halves if event.instance != ENVIRONMENT]):
         raise EditError("one end of a message must be an instance, not env")
-    notation = notation_of(chart)
-    editing = z120_editing if notation == "z120" else algebra_writer
-    try:
-        text = editing.with_events(chart.name, text_of(chart), events)
-    except (InputError, LimitError) as fault:
-        raise EditError(fault.message) from None
-    edited = parse_chart(chart.name, text, notation)
-    if edited.fault:
-        raise EditError(edited.fault.message)
-    return edited
+    return events
 
 
 def _as_end(chart: Chart, name: str) -> str:

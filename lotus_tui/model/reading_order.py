@@ -75,12 +75,14 @@ def in_reading_order(
     return [node.position for group in job.each(scheduler.groups()) for node in group]
 
 
-def scheduled(nodes: Sequence[Node], compact: bool) -> Iterator[tuple[Node, ...]]:
+def scheduled(
+    nodes: Sequence[Node], compact: bool, in_order: bool = False
+) -> Iterator[tuple[Node, ...]]:
     """The nodes in reading order: alone, or an output with its input where they can be level.
 
-    With `compact`, local events go before arrows that could push them down.
+    With `compact`, local events go before arrows that could push them down, unless `in_order`.
     """
-    return _Scheduler(nodes, _queues(nodes), compact).groups()
+    return _Scheduler(nodes, _queues(nodes), compact, in_order).groups()
 
 
 def nodes_of(items: Sequence[Item], partners: Sequence[int | None], compact: bool) -> list[Node]:
@@ -134,8 +136,14 @@ def _queues(nodes: Iterable[Node]) -> dict[str, deque[Node]]:
 
 
 class _Scheduler:
-    def __init__(self, nodes: Sequence[Node], queues: dict[str, deque[Node]], compact: bool):
-        self._queues, self._compact = queues, compact
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        queues: dict[str, deque[Node]],
+        compact: bool,
+        in_order: bool = False,
+    ):
+        self._queues, self._compact, self._in_order = queues, compact, in_order
         self._heads: dict[str, list[Node]] = {}
         """The nodes that may come next on each instance that has any left."""
         self._created: set[str] = set()
@@ -145,6 +153,8 @@ class _Scheduler:
                     self._order_creation(node, event.name)
         for node in nodes:
             node.priority = self._priority(node)
+            if in_order:
+                node.after = [each for each in node.after if each.siblings is not node.siblings]
         self._advance(queues)
 
     def _order_creation(self, creation: Node, instance: str) -> None:
@@ -193,10 +203,20 @@ class _Scheduler:
 
     def _first_ready(self) -> tuple[Node, ...]:
         heads = [node for nodes in self._heads.values() for node in nodes]
-        for node in sorted(heads, key=attrgetter("priority")):
+        for node in sorted(
+            heads, key=self._as_written if self._in_order else attrgetter("priority")
+        ):
             if next(self._awaited(node), None) is None:
                 return node.with_other_half
         return ()
+
+    def _as_written(self, node: Node) -> tuple[bool, int]:
+        """The events of a coregion leave their written order only if nothing else is ready."""
+        group = node.with_other_half
+        is_early = any(
+            part.coregion and self._heads[part.instances[0]][0] not in group for part in group
+        )
+        return is_early, group[0].position
 
     def _priority(self, node: Node) -> tuple[bool, int]:
         group = node.with_other_half

@@ -1,12 +1,12 @@
 import pytest
 
+from lotus_tui.formats.chart_editing.events import with_message
 from lotus_tui.formats.chart_text import (
     blank_chart,
     highlights,
     parse_chart,
     text_of,
     with_delivery,
-    with_message,
 )
 from lotus_tui.model.chart import Act, Event
 from lotus_tui.model.errors import EditError

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import (
     STRING,
@@ -27,6 +28,7 @@ from lotus_tui.model.chart import (
     Coregion,
     Event,
     Flow,
+    FlowNode,
     Fragment,
     Item,
     Term,
@@ -87,25 +89,53 @@ _DURATION = re.compile(r"\[[^\];]*\]")
 _STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*\"""")
 
 
+class Clause(NamedTuple):
+    """A statement to be written, without the instances that go before its colon."""
+
+    kind: str
+    """As a `Statement` has it."""
+    on: tuple[str, ...]
+    words: str
+    depth: int = 0
+    item: Item | None = None
+
+    @property
+    def prefix(self) -> str:
+        return "" if self.kind in ("separator", "end") else f"{names_text(self.on)}: "
+
+
 def generate_text(chart: Chart) -> str:
-    stopped = {i.instance for i in chart.items if isinstance(i, Event) and i.act is Act.STOP}
-    body = [
-        *(f"{spelled(name)}: instance;" for name in chart.instances),
-        *_lines(chart.items),
-        *(f"{spelled(name)}: endinstance;" for name in chart.instances if name not in stopped),
-    ]
-    body = list(_nodes(chart.flow)) if chart.flow else body
-    text = "\n".join([f"msc {spelled(chart.name)};", *_indented(body), "endmsc;\n"])
+    lines = (INDENT * each.depth + each.prefix + each.words for each in clauses_of(chart))
+    body = _nodes(chart.flow) if chart.flow else lines
+    text = "\n".join(
+        [f"msc {spelled(chart.name)};", *(INDENT + line for line in body), "endmsc;\n"]
+    )
     return asking_for(chart.delivery, text, "z120")
 
 
-def _nodes(flow: Flow) -> Iterator[str]:
-    yield f"initial connect {_names(flow.start)};" if flow.start else "initial;"
-    for node in flow.nodes:
-        name = quoted(node.name) if node.name == "empty" else spelled(node.name)
-        words = [node.kind, name] if node.kind in ("reference", "condition") else []
-        words += ["connect", _names(node.following)] if node.following else []
-        yield f"{spelled(node.label)}: {' '.join(words) or 'final'};"
+def clauses_of(chart: Chart) -> Iterator[Clause]:
+    """The body of a basic chart, in event-oriented order."""
+    stopped = {i.instance for i in chart.items if isinstance(i, Event) and i.act is Act.STOP}
+    yield from (Clause("instance", (name,), "instance;") for name in chart.instances)
+    yield from _clauses(chart.items, 0)
+    for name in chart.instances:
+        if name not in stopped:
+            yield Clause("endinstance", (name,), "endinstance;")
+
+
+def _nodes(flow: Flow) -> list[str]:
+    return [start_text(flow), *map(node_text, flow.nodes)]
+
+
+def start_text(flow: Flow) -> str:
+    return f"initial connect {names_text(flow.start)};" if flow.start else "initial;"
+
+
+def node_text(node: FlowNode) -> str:
+    name = quoted(node.name) if node.name == "empty" else spelled(node.name)
+    words = [node.kind, name] if node.kind in ("reference", "condition") else []
+    words += ["connect", names_text(node.following)] if node.following else []
+    return f"{spelled(node.label)}: {' '.join(words) or 'final'};"
 
 
 def event_text(event: Event) -> str:
@@ -123,7 +153,7 @@ def event_text(event: Event) -> str:
         if event.partner:
             words.append(ENVIRONMENT if event.partner == ENVIRONMENT else spelled(event.partner))
     if event.before:
-        words.append(f"before {_names(event.before)}")
+        words.append(f"before {names_text(event.before)}")
     label = f"label {spelled(event.tag)}; " if event.tag else ""
     return f"{label}{' '.join(words)};"
 
@@ -146,31 +176,35 @@ def _can_stand_bare(arguments: str) -> bool:
     return depth == 0 and not re.search(r";|/\*", code)
 
 
-def _lines(items: Iterable[Item]) -> Iterator[str]:
+def _clauses(items: Iterable[Item], depth: int) -> Iterator[Clause]:
     for item in items:
         match item:
             case Event():
-                yield f"{spelled(item.instance)}: {event_text(item)}"
+                yield Clause("event", (item.instance,), event_text(item), depth, item)
             case Condition():
-                yield f"{_names(item.instances)}: condition {spelled(item.name)};"
+                words = f"condition {spelled(item.name)};"
+                yield Clause("condition", item.instances, words, depth, item)
             case Coregion():
-                yield f"{spelled(item.instance)}: concurrent;"
-                yield from _indented(_lines(item.events))
-                yield f"{spelled(item.instance)}: endconcurrent;"
+                yield Clause("concurrent", (item.instance,), "concurrent;", depth)
+                yield from _clauses(item.events, depth + 1)
+                yield Clause("endconcurrent", (item.instance,), "endconcurrent;", depth)
             case Fragment():
-                yield from _fragment(item)
+                yield from _fragment(item, depth)
 
 
-def _fragment(fragment: Fragment) -> Iterator[str]:
-    operator, across = fragment.operator, _names(fragment.instances)
+def _fragment(fragment: Fragment, depth: int) -> Iterator[Clause]:
+    operator, on = fragment.operator, fragment.instances
     most = "inf" if fragment.most is None else fragment.most
     bounds = f" <{fragment.least},{most}>" if operator == "loop" else ""
     for number, operand in enumerate(fragment.operands):
-        yield f"{operator};" if number else f"{across}: {operator}{bounds} begin;"
+        if number:
+            yield Clause("separator", on, f"{operator};", depth)
+        else:
+            yield Clause("begin", on, f"{operator}{bounds} begin;", depth, fragment)
         if operand.guard:
-            yield f"{INDENT}{across}: condition {_guard(operand.guard)};"
-        yield from _indented(_lines(operand.items))
-    yield f"{operator} end;"
+            yield Clause("condition", on, f"condition {_guard(operand.guard)};", depth + 1)
+        yield from _clauses(operand.items, depth + 1)
+    yield Clause("end", on, f"{operator} end;", depth)
 
 
 def _guard(text: str) -> str:
@@ -180,12 +214,8 @@ def _guard(text: str) -> str:
     return f"when ({text})" if is_plain and _can_stand_bare(text) else f"when {quoted(text)}"
 
 
-def _names(names: Iterable[str]) -> str:
+def names_text(names: Iterable[str]) -> str:
     return ", ".join(map(spelled, names))
-
-
-def _indented(lines: Iterable[str]) -> Iterator[str]:
-    return (INDENT + line for line in lines)
 
 
 def as_basic_chart(chart: Chart) -> Chart:

@@ -43,7 +43,8 @@ async def add_message(shell: Shell) -> None:
 
 async def add_typed_message(shell: Shell, text: str) -> None:
     """`A -> B: message`. With no chart on show, it starts one."""
-    from lotus_tui.formats.chart_text import blank_chart, with_message
+    from lotus_tui.formats.chart_editing.events import with_message
+    from lotus_tui.formats.chart_text import blank_chart
 
     view, match = shell.get(ChartView), MESSAGE.fullmatch(text)
     if not match:
