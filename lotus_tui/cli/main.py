@@ -75,11 +75,13 @@ def command_group(only: str | None = None) -> click.Group:
     )
     click.version_option(__version__)(group)
     opened = click.Argument(["files"], nargs=-1, type=click.Path(readable=False))
+    sets = "Give a constant or variable a value, as `:set` does; may repeat."
+    setting = click.Option(["--set", "set_"], multiple=True, metavar="NAME=VALUE", help=sets)
     group.add_command(
         click.Command(
             "open",
             callback=_open_app,
-            params=[opened, *_text_options()],
+            params=[opened, setting, *_text_options()],
             help="Open files in the app. The word `open` may be left out.",
         )
     )
@@ -156,6 +158,7 @@ def _perform(
     context = Context(
         project, chosen, job, printer.width, printer.ascii_only, encoding, is_picked=bool(names)
     )
+    context = invocation.with_settings(context, operation, given.get("set_", ()))
     arguments = {each.name: given[each.name] for each in operation.parameters}
     result = operation.function(context, **arguments)
     for warning in result.warnings:
@@ -188,7 +191,7 @@ def _list_plugins(json: bool, ascii: bool) -> int:
     return HOLDS if result.holds else DOES_NOT_HOLD
 
 
-def _open_app(files: Sequence[str], encoding: str | None, ascii: bool) -> int:
+def _open_app(files: Sequence[str], set_: Sequence[str], encoding: str | None, ascii: bool) -> int:
     for name in files:
         if not Path(name).suffix and not Path(name).exists() and ":" not in name:
             hint = suggestion(name, registry().operations)
@@ -199,7 +202,7 @@ def _open_app(files: Sequence[str], encoding: str | None, ascii: bool) -> int:
 
     # Python writes UTF-8 even in the C locale, but such a terminal may not show it.
     plain_locale = os.name == "posix" and not _is_utf8(locale.getencoding())
-    return run_app(files, encoding, _ascii_only(ascii) or plain_locale)
+    return run_app(files, encoding, _ascii_only(ascii) or plain_locale, set_)
 
 
 def _ascii_only(asked: bool) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 from lotus_tui.model.errors import InputError
@@ -47,6 +48,15 @@ class Program(ABC):
     """In the order written."""
     fault: InputError | None
     """Set when the text cannot be read. Work in progress is kept and saved all the same."""
+
+    @property
+    def constants(self) -> Collection[str]:
+        """The names that `with_constants` can set."""
+        return ()
+
+    def with_constants(self, values: Mapping[str, bool | Fraction | str], job: Job) -> Program:
+        """The program with other values for some of its constants."""
+        return self
 
     @abstractmethod
     def machine(self, name: str, job: Job) -> Machine:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -43,6 +43,11 @@ class Project:
     def names(self) -> list[str]:
         return [each.name for each in self.entries]
 
+    @property
+    def settable(self) -> list[str]:
+        """The names of its program's constants and of its variables."""
+        return [*(self.program.constants if self.program else ()), *dict(self.variables)]
+
     def entry(self, name: str) -> Model | Process:
         for each in self.entries:
             if each.name == name:
@@ -73,6 +78,21 @@ class Project:
         if other.program and not self.program and not set(other.names) & set(self.names):
             project, other = replace(project, program=other.program), replace(other, program=None)
         return reduce(Project.adding, (compiled(each, job) for each in other.entries), project)
+
+    def with_values(self, values: Mapping[str, Value], job: Job) -> Project:
+        """With these values for its program's constants, and for its variables."""
+        program = self.program
+        constants = {name: values[name] for name in values if program and name in program.constants}
+        variables = {name: values[name] for name in values if name not in constants}
+        if program and constants:
+            program = program.with_constants(constants, job)
+        if program and variables and not self.models:
+            name = next(iter(variables))
+            raise program.fault or InputError(
+                f"{self.name} has no constant {name!r}; {suggestion(name, program.constants)}"
+            )
+        merged = dict(self.variables) | variables
+        return replace(self, program=program, variables=tuple(merged.items()))
 
     def without(self, name: str) -> Project:
         return replace(self, models=tuple(model for model in self.models if model.name != name))

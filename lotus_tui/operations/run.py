@@ -14,6 +14,7 @@ import click
 from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Value
+from lotus_tui.model.settings import json_number
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check import place_of
 from lotus_tui.operations.info import size_data, size_of
@@ -50,7 +51,8 @@ def run(
     """
     from lotus_tui.runtime.execution import Execution
 
-    execution = Execution(context.machine, _variables(context, set_), seed)
+    context, variables = _assigned(context, set_)
+    execution = Execution(context.machine, variables, seed)
     execution.read = _reader(input_)
     try:
         for action in choose:
@@ -79,20 +81,24 @@ def unfold(context: Context, *, set_: Assignments = ()) -> Result:
     """
     from lotus_tui.runtime.unfolding import unfold as unfold_machine
 
-    plain = unfold_machine(context.machine, _variables(context, set_), context.job)
+    context, variables = _assigned(context, set_)
+    plain = unfold_machine(context.machine, variables, context.job)
     data = {"name": plain.name, **size_data(plain)}
     return Result([Finding(f"{plain.name}: {size_of(plain)}")], data, made=[plain])
 
 
-def _variables(context: Context, assignments: Sequence[str]) -> dict[str, Value]:
+def _assigned(context: Context, assignments: Sequence[str]) -> tuple[Context, dict[str, Value]]:
+    """The context with its constants set, and the first value of each variable."""
     declared, given = dict(context.project.variables), dict(map(parse_assignment, assignments))
+    constants = set(context.project.settable).difference(declared).intersection(given)
+    context = context.with_values({name: given.pop(name) for name in sorted(constants)})
     machine = context.machine
     words = set(re.findall(r"\w+", " ".join([*machine.guards.used(), *machine.actions.used()])))
     for name in given:
         if name not in declared and name not in words:
             hint = f"; {suggestion(name, declared)}" if declared else ""
             context.job.warn(f"{machine.name} never uses the variable {name}{hint}")
-    return declared | given
+    return context, declared | given
 
 
 def _reader(inputs: Sequence[str]) -> Callable[[str], str]:
@@ -170,6 +176,4 @@ def _data(execution: Execution) -> dict[str, object]:
 
 
 def _for_json(value: Value) -> object:
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else float(value)
-    return value
+    return json_number(value) if isinstance(value, Fraction) else value

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,8 +15,10 @@ import click
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import MAX_STATES, Job
+from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
-from lotus_tui.model.project import Model, Project
+from lotus_tui.model.project import Model, Project, Value
+from lotus_tui.model.settings import Settings
 from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import Operation, registry
@@ -75,6 +78,12 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
                 help=pick,
                 shell_complete=_model_names,
             )
+        )
+    if operation.takes_settings:
+        swept = ", or a range to sweep, as N=2:1:12" if operation.sweeps else ""
+        sets = f"Give a constant or variable a value, as N=5{swept}; may repeat."
+        declared.append(
+            click.Option(["--set", "set_"], multiple=True, metavar="NAME=VALUE", help=sets)
         )
     if operation.writes:
         written = "Write the result, in the format of the extension."
@@ -156,6 +165,38 @@ def _last_entry(project: Project, job: Job) -> Model | Process:
     return project.entries[-1]
 
 
+def with_settings(context: Context, operation: Operation, assignments: Sequence[str]) -> Context:
+    """What `--set` does."""
+    if not (assignments and operation.takes_settings):
+        return context
+    settings = Settings.parse(assignments)
+    if settings.ranges and not operation.sweeps:
+        sweepers = [each.name for each in registry().operations.values() if each.sweeps]
+        raise InputError(
+            f"{operation.name} takes single values; a range is for {listing(sweepers)}"
+        )
+    _warn_of_unused([*settings.values, *settings.ranges], context)
+    return replace(context, settings=settings).with_values(values_of(settings))
+
+
+def values_of(settings: Settings) -> dict[str, Value]:
+    from lotus_tui.runtime.values import parse_name, parse_value
+
+    return {parse_name(name): parse_value(text) for name, text in settings.values.items()}
+
+
+def _warn_of_unused(names: Sequence[str], context: Context) -> None:
+    project = context.project
+    known = project.settable
+    machines = [each for each in project.models if isinstance(each, Machine)]
+    texts = (text for each in machines for text in (*each.guards.used(), *each.actions.used()))
+    words = set(re.findall(r"\w+", " ".join(texts))).union(known)
+    for name in names if project.models else ():
+        if name not in words:
+            hint = f"; {suggestion(name, known)}" if known else ""
+            context.job.warn(f"{project.name} never uses {name}{hint}")
+
+
 def write_result(result: Result, context: Context, path: Path) -> None:
     """What `-o` does."""
     if writer := result.files.get(path.suffix.lower()):
@@ -182,6 +223,7 @@ def perform(
     """Run an operation as its subcommand would, on the models named.
 
     `job` sets the state limit, hears of progress, and can cancel the work from another thread.
+    `set={"N": 5}` or `set=["N=5"]` does what `--set` does.
     """
     operation = find_operation(name)
     # `list=3` may stand for a parameter that the function has to call `list_`.
@@ -192,5 +234,14 @@ def perform(
         job = Job()
     arguments = {spelt.get(key, key): value for key, value in arguments.items()}
     context = Context(project, choose(project, models, operation, job), job, is_picked=bool(models))
+    if operation.takes_settings:
+        given = arguments.pop("set", None) or arguments.pop("set_", ())
+        context = with_settings(context, operation, _assignments(given))
     result = operation.function(context, **arguments)
     return replace(result, warnings=list(dict.fromkeys([*job.warnings, *result.warnings])))
+
+
+def _assignments(given: Mapping[str, object] | Sequence[str] | str) -> Sequence[str]:
+    if isinstance(given, Mapping):
+        return [f"{name}={value}" for name, value in given.items()]
+    return [given] if isinstance(given, str) else given

@@ -41,6 +41,12 @@ class Operation:
     pair: bool = False
     by_file: bool = False
     examples: tuple[str, ...] = ()
+    sweeps: bool = False
+
+    @property
+    def takes_settings(self) -> bool:
+        """Whether it gets the general `--set`, having models and no such option of its own."""
+        return self.takes != "none" and all(each.flag != "--set" for each in self.parameters)
 
     @property
     def summary(self) -> str:
@@ -115,6 +121,7 @@ def operation(
     key: str | None = None,
     pair: bool = False,
     by_file: bool = False,
+    sweeps: bool = False,
 ) -> Callable[[Function], Function]:
     """Register `function(context, ...) -> Result`.
 
@@ -124,6 +131,7 @@ def operation(
     `"several"` is like `"every"`, but the app asks which; with `"none"` there is no model file
     at all. `writes` adds `-o`. With `pair`, "several" means two, which may come from two files.
     With `by_file`, several files are not joined into one project: it is run on each in turn.
+    With `sweeps`, `--set` may give ranges, and the function goes through `context.sweep()`.
     """
 
     def register(function: Function) -> Function:
@@ -135,7 +143,17 @@ def operation(
         help_text, examples = _EXAMPLE.sub("", described).strip(), _EXAMPLE.findall(described)
         parameters = parameters_of(function)
         declared = Operation(
-            name, help_text, function, parameters, takes, writes, key, pair, by_file, (*examples,)
+            name,
+            help_text,
+            function,
+            parameters,
+            takes,
+            writes,
+            key,
+            pair,
+            by_file,
+            (*examples,),
+            sweeps,
         )
         if registry().operations.setdefault(name, declared) is not declared:
             raise LotusError(f"there is already an operation named {name!r}")

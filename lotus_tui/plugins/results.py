@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from fractions import Fraction
 from functools import cached_property
 
 from lotus_tui.model.chart import Chart, Trace
@@ -12,8 +13,9 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
-from lotus_tui.model.project import Model, Project, compiled
+from lotus_tui.model.project import Model, Project, Value, compiled
 from lotus_tui.model.run import Run
+from lotus_tui.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,27 @@ class Context:
     encoding: str | None = None
     is_picked: bool = True
     """False when the user named no model, so that `chosen` is only the default."""
+    settings: Settings = field(default_factory=Settings)
+    """What `--set` gave. Its single values are in `project` already; `sweep` tries its ranges."""
+
+    def with_values(self, values: Mapping[str, Value]) -> Context:
+        """The same choice of models, in a project with these constants and variables."""
+        if not values:
+            return self
+        project = self.project.with_values(values, self.job)
+        chosen = [
+            project.entry(each.name)
+            if isinstance(each, Process) and each.program is self.project.program
+            else each
+            for each in self.chosen
+        ]
+        return replace(self, project=project, chosen=tuple(chosen))
+
+    def sweep(self) -> Iterator[tuple[dict[str, Fraction], Context]]:
+        """Each point of the ranges, with its context. Without ranges there is one, empty."""
+        for point in self.settings.points():
+            self.job.tick()
+            yield point, self.with_values(point)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:

@@ -16,6 +16,7 @@ import lotus_tui.tui.features  # noqa: F401 (registers the panes and commands)
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.general.preferences import apply_settings
 from lotus_tui.tui.operations.commands import add_commands
+from lotus_tui.tui.operations.settings import set_values
 from lotus_tui.tui.project.open import start
 from lotus_tui.tui.project.save import has_changed_outside, reload_changed
 from lotus_tui.tui.recovery.autosave import Autosaver, offer_recovery
@@ -37,7 +38,11 @@ class LotusApp(App[int]):
     TITLE = "lotus"
 
     def __init__(
-        self, files: Sequence[str] = (), encoding: str | None = None, ascii_only: bool = False
+        self,
+        files: Sequence[str] = (),
+        encoding: str | None = None,
+        ascii_only: bool = False,
+        assignments: Sequence[str] = (),
     ) -> None:
         # Themes name their own colours, so Textual must pass them through unchanged.
         super().__init__(driver_class=DiffDriver, ansi_color=True)
@@ -47,7 +52,7 @@ class LotusApp(App[int]):
         self.settings = apply_settings(self.bench)
         self.autosaver = Autosaver(self.bench, self._warn_from_thread)
         self.watchdog: Watchdog | None = None
-        self.bench.keyboard.put(partial(self._open, files))
+        self.bench.keyboard.put(partial(self._open, files, assignments))
         self._ascii_filter = AsciiFilter()
 
     def compose(self) -> ComposeResult:
@@ -102,9 +107,15 @@ class LotusApp(App[int]):
             self.watchdog.leave(_CRASHED, reset=False)
         self.autosaver.finish()
 
-    async def _open(self, files: Sequence[str]) -> None:
+    async def _open(self, files: Sequence[str], assignments: Sequence[str]) -> None:
         await self.bench.attempt(partial(offer_recovery, self.bench, self.autosaver))
         await start(self.bench, files)
+        if assignments:
+            document = self.bench.document
+            was_modified = document.is_modified
+            await set_values(self.bench, assignments)
+            # The command line can be typed again, so quitting need not ask about this edit.
+            document.saved = document.saved if was_modified else document.project
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own report is slow to make, and prints the user's models among the locals.
@@ -122,8 +133,10 @@ def _bug_report(error: BaseException) -> str:
     return f"{_FAULT}\n{''.join(traceback.format_exception(error))}"
 
 
-def run_app(files: Sequence[str], encoding: str | None, ascii_only: bool) -> int:
-    app = LotusApp(files, encoding, ascii_only)
+def run_app(
+    files: Sequence[str], encoding: str | None, ascii_only: bool, assignments: Sequence[str] = ()
+) -> int:
+    app = LotusApp(files, encoding, ascii_only, assignments)
     app.run_guarded()
     for fault in app.bench.faults[:3]:
         print(f"{_FAULT}\n{fault}", file=sys.stderr)

@@ -13,7 +13,7 @@ from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.grammar import FORMULA, PROGRAM, RESERVED, explained
 from lotus_tui.languages.fsp.syntax import Text
 from lotus_tui.model.errors import InputError, Span
-from lotus_tui.model.grammar import Node, part_of, tokens_of
+from lotus_tui.model.grammar import Node, end_of, part_of, start_of, tokens_of
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Operator
 from lotus_tui.model.machine import TAU
@@ -44,6 +44,10 @@ def _tree(source: _Blanked, job: Job) -> Node:
         raise explained(source, fault) from None
 
 
+def _extent_of_value(definition: Node) -> tuple[int, int]:
+    return start_of(definition.children[-1]), end_of(definition)
+
+
 def parse_claim(source: Text) -> syntax.Claim:
     return _TermReader(source, frozenset({TAU})).claim(FORMULA.parse(source))
 
@@ -72,6 +76,7 @@ class _DefinitionReader:
             case "constant":
                 name = self._new_name(node, "constant")
                 found.constants[name.text] = name, terms.expression(inner[0])
+                found.settable[name.text] = [_extent_of_value(node)]
             case "range":
                 found.ranges[self._new_name(node, "range").text] = terms.range(node)
             case "named_set":
@@ -87,6 +92,13 @@ class _DefinitionReader:
             case "process" | "composite" | "constraint" | "imported":
                 process = self._process(node, self._new_name(node, "process"))
                 found.processes[process.name.text] = process
+                self._note_defaults(part_of(node, "parameters"))
+
+    def _note_defaults(self, parameters: Node | None) -> None:
+        found = self.definitions
+        for each in _subtrees(parameters) if parameters else ():
+            if (name := self.terms.name(each).text) not in found.constants:
+                found.settable.setdefault(name, []).append(_extent_of_value(each))
 
     def _new_name(self, node: Node, kind: str) -> syntax.Name:
         name = self.terms.name(tokens_of(node, "UPPER")[0])

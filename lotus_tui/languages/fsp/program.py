@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
+
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.compiler import Cache, Compiler
 from lotus_tui.languages.fsp.evaluation import Evaluator
@@ -19,6 +21,7 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process, Program, System
+from lotus_tui.model.project import Value
 
 
 def parse_program(text: str, file: str = "", job: Job | None = None) -> Program:
@@ -37,9 +40,15 @@ def _typed_formula(text: str, claims: Claims) -> Formula:
         return claims.typed(parse_claim(Text(text)))
 
 
+def _integer(name: str, value: Value) -> int:
+    if isinstance(value, str) or value.denominator != 1 or abs(int(value)) >= 2**31:
+        raise InputError(f"{name} is an FSP constant, so it takes a whole number of 32 bits")
+    return int(value)
+
+
 class FspProgram(Program):
     def __init__(self, source: Text, job: Job) -> None:
-        self.text = source.text
+        self.text, self._file = source.text, source.file
         self.fault = None
         self._cache = Cache()
         try:
@@ -59,6 +68,30 @@ class FspProgram(Program):
             for name, each in definitions.processes.items()
             if not isinstance(each, syntax.Unsupported)
         }
+
+    @property
+    def constants(self) -> Collection[str]:
+        return self._definitions.settable.keys()
+
+    def with_constants(self, values: Mapping[str, Value], job: Job) -> Program:
+        """The values are written into the text, so that what is shown is what is compiled."""
+        places = self._definitions.settable
+        text = self.text
+        edits = [(place, name) for name in values for place in places[name]]
+        for (start, end), name in sorted(edits, reverse=True):
+            line_ends = "\n" * text.count("\n", start, end)
+            text = f"{text[:start]}{_integer(name, values[name])}{line_ends}{text[end:]}"
+        self._warn_of_hidden(values, job)
+        program = FspProgram(Text(text, self._file), job)
+        if program.fault:
+            raise program.fault
+        return program
+
+    def _warn_of_hidden(self, names: Collection[str], job: Job) -> None:
+        for each in self._definitions.processes.values():
+            for name, default in each.parameters if isinstance(each, syntax.Composite) else ():
+                if name in names and name in self._definitions.constants and type(default) is int:
+                    job.warn(f"{each.name.text} has its own {name}, which stays {default}")
 
     def machine(self, name: str, job: Job) -> Machine:
         call = self._call(name)

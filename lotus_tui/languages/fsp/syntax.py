@@ -247,6 +247,8 @@ class Definitions:
     asserts: dict[str, Assert] = field(default_factory=dict)
     fluents: list[FluentFamily] = field(default_factory=list)
     progress: list[ProgressFamily] = field(default_factory=list)
+    settable: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+    """The offsets of each constant's value or, for other names, of the parameters' defaults."""
 
 
 Expression: TypeAlias = int | Name | Arithmetic | Member | Size

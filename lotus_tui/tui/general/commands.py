@@ -20,6 +20,7 @@ from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.edit import draw_typed, known_actions
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.operations.commands import perform_words, split_words
+from lotus_tui.tui.operations.settings import set_values
 from lotus_tui.tui.project.open import open_file
 from lotus_tui.tui.project.tree import TreePane
 from lotus_tui.tui.shell.commands import TABLE, Command, command, commands_in
@@ -113,6 +114,8 @@ async def _interpret(shell: Shell, text: str) -> Callback | None:
         await draw_typed(shell, text)
     elif name == "open" and rest.strip():
         return partial(open_file, shell, os.path.expanduser(rest.strip()))
+    elif name == "set" and rest.strip():
+        await set_values(shell, split_words(rest))
     elif name == "theme" and rest.strip():
         switch_theme(shell, rest.strip())
     elif name in available and not rest.strip():
@@ -134,7 +137,11 @@ def _completions(shell: Shell, text: str) -> Iterator[str]:
     start = text.removesuffix(word)
     operation = registry().operations.get(text.partition(" ")[0]) if start else None
     if operation:
-        flags = ["-m", *(each.flag for each in operation.parameters if not each.positional)]
+        flags = [
+            "-m",
+            "--set",
+            *(each.flag for each in operation.parameters if not each.positional),
+        ]
         options = among([*flags, *shell.document.project.names])(word)
     elif word.startswith("-"):
         options = (f"-{action}-> " for action in known_actions(shell)(word[1:]))

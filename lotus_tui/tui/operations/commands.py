@@ -18,7 +18,7 @@ from lotus_tui.model.grouping import looks_by_id
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
-from lotus_tui.model.project import Model, unused_name
+from lotus_tui.model.project import Model, Project, unused_name
 from lotus_tui.plugins import invocation
 from lotus_tui.plugins.discovery import load_plugins
 from lotus_tui.plugins.parameters import Parameter
@@ -125,6 +125,11 @@ async def _perform(
     context = Context(
         project, models, job, shell.stage_size[0], shell.theme.ascii_only, shell.encoding
     )
+    if assignments := given.get("set_"):
+        settled = context
+        context = await shell.work(
+            operation.name, lambda _: invocation.with_settings(settled, operation, assignments), job
+        )
     arguments = {each.name: given[each.name] for each in operation.parameters}
     current_view(shell).fill_defaults(models, arguments)
     output: Path | None = given.get("output")
@@ -228,7 +233,14 @@ class OperationForm:
             "write to", help="A file for the result; its extension picks the format."
         )
         outputs = [self._output] if operation.writes and not operation.key else []
-        self.fields = [*self._ticks, *self._parameters, *outputs]
+        self._settings = _settings_field(operation, shell.document.project)
+        asks = self._parameters and operation.takes_settings and shell.document.project.settable
+        self.fields = [
+            *self._ticks,
+            *self._parameters,
+            *([self._settings] if asks else []),
+            *outputs,
+        ]
 
     def words(self) -> list[str]:
         operation, output = self._operation, self._output.value.strip()
@@ -236,7 +248,15 @@ class OperationForm:
         if self._ticks and (len(picked) != 2 if operation.pair else not picked):
             raise InputError("tick two models" if operation.pair else "tick the models to use")
         written = [f"--output={output}"] if output else []
-        return [*picked, *written, *_words(operation.parameters, self._parameters)]
+        values = [f"--set={each}" for each in self._settings.value.split(";") if each.strip()]
+        return [*picked, *written, *values, *_words(operation.parameters, self._parameters)]
+
+
+def _settings_field(operation: Operation, project: Project) -> Field:
+    name = next(iter(project.settable), "N")
+    swept = f", or a range to sweep, as {name}=2:1:12" if operation.sweeps else ""
+    advice = f"Another value for this run, as {name}=5{swept}. Separate several with a semicolon."
+    return Field("set", help=advice)
 
 
 def _is_ticked(shell: Shell, operation: Operation, entry: Model | Process) -> bool:
