@@ -20,11 +20,11 @@ COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 STRING = r"""'(?:[^']|'')*+'|"(?:[^"\\\n]|\\.)*+\""""
 
 _COMMENTS = {
-    "z120": re.compile(f"({COMMENT})|{STRING}"),
+    "z120": re.compile(rf"(?m)({COMMENT}|(?:^|(?<=;))[ \t]*//.*)|{STRING}"),
     "algebra": re.compile(f"({COMMENT})"),
 }
 _DELIVERY = re.compile(
-    r"(?im)(?:/\*|^|[.;,(])(?:[^\S\n]|\*)*+delivery[^\S\n]*"
+    r"(?im)(?:/[*/]|^|[.;,(])(?:[^\S\n]|\*)*+delivery[^\S\n]*"
     r"(?::|=(?=[^\S\n]*(?:a?sync|fifo)\b))[^\S\n]*(\w+)"
 )
 _DELIVERIES = get_args(Delivery)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from lotus_tui.formats.chart_text import parse_chart, text_of
@@ -5,6 +7,7 @@ from lotus_tui.model.chart import Fragment
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.plugins.files import load, save
+from tests.scenarios import reference
 
 
 def outline(items):
@@ -70,7 +73,7 @@ SILENT = [
         "a>b:m n a>b:message a>b:p",
     ),
     (plantuml("[-> a : m\na ->] : n\n[<- a : o\na ->x b : p"), "env>a:m a>env:n a>env:o a>lost:p"),
-    (plantuml('actor "A b" as a #red\nqueue q as "Q"\n"A b" -> q : <b>m</b>'), "a>q:m"),
+    (plantuml('actor "A b" as a #red\nqueue q as "Q"\na -> q : <b>m</b>'), "a>q:m"),
     (plantuml('a -> "L n" as l : m\nl -> a & c : n'), "a>l:m l>a:n l>c:n"),
     (
         plantuml("a -> b ++ : m\nb -> c : n\nactivate c\nreturn o\nreturn"),
@@ -84,7 +87,7 @@ SILENT = [
     ),
     (plantuml("a->b:m\nbreak bad\nb->a:n\nend\nb->a:o"), "a>b:m alt([bad] b>a:n | [else] b>a:o)"),
     (plantuml("database -> node : m\nnote -> env : n"), "database>node:m note>env_2:n"),
-    (mermaid("a->>+b: m; b--)-a: n #59; o<br/>p %% q\na-xweb-1: r"), "a>b:m b>a:n ; o p a>web-1:r"),
+    (mermaid("a->>+b: m; b--)-a: n #59; o<br/>p%%\na-xweb-1: r"), "a>b:m b>a:n ; o p%% a>web-1:r"),
     (
         mermaid("box Aqua\nactor a as A\nend\nNote over a: x->>y\nrect red\na->b c: m\nend"),
         "a>b c:m",
@@ -93,7 +96,7 @@ SILENT = [
         mermaid("par x\na->>b: m\nand y\nalt z\nb->>a: n\nend\nend"),
         "par([x] a>b:m | [y] opt([z] b>a:n))",
     ),
-    (mermaid("critical x\na->>b: m\noption y\nlink->>a: n\nend"), "alt([x] a>b:m | [y] link>a:n)"),
+    (mermaid("critical x\na->>b: m\noption y\nlink->>a: n\nend"), "a>b:m opt([y] link>a:n)"),
     (("d.txt", "---\ntitle: T\n---\n%%{init: {}}%%\nsequenceDiagram\na->>b: m"), "a>b:m"),
     (
         mscgen('a, b, "c d"; a=>* [label="m"]; a<<b [LABEL=n], a-x b;'),
@@ -105,6 +108,31 @@ SILENT = [
     ),
     (uml2(at("b", "?m") + at("b", "!n") + at("a", "!m") + at("a", "?n"), "mn"), "a>b:m b>a:n"),
     (uml2(at("a", "!m") + at("b", "?n"), "mn"), "a>lost:m found>b:n"),
+    *(
+        (file, "par([] a>b:m | [] b>a:m)")
+        for file in (plantuml("a <-> b : m"), mermaid("a<<->>b: m"), mscgen("a<=>b [label=m];"))
+    ),
+    (mermaid("%% a: b\ncritical x\na->>b: m\nend %% c"), "a>b:m"),
+    (
+        mermaid("critical\na->>b: m\noption x\na->>b: n\noption y\na->>b: o\nend"),
+        "a>b:m alt([x] a>b:n | [y] a>b:o | [else])",
+    ),
+    (
+        mermaid("loop\na->>b: m\nrect red\nbreak x\na->>b: n\nend\nend\na->>b: o\nend"),
+        "loop([] a>b:m a>b:o) opt([x] a>b:m a>b:n)",
+    ),
+    (plantuml("a [#red]-> b : m\nb [#red]--x a : n"), "a>b:m b>lost:n"),
+    (plantuml('actor "b" as a\nactor b\na -> b : m'), "a>b:m"),
+    (plantuml("/' x '/ a -> b : 'c/' '/d' e /' y '/"), "a>b:'c/' '/d' e"),
+    (
+        plantuml("u -> a ++\na -> b\nactivate a\nreturn m\nreturn n"),
+        "u>a:message a>b:message b>a:m a>u:n",
+    ),
+    (plantuml("autoactivate on\na -> b : m\nb ->x c : n\nreturn o"), "a>b:m b>lost:n b>a:o"),
+    (
+        plantuml("a -> b : m\nb++\nb -> c ++ : n\na--\nreturn o\nreturn p"),
+        "a>b:m b>c:n b>a:o a>b:p",
+    ),
 ]
 
 
@@ -122,10 +150,13 @@ def test_common_syntax_is_read_without_a_warning(read, file, expected):
         (plantuml("ref over a : Login\na->b"), "Login"),
         (plantuml("!include more.puml\na->b"), "preprocessor"),
         (plantuml("destroy b\na->b"), "destruction of b"),
-        (plantuml("a <-> b"), "two-headed"),
+        (plantuml('"A b" as a -> "A b"'), "only the label of a"),
+        (plantuml('!if %getenv("x")\na->b\n!endif'), "taken to hold"),
+        (mermaid("a->>b: issue #12"), "#35;"),
+        (mscgen("a -> b [arcskip=1];"), "arcskip"),
         (plantuml("a => b\na->b"), "not understood"),
         (plantuml("opt x\na->b"), "no 'end'"),
-        (mermaid("critical x\na->>b: m\nend"), "critical"),
+        (mermaid("par; critical x\na->>b: m\nend\nand\nb->>a: n\nend"), "critical"),
         (mermaid("loop x\nend\na->>b: m"), "holds no message"),
         (mermaid("create participant b\na->>b: m"), "creation of b"),
         (mscgen("a -- b; a -> b;"), "no direction"),
@@ -244,3 +275,98 @@ def test_astah_nests_fragments_by_reference(read):
     )
     assert (chart.name, chart.actors, warnings) == ("My title", {"A user"}, [])
     assert outline(chart.items) == "alt([is q] loop([is p] A user>b:m!) | [is r] A user>b:n!)"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ('**a** //b// ""c"" __d__ --e-- ~~f~~ //**g**//', "a b c d e f g"),
+        ("2**3 http://a/b x--y List<T>", "2**3 http://a/b x--y List<T>"),
+        ("//a\\nb//", "//a b//"),
+        ("~**a~** ~<b> <U+002A><U+002A>c** &#65;", "**a** <b> **c** A"),
+        ("<color:red>a</color> b<sub>1</sub> <&key><:smile:>", "a b1"),
+        ("[[http://a/b{tip} docs]] [[http://c]] [[http://d]]", "docs http://c http://d"),
+        ("* a\\n== b", "a b"),
+    ],
+)
+def test_a_label_is_what_plantuml_shows(read, written, shown):
+    assert read(*plantuml(f"a -> b : {written}"))[0].messages == [("a", "b", shown)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("!define X\n!ifdef X && !Y\na->b:m\n!else\na->b:n\n!endif", "a>b:m"),
+        ("!ifndef X\n!if 0\na->b:m\n!elseif 2 > 1\na->b:n\n!else\na->b:o\n!endif\n!endif", "a>b:n"),
+        ("!if 0\n!if 1\na->b:m\n!else\na->b:n\n!endif\n!endif\na->b:o", "a>b:o"),
+        ('!$n = 7/2+1\n!$n ?= 9\n!$s = "v" + $n\na->b:$s $n $nn', "a>b:v4 4 $nn"),
+        ('!$e = "x"\n!if ($e == "x") && %not(%variable_exists("$f"))\na->b:m\n!endif', "a>b:m"),
+        (
+            "!define SAY(x,y) x -> y : x##_says\nSAY(a, b)\n!undef SAY\nb->a:SAY",
+            "a>b:a_says b>a:SAY",
+        ),
+        (
+            '!procedure $ask($to, $text="m")\na -> $to : $text\n$to -> a : ok\n!endprocedure\n'
+            '$ask("b")\n$ask("c", $text="n")',
+            "a>b:m b>a:ok a>c:n c>a:ok",
+        ),
+        (
+            "!function $f($n)\n!if $n < 2\n!return 1\n!endif\n!return $n * $f($n - 1)\n"
+            "!endfunction\na->b:$f(4)",
+            "a>b:24",
+        ),
+    ],
+)
+def test_the_preprocessor_is_run(read, text, expected):
+    chart, warnings = read(*plantuml(text))
+    assert (outline(chart.items), warnings) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "!define F(x) F(x)\nF(1)",
+        '!$a = "xx"\n' + "!$a = $a + $a\n" * 40,
+        "loop\na->b\n" * 40 + "break\nend\nend\n" * 40,
+    ],
+)
+def test_expansion_has_a_limit(read, text):
+    with pytest.raises(LimitError):
+        read(*plantuml(text))
+
+
+def test_a_break_leaves_a_bounded_loop(tmp_path):
+    body = "a->b:m\nbreak\na->b:n\nend\na->b:o\nbreak\nend\na->b:p"
+    (tmp_path / "d.puml").write_text(plantuml(f"loop 2 times\n{body}\nend\na->b:z")[1])
+    complete, _ = reference.traces(load(tmp_path / "d.puml").models[0], "sync")
+    expected = {"mopmopz", "mnz", "moz", "mopmnz", "mopmoz"}
+    assert {"".join(re.findall(r"\b[m-z]\b", str(trace[::2]))) for trace in complete} == expected
+
+
+@pytest.mark.parametrize("extension", [".puml", ".mmd"])
+def test_an_export_keeps_the_bounds_of_a_loop(read, tmp_path, extension):
+    read(*plantuml("loop 2..5\na->b:m\nend"))
+    save(load(tmp_path / "d.puml"), tmp_path / f"again{extension}")
+    [loop] = load(tmp_path / f"again{extension}").models[0].items
+    assert (loop.least, loop.most, loop.operands[0].guard) == (2, 5, "2..5")
+
+
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_visual_paradigm_is_ordered_by_height_or_number(read, is_drawn):
+    def ends(name):
+        return at("a", f"!{name}") + at("b", f"?{name}")
+
+    def operand(name):
+        return f'<ownedMember xmi:type="uml:InteractionOperand">{ends(name)}</ownedMember>'
+
+    box = '<fragment xmi:type="uml:CombinedFragment" interactionOperator="alt">'
+    file, text = uml2(f"{ends('p')}{box}{operand('o')}{operand('n')}</fragment>{ends('m')}", "ponm")
+    for height, (name, number) in enumerate(zip("mnop", ["1", "1.2", "1.10", "2"], strict=True)):
+        if is_drawn:
+            inside = f'<uml:DiagramElement xmi:id="v{name}" subject="{name}" '
+            inside += f'geometry="5,{height}0;9,{height}0;"/>'
+        else:
+            inside = f'<xmi:Extension><number xmi:value="{number}"/></xmi:Extension>'
+        text = text.replace(f'Event="?{name}"/>', f'Event="?{name}">{inside}</message>')
+    chart, warnings = read(file, text)
+    assert (outline(chart.items), warnings) == ("a>b:m alt([] a>b:n | [] a>b:o) a>b:p", [])

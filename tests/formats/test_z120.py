@@ -256,3 +256,36 @@ def test_a_term_in_the_shape_of_a_chart_converts():
 def test_any_other_term_is_refused_with_the_reason(text, reason):
     with pytest.raises(InputError, match=reason):
         written(z120, term(text))
+
+
+ONE_MESSAGE = "A: instance; B: instance; A: out m to B; B: in m from A;"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"submsc M; {ONE_MESSAGE} endsubmsc;",
+        f"msc M(variables x: int; y: int; inst C; msg n: (int)) offset t0; {ONE_MESSAGE} endmsc;",
+        f"mscdocument D; wildcards u: T; v: T;\ninst A variables x: int;\n y, z: 'set';\n"
+        f"msc M; inst B variables w: int; {ONE_MESSAGE} endmsc;",
+        f"mscdocument D; parenthesis nestable '(', ')'; escape 'x'; msc M; {ONE_MESSAGE} endmsc;",
+        f"// it's here\nmsc M; // and; here\n{ONE_MESSAGE}\nendmsc;",
+        "msc M; A: instance; B: instance; A, B: external seq begin; A: out m to B;"
+        "B: in m from A; seq end [0,5); time [1,2]; top e (0,inf); bottom e [@3]; endmsc;",
+    ],
+)
+def test_declarations_and_timing_add_no_event(text):
+    [read_chart] = read(text).models
+    assert (read_chart.name, read_chart.messages) == ("M", [("A", "B", "m")])
+
+
+@pytest.mark.parametrize("action", ["x := 'a;b', def y", "'a' =: x", "undef x"])
+def test_an_action_may_bind_data(action):
+    [event] = read(f"msc M; A: instance; A: action {action}; endmsc;").models[0].events
+    assert event.name == action
+
+
+def test_a_message_may_have_national_characters_or_only_an_id():
+    events = "A: out ,1 to B; A: out a{1}|b to B; B: in ,1 from A; B: in a{1}|b from A;"
+    [read_chart] = read(f"msc M; A: instance; B: instance; {events} endmsc;").models
+    assert read_chart.messages == [("A", "B", "message"), ("A", "B", "a{1}|b")]

@@ -146,6 +146,26 @@ def says(name, *messages):
 PARTS = says("P", "Ap>B") + says("Q", "Cq>B")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "initial connect a; a: reference P time [0,5);\n connect b; b: final;",
+        "initial connect a; a: reference r: P(x, 2)\n top bottom a [1], top a (2,3]+[5,inf);"
+        "bottom top a origin @[0,1];\n connect b; b: final; // it's all\n",
+        "a: reference P\n time [0,5];\n top top a [1];\n connect b; b: final; initial connect a;",
+        "expr a; a: (P) [0,5] seq (b); b: end; c: text 'why';",
+    ],
+)
+def test_timing_and_parameters_leave_the_flow_as_it_is(body):
+    flow = read(f"msc T; {body} endmsc; {PARTS}")["T"].flow
+    assert flow.nodes == (FlowNode("a", "reference", "P", ("b",)), FlowNode("b", "final"))
+
+
+def test_a_condition_may_come_before_the_start_and_give_a_likelihood():
+    body = "a: condition for 30% connect b; b: final; initial connect a;"
+    assert read(f"msc T; {body} endmsc;")["T"].flow.nodes[0].name == "for 30%"
+
+
 def test_both_syntaxes_mean_the_same_and_are_written_back():
     new = "initial connect a, b; a: reference P time [0,5) connect c; b: condition idle connect c;"
     new += "c: connect a, d; d: final comment 'done; at last';"

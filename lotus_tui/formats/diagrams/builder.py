@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import reduce
 
 from lotus_tui.formats.chart_source import MAX_DEPTH, MAX_INSTANCES
+from lotus_tui.formats.diagrams.boxes import (
+    Box,
+    Branch,
+    bounds_of,
+    is_break,
+    size_of,
+    split_at_break,
+    unbracketed,
+    without_breaks,
+)
 from lotus_tui.model.chart import ENVIRONMENT, Act, Chart, Event, Fragment, Item, Operand, events_of
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.project import Project, unused_name
@@ -18,27 +25,10 @@ from lotus_tui.model.source import UNSEEN, Source
 NOWHERE = ""
 """The far end of a lost or a found message."""
 
-_ROUNDS = re.compile(
-    r"(?i)[(\[]?\s*([0-9]{1,6})\s*(?:(?:,|\.\.)\s*([0-9]{1,6}|\*|n|inf))?\s*[)\]]?(?:\s*times?)?"
-)
 _SKIPS_LISTED = 50
-_ONLY_GROUPING = ("group", "rect", "box", "partition", "seq")
-
-
-@dataclass
-class Branch:
-    guard: str = ""
-    items: list[Event | Box] = field(default_factory=list)
-
-
-@dataclass
-class Box:
-    """A combined fragment, under whatever operator its file gave it."""
-
-    operator: str
-    line: int | None
-    branches: list[Branch]
-    rounds: tuple[int, int | None] | None = None
+_MOST_REPEATED = 50_000
+_ONLY_DRAWN = ("rect", "box")
+_ONLY_GROUPING = ("group", "partition", "seq")
 
 
 def one_line(text: str) -> str:
@@ -61,7 +51,9 @@ class ChartBuilder:
         self.top = Branch()
         self.open_boxes: list[Box] = []
         self._instances: dict[str, str] = {}
-        self._skipped = 0
+        self._skipped: dict[tuple[str, int | None], None] = {}
+        self._repeated = 0
+        self._open_pars = 0
 
     @property
     def instances(self) -> list[str]:
@@ -81,6 +73,12 @@ class ChartBuilder:
     def message(self, sender: str, receiver: str, name: str, line: int | None) -> None:
         self._current.items += halves(sender, receiver, name, line)
 
+    def exchange(self, one: str, other: str, name: str, line: int) -> None:
+        """A two-headed arrow: a message each way, in either order."""
+        ways = dict.fromkeys([(one, other), (other, one)])
+        branches = [Branch("", [*halves(*way, name, line)]) for way in ways]
+        self._current.items.append(Box("par" if len(ways) > 1 else "seq", line, branches))
+
     def open(self, operator: str, guard: str, line: int) -> None:
         self._check_depth(len(self.open_boxes), line)
         self._current.items.append(box := Box(operator, line, [Branch(guard)]))
@@ -90,17 +88,19 @@ class ChartBuilder:
         self._innermost(word, line).branches.append(Branch(guard))
 
     def close(self, line: int) -> None:
-        self._innermost("end", line)
+        box = self._innermost("end", line)
         self.open_boxes.pop()
+        if box.operator in _ONLY_DRAWN:
+            self._current.items[-1:] = [item for each in box.branches for item in each.items]
 
     def skip(self, what: str, line: int | None) -> None:
-        self._skipped += 1
-        if self._skipped <= _SKIPS_LISTED:
+        self._skipped[what, line] = None
+        if len(self._skipped) <= _SKIPS_LISTED:
             self.source.warn(f"skipped {what}", line)
 
     def chart(self) -> Chart:
-        if self._skipped > _SKIPS_LISTED:
-            self.source.warn(f"skipped {self._skipped - _SKIPS_LISTED:,} more")
+        if len(self._skipped) > _SKIPS_LISTED:
+            self.source.warn(f"skipped {len(self._skipped) - _SKIPS_LISTED:,} more")
         for box in self.open_boxes:
             self.source.warn(f"this {box.operator} has no 'end', so it runs to the last", box.line)
         name = one_line(self.name) or one_line(self.source.stem) or "Chart"
@@ -135,7 +135,7 @@ class ChartBuilder:
             elif item.operator == "break":
                 if depth:
                     self.source.warn("this break leaves only the operand that holds it", item.line)
-                late_halves, rest = _split_at_break(items[:place], items[place + 1 :])
+                late_halves, rest = split_at_break(items[:place], items[place + 1 :])
                 yield from late_halves
                 yield from self._fragment(Box("alt", item.line, [*item.branches, rest]), depth)
                 return
@@ -150,16 +150,31 @@ class ChartBuilder:
             case "loop", [first, _, *_]:
                 body = Branch(first.guard, [Box("alt", box.line, box.branches)])
                 yield from self._fragment(Box("loop", box.line, [body], box.rounds), depth)
-            case (("alt" | "opt" | "loop" | "par"), _) | (("group" | "critical"), [_, _, *_]):
+            case "loop", [body] if any(map(is_break, body.items)):
+                self._repeated += size_of(box)
+                if self._repeated > _MOST_REPEATED:
+                    raise self._limit(f"breaks repeat over {_MOST_REPEATED:,} events", box.line)
+                yield from self._finished(without_breaks(box), depth)
+            case "options", [_]:
+                yield from self._expression(box, depth)
+            case "options", _:
+                choice = Box("alt", box.line, [*box.branches, Branch("else")])
+                yield from self._expression(choice, depth)
+            case "par", _:
+                self._open_pars += 1
+                yield from list(self._expression(box, depth))
+                self._open_pars -= 1
+            case (("alt" | "opt" | "loop"), _) | (("group" | "critical"), [_, _, *_]):
                 yield from self._expression(box, depth)
             case _:
-                if box.operator not in _ONLY_GROUPING:
+                is_undisturbed = box.operator == "critical" and not self._open_pars
+                if box.operator not in (*_ONLY_GROUPING, *_ONLY_DRAWN) and not is_undisturbed:
                     self.skip(f"the operator {box.operator}; its messages are kept", box.line)
                 yield from self._finished([i for b in box.branches for i in b.items], depth + 1)
 
     def _expression(self, box: Box, depth: int) -> Iterator[Fragment]:
         operands = tuple(
-            Operand(self._ordered(branch, depth + 1), _unbracketed(branch.guard))
+            Operand(self._ordered(branch, depth + 1), unbracketed(branch.guard))
             for branch in box.branches
         )
         busy = {event.instance for operand in operands for event in events_of(operand.items)}
@@ -167,8 +182,8 @@ class ChartBuilder:
         if not across:
             self.skip(f"this {box.operator}, which holds no message", box.line)
         elif box.operator == "loop":
-            least, most = box.rounds or _rounds_in(operands[0].guard)
-            yield Fragment("loop", across, operands, least, most, box.line)
+            guard, rounds = bounds_of(box)
+            yield Fragment("loop", across, (operands[0]._replace(guard=guard),), *rounds, box.line)
         elif box.operator == "par":
             yield Fragment("par", across, operands, line=box.line)
         else:  # In UML, an alt of one operand may be passed by.
@@ -183,36 +198,3 @@ def halves(sender: str, receiver: str, name: str, line: int | None) -> list[Even
         Event(Act.IN, receiver, name, sender, stray, line=line),
     )
     return [event for event in both if event.instance not in (NOWHERE, ENVIRONMENT)]
-
-
-def _split_at_break(
-    above: list[Event | Box], below: list[Event | Box]
-) -> tuple[list[Event], Branch]:
-    """`below` split into the other halves of messages in `above`, and the else branch.
-
-    Those halves go before the alt, because a message cannot cross the edge of a box.
-    """
-    in_transit = Counter[object]()
-    for item in above:
-        if isinstance(item, Event) and item.is_paired:
-            in_transit[item.channel] += 1 if item.act is Act.OUT else -1
-    late_halves, rest = [], Branch("else")
-    for item in below:
-        if isinstance(item, Event) and in_transit[item.channel]:
-            in_transit[item.channel] += 1 if item.act is Act.OUT else -1
-            late_halves.append(item)
-        else:
-            rest.items.append(item)
-    return late_halves, rest
-
-
-def _unbracketed(guard: str) -> str:
-    return re.sub(r"^\[ ?([^\[\]]*?) ?\]$", r"\1", one_line(guard))
-
-
-def _rounds_in(guard: str) -> tuple[int, int | None]:
-    """From `3 times`, `1..3` or `(1,*)`. Any other words set no bound."""
-    if not (found := _ROUNDS.fullmatch(guard)):
-        return 0, None
-    least, most = int(found[1]), found[2] or found[1]
-    return (least, max(least, int(most))) if most.isdigit() else (least, None)

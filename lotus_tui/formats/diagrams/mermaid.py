@@ -14,6 +14,10 @@ from lotus_tui.model.source import Source
 _FRONT_MATTER = re.compile(r"(?s)\A\s*(?:```mermaid\s*)?---\n.*?\n---")
 _UNSPOKEN = re.compile(r"(?s:%%\{(?:(?!%%\{).)*?\}%%)|(?i:accDescr)\s*\{[^{}]*\}|(?m:^ *```.*)")
 _STATEMENT = re.compile(r"(?:[#&]\w+;|[^;])+")
+_HASH = re.compile(r"#(?!\w+;)")
+_HAS_TEXT = re.compile(
+    r"(?i)[^:]*:|(?:loop|alt|else|opt|par|par_over|and|critical|option|break|title) \S"
+)
 # Names are bounded, or a long line would be searched again from each of its characters.
 _NAME = r"[^<>:,+]{1,500}?"
 _ARROW = r"<<--?>>|--?(?:>>|>|[xX)]|\|[\\/]|\\\\|//)|(?P<back>[\\/]\||//|\\\\)--?"
@@ -64,11 +68,23 @@ def _statements(source: Source) -> Iterator[tuple[int, str]]:
     for pattern in (_FRONT_MATTER, _UNSPOKEN):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
     for number, line in enumerate(source.each(text.split("\n")), 1):
-        for statement in map(statement_in, _STATEMENT.findall(line.partition("%%")[0])):
-            if statement.startswith("#"):
+        for statement in map(statement_in, _STATEMENT.findall(line)):
+            code, comment = _split_at_comment(statement)
+            if code:
+                yield number, code
+            if comment.startswith("#") and _HAS_TEXT.match(code) and not _DECORATION.match(code):
+                source.warn(f"Mermaid drops {comment[:20]!r} as a comment; write # as #35;", number)
+            if comment:
                 break
-            if statement:
-                yield number, statement
+
+
+def _split_at_comment(statement: str) -> tuple[str, str]:
+    """A `#` that begins no entity starts a comment anywhere; `%%` does, but not within a text."""
+    end = found.start() if (found := _HASH.search(statement)) else len(statement)
+    before, percents, _ = statement.partition("%%")
+    if percents and not _HAS_TEXT.match(before):
+        end = min(end, len(before))
+    return statement[:end].strip(), statement[end:]
 
 
 def _take(builder: ChartBuilder, text: str, line: int) -> None:
@@ -80,6 +96,8 @@ def _take(builder: ChartBuilder, text: str, line: int) -> None:
         _declare(builder, found, line)
     elif word in _OPENING:
         builder.open(word.removesuffix("_over"), _plain(rest), line)
+    elif word == "option" and builder.open_boxes:
+        _add_option(builder, _plain(rest), line)
     elif word in ("else", "and", "option"):
         builder.divide(word, _plain(rest), line)
     elif word == "end":
@@ -96,6 +114,15 @@ def _take(builder: ChartBuilder, text: str, line: int) -> None:
         builder.skip(f"{text[:40]!r}, which is not understood", line)
 
 
+def _add_option(builder: ChartBuilder, guard: str, line: int) -> None:
+    """What is critical always happens. One of its options may follow."""
+    if builder.open_boxes[-1].operator == "critical":
+        builder.close(line)
+        builder.open("options", guard, line)
+    else:
+        builder.divide("option", guard, line)
+
+
 def _declare(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
     is_actor = found["kind"].lower() == "actor" or '"actor"' in (found["settings"] or "")
     name = builder.instance(found["name"].strip(), is_actor=is_actor)
@@ -106,9 +133,8 @@ def _declare(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
 def _send(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
     ends = [builder.instance(found[side].strip()) for side in ("left", "right")]
     sender, receiver = reversed(ends) if found["back"] else ends
-    if found["arrow"].startswith("<<"):
-        builder.source.warn(f"this two-headed arrow is read as going to {receiver}", line)
-    builder.message(sender, receiver, _plain(found["text"] or ""), line)
+    add = builder.exchange if found["arrow"].startswith("<<") else builder.message
+    add(sender, receiver, _plain(found["text"] or ""), line)
 
 
 def _plain(text: str) -> str:

@@ -54,13 +54,10 @@ def _text(token: Token) -> str:
     return token[1:-1] if token.type == "STRING" else str(token)
 
 
-def _label(statement: Node) -> str:
-    label = ""
+def _attributes(statement: Node) -> dict[str, str]:
     attributes = part_of(statement, "attributes")
-    for attribute in attributes.find_data("attribute") if attributes else ():
-        key, _, value = map(_text, tokens_of(attribute))
-        label = value if key.lower() == "label" else label
-    return label.replace("\\n", " ").replace('\\"', '"')
+    listed = map(tokens_of, attributes.find_data("attribute") if attributes else ())
+    return {_text(key).lower(): _text(value) for key, _, value in listed}
 
 
 class _Reader:
@@ -77,8 +74,11 @@ class _Reader:
                 self._statement(statement)
 
     def _statement(self, statement: Node) -> None:
-        tokens, label = tokens_of(statement), _label(statement)
+        tokens, attributes = tokens_of(statement), _attributes(statement)
+        label = attributes.get("label", "").replace("\\n", " ").replace('\\"', '"')
         first, last, line = _text(tokens[0]), _text(tokens[-1]), tokens[0].line or 1
+        if attributes.get("arcskip", "").strip("0. "):
+            self.builder.skip("arcskip, so messages arrive in the order of the text", line)
         match statement.data:
             case "option" if first.lower() == "title":
                 self.builder.name = last
@@ -109,12 +109,11 @@ class _Reader:
         start, end = (left, right) if to_right else (right, left)
         if start == "*":
             raise self._source.error("'*' can only receive", line, arrow.column)
-        if to_left and to_right:
-            self._source.warn(f"this two-headed arrow is read as going to {end}", line)
+        add = builder.exchange if to_left and to_right else builder.message
         sender = self._entity(start, line)
         others = [name for name in builder.instances if name != sender]
         for receiver in others if end == "*" else [self._entity(end, line)]:
-            builder.message(sender, NOWHERE if "x" in arrow.lower() else receiver, label, line)
+            add(sender, NOWHERE if "x" in arrow.lower() else receiver, label, line)
 
     def _entity(self, name: str, line: int) -> str:
         known = len(self.builder.instances)

@@ -9,6 +9,8 @@ from pathlib import PurePath
 
 from lotus_tui.formats.chart_source import check_text
 from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, project_of, statement_in
+from lotus_tui.formats.diagrams.creole import plain
+from lotus_tui.formats.diagrams.plantuml_preprocessor import preprocessed
 from lotus_tui.model.chart import ENVIRONMENT
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
@@ -16,7 +18,7 @@ from lotus_tui.model.source import Source
 _NAME = r'(?:"[^"]+"|[\w@$]+(?:\.[\w@$]+)*)'
 _NAMED = rf"{_NAME}(?: as {_NAME})?"
 _MESSAGE = re.compile(
-    rf"(?i)(?:& ?)?(?:\{{\w+\}} ?)?(?:[\[?]|(?P<left>{_NAMED}))? ?"
+    rf"(?i)(?:& ?)?(?:\{{\w+\}} ?)?(?:\[(?!#)|\?|(?P<left>{_NAMED}))? ?"
     r"(?P<tail>(?:(?<![\w@$.])[ox])?(?P<back><<?|//?|\\\\?)?)(?:\(\d+\))?"
     r"(?P<shaft>-++(?:\[[^\]]*\]-*+)?|\[[^\]]*\]-++)"
     r"(?P<head>(?P<forth>>>?|//?|\\\\?)?(?:[ox](?=[\]?]| [^:]))?)(?:\(\d+\))? ?"
@@ -30,6 +32,8 @@ _PARTICIPANT = re.compile(
     rf"(?P<name>(?:{_NAME}|:[^:]+:)(?: ?<<[^>]*>>)?(?: as {_NAME})?)(?:[ <#\[].*)?"
 )
 _KEYWORD = re.compile(r"(?:& ?)?(\w+)(?: ?#\w+){0,2} ?(.*)")
+_LIFE_CHANGES = {"++": "activate", "--": "deactivate", "**": "create", "!!": "destroy"}
+_LIFE_MARK = re.compile(rf"({_NAME}) ?(\+\+|--)(?: ?#\w+)?")
 _OPENING = ("alt", "opt", "loop", "par", "par2", "break", "critical", "group", "partition")
 _DECORATION = re.compile(
     r"(?i)(?:(?:[/&] ?)?[hr]?note|skinparam|skin|hide|show|autonumber|scale|legend|caption|newpage"
@@ -72,8 +76,10 @@ class _Reading:
         self.line = diagram.line
         self._diagram = diagram
         self._builder = ChartBuilder(source, diagram.name)
-        self._aliases: dict[str, str] = {}
+        self._labels: dict[str, str] = {}
+        """The participant that is shown with each label."""
         self._last: tuple[str, str] | None = None
+        """The ends of the message that an activation would belong to."""
         self._calls: list[tuple[str, str]] = []
         """The caller and the called of each activation, for `return` to answer."""
         self._activates_itself = False
@@ -108,71 +114,65 @@ class _Reading:
                 self._command(text, line)
         return self._builder
 
-    def _instance(self, spelling: str, is_actor: bool = False) -> str:
-        """Of `"Long" as short`, in either order, the one without quotes; or else the second."""
+    def _instance(self, spelling: str, line: int | None = None, is_actor: bool = False) -> str:
+        """Of `"Long" as short`, in either order, the one without quotes; or else the second.
+
+        As in PlantUML, the other is only a label: used alone, it names a new participant.
+        `line` is given for a use, as against a declaration.
+        """
         names = re.findall(
             rf"(?i)(?:^| as )({_NAME}|:[^:]+:)", re.sub(" ?<<[^>]*>>(?= as|$)", "", spelling)
         ) or [spelling]
-        alias = next((name for name in reversed(names) if name[0] != '"'), names[-1]).strip('":')
-        self._aliases.setdefault(alias, alias)
-        for name in names:
-            self._aliases.setdefault(name.strip('":'), alias)
-        key = self._aliases[alias]
-        return self._builder.instance(key, plain(key), is_actor=is_actor)
+        key = next((name for name in reversed(names) if name[0] != '"'), names[-1]).strip('":')
+        known = len(self._builder.instances)
+        instance = self._builder.instance(key, plain(key), is_actor=is_actor)
+        if line and key in self._labels and len(self._builder.instances) > known:
+            message = f"{key!r} is only the label of {self._labels[key]}, so this is a new lifeline"
+            self._builder.source.warn(message, line)
+        self._labels |= {name.strip('":'): instance for name in names}
+        return instance
 
     def _declare(self, found: re.Match[str], line: int) -> None:
-        name = self._instance(found["name"], (found["kind"] or "").lower() == "actor")
+        name = self._instance(found["name"], is_actor=(found["kind"] or "").lower() == "actor")
         if found["create"]:
-            self._builder.skip(f"the creation of {name}, which is there from the start", line)
+            self._change_life("create", name, line)
 
     def _send(self, found: re.Match[str], line: int) -> None:
-        lefts = [self._instance(found["left"])] if found["left"] else [ENVIRONMENT]
-        rights = [
-            self._instance(each) for each in re.findall(f"(?i){_NAMED}", found["right"] or "")
-        ]
-        ends = (lefts, rights or [ENVIRONMENT])
-        is_forward = bool(found["forth"])
-        senders, receivers = ends if is_forward else ends[::-1]
-        if "hidden" in found["shaft"].lower():
-            return
-        if found["back"] and is_forward:
-            message = f"this two-headed arrow is read as going to {receivers[0]}"
-            self._builder.source.warn(message, line)
-        is_lost = "x" in found["head" if is_forward else "tail"].lower()
-        is_lost &= senders[0] != ENVIRONMENT
-        for receiver in receivers:
-            self._builder.message(
-                senders[0], NOWHERE if is_lost else receiver, plain(found["text"] or ""), line
-            )
-        self._last = senders[0], receivers[0]
-        self._follow_marks(found, *self._last, line)
-
-    def _follow_marks(self, found: re.Match[str], sender: str, receiver: str, line: int) -> None:
-        marks = found["marks"]
-        if self._activates_itself and not marks:
-            marks = "--" if re.sub(r"\[.*\]", "", found["shaft"]) != "-" else "++"
-        if "--" in marks:
-            self._deactivate(sender)
-        if "++" in marks:
-            self._calls.append((sender, receiver))
-        if "**" in marks:
-            self._builder.skip(f"the creation of {receiver}, which is there from the start", line)
-        if "!!" in marks:
-            self._builder.skip(f"the destruction of {receiver}", line)
-
-    def _deactivate(self, name: str) -> None:
-        if places := [place for place, call in enumerate(self._calls) if call[1] == name]:
-            del self._calls[places[-1]]
+        lefts, rights = (
+            [self._instance(each, line) for each in re.findall(f"(?i){_NAMED}", found[side] or "")]
+            or [ENVIRONMENT]
+            for side in ("left", "right")
+        )
+        is_forward = _is_forward(found)
+        senders, receivers = (lefts, rights) if is_forward else (rights, lefts)
+        sender, text = senders[0], plain(found["text"] or "")
+        has_cross = "x" in found["head" if is_forward else "tail"].lower()
+        for receiver in receivers if "hidden" not in found["shaft"].lower() else ():
+            if found["back"] and is_forward:
+                self._builder.exchange(sender, receiver, text, line)
+            else:
+                is_lost = has_cross and sender != ENVIRONMENT
+                self._builder.message(sender, NOWHERE if is_lost else receiver, text, line)
+        self._last = sender, receivers[0]
+        marks = re.findall(r"\S\S", found["marks"])
+        if self._activates_itself and not marks and not has_cross:
+            marks = ["--" if re.search("-.*-|dashed|dotted", found["shaft"]) else "++"]
+        for mark in marks:
+            self._change_life(_LIFE_CHANGES[mark], receivers[0], line)
 
     def _command(self, text: str, line: int) -> None:
         builder, keyword = self._builder, _KEYWORD.fullmatch(text)
         word, rest = (keyword[1].lower(), keyword[2]) if keyword else ("", "")
-        if word in _OPENING:
+        if mark := _LIFE_MARK.fullmatch(text):
+            change = "activate" if mark[2] == "++" else "deactivate"
+            self._change_life(change, self._instance(mark[1], line), line)
+        elif word in _OPENING:
             builder.open(word.removesuffix("2"), plain(rest), line)
         elif word in ("else", "also"):
             builder.divide(word, plain(rest), line)
         elif word.removeprefix("end") in ("", *_OPENING) and word:
             builder.close(line)
+            self._last = None
         elif word == "title":
             builder.name = plain(rest.removeprefix(":"))
         elif word == "return":
@@ -180,25 +180,29 @@ class _Reading:
         elif word == "autoactivate":
             self._activates_itself = rest.lower() != "off"
         elif word in ("activate", "deactivate", "destroy") and (name := re.match(_NAME, rest)):
-            self._change_life(word, self._instance(name[0]), line)
+            self._change_life(word, self._instance(name[0], line), line)
         elif word == "ref":
             builder.skip(f"the reference {plain(rest)[:60]!r}", line)
         elif text.startswith("!"):
-            builder.skip(f"{text[:40]!r}: the preprocessor is not run", line)
+            builder.skip(f"{text[:40]!r}: the preprocessor runs no loops and reads no files", line)
         else:
             builder.skip(f"{text[:40]!r}, which is not understood", line)
 
     def _change_life(self, word: str, name: str, line: int) -> None:
-        if word != "activate":
-            self._deactivate(name)
-        elif self._last and self._last[1] == name:
+        """PlantUML keeps one stack of activations, whichever lifelines they are on."""
+        if word == "activate" and self._last:
             self._calls.append(self._last)
-        if word == "destroy":
+        elif word == "deactivate" and self._calls:
+            self._calls.pop()
+        elif word == "create":
+            self._builder.skip(f"the creation of {name}, which is there from the start", line)
+        elif word == "destroy":
             self._builder.skip(f"the destruction of {name}", line)
 
     def _return(self, text: str, line: int) -> None:
         if call := self._calls.pop() if self._calls else self._last:
             self._builder.message(call[1], call[0], text.strip() or "reply", line)
+            self._last = call[1], call[0]
         else:
             self._builder.skip("this return, which answers no message", line)
 
@@ -209,8 +213,13 @@ def _word(text: str) -> str:
 
 def _arrow(text: str) -> re.Match[str] | None:
     found = _MESSAGE.fullmatch(text)
-    is_whole = found and (found["back"] or found["forth"]) and (found["left"] or found["right"])
-    return found if is_whole else None
+    has_head = found and (_is_forward(found) or found["back"] or found["tail"].lower() == "x")
+    return found if found and has_head and (found["left"] or found["right"]) else None
+
+
+def _is_forward(arrow: re.Match[str]) -> bool:
+    """A cross serves as a head, if the arrow has no other."""
+    return bool(arrow["forth"]) or (arrow["head"].lower() == "x" and not arrow["back"])
 
 
 def _declares(text: str) -> re.Match[str] | None:
@@ -218,7 +227,10 @@ def _declares(text: str) -> re.Match[str] | None:
     return found if found and (found["kind"] or found["create"]) and text[-1] != "{" else None
 
 
-_COMMENT = re.compile(r"(?m)^[^\S\n]*+'.*|^[^\S\n]*+/'(?s:.*?)(?:'/|\Z)|/'.*?'/")
+# A block comment counts only where it begins or ends a line.
+_COMMENT = re.compile(
+    r"(?m)^[^\S\n]*+(?:'.*|/'.*?'/|/'(?s:.*?)(?:'/[^\S\n]*$|\Z))|/'(?:(?!/').)*'/[^\S\n]*$"
+)
 _START = re.compile(r"(?i)@start([a-z]+)(.*)")
 _NO_COLON = r'(?:"[^"]*"|[^:"])*+'
 _PLACED = r"(?:(?:left|right|center) )?"
@@ -233,12 +245,8 @@ _LONG_STATEMENTS = [
         ("<style>", ".*</style>"),
         (r"(?:skinparam|sprite) .*\{", r".*\}"),
         (r"(?:participant|actor|boundary|control|entity|database|collections|queue) .*\[", r"\]"),
-        (r"!(?:unquoted )?(?:procedure|definelong|function(?!.*!return)) .*", "!end ?[pdf].*"),
     )
 ]
-_MARKUP = re.compile(
-    r"(?i)</?(?:[bius]|color|size|font|back)(?:[: ][^<>]*)?>|<[&$][\w-]+>|\*\*(?=\S)|(?<=\S)\*\*"
-)
 
 
 @dataclass
@@ -260,21 +268,10 @@ def diagrams_in(source: Source) -> list[Diagram]:
     for number, text in remaining:
         if start := _START.match(text):
             name = re.sub(r"(?i)^\(id=|\.(?:png|svg|puml)$", "", start[2].strip(' "{})'))
-            statements = list(_statements(source, remaining))
+            body = preprocessed(source, list(_up_to_end(source, remaining)))
+            statements = list(_statements(source, body))
             diagrams.append(Diagram(start[1].lower(), name, number, statements))
     return diagrams
-
-
-def plain(text: str) -> str:
-    """Without line breaks, styling and escapes."""
-    text = _MARKUP.sub("", re.sub(r"(?<!\\)\\[nlrt]", " ", text))
-    return re.sub(
-        r"<U\+(?![dD][89a-fA-F]..>)((?:10|[0-9a-fA-F])?[0-9a-fA-F]{4})>", _character, text
-    )
-
-
-def _character(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16))
 
 
 def _check_may_lack_start(source: Source) -> None:
@@ -299,8 +296,6 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 
 def _statements(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     for number, text in lines:
-        if text.lower().startswith("@end"):
-            return
         closing = next((end for start, end in _LONG_STATEMENTS if start.fullmatch(text)), None)
         body = []
         if closing:
@@ -311,4 +306,11 @@ def _statements(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tu
             else:
                 raise source.error(f"this {text.split()[0][:20]} is never ended", number, 1)
         yield number, " ".join([text, *body]) if text.lower() == "title" else text
+
+
+def _up_to_end(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for line in lines:
+        if line[1].lower().startswith("@end"):
+            return
+        yield line
     source.warn("there is no @enduml; is the file cut short, or a /' comment never closed?")

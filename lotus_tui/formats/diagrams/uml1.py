@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lotus_tui.formats.diagrams.builder import NOWHERE, Box, Branch, ChartBuilder, halves
+from lotus_tui.formats.diagrams.boxes import Box, Branch
+from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, halves
 from lotus_tui.formats.diagrams.xmi_model import XmiModel, id_of, kind_of, line_of, text_in
 from lotus_tui.formats.xml_document import Element
 from lotus_tui.model.chart import ENVIRONMENT

@@ -97,10 +97,12 @@ class Events:
             self._source.warn(f"{word!r} is read as a plain message, which does not block")
         act = _METHOD_ACTS.get(word) or _ACTS[word]
         name, identifier, *_ = [*unquoted_names_in(core), "", ""]
+        if nameless := unquoted_names_in(part_of(core, "nameless")):
+            name, identifier = "message", nameless[0]
         arguments = arguments_in(self._source, core)
         if act is Act.CREATE and self.instance(names_in(core)[0]) == instance:
             raise error_at(self._source, start_of(core), "an instance cannot create itself")
-        for text in tokens_of(core, "EXPRESSION"):
+        for text in tokens_of(core, "EXPRESSION", "BINDING"):
             name = _CURLY_QUOTED.sub(r"\1", text.strip())
         for duration in tokens_of(core, "DURATION"):
             arguments = f"{duration} {arguments}".strip()

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from lotus_tui.formats.chart_source import COMMENT, STRING
@@ -13,8 +13,9 @@ from lotus_tui.model.chart import Flow, FlowNode, NodeKind
 from lotus_tui.model.errors import InputError, error_at, suggestion
 from lotus_tui.model.source import Source
 
-_WORD = re.compile(rf"(?P<comment>{COMMENT})|(?P<name>{STRING}|{BARE})|\S")
+_WORD = re.compile(rf"(?P<comment>{COMMENT}|//.*)|(?P<name>{STRING}|{BARE})|\S")
 _DECLARATIONS = ("inst", "msg", "timer", "language", "data", "gate", "text")
+_TIMING = ("time", "top", "bottom")
 _OPERATORS = ("alt", "par", "seq", "loop", "opt", "exc")
 _EXAMPLE = "as in 'L1: reference A connect L2;'"
 
@@ -43,8 +44,10 @@ class _Reader:
     def flow(self, start: int, end: int) -> Flow:
         first: tuple[str, ...] | None = None
         nodes: dict[str, FlowNode] = {}
-        for head, *rest in self._statements(start, end):
+        for head, *rest in _with_timing_joined(self._statements(start, end)):
             if head.is_name and rest and rest[0].text == ":":
+                if len(rest) == 3 and rest[1].is_one_of("text"):
+                    continue
                 node = self._node(head, rest[1:])
                 if nodes.setdefault(node.label, node) is not node:
                     raise self._error(head, f"two nodes are labelled {node.label!r}")
@@ -75,6 +78,8 @@ class _Reader:
             raise self._error(words[-1], "a semicolon is missing after this")
 
     def _node(self, label: _Word, words: list[_Word]) -> FlowNode:
+        if len(words) > 3 and words[0].is_one_of("reference") and words[2].text == ":":
+            words = [words[0], *words[3:]]  # The reference's own name, which gates would use.
         self._check_punctuation(label, words)
         link = _last_link(words)
         kind, name = self._content(label, words[:link], is_linked=link < len(words))
@@ -102,6 +107,8 @@ class _Reader:
         if not words:
             raise self._error(label, f"say what this node is, {_EXAMPLE}")
         if words[0].is_one_of("condition"):
+            if words[-1].text == "%":
+                return "condition", " ".join(word.text for word in words[1:-1]) + "%"
             shared = next((n for n, word in enumerate(words) if word.is_one_of("shared")), None)
             return "condition", " ".join(unquoted(w.text) for w in words[1:shared] if w.is_name)
         named = self._reference(words)
@@ -109,17 +116,34 @@ class _Reader:
 
     def _reference(self, words: list[_Word]) -> _Word:
         inner = words[1:] if words[0].is_one_of("reference") else words
-        inner = [word for word in inner if word.text not in ("(", ")")]
+        inner = self._without_parameters(self._without_timing(inner))
+        inner = [word for word in inner if word.text not in ("(", ")", "#")]
         if not inner or not inner[0].is_name:
             raise self._error(words[0], f"name the chart that this refers to, {_EXAMPLE}")
         name, *rest = inner
-        if rest and rest[0].is_one_of("time", "top", "bottom"):
-            self._source.warn("time constraints are ignored")
-        elif rest and any(word.is_one_of(*_OPERATORS) for word in inner):
+        if rest and any(word.is_one_of(*_OPERATORS) for word in inner):
             raise self._error(name, "a node can refer to only one chart; give each a node")
-        elif rest:
+        if rest:
             raise self._error(rest[0], "expected 'connect' or a semicolon before this")
         return name
+
+    def _without_timing(self, words: list[_Word]) -> list[_Word]:
+        """Timing follows the reference: after a keyword or, in an `expr`, after its bracket."""
+        for index, (before, word) in enumerate(pairwise(words), 1):
+            is_interval = before.text == ")" and word.is_one_of("[", "(", "@", "&", "int_boundary")
+            if is_interval or (word.is_one_of(*_TIMING) and before.text != "("):
+                self._source.warn("time constraints are ignored")
+                return words[:index]
+        return words
+
+    def _without_parameters(self, words: list[_Word]) -> list[_Word]:
+        for index, (before, word) in enumerate(pairwise(words), 1):
+            if before.is_name and word.text == "(" and not before.is_one_of(*_OPERATORS):
+                self._source.warn("the parameters of a reference are ignored")
+                depths = enumerate(accumulate(map(_nesting, words[index:])), index + 1)
+                end = next((after for after, depth in depths if not depth), len(words))
+                return words[:index] + words[end:]
+        return words
 
     def _labels(self, words: list[_Word]) -> tuple[str, ...]:
         words = [word for word in words if word.text not in ("(", ")")]
@@ -130,6 +154,20 @@ class _Reader:
                 raise self._error(word, "expected the label of a node here")
         self._mentioned += words[::2]
         return tuple(dict.fromkeys(unquoted(word.text) for word in words[::2]))
+
+
+def _with_timing_joined(statements: Iterable[list[_Word]]) -> list[list[_Word]]:
+    """A node's `time`, `top` and `bottom` each end in a semicolon, ahead of its `connect`."""
+    joined: list[list[_Word]] = []
+    is_timed = False
+    for words in statements:
+        is_node = words[1:2] and words[1].text == ":"
+        if is_timed and not is_node and words[0].is_one_of("connect", *_TIMING):
+            joined[-1] += words
+        else:
+            joined.append(words)
+        is_timed = any(word.is_one_of(*_TIMING) for word in words)
+    return joined
 
 
 def _without_remarks(words: list[_Word]) -> list[_Word]:

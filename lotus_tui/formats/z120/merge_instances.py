@@ -23,7 +23,7 @@ from lotus_tui.model.chart import (
     pair_events,
 )
 from lotus_tui.model.errors import error_at, listing
-from lotus_tui.model.grammar import part_of, start_of
+from lotus_tui.model.grammar import part_of, start_of, tokens_of
 from lotus_tui.model.reading_order import in_reading_order
 from lotus_tui.model.source import Source
 
@@ -72,7 +72,8 @@ class _Merger:
     def _name(self, statement: Statement) -> str:
         if guard := self._guard(statement):
             return guard if guard == "otherwise" else f"when {guard}"
-        return ", ".join(unquoted_names_in(statement.body))
+        likelihood = tokens_of(part_of(statement.body, "likelihood"))
+        return ", ".join([*likelihood, *unquoted_names_in(statement.body)])
 
     def _guard(self, statement: Statement) -> str:
         if (guard := part_of(statement.body, "guard")) is None:

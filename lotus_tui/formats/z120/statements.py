@@ -19,20 +19,21 @@ _GRAMMAR = Grammar(
     described={
         **dict.fromkeys(["NAME", "STRING", "AXIS"], "a name"),
         **dict.fromkeys(["TAG", "HIGH_LEVEL", "DURATION", "DATA", "REST", "EXPRESSION"], ""),
-        **dict.fromkeys(["VIA", "AFTER"], ""),
+        **dict.fromkeys(["VARIABLES", "LIKELIHOOD", "BINDING", "INTERVAL"], ""),
+        **dict.fromkeys(["VIA", "AFTER", "OFFSET", "CONNECT", "FINAL"], ""),
     },
     hints={
         r"/\*": "this comment is never closed; end it with */",
         r"""'[^']*\Z|"[^"\n]*(\n|\Z)""": "this quote is never closed",
         r"[\u2018\u201c]": "write straight quotes, as in 'Take Fork'",
-        r"//|#": "a comment is written /* like this */",
+        "#": "a comment is written /* like this */",
         r"(\w+\s*)?-*>": "a message is two events: 'A: out m to B;' and 'B: in m from A;'",
     },
     opening="a statement such as 'instance A;' or 'out m to B;'",
 )
 _MSCGEN = re.compile(rf"(?i)(?:\s|(?:#|//).*|{COMMENT})*+((?:msc|xu)\s*\{{)")
 _NEXT_STATEMENT = re.compile(rf"(?<![\s,:(])\s*\n\s*(?:{BARE}\s*:\s*)?({BARE})")
-_IN_DECLARATIONS = {"inst", "data", "language", "variables", "wildcards", "decomposed", "comment"}
+_IN_DECLARATIONS = {"inst", "data", "language", "variables", "wildcards", "decomposed"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def statements_of(source: Source) -> list[Statement]:
         axes = names_in(part_of(node, "axes"))
         bodies = [part for part in node.children if isinstance(part, Tree)] or [node]
         for body in bodies:
-            if body.data not in ("axes", "remark"):
+            if body.data not in ("axes", "external", "remark"):
                 _check_swallows_nothing(source, body)
                 statements.append(
                     Statement(str(body.data), axes, body, _first_token(node), end_of(node))
@@ -102,11 +103,12 @@ def _first_token(part: Node | Token) -> Token:
 
 def _check_swallows_nothing(source: Source, body: Node) -> None:
     """Text that is passed over must not take in the next statement for want of a semicolon."""
-    if body.data != "instance" and not tokens_of(body, "REST"):
+    if body.data != "instance" and not tokens_of(body, "REST", "VARIABLES"):
         return
     start = _first_token(body).start_pos or 0
     code = without_comments(source.text[start : end_of(body)], "z120")
     code = re.sub(r"'[^']*'", lambda string: "_" * len(string[0]), code)
+    own_words = {"time", "connect"} if body.data == "refused" else _IN_DECLARATIONS
     for found in _NEXT_STATEMENT.finditer(code):
-        if found[1].lower() in KEYWORDS - _IN_DECLARATIONS:
+        if found[1].lower() in KEYWORDS - own_words - {"comment"}:
             raise error_at(source, start + found.start(), MISSING_SEMICOLON)
