@@ -275,17 +275,17 @@ ONE_MESSAGE = "A: instance; B: instance; A: out m to B; B: in m from A;"
     ],
 )
 def test_declarations_and_timing_add_no_event(text):
-    [read_chart] = read(text).models
+    [read_chart] = read(z120, text)[0].models
     assert (read_chart.name, read_chart.messages) == ("M", [("A", "B", "m")])
 
 
 @pytest.mark.parametrize("action", ["x := 'a;b', def y", "'a' =: x", "undef x"])
 def test_an_action_may_bind_data(action):
-    [event] = read(f"msc M; A: instance; A: action {action}; endmsc;").models[0].events
+    [event] = read(z120, f"msc M; A: instance; A: action {action}; endmsc;")[0].models[0].events
     assert event.name == action
 
 
 def test_a_message_may_have_national_characters_or_only_an_id():
     events = "A: out ,1 to B; A: out a{1}|b to B; B: in ,1 from A; B: in a{1}|b from A;"
-    [read_chart] = read(f"msc M; A: instance; B: instance; {events} endmsc;").models
+    [read_chart] = read(z120, f"msc M; A: instance; B: instance; {events} endmsc;")[0].models
     assert read_chart.messages == [("A", "B", "message"), ("A", "B", "a{1}|b")]
