@@ -72,7 +72,13 @@ class Document:
             source.text.encode(errors="replace") if source.encoding else source.data
         )
         self._kind, self._root_tag = kind, root_tag
-        self._encoding = "utf-8" if source.encoding else None
+        self._options: dict[str, Any] = {
+            "encoding": "utf-8" if source.encoding else None,
+            "resolve_entities": "internal",
+            "load_dtd": False,
+            "no_network": True,
+            "collect_ids": False,
+        }
 
     @cached_property
     def head(self) -> Element | None:
@@ -93,13 +99,37 @@ class Document:
 
     def parse(self, *tags: str) -> Iterator[list[Element]]:
         """Builds the tree by blocks. Yields the elements with `tags` that began in each block."""
-        parser = self._parser(tags)
+        parser = self._parser(tags or None)
         with self._syntax_errors():
             for start in self.source.each(range(0, len(self.data), BLOCK_SIZE)):
                 parser.feed(self.data[start : start + BLOCK_SIZE])
                 yield [element for _, element in parser.read_events()]
             self.root = parser.close()
         yield [element for _, element in parser.read_events()]
+
+    def parse_into(self, target: Any) -> Iterator[None]:
+        """Sends the file to an lxml parser target, and yields after each block.
+
+        Some faults, such as an undeclared prefix, lxml raises only when it builds the tree itself.
+        So on any sign of one, or a ValueError from the target, it is left to find the fault.
+        """
+        parser = etree.XMLParser(target=target, **self._options)
+        try:
+            for start in self.source.each(range(0, len(self.data), BLOCK_SIZE)):
+                parser.feed(self.data[start : start + BLOCK_SIZE])
+                if parser.feed_error_log.filter_from_errors():
+                    break
+                yield
+            parser.close()
+            if not parser.feed_error_log.filter_from_errors():
+                yield
+                return
+        except (etree.XMLSyntaxError, ValueError):
+            pass
+        for begun in self.parse():
+            for element in begun:
+                drop_previous(element)
+        raise self.source.error("this is not well-formed XML", 1, 1)
 
     def parse_with_lines(self, *names: str) -> Iterator[tuple[Element, int, int]]:
         """Builds the tree. Yields each element (with one of `names`), its line and its offset.
@@ -156,15 +186,7 @@ class Document:
             raise
 
     def _parser(self, tags: tuple[str, ...] | None = None) -> Any:
-        return etree.XMLPullParser(
-            ("start",),
-            tag=tags,
-            encoding=self._encoding,
-            resolve_entities="internal",  # type: ignore[arg-type]
-            load_dtd=False,
-            no_network=True,
-            collect_ids=False,
-        )
+        return etree.XMLPullParser(("start",), tag=tags, **self._options)
 
     @contextmanager
     def _syntax_errors(self) -> Iterator[None]:

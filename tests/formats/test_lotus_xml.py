@@ -8,7 +8,7 @@ from lxml import etree
 
 from lotus_tui.formats import lotus_xml
 from lotus_tui.model.column import Column
-from lotus_tui.model.errors import CancelledError, LimitError, LotusError
+from lotus_tui.model.errors import CancelledError, InputError, LimitError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Group, Look, Machine, State
 from lotus_tui.model.project import Project
@@ -264,3 +264,11 @@ def test_what_stands_between_transitions_is_kept_and_is_no_transition(between, p
     project = load(text)
     assert [step.action for step in project.models[0].transitions] == ["a", "b", "c"]
     assert between in written(lotus_xml, project)
+
+
+@pytest.mark.parametrize("row", ['<transition a:b="1" from="0" to="0"/>', "<a:b/>", "<b>" * 300])
+def test_faults_that_only_a_tree_shows_are_placed(row):
+    text = f'<project><component><states><state id="0"/></states>\n<transitions>{row}'
+    with pytest.raises(InputError, match=r"prefix|nested") as fault:
+        lotus_xml.read(Source("m.xml", f"{text}</transitions></component></project>".encode()))
+    assert fault.value.line == 2

@@ -193,3 +193,23 @@ def test_damage_gives_a_model_that_reads_back_or_a_located_error(sample):
             opened += 1
             assert facts(read(*written(machine)))[:3] == facts(machine)[:3], pair
     assert 0 < opened < ROUNDS
+
+
+@pytest.mark.parametrize("value", ["1/3", "6/7", "1/30000000000000", "99999988/99999989", "1/1024"])
+def test_fractions_are_written_as_decimals_and_come_back_exactly(value):
+    steps = [Transition(0, "a", 0, probability=Fraction(value))]
+    tra, lab = written(Machine.build("M", [State("a")], steps))
+    assert float(tra.split()[4]) == float(Fraction(value))
+    assert read(tra, lab).probabilities[0] == Fraction(value)
+
+
+@pytest.mark.parametrize(
+    "text", ["0.3333333333333333", "0." + "9" * 40, "0." + "123456789" * 3 + "5"]
+)
+def test_other_decimals_are_read_as_written(text):
+    assert read(f"4 1\n0 0 {text}\n").probabilities[0] == Fraction(text)
+
+
+@pytest.mark.parametrize("word", ["minmax", "maxmin", "minmin", "maxmax", "module"])
+def test_no_identifier_is_a_keyword_of_prism(word):
+    assert names.Identifiers().fresh(word, "action") == f"{word}_2"

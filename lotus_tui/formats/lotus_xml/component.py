@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from lotus_tui.formats.lotus_xml.composites import SEPARATOR, summary_place
-from lotus_tui.formats.lotus_xml.extras import content_of, including
+from lotus_tui.formats.lotus_xml.extras import attributes_of, content_of, including
 from lotus_tui.formats.lotus_xml.rows import StateRow, StateRows, TransitionRows, state_row
 from lotus_tui.formats.nesting import lineages
 from lotus_tui.formats.xml_document import Address, Element
@@ -39,7 +39,8 @@ class Component:
         self.rows = list(states.rows)
         for element, comments in inner_groups:
             with self._document.at(element):
-                self.rows.append(state_row(element, [*comments, *content_of(element)]))
+                children = [*comments, *content_of(element)]
+                self.rows.append(state_row(attributes_of(element), children, is_group=True))
         self._row_of = self._rows_by_id()
         self._resolve_groups()
         self.state_rows = self._in_order(composite=False)

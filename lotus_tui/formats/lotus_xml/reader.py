@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from typing import TypeVar, cast
 
@@ -12,6 +12,7 @@ from lotus_tui.formats.lotus_xml import extensions, extras, values
 from lotus_tui.formats.lotus_xml.component import Component
 from lotus_tui.formats.lotus_xml.extras import Siblings, attributes_of, extras_of
 from lotus_tui.formats.lotus_xml.rows import Rows, StateRows, TransitionRows
+from lotus_tui.formats.lotus_xml.target import LISTS, ProjectTarget
 from lotus_tui.formats.xml_document import Address, Document, Element
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
@@ -21,7 +22,6 @@ from lotus_tui.model.transitions import Extras
 
 R = TypeVar("R", bound=Rows)
 
-_LISTS: dict[str, type[Rows]] = {"states": StateRows, "transitions": TransitionRows}
 _EXTENSIONS = ("tui-alphabet", "tui-part", extensions.LABEL, extensions.PROPERTY)
 _NO_DOCTYPE = "a LoTuS project has no DOCTYPE, and entities are never expanded; remove it"
 _OTHER_XML = {
@@ -119,22 +119,13 @@ def _check_is_ours(document: Document) -> None:
 
 def _parse(document: Document) -> dict[Element, Rows]:
     """Parses the whole file, taking the rows out of each list as they arrive."""
-    lists: dict[Element, Rows] = {}
-    earlier: Counter[str] = Counter()
-    current: Rows | None = None
-    for begun in document.parse(*_LISTS):
-        for element in begun:
-            if [node.tag for node in element.iterancestors()] == ["component", "project"]:
-                if current:
-                    current.read_children(finished=True)
-                    earlier[current.element.tag] += current.count
-                kind = _LISTS[element.tag]
-                current = lists[element] = kind(document, element, earlier[element.tag])
-        if current:
-            current.read_children(finished=False)
-    if current:
-        current.read_children(finished=True)
-    return lists
+    target = ProjectTarget(document)
+    for _ in document.parse_into(target):
+        target.read_arrived()
+    document.root = target.root()
+    for rows in target.lists.values():
+        rows.finish()
+    return target.lists
 
 
 def _with_surroundings(own: Extras, root: Element) -> Extras:
@@ -148,7 +139,7 @@ def _with_surroundings(own: Extras, root: Element) -> Extras:
 def _machine(
     document: Document, element: Element, comments: list[str], lists: dict[Element, Rows]
 ) -> Machine:
-    siblings = Siblings(*_LISTS, "tui-group", *_EXTENSIONS)
+    siblings = Siblings(*LISTS, "tui-group", *_EXTENSIONS)
     found: dict[str, list[tuple[Element, list[str]]]] = defaultdict(list)
     for child, above in siblings.known(element):
         found[child.tag].append((child, above))
@@ -158,9 +149,9 @@ def _machine(
     with document.at(element):
         style = values.pop_style(attributes)
     own = extras_of(attributes, [*comments, *siblings.rest(element)])
-    for tag in (*_LISTS, *_EXTENSIONS):
+    for tag in (*LISTS, *_EXTENSIONS):
         above = [comment for _, each in found[tag] for comment in each]
-        own = extras.including(own, tag if tag in _LISTS else "extensions", extras_of({}, above))
+        own = extras.including(own, tag if tag in LISTS else "extensions", extras_of({}, above))
 
     states = _only_list(document, StateRows, found["states"], lists)
     transitions = _only_list(document, TransitionRows, found["transitions"], lists)

@@ -1,22 +1,21 @@
 """The rows of `<states>` and `<transitions>`, read while the file is being parsed.
 
-Elements are dropped once read, so a large project never exists as a tree.
+A row is its attributes alone, so a large project never exists as a tree.
 """
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from itertools import compress, count, repeat
-from operator import not_
-from typing import Any, ClassVar, TypeVar
+from itertools import chain, count, repeat
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
-from lxml import etree
 
 from lotus_tui.formats.lotus_xml import values
 from lotus_tui.formats.lotus_xml.extras import (
@@ -32,11 +31,13 @@ from lotus_tui.model.machine import Kind, Look
 from lotus_tui.model.transitions import Extras, Transitions
 
 Children = tuple[str, ...]
-_Others = tuple[Any, ...]
-"""The rest of a transition: the names of its other attributes, its children, then each value."""
+_Others = tuple[tuple[str, str], ...]
+"""The attributes of a transition that have no column."""
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U")
+
+_SURELY_INTEGERS = re.compile(r"[0-9]{1,9}+(?:\0[0-9]{1,9}+)*+")
 
 
 class Rows(ABC):
@@ -50,6 +51,10 @@ class Rows(ABC):
         self.earlier = earlier
         """How many such rows the components above have."""
         self.count = 0
+        self.arrived: list[values.Attributes] = []
+        """The rows that the parser has met since `read_arrived`."""
+        self.in_tree: dict[Element, int] = {}
+        """The number of each row that has an element, because of what is in it or above it."""
         self._siblings = Siblings(self.tag)
 
     def address(self, row: int) -> Address:
@@ -58,24 +63,23 @@ class Rows(ABC):
     def extras(self) -> Extras:
         return extras_of(attributes_of(self.element), self._siblings.rest(self.element))
 
-    def read_children(self, finished: bool) -> None:
-        """Reads and drops the children that the parser is done with."""
-        ready = len(self.element) if finished else max(len(self.element) - 1, 0)
-        with self.document.at(self.element):
-            self._add(*self._with_children(list(self.element)[:ready]))
-        del self.element[:ready]
+    def read_arrived(self) -> None:
+        self._add(self.arrived)
+        self.count += len(self.arrived)
+        self.arrived.clear()
 
-    def _with_children(self, nodes: list[Element]) -> tuple[list[Element], list[Children]]:
-        """The rows among `nodes`, and for each the comments above it and its unknown content."""
-        only_rows = len(list(self.element.iterchildren(self.tag))) == len(self.element)
-        text = etree.tostring(self.element, method="text", encoding="utf-8", with_tail=False)
-        if only_rows and not (text.strip() or any(map(len, nodes)) or self._siblings.comments):
-            return nodes, [()] * len(nodes)
-        rows = list(self._siblings.known(nodes))
-        return [row for row, _ in rows], [(*above, *content_of(row)) for row, above in rows]
+    def finish(self) -> None:
+        """Once the file is parsed: gives each row the comments above it and its unknown content."""
+        with self.document.at(self.element):
+            known = self._siblings.known(self.element)
+            children = {self.in_tree[row]: (*above, *content_of(row)) for row, above in known}
+        self._finish(children)
 
     @abstractmethod
-    def _add(self, elements: list[Element], children: list[Children]) -> None: ...
+    def _add(self, rows: list[values.Attributes]) -> None: ...
+
+    @abstractmethod
+    def _finish(self, children: dict[int, Children]) -> None: ...
 
 
 @dataclass(slots=True)
@@ -95,14 +99,15 @@ class StateRow:
     local_states: str = ""
 
 
-def state_row(element: Element, children: Iterable[str]) -> StateRow:
-    attributes = attributes_of(element)
+def state_row(
+    attributes: values.Attributes, children: Iterable[str] = (), is_group: bool = False
+) -> StateRow:
     written = attributes.pop("id", None)
     if written is None:
         extras_of(attributes)  # An id in other letter case has a better message.
     own, colon, holder = (None, "", "") if written is None else written.partition(":")
     state_id = values.integer("id", own)
-    is_composite = values.pop_flag(attributes, "bigstate") or element.tag == "tui-group"
+    is_composite = values.pop_flag(attributes, "bigstate") or is_group
     return StateRow(
         id=state_id,
         name=values.pop_text(attributes, "label", str(state_id)),
@@ -138,14 +143,18 @@ class StateRows(Rows):
         super().__init__(document, element, earlier)
         self.rows: list[StateRow] = []
 
-    def _add(self, elements: list[Element], children: list[Children]) -> None:
-        self.document.source.job.check_states(self.count + len(elements))
-        for element, own in zip(elements, children, strict=True):
-            try:
-                self.rows.append(state_row(element, own))
-            except InputError as fault:
-                raise self.document.error(fault.message, self.address(self.count)) from None
-            self.count += 1
+    def _add(self, rows: list[values.Attributes]) -> None:
+        with self.document.at(self.element):
+            self.document.source.job.check_states(self.count + len(rows))
+        try:
+            self.rows.extend(map(state_row, rows))
+        except InputError as fault:
+            raise self.document.error(fault.message, self.address(len(self.rows))) from None
+
+    def _finish(self, children: dict[int, Children]) -> None:
+        for number, own in children.items():
+            row = self.rows[number]
+            row.look = replace(row.look, extras=row.look.extras._replace(children=own))
 
 
 class _TextColumn:
@@ -154,10 +163,12 @@ class _TextColumn:
     def __init__(self) -> None:
         self._texts: list[str] = []
         self._codes = [indices()]
+        self._hashes = [np.empty(0, np.int64)]
 
     def extend(self, texts: list[str]) -> None:
         first, distinct = len(self._texts), dict.fromkeys(texts)
         self._texts += distinct
+        self._hashes.append(np.fromiter(map(hash, distinct), np.int64, len(distinct)))
         if len(distinct) == len(texts):
             self._codes.append(np.arange(first, len(self._texts), dtype=np.int32))
         else:
@@ -167,9 +178,9 @@ class _TextColumn:
     def column(self) -> Column[str]:
         codes = np.concatenate(self._codes)
         # Sorting their hashes shows that texts differ far sooner than a large table would.
-        hashes = np.sort(np.fromiter(map(hash, self._texts), np.int64, len(self._texts)))
+        hashes = np.sort(np.concatenate(self._hashes))
         if (hashes[1:] != hashes[:-1]).all():
-            return Column(codes, tuple(self._texts))
+            return Column(codes, self._texts)
         return Column.of(self._texts).take(codes)
 
 
@@ -184,7 +195,7 @@ class TransitionRows(Rows):
         self._texts = {name: _TextColumn() for name in values.TRANSITION_TEXTS}
         self._others: dict[_Others, int] = defaultdict(count().__next__)
         self._other_codes = [indices()]
-        self._integer = cache(values.integer)
+        self._children: dict[int, Children] = {}
 
     def table(self) -> tuple[Transitions, Indices]:
         """The transitions, between the file's ids; and the `tui-order` of each, or -1."""
@@ -193,7 +204,7 @@ class TransitionRows(Rows):
         optional: dict[str, Column[Any]] = {
             "guard": self._texts["guard"].column(),
             "probability": self._probabilities(),
-            "extras": Column.of(extras for _, extras in parsed).take(others.codes),
+            "extras": self._with_children(Column.of(each for _, each in parsed).take(others.codes)),
         }
         source, target = map(np.concatenate, self._ids.values())
         table = Transitions(source, self._texts["label"].column(), target, optional)
@@ -203,8 +214,7 @@ class TransitionRows(Rows):
         """Every spelling is checked now, but a fraction is made only when it is asked for."""
         spellings = self._texts["prob"].column()
         texts = spellings.values
-        doubtful = compress(count(), map(not_, map(values.SURELY_A_PROBABILITY.fullmatch, texts)))
-        self._parsed(spellings, values.probability, doubtful)
+        self._parsed(spellings, values.probability, values.doubtful_probabilities(texts))
         fraction = cache(lambda code: values.probability(texts[code]))
         return Column(spellings.codes, OnDemand(len(texts), fraction))
 
@@ -219,42 +229,37 @@ class TransitionRows(Rows):
                 raise self.document.error(fault.message, self.address(row)) from None
         return parsed
 
-    def _add(self, elements: list[Element], children: list[Children]) -> None:
-        texts = {name: np.full(len(elements), "", object) for name in self._texts}
-        ids = {name: np.full(len(elements), None, object) for name in self._ids}
-        other_codes = np.empty(len(elements), np.int32)
-        for rows, columns in self._attribute_columns(elements):
-            for name, column in ids.items():
-                column[rows] = columns.pop(name, None)
-            for name, column in texts.items():
-                column[rows] = values.pop_column(columns, name, len(rows))
-            contents = map(children.__getitem__, rows.tolist())
-            others = zip(repeat(tuple(columns)), contents, *columns.values())
-            other_codes[rows] = indices(map(self._others.__getitem__, others))
-        for name, column in ids.items():
-            self._ids[name].append(self._integers(name, column.tolist()))
-        for name, column in texts.items():
-            self._texts[name].extend(column.tolist())
-        self._other_codes.append(other_codes)
-        self.count += len(elements)
+    def _with_children(self, extras: Column[Extras]) -> Column[Extras]:
+        if not self._children:
+            return extras
+        rows = np.arange(len(extras))
+        rows[list(self._children)] = len(extras) + np.arange(len(self._children))
+        filled = (extras[row]._replace(children=own) for row, own in self._children.items())
+        return extras.joined(Column.of(filled)).take(rows)
 
-    def _attribute_columns(
-        self, elements: list[Element]
-    ) -> Iterator[tuple[Indices, dict[str, values.Texts]]]:
-        """For each set of rows with the same attribute names: their numbers, and their columns."""
-        # One XPath call gives every value far sooner than asking each element does.
-        flat = np.array(self.element.xpath("transition/@*", smart_strings=False), object)
-        layouts: Column[Any] = Column.of(map(tuple, map(Element.keys, elements)))
-        widths = indices(map(len, layouts.values))[layouts.codes]
-        starts = np.cumsum(widths) - widths
-        for code, names in enumerate(layouts.values):
-            rows = np.flatnonzero(layouts.codes == code)
-            yield rows, {name: flat[starts[rows] + at] for at, name in enumerate(names)}
+    def _add(self, rows: list[values.Attributes]) -> None:
+        for name, ids in self._ids.items():
+            ids.append(self._integers(name, rows))
+        plain = {name: values.pop_column(rows, name, "") for name in self._texts}
+        others = set(chain.from_iterable(rows))
+        for name, texts in plain.items():
+            if f"tui-{name}" in others:
+                extensions = values.pop_column(rows, f"tui-{name}", None)
+                texts = list(map(values.TRANSITION_TEXTS[name], texts, extensions))
+            self._texts[name].extend(texts)
+        rests = map(tuple, map(dict.items, rows))
+        self._other_codes.append(indices(map(self._others.__getitem__, rests)))
 
-    def _integers(self, name: str, texts: list[str | None]) -> Indices:
+    def _finish(self, children: dict[int, Children]) -> None:
+        self._children = children
+
+    def _integers(self, name: str, rows: list[values.Attributes]) -> Indices:
+        texts = values.pop_column(rows, name, None)
+        if all(texts) and _SURELY_INTEGERS.fullmatch(joined := "\0".join(cast("list[str]", texts))):
+            return np.fromstring(joined.replace("\0", " "), np.int32, sep=" ")
         found: list[int] = []
         try:
-            found.extend(map(self._integer, repeat(name), texts))
+            found.extend(map(values.integer, repeat(name), texts))
         except InputError as fault:
             raise self.document.error(
                 fault.message, self.address(self.count + len(found))
@@ -263,10 +268,9 @@ class TransitionRows(Rows):
 
 
 def _order_and_extras(others: _Others) -> tuple[int, Extras]:
-    names, children, *texts = others
-    attributes = dict(zip(names, texts, strict=True))
+    attributes = dict(others)
     # These two follow from the composite states, and are made afresh on saving.
     attributes.pop("vID", None)
     attributes.pop("end", None)
     order = values.pop_integer(attributes, "tui-order")
-    return -1 if order is None else order, extras_of(attributes, children)
+    return -1 if order is None else order, extras_of(attributes)

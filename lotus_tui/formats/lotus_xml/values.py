@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import cast, get_args
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import repeat
+from typing import TypeVar, cast, get_args
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Style
@@ -24,10 +22,12 @@ FORMAT_VERSION = 1
 
 Attributes = dict[str, str]
 Position = tuple[float, float]
-Texts = NDArray[np.object_]
+T = TypeVar("T")
 
-SURELY_A_PROBABILITY = re.compile(r"0\.[0-9]{1,99}|[1-9](?:\.[0-9]{1,99})?[eE]-0?[1-9][0-9]?")
-"""A decimal below 1, as Java and Python print one. Any other spelling is checked by parsing."""
+_SURELY_PROBABILITIES = re.compile(
+    r"(?:(?:0\.[0-9]{1,99}+|[1-9](?:\.[0-9]{1,99}+)?[eE]-0?[1-9][0-9]?)\x01)*+"
+)
+"""Decimals below 1 as Java and Python print them, each ended by a character that XML lacks."""
 
 _NOT_XML = "\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
 _UNHOLDABLE = re.compile(f"[{_NOT_XML}]")
@@ -76,10 +76,10 @@ def exact_text(plain: str, extension: str | None) -> str:
     return exact if holdable(exact) == plain else plain
 
 
-TRANSITION_TEXTS: dict[str, Callable[[str, str], str]] = {
+TRANSITION_TEXTS: dict[str, Callable[[str, str | None], str]] = {
     "label": exact_text,
     "guard": exact_text,
-    "prob": "{}\0{}".format,
+    "prob": lambda plain, extension: f"{plain}\0{extension}" if extension else plain,
 }
 """The attributes of a transition that become columns, and how each is joined with its extension."""
 
@@ -92,12 +92,18 @@ def probability_attribute(value: Fraction | None) -> str:
     return f' prob="{nearest}"{exact}'
 
 
-def pop_column(columns: dict[str, Texts], name: str, rows: int) -> Texts | list[str]:
-    """Takes one of `TRANSITION_TEXTS` out of `columns`, each value joined with its extension."""
-    plain = columns.pop(name) if name in columns else np.full(rows, "", object)
-    if (extensions := columns.pop(f"tui-{name}", None)) is None:
-        return plain
-    return list(map(TRANSITION_TEXTS[name], plain, extensions))
+def pop_column(rows: list[Attributes], name: str, default: T) -> list[str | T]:
+    """Takes an attribute out of every row."""
+    return list(map(dict.pop, rows, repeat(name), repeat(default)))
+
+
+def doubtful_probabilities(spellings: Sequence[str]) -> Iterator[int]:
+    """The places of those that only parsing can check."""
+    for start in range(0, len(spellings), 256):
+        batch = spellings[start : start + 256]
+        if not _SURELY_PROBABILITIES.fullmatch("\x01".join([*batch, ""])):
+            sure = (_SURELY_PROBABILITIES.fullmatch(f"{each}\x01") for each in batch)
+            yield from (at for at, found in enumerate(sure, start) if not found)
 
 
 def probability(spelling: str) -> Fraction | None:

@@ -16,7 +16,7 @@ from itertools import count, islice
 import numpy as np
 
 from lotus_tui.formats.prism.labels import deadlocks
-from lotus_tui.formats.prism.names import unescaped
+from lotus_tui.formats.prism.names import recovered, unescaped
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.machine import Kind, Label, Machine
@@ -200,7 +200,7 @@ class _Body:
 
 def _probability(spelling: str) -> Fraction | None:
     if decimal := _PLAIN_DECIMAL.fullmatch(spelling):
-        return Fraction(int(decimal[1]), 10 ** len(decimal[1]))
+        return recovered(decimal[1])
     value = parse_number(spelling)
     return None if value is None or value > 1 else value
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.prism.labels import state_labels
-from lotus_tui.formats.prism.names import escaped
+from lotus_tui.formats.prism.names import decimal, escaped
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.probability import exact_text
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Companion, Output
 
@@ -61,7 +60,7 @@ def _losses(machine: Machine) -> Iterator[str]:
 
 def _transitions(machine: Machine, job: Job) -> Iterator[str]:
     yield f"{machine.state_count} {machine.transition_count}\n"
-    chances = ["1" if each is None else exact_text(each) for each in machine.probabilities.values]
+    chances = ["1" if each is None else decimal(each) for each in machine.probabilities.values]
     actions = [f" {escaped(action)}" if action else "" for action in machine.actions.values]
     columns = (machine.source, machine.target, machine.probabilities.codes, machine.actions.codes)
     order = np.argsort(machine.source, kind="stable")

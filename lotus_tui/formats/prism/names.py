@@ -28,9 +28,9 @@ def unescaped(word: str) -> str:
 _RESERVED = """A C E F G I P R S U W X Pmax Pmin Rmax Rmin Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax
 Rmaxmin Rminmax Rminmin atLeastOneOf atMostOneOf bool ceil clock const ctmc ctmdp deadlock double
 dtmc endinit endinvariant endmodule endobservables endplayer endrewards endsystem exactlyOneOf
-false filter floor formula func global init int invariant label log lts ma max mdp min mod module
-nondeterministic observable observables of player pomdp popta pow prob probabilistic pta rate
-rewards round smg stochastic system true"""
+false filter floor formula func global init int invariant label log lts ma max maxmax maxmin mdp min
+minmax minmin mod module nondeterministic observable observables of player pomdp popta pow prob
+probabilistic pta rate rewards round smg stochastic system true"""
 _LARGEST_INTEGER = 2**31 - 1
 
 
@@ -63,3 +63,24 @@ def number(value: Fraction) -> str:
 
 def comment(text: str) -> str:
     return f"// {printable(text, ascii_only=True)}"
+
+
+_SPARE_PLACES, _MOST_PLACES = 24, 400
+
+
+def decimal(value: Fraction) -> str:
+    """For a `.tra` file, where PRISM takes only decimals. `recovered` gives a fraction back."""
+    if "/" not in (exact := exact_text(value)):
+        return exact
+    places = min(2 * len(str(value.denominator)) + _SPARE_PLACES, _MOST_PLACES)
+    return f"0.{min(round(value * 10**places), 10**places - 1):0{places}}"
+
+
+def recovered(digits: str) -> Fraction:
+    """The value of `0.digits`, or the fraction that far more digits than a double holds spell."""
+    scale = 10 ** len(digits)
+    written = Fraction(int(digits), scale)
+    if len(digits) <= _SPARE_PLACES:
+        return written
+    simple = written.limit_denominator(10 ** ((len(digits) - _SPARE_PLACES) // 2))
+    return simple if round(simple * scale) == int(digits) else written
