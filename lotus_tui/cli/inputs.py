@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -13,12 +15,15 @@ from lotus_tui.model.errors import InputError, LotusError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project, unused_name
+from lotus_tui.model.source import Output
+from lotus_tui.operations.formats import NATIVE
 from lotus_tui.plugins import files, invocation
 from lotus_tui.plugins.registry import Operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.plugins.shipped import locate
 
 Perform = Callable[[Project, tuple[Model | Process, ...]], Result]
+_SPACING = str.maketrans("", "", ' \t\n"')
 
 
 class Request(NamedTuple):
@@ -36,18 +41,49 @@ class Request(NamedTuple):
         return files.load(file, encoding=self.encoding, job=self.job)
 
     def write(self, result: Result, context: Context, path: Path) -> None:
-        """What `-o` does. If it names an input, what was not worked on is not lost."""
-        if path.exists() and any(map(path.samefile, map(locate, self.files))):
-            if path.suffix.lower() in result.files:
-                raise InputError("-o would replace the model with a report of it", file=str(path))
+        """What `-o` does. It may name a model's file only if all that is there is kept."""
+        is_report = path.suffix.lower() in result.files
+        if not is_report and files.is_among(path, map(locate, self.files)):
+            held = self._whole(path)
+            _check_kinds(held, result.made, path)
             if result.made and not files.writer_for(path).one_model:
-                result, context = self._added_to(self.load(str(path)), result, context)
+                result, context = self._added_to(held, result, context)
+            result = replace(result, keeps=[path])
         invocation.write_result(result, context, path)
+
+    def _whole(self, path: Path) -> Project:
+        """The project in a file that would come back as it is, blanks and quotes aside."""
+        source, writer = files.read_source(path, self.encoding, Job()), files.writer_for(path)
+        reader = files.reader_for(source)
+        assert reader.read is not None and writer.write is not None
+        held = reader.read(source)
+        if reader.name == writer.name == NATIVE:
+            return held
+        with suppress(LotusError):
+            again = "".join(writer.write(held, Output()))
+            if again.translate(_SPACING) == source.text.translate(_SPACING):
+                return held
+        raise InputError(
+            f"-o names an input, and writing it as {writer.name} would not keep all that is in "
+            "it; choose another name",
+            file=str(path),
+        )
 
     def _added_to(self, held: Project, result: Result, context: Context) -> tuple[Result, Context]:
         if kept := [name for name in held.names if all(name != m.name for m in result.made)]:
             self.job.warn(f"-o names an input, so the file keeps {listing(kept)}")
         return replace(result, made=(), changed=result.made), replace(context, project=held)
+
+
+def _check_kinds(held: Project, made: Sequence[Model], path: Path) -> None:
+    """A machine never takes the place of a chart, nor a chart that of a machine."""
+    one_model = files.writer_for(path).one_model
+    for old, new in product(held.models, made):
+        if (one_model or old.name == new.name) and type(old) is not type(new):
+            raise InputError(
+                f"-o names an input, and {old.name} in it would be lost; choose another name",
+                file=str(path),
+            )
 
 
 def together(request: Request, perform: Perform) -> Result:

@@ -198,15 +198,28 @@ def _open_app(files: Sequence[str], set_: Sequence[str], encoding: str | None, a
             raise InputError(f"{name!r} is neither a file nor a command; {hint}")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the app needs a terminal; `lotus --help` lists the commands for scripts")
+    instead = "the commands that `lotus --help` lists work here"
+    if os.environ.get("TERM") in ("dumb", "unknown"):
+        raise InputError(f"the app needs a terminal that can move the cursor; {instead}")
+    if not find_spec("termios"):
+        raise InputError(f"the app needs Linux, macOS or WSL; {instead}")
     from lotus_tui.tui.app import run_app
 
-    # Python writes UTF-8 even in the C locale, but such a terminal may not show it.
-    plain_locale = os.name == "posix" and not _is_utf8(locale.getencoding())
-    return run_app(files, encoding, _ascii_only(ascii) or plain_locale, set_)
+    return run_app(files, encoding, _ascii_only(ascii), set_)
 
 
 def _ascii_only(asked: bool) -> bool:
-    return asked or not _is_utf8(sys.stdout.encoding)
+    return asked or _is_plain_locale() or not _is_utf8(sys.stdout.encoding)
+
+
+def _is_plain_locale() -> bool:
+    """Python writes UTF-8 in the C locale, and hides that it is one, but the terminal may not."""
+    if os.name != "posix":
+        return False
+    # Python puts C.UTF-8 in LC_CTYPE itself, and then turns its UTF-8 mode on unasked.
+    coerced = sys.flags.utf8_mode and not os.environ.get("PYTHONUTF8")
+    is_named = os.environ.get("LANG") in ("C", "POSIX") and not os.environ.get("LC_ALL")
+    return bool(coerced and is_named) or not _is_utf8(locale.getencoding())
 
 
 def _is_utf8(encoding: str) -> bool:

@@ -10,6 +10,7 @@ from lotus_tui.analysis.testing import Suite, probability_of, probability_text
 from lotus_tui.formats.logs import line_of
 from lotus_tui.model.machine import TAU
 from lotus_tui.model.run import Run
+from lotus_tui.model.source import Source
 from lotus_tui.model.text import counted, printable
 from lotus_tui.scenarios.diagram_machines import CONDITIONS, EXPECTED, STEPS
 
@@ -19,7 +20,10 @@ _MARKERS = {CONDITIONS: 0, STEPS: 1, EXPECTED: 2}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$]")
 _Row = tuple[list[str], list[str], list[str]]
 
-_PYTEST_OPENING = '''"""Generated tests. They skip until `system` and `step` are filled in."""
+_PYTEST_OPENING = '''"""Generated tests. They skip until `system` and `step` are filled in.
+
+Generating them again replaces the numbered tests, and keeps all else in this file.
+"""
 
 import pytest
 
@@ -36,6 +40,10 @@ def step(system, action, reaches, guard=""):
     """Make `guard` true, do or observe `action`, and assert that the state is `reaches`."""
     pytest.skip("fill in step()")
 '''
+_GENERATED_TEST = re.compile(
+    r'''(?<=\n)\n+def test_\d+\(system\):\n    """[^"\n]*"""\n(?:    step\(system, .*['"]\)\n)*+'''
+    r"(?!\n*[ \t]+\S)"
+)
 
 
 def as_data(suite: Suite) -> dict[str, object]:
@@ -88,9 +96,14 @@ def as_markdown(suite: Suite) -> Iterator[str]:
         )
 
 
-def as_pytest(suite: Suite) -> Iterator[str]:
+def as_pytest(suite: Suite, earlier: Source | None = None) -> Iterator[str]:
     machine = suite.machine
-    yield _PYTEST_OPENING.format(name=machine.name)
+    is_new = earlier is None or not earlier.data.strip()
+    yield (
+        _users_part(earlier)
+        if earlier and not is_new
+        else _PYTEST_OPENING.format(name=machine.name)
+    )
     digits = len(str(len(suite.tests)))
     for number, test in enumerate(suite.tests, 1):
         yield f'\n\ndef test_{number:0{digits}}(system):\n    """{measures(test)}"""\n'
@@ -98,6 +111,18 @@ def as_pytest(suite: Suite) -> Iterator[str]:
             action, reaches = machine.actions[step] or TAU, machine.names[state]
             guard = f", guard={machine.guards[step]!r}" if machine.guards[step] else ""
             yield f"    step(system, {action!r}, reaches={reaches!r}{guard})\n"
+
+
+def _users_part(earlier: Source) -> str:
+    """An earlier pytest file without its generated tests."""
+    rest = _GENERATED_TEST.sub("", earlier.text.rstrip() + "\n")
+    advice = "so nothing was written; choose another name"
+    if not re.search(r"^def step\(|\bimport\b.*\bstep\b", rest, re.MULTILINE):
+        raise earlier.error(f"this is not a file of generated tests, {advice}")
+    if edited := re.search(r"^def (test_\d+)\(", rest, re.MULTILINE):
+        line = earlier.text.count("\n", 0, earlier.text.index(edited[0])) + 1
+        raise earlier.error(f"{edited[1]} was edited, {advice}, or rename that test", line)
+    return rest
 
 
 def _plain_rows(test: Run) -> Iterator[_Row]:

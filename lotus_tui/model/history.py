@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -29,6 +31,18 @@ class History(Generic[T]):
         self._past.append((what, self.present))
         self._future.clear()
         self.present = value
+
+    @contextmanager
+    def as_one_edit(self, what: str) -> Iterator[None]:
+        """What is recorded in the block becomes one edit or, if the block raises, none."""
+        past, start, future = list(self._past), self.present, list(self._future)
+        try:
+            yield
+            end = self.present
+        finally:
+            self._past, self.present, self._future = past, start, future
+        if end is not start:
+            self.record(what, end)
 
     def undo(self) -> str:
         """Go back one edit, and return its description."""

@@ -26,6 +26,8 @@ class Job:
     warnings: list[str] = field(default_factory=list)
     """The text of each of `diagnostics`."""
     diagnostics: list[Diagnostic] = field(default_factory=list, init=False)
+    inputs: list[str] = field(default_factory=list, init=False)
+    """The files read so far, which no result may replace unasked."""
     _cancelled: Event = field(default_factory=Event, init=False, repr=False)
     _unchecked: float = field(default=0, init=False, repr=False)
 

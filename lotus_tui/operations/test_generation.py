@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from lotus_tui.model.errors import listing
 from lotus_tui.model.machine import TAU
 from lotus_tui.model.text import counted
+from lotus_tui.plugins.invocation import Skeleton
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
 
@@ -82,7 +83,7 @@ def tests(
         ".csv": partial(suites.as_csv, suite),
         ".json": partial(suites.as_json, suite),
         ".md": partial(suites.as_markdown, suite),
-        ".py": partial(suites.as_pytest, suite),
+        ".py": Skeleton(partial(suites.as_pytest, suite)),
     }
     drawn = "" if suite.seed is None else f"; seed {suite.seed}"
     heading = Finding(f"{suite.machine.name}: {suite.summary}{drawn}", Tone.HEADING)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import errno
 import hashlib
 import os
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +16,7 @@ from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Model, Project, compiled
 from lotus_tui.model.source import Companion, Output, Source, gc_paused
+from lotus_tui.plugins.drafts import drafted, write_atomically
 from lotus_tui.plugins.registry import Format, registry
 from lotus_tui.plugins.shipped import locate
 
@@ -56,6 +54,7 @@ def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
         raise InputError(f"cannot read it: {fault.strerror}", file=str(path)) from None
     if max(size, len(data)) > MAX_BYTES:
         raise LimitError("larger than 1 GiB, which is the limit for a file", file=str(path))
+    job.inputs.append(str(located))
     return Source(str(located), data, encoding, job, partial(_read_beside, located, encoding, job))
 
 
@@ -123,7 +122,7 @@ def write(project: Project, path: Path, output: Output) -> None:
     output = replace(output, companions=[])
     # Every draft is finished before the first replaces its file.
     with ExitStack() as drafts:
-        drafts.enter_context(_drafted(path, chosen.write(project, output)))
+        drafts.enter_context(drafted(path, chosen.write(project, output)))
         notes = [_draft_companion(path, companion, drafts) for companion in output.companions]
     for note in filter(None, notes):
         output.job.warn(note)
@@ -157,7 +156,7 @@ def _draft_companion(path: Path, companion: Companion, drafts: ExitStack) -> str
             "export; move it, or choose another name",
             file=str(sibling),
         )
-    drafts.enter_context(_drafted(sibling, companion.chunks))
+    drafts.enter_context(drafted(sibling, companion.chunks))
     return f"{'replaced' if exists else 'wrote'} {sibling} beside {path.name}"
 
 
@@ -178,7 +177,9 @@ def fingerprint(content: bytes | Path) -> str:
         raise InputError(f"cannot read it: {fault.strerror}", file=str(content)) from None
 
 
-def write_if_unchanged(path: Path, chunks: Iterable[str], expected: str) -> str:
+def write_if_unchanged(
+    path: Path, chunks: Iterable[str], expected: str, encoding: str | None = None
+) -> str:
     """Write unless a file with another fingerprint is there. Returns the new fingerprint."""
     written = ""
 
@@ -194,53 +195,13 @@ def write_if_unchanged(path: Path, chunks: Iterable[str], expected: str) -> str:
         check()
 
     check()
-    write_atomically(path, chunks, approve=approve)
+    write_atomically(path, chunks, approve=approve, encoding=encoding)
     return written
 
 
-def write_atomically(
-    path: Path,
-    chunks: Iterable[str],
-    *,
-    private: bool = False,
-    approve: Callable[[Path], None] | None = None,
-) -> None:
-    """Whatever goes wrong, `path` holds either what it did or all of the new text.
-
-    `approve` is shown the finished draft, and may raise to keep the old file.
-    """
-    with _drafted(path, chunks, private) as draft:
-        if approve:
-            approve(draft)
-
-
-@contextmanager
-def _drafted(path: Path, chunks: Iterable[str], private: bool = False) -> Iterator[Path]:
-    """A finished draft, which replaces `path` if the block ends well."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".lotus-{secrets.token_hex(6)}.tmp")
-    try:
-        if target.is_dir():
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise InputError("cannot write it: the file is read-only", file=str(path))
-        # The draft of a file that others may not read must not be readable either.
-        opener = partial(os.open, mode=0o600 if private or target.exists() else 0o666)
-        try:
-            with open(
-                draft, "x", encoding="utf-8", errors="backslashreplace", newline="", opener=opener
-            ) as file:
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(file.fileno())
-            yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as fault:
-        raise InputError(f"cannot write it: {fault.strerror}", file=str(path)) from None
+def is_among(path: Path, others: Iterable[str | Path]) -> bool:
+    """By whatever name or link."""
+    return path.exists() and any(path.samefile(each) for each in others if os.path.exists(each))
 
 
 def _described(formats: Iterable[Format]) -> str:

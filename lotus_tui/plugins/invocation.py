@@ -19,10 +19,11 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project, Value
 from lotus_tui.model.settings import Settings
-from lotus_tui.model.source import Output
+from lotus_tui.model.source import Output, Source
 from lotus_tui.plugins import files
+from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.plugins.registry import Operation, registry
-from lotus_tui.plugins.results import Context, Result
+from lotus_tui.plugins.results import Context, Result, Writer
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Feed:
         except OSError as fault:
             raise InputError(f"cannot write it: {fault.strerror}", file=str(path)) from None
         self.finish(written)
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """A writer of a file that the user fills in. `text` is given the earlier file, if any."""
+
+    text: Callable[[Source | None], Iterable[str]]
+
+    def __call__(self) -> Iterable[str]:
+        return self.text(None)
 
 
 def find_operation(name: str) -> Operation:
@@ -198,13 +209,13 @@ def _warn_of_unused(names: Sequence[str], context: Context) -> None:
 
 
 def write_result(result: Result, context: Context, path: Path) -> None:
-    """What `-o` does."""
+    """What `-o` does. It never replaces a file that the work has read."""
+    if files.is_among(path, context.job.inputs) and not files.is_among(path, result.keeps):
+        raise InputError(
+            "-o names an input, which would be lost; choose another name", file=str(path)
+        )
     if writer := result.files.get(path.suffix.lower()):
-        if isinstance(writer, Feed):
-            writer.append_to(path)
-        else:
-            files.write_atomically(path, writer())
-        return
+        return write_file(writer, path)
     if not result.made and not result.changed and result.files:
         raise InputError(f"this result is written as {listing(result.files)}", file=str(path))
     project = context.project
@@ -214,7 +225,16 @@ def write_result(result: Result, context: Context, path: Path) -> None:
         project = replace(project, models=context.models, program=None)
     for model in result.changed:
         project = project.with_model(model)
-    files.write(project, path, Output(context.width, context.ascii_only, context.job))
+    return files.write(project, path, Output(context.width, context.ascii_only, context.job))
+
+
+def write_file(writer: Writer, path: Path) -> None:
+    if isinstance(writer, Feed):
+        writer.append_to(path)
+    elif isinstance(writer, Skeleton) and path.is_file():
+        write_atomically(path, writer.text(files.read_source(path, None, Job())))
+    else:
+        write_atomically(path, writer())
 
 
 def perform(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 
 from lotus_tui.model.chart import Chart, Trace
 from lotus_tui.model.errors import InputError
@@ -150,6 +151,8 @@ class Result:
     """What `-o` writes for each extension, when the result is not a model."""
     warnings: Sequence[str] = ()
     """What the command prints as notes. `perform` fills it in from the job."""
+    keeps: Sequence[Path] = ()
+    """The input files whose whole content the result holds, so that `-o` may name them."""
 
     def __post_init__(self) -> None:
         if isinstance(self.picture, str):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import traceback
 from collections.abc import Sequence
 from functools import partial
 
 from textual import events
+from textual._xterm_parser import XTermParser
 from textual.app import App, ComposeResult
 from textual.filter import LineFilter
 from textual.worker import WorkerFailed
@@ -21,6 +23,7 @@ from lotus_tui.tui.project.open import start
 from lotus_tui.tui.project.save import has_changed_outside, reload_changed
 from lotus_tui.tui.recovery.autosave import Autosaver, offer_recovery
 from lotus_tui.tui.recovery.watchdog import Watchdog
+from lotus_tui.tui.shell.commands import TABLE
 from lotus_tui.tui.shell.workbench import Workbench
 from lotus_tui.tui.terminal.diff_driver import DiffDriver
 from lotus_tui.tui.terminal.keyboard import Press
@@ -44,6 +47,9 @@ class LotusApp(App[int]):
         ascii_only: bool = False,
         assignments: Sequence[str] = (),
     ) -> None:
+        # An empty NO_COLOR asks for nothing, but Textual would heed it.
+        if not os.environ.get("NO_COLOR"):
+            os.environ.pop("NO_COLOR", None)
         # Themes name their own colours, so Textual must pass them through unchanged.
         super().__init__(driver_class=DiffDriver, ansi_color=True)
         self.animation_level = "none"
@@ -60,6 +66,8 @@ class LotusApp(App[int]):
         yield self.bench.line_editor.widget
 
     def on_mount(self) -> None:
+        if isinstance(self._driver, DiffDriver):
+            self._driver.is_bound_with_alt = _is_bound_with_alt
         self.run_worker(self.bench.serve())
         self.set_interval(_WATCH_SECONDS, self._watch_file)
 
@@ -127,6 +135,11 @@ class LotusApp(App[int]):
     def _warn_from_thread(self, text: str) -> None:
         self.call_later(self.bench.console.add, [Finding(text, Tone.WARNING)])
         self.call_later(self.bench.sync)
+
+
+def _is_bound_with_alt(character: str) -> bool:
+    bound = {key for each in TABLE.values() for key in each.keys if "alt+" in key}
+    return any(each.key in bound for each in XTermParser()._sequence_to_key_events(character, True))
 
 
 def _bug_report(error: BaseException) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 import lotus_tui
 from lotus_tui import Finding, LotusError, Machine, Project, Result, draw, load, operation, save
-from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.drafts import write_atomically
 
 
 def test_an_operation_becomes_a_subcommand_with_typed_parameters(lotus):

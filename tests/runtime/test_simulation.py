@@ -5,7 +5,7 @@ import pytest
 
 from lotus_tui import LotusError, Machine, Run, Simulation, draw, load
 from lotus_tui.operations.simulate import load_run, run_writers
-from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.runtime.simulation import Stop, follow
 
 

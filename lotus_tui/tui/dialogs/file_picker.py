@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lotus_tui.model.job import Job
 from lotus_tui.model.source import Output
-from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.invocation import write_file
 from lotus_tui.plugins.results import Tone, Writer
 from lotus_tui.tui.dialogs.picker import Choice, pick
 from lotus_tui.tui.dialogs.prompt import confirm
@@ -60,7 +60,7 @@ async def write_with(
 
     def task(job: Job) -> None:
         output = Output(ascii_only=shell.theme.ascii_only, job=job)
-        write_atomically(path, writers(output)[path.suffix.lower()]())
+        write_file(writers(output)[path.suffix.lower()], path)
 
     await shell.work("writing", task)
     shell.notify(f"wrote {path}", Tone.GOOD)

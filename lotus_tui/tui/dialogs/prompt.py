@@ -34,6 +34,8 @@ class _PromptOptions(TypedDict, total=False):
     advice: str
     complete: Completer
     history: list[str]
+    keeps_lines: bool
+    """Whether pasted lines stay apart."""
 
 
 @overload
@@ -82,7 +84,7 @@ async def ask(
                 recalled = (recalled + (1 if press.key == "down" else -1)) % len(earlier)
                 entry.start(earlier[recalled])
             else:
-                await entry.take(press)
+                await entry.take(press, "\n" if options.get("keeps_lines") else " ")
 
 
 async def _complete(shell: Shell, complete: Completer) -> None:

@@ -14,7 +14,7 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted, printable
-from lotus_tui.plugins.files import write_atomically
+from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.plugins.results import Tone
 from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.tui.chart.panes import ChartPane, TraceListPane

@@ -91,13 +91,30 @@ async def command_line(shell: Shell) -> None:
     callback = await ask(
         shell,
         ":",
-        partial(_interpret, shell),
+        partial(_interpret_lines, shell),
         advice=advice,
         complete=partial(_completions, shell),
         history=shell.get(_history),
+        keeps_lines=True,
     )
     if callback:
         await callback()
+
+
+async def _interpret_lines(shell: Shell, text: str) -> Callback | None:
+    """Several pasted lines are one edit, and a slip in any of them undoes them all."""
+    lines = text.split("\n")
+    if len(lines) == 1:
+        return await _interpret(shell, text)
+    with shell.document.history.as_one_edit("the pasted lines"):
+        for number, line in enumerate(lines, 1):
+            try:
+                if callback := await _interpret(shell, line.strip()):
+                    await callback()
+            except (InputError, EditError) as error:
+                raise InputError(f"line {number}: {error}") from None
+            await shell.prepare()
+    return None
 
 
 async def _interpret(shell: Shell, text: str) -> Callback | None:

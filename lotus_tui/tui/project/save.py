@@ -132,14 +132,12 @@ async def _save_to(shell: Shell, path: Path, expected: str | None = None) -> Non
     document, project = shell.document, shell.document.project
 
     def task(job: Job) -> str:
-        write = (
-            files.writer_for(path).write
-            if path.suffix.lower() in SOURCE_FILES
-            else registry().formats[NATIVE].write
-        )
+        is_source = path.suffix.lower() in SOURCE_FILES
+        write = (files.writer_for(path) if is_source else registry().formats[NATIVE]).write
         assert write is not None
         replaced = files.fingerprint(path) if expected is None else expected
-        return files.write_if_unchanged(path, write(project, Output(job=job)), replaced)
+        encoding = shell.encoding if is_source else None
+        return files.write_if_unchanged(path, write(project, Output(job=job)), replaced, encoding)
 
     document.fingerprint = await shell.work("saving", task)
     document.path, document.saved = path, project

@@ -24,6 +24,7 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Model, Project
 from lotus_tui.model.source import Output
 from lotus_tui.plugins import files
+from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.tui.terminal.settings import state_folder
 
 # Sizes count states and transitions together.
@@ -114,8 +115,8 @@ class RecoveryCopy:
         }
         small = tuple(model for model in project.models if _size(model) <= LARGE)
         about = {"origin": asdict(origin), "apart": list(map(asdict, large))}
-        files.write_atomically(self.folder / _ABOUT, [json.dumps(about)], private=True)
-        files.write_atomically(self.file, _xml(replace(project, models=small)), private=True)
+        write_atomically(self.folder / _ABOUT, [json.dumps(about)], private=True)
+        write_atomically(self.file, _xml(replace(project, models=small)), private=True)
         self._large = {apart.file: machine for apart, machine in large.items()}
         self._project, self._origin = project, origin
 
@@ -126,7 +127,7 @@ class RecoveryCopy:
             if _size(machine) <= LARGEST_KEPT and not (self.folder / file).exists():
                 try:
                     chunks = self._while_wanted(file, machine)
-                    files.write_atomically(self.folder / file, chunks, private=True)
+                    write_atomically(self.folder / file, chunks, private=True)
                 except LotusError:
                     if file in self._large:
                         raise

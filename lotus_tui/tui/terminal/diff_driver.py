@@ -6,15 +6,24 @@ that is most of the bytes, so its output is compared here with a copy of the scr
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
+import select
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
+from textual import constants
+from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
+
+from lotus_tui.tui.terminal.key_reader import KeyReader
 
 _TOKEN = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|\n|([^\x00-\x1f]+)")
 _FRAME = re.compile(rf"\x1b\[\d+;\d+H(?:{_TOKEN.pattern})*+")
@@ -119,6 +128,17 @@ class DiffDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.screen_copy = ScreenCopy((sys.maxsize, sys.maxsize))
+        self.is_bound_with_alt: Callable[[str], bool] = lambda _: False
+
+    def run_input_thread(self) -> None:
+        parser, decoder = XTermParser(), codecs.getincrementaldecoder("utf-8")("replace")
+        reader = KeyReader(lambda key: self.is_bound_with_alt(key))
+        while not self.exit_event.is_set():
+            is_ready = select.select([self.fileno], [], [], constants.ESCAPE_DELAY)[0]
+            text = decoder.decode(os.read(self.fileno, 4096)) if is_ready else ""
+            text = reader.mended(text, time.monotonic())
+            for message in chain(parser.feed(text) if text else (), parser.tick()):
+                self.process_message(message)
 
     def write(self, data: str) -> None:
         with suppress(OSError):

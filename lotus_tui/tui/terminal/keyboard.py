@@ -103,9 +103,9 @@ class LineEditor:
         if selected:
             self.widget.select_all()
 
-    async def take(self, press: Press) -> None:
+    async def take(self, press: Press, line_break: str = " ") -> None:
         if press.text:
-            self.widget.replace(" ".join(press.text.splitlines()), *self.widget.selection)
+            self.widget.replace(line_break.join(press.text.splitlines()), *self.widget.selection)
         else:
             await run_binding(self.widget, press.key)
 
@@ -113,7 +113,7 @@ class LineEditor:
         """The text with its caret, scrolled so that the caret is in view."""
         start, stop = sorted(self.widget.selection)
         stop += start == stop
-        text = f"{self.text} "
+        text = f"{self.text} ".replace("\n", "↵")
         before = shown(text[max(0, start - width) : start])
         while before and cell_len(before) > width - 2:
             before = before[1:]

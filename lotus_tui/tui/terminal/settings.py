@@ -14,7 +14,8 @@ from platformdirs import user_config_path, user_state_path
 
 from lotus_tui.model.errors import InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.plugins.files import read_source, write_atomically
+from lotus_tui.plugins.drafts import write_atomically
+from lotus_tui.plugins.files import read_source
 
 
 def config_folder() -> Path:
