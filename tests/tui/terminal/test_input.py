@@ -79,7 +79,7 @@ async def test_a_source_is_saved_as_it_was_spelt(encoding, start):
     Path("p.lts").write_bytes(text.encode(encoding or "utf-8"))
     async with running("p.lts", encoding=encoding) as app:
         await app.press("e enter escape ctrl+s")
-    assert Path("p.lts").read_bytes() == text.replace("P", "\r\nP").encode(encoding or "utf-8")
+    assert Path("p.lts").read_bytes() == text.replace("P =", "\r\nP =").encode(encoding or "utf-8")
 
 
 async def test_an_empty_no_color_keeps_the_colours(monkeypatch):
