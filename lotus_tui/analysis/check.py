@@ -24,8 +24,11 @@ class Verdict:
 
     states: int
     """How many are reachable."""
-    transitions: int
-    """Distinct triples of source, action and target among the reachable states."""
+    transitions: int | None
+    """Distinct triples of source, action and target among the reachable states.
+
+    None if the symbolic engine found them too costly to count.
+    """
     actions: int
     """The size of the alphabet."""
     deadlock: Run | None
@@ -39,6 +42,12 @@ class Verdict:
     """Reachable, but only through a transition of probability 0."""
     bad_sums: dict[int, Fraction]
     """The sum for each state whose probabilities miss 1, or are on only some transitions."""
+    unlisted_deadlocks: int = 0
+    """The symbolic engine only counts deadlocks, and leaves `deadlocks` empty."""
+
+    @property
+    def deadlock_count(self) -> int:
+        return len(self.deadlocks) + self.unlisted_deadlocks
 
     @property
     def holds(self) -> bool:

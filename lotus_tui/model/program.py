@@ -6,12 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
+from lotus_tui.model.column import Mask
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import Kind, Machine
 
 
 class Priority(NamedTuple):
@@ -28,6 +30,37 @@ class System:
     components: tuple[Machine, ...]
     priority: Priority | None = None
     hidden: frozenset[str] = frozenset()
+
+    def check_composable(self) -> None:
+        if not self.components:
+            raise InputError("there is nothing to compose; choose at least one component")
+        for machine in self.components:
+            if not machine.state_count:
+                raise InputError(
+                    f"cannot compose {machine.name}: it has no states, so no initial one"
+                )
+            if machine.is_probabilistic:
+                raise InputError(
+                    f"cannot compose {machine.name}: it has probabilities, and nothing says how "
+                    "likely each component is to move next; compose a copy without them"
+                )
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        """Its visible actions."""
+        return frozenset().union(*(each.alphabet for each in self.components)) - self.hidden
+
+    @cached_property
+    def final_states(self) -> dict[int, Mask]:
+        """Those of each component that has any; the system has terminated when all are in one.
+
+        Empty if it never can, as another component has an action outside those ones' alphabets.
+        """
+        machines = self.components
+        masks = enumerate(machine.kinds == Kind.FINAL for machine in machines)
+        finals = {at: is_final for at, is_final in masks if is_final.any()}
+        covered = frozenset().union(*(machines[at].alphabet for at in finals))
+        return finals if all(each.alphabet <= covered for each in machines) else {}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lotus_tui.model.column import indices
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import System
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Run:
     steps: tuple[int, ...] = ()
     cycle_from: int | None = None
     """For an endless run, the index of the first of the steps that repeat."""
+    is_shortest: bool = True
+    """False for a counterexample if there may be a shorter one."""
+    system: System | None = None
+    """Set if `machine` is only the part of this system's product that the run has met."""
 
     @property
     def trace(self) -> list[str]:

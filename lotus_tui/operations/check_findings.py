@@ -33,7 +33,9 @@ def place_of(run: Run) -> str:
 
 def heading(machine: Machine, verdict: Verdict, is_complete: bool) -> Finding:
     sizes = {"state": verdict.states, "transition": verdict.transitions, "action": verdict.actions}
-    summary = ", ".join(counted(number, noun) for noun, number in sizes.items())
+    summary = ", ".join(
+        counted(number, noun) for noun, number in sizes.items() if number is not None
+    )
     if not is_complete:
         summary = f"stopped at the first fault, after {counted(verdict.states, 'state')}"
     guards = " (guards ignored)" if machine.has_guards else ""

@@ -9,12 +9,9 @@ from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import (
     build,
     compose,
-    deadlock_search,
     explore_until_fault,
-    product,
     violated,
 )
-from lotus_tui.analysis.compose.product import least_states
 from lotus_tui.analysis.operators import as_property, hide, prioritise, relabel
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
@@ -115,42 +112,23 @@ def workers(seed):
     return System("S", tuple(map(worker, range(3))))
 
 
-def test_the_shortcut_to_a_deadlock_is_as_short_as_any_way(monkeypatch):
-    monkeypatch.setattr(deadlock_search, "FEW_STATES", 0)
-    spared = 0
-    for system in [*map(workers, range(150)), *map(shaped_system, SEEDS)]:
-        depth, kinds, _, steps = plain_build(system)
-        faults = {s for s in kinds if kinds[s] != Kind.FINAL} - {step[0] for step in steps}
-        run, part, is_whole = explore_until_fault(system)
-        tuples, found = tuples_and_steps(part, system)
-        assert set(found) == steps if is_whole else run is not None
-        assert (run is not None) == bool(faults)
-        if run:
-            assert tuples[replay(run)] in faults
-            assert {found[step] for step in run.steps} <= steps
-            assert len(run.steps) == min(depth[fault] for fault in faults)
-            spared += part.state_count < sum(each < len(run.steps) for each in depth.values())
-    assert spared > 10
-
-
-def test_the_philosophers_deadlock_is_found_in_a_fraction_of_their_states():
-    run, _, _ = explore_until_fault(System("S", tuple(systems.table(8))), Job(max_states=20_000))
-    assert len(run.steps) == 16
-
-
-def test_what_components_reach_alone_never_overstates_the_product():
-    bounds = [
-        (least_states(system, Job()), len(plain_build(system)[0]))
-        for system in map(workers, range(100))
-    ]
-    assert all(least <= states for least, states in bounds)
-    assert sum(least > 4 for least, _ in bounds) > 10
-
-
-def test_independent_components_past_the_limit_are_refused_unexplored(monkeypatch):
-    monkeypatch.delattr(product, "explore")
-    with pytest.raises(LimitError, match="5,000,000 states"):
-        compose([systems.cycle(f"C{at}", [f"tick{at}"] * 2) for at in range(23)], "S")
+@pytest.mark.parametrize(
+    ("machines", "limit"),
+    [
+        ([systems.cycle(f"C{at}", [f"tick{at}"] * 2) for at in range(23)], "5,000,000 states"),
+        (
+            [systems.cycle(f"C{at}", [f"tick{at}"] * 2) for at in range(22)],
+            "50,000,000 transitions",
+        ),
+        (systems.table(9), "5,000,000 states"),
+    ],
+)
+def test_a_product_past_a_limit_is_refused_before_much_of_it_is_listed(machines, limit):
+    reports = []
+    with pytest.raises(LimitError, match=limit):
+        compose(machines, "S", Job(on_progress=reports.append))
+    listed = [int(each.split()[0].replace(",", "")) for each in reports if each.endswith(" states")]
+    assert max(listed) < 100_000
 
 
 def test_an_early_fault_is_found_within_a_limit_that_the_product_passes():

@@ -2,8 +2,9 @@
 
 `component_tables` indexes the components' transitions once, and `successors` computes from them the
 transitions out of a tuple of states. `reachability` follows those breadth-first, numbering tuples
-in a `state_table`, and `product` makes a machine of the result. `deadlock_search` stops at the
-first deadlock or error, and `on_the_fly` expands only the states that a simulation visits.
+in a `state_table`, and `product` makes a machine of the result. `forecast` refuses early what will
+not fit. `deadlock_search` stops at the first deadlock or error, and
+`on_the_fly` expands only the states that a simulation visits.
 """
 
 from lotus_tui.analysis.compose.deadlock_search import explore_until_fault

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
@@ -26,7 +27,7 @@ class OnTheFlyProduct:
     def __init__(self, system: System) -> None:
         self._system, self._tables = system, tables_of(system)
         self._successors = Successors(self._tables)
-        self._termination = Termination(system.components, self._tables.packing)
+        self._termination = Termination(system, self._tables.packing)
         self._shown_as = [
             TAU_CODE if action in system.hidden else code
             for code, action in enumerate(self._tables.actions)
@@ -66,6 +67,28 @@ class OnTheFlyProduct:
                 self._machine = None
             self._outgoing[state] = range(first, len(self.target))
         return self._outgoing[state]
+
+    def follow(
+        self, actions: Sequence[str], states: Sequence[Sequence[int]], job: Job
+    ) -> tuple[int, ...]:
+        """The transitions that take these actions through these tuples, expanding every state."""
+        codes = dict(zip(self._tables.actions, self._shown_as, strict=True))
+        steps, state = [], 0
+        for action, own in zip(actions, states[1:], strict=True):
+            job.tick()
+            outgoing, key = self.expand(state), self._tables.packing.pack(own)
+            # A tuple with an error state in it has no number of its own.
+            state = self._numbers[key if key in self._numbers else ERROR_KEY]
+            steps.append(
+                next(
+                    each
+                    for each in outgoing
+                    if self.target[each] == state
+                    and self._shown_as[self._action[each]] == codes[action]
+                )
+            )
+        self.expand(state)
+        return tuple(steps)
 
     def copy(self) -> OnTheFlyProduct:
         """One that grows on its own. The components' tables are shared."""

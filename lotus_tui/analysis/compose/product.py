@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.analysis.compose.component_tables import TAU_CODE, ComponentTables
 from lotus_tui.analysis.compose.error_origin import Failures, by_action
+from lotus_tui.analysis.compose.forecast import Forecast
 from lotus_tui.analysis.compose.reachability import Explored, explore
 from lotus_tui.analysis.compose.relabel import renamed
 from lotus_tui.analysis.compose.state_names import StateNames
 from lotus_tui.analysis.compose.state_table import ERROR_KEY, Keys, Packing
 from lotus_tui.graphs.arrays import repeated_rows
-from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.program import System
@@ -41,13 +38,11 @@ def build(system: System, job: Job | None = None) -> Machine:
     """As `compose`, with the system's priority and hiding."""
     job = job or Job()
     tables = tables_of(system)
-    if prod(machine.state_count for machine in system.components) > job.max_states:
-        job.check_states(least_states(system, job))
-    return as_machine(system, tables, explore(tables, job), job)
+    return as_machine(system, tables, explore(tables, job, forecast=Forecast(system, job)), job)
 
 
 def tables_of(system: System) -> ComponentTables:
-    _refuse_unsuitable(system.components)
+    system.check_composable()
     return ComponentTables(system.components, system.priority)
 
 
@@ -72,7 +67,7 @@ def assemble(
 
 def as_machine(system: System, tables: ComponentTables, explored: Explored, job: Job) -> Machine:
     """What was explored, with its END states merged and its repeated transitions removed."""
-    kinds, ends = _classify(Termination(system.components, tables.packing), explored)
+    kinds, ends = _classify(Termination(system, tables.packing), explored)
     end_tuples = explored.keys[ends]
     if len(ends) > 1:
         explored, kinds = _merge_states(explored, ends), np.delete(kinds, ends[1:])
@@ -80,19 +75,6 @@ def as_machine(system: System, tables: ComponentTables, explored: Explored, job:
     if len(ends):
         names.name_end(int(ends[0]), end_tuples)
     return assemble(system, _without_repeats(explored.transitions, kinds, job), kinds, names, job)
-
-
-def _refuse_unsuitable(machines: Sequence[Machine]) -> None:
-    if not machines:
-        raise InputError("there is nothing to compose; choose at least one component")
-    for machine in machines:
-        if not machine.state_count:
-            raise InputError(f"cannot compose {machine.name}: it has no states, so no initial one")
-        if machine.is_probabilistic:
-            raise InputError(
-                f"cannot compose {machine.name}: it has probabilities, and nothing says how likely "
-                "each component is to move next; compose a copy without them"
-            )
 
 
 def _classify(termination: Termination, explored: Explored) -> tuple[NDArray[np.uint8], Indices]:
@@ -132,24 +114,16 @@ def _without_repeats(transitions: Transitions, kinds: NDArray[np.uint8], job: Jo
 
 
 class Termination:
-    """Tells successful termination from deadlock.
+    """Tells successful termination from deadlock, by the system's `final_states`."""
 
-    A tuple is finished when every component that has a final state is in one. No tuple is if
-    another component has an action outside those components' alphabets.
-    """
-
-    def __init__(self, machines: Sequence[Machine], packing: Packing) -> None:
-        self._packing = packing
-        finals = enumerate(machine.kinds == Kind.FINAL for machine in machines)
-        self._finals = {at: is_final for at, is_final in finals if is_final.any()}
-        covered = frozenset().union(*(machines[at].alphabet for at in self._finals))
-        self._possible = bool(self._finals) and all(each.alphabet <= covered for each in machines)
-        self.is_unanimous = len(self._finals) == len(machines)
+    def __init__(self, system: System, packing: Packing) -> None:
+        self._packing, self._finals = packing, system.final_states
+        self.is_unanimous = len(self._finals) == len(system.components)
         """Whether a finished tuple is final even if it can move."""
 
     def finished(self, keys: Keys) -> Indices:
         """The rows of `keys` that are finished."""
-        if not self._possible:
+        if not self._finals:
             return np.zeros(0, np.int32)
         rows = np.flatnonzero(keys[:, 0] != ERROR_KEY)
         for at, is_final in self._finals.items():
@@ -158,7 +132,7 @@ class Termination:
         return rows.astype(np.int32)
 
     def is_finished(self, key: int) -> bool:
-        if not self._possible or key == ERROR_KEY:
+        if not self._finals or key == ERROR_KEY:
             return False
         shifts, masks = self._packing.shifts, self._packing.masks
         return all(final[key >> shifts[at] & masks[at]] for at, final in self._finals.items())
@@ -166,23 +140,3 @@ class Termination:
     def has_fault(self, stuck: Keys) -> bool:
         """Whether any of these states with no way out is a deadlock or the error."""
         return len(self.finished(stuck)) < len(stuck)
-
-
-def least_states(system: System, job: Job) -> int:
-    """A lower bound on the product's size: the tuples of states reached by unshared actions."""
-    machines = system.components
-    if system.priority or any(each.kinds[each.initial] == Kind.ERROR for each in machines):
-        return 1
-    shared = shared_actions(machines)
-
-    def reached_alone(machine: Machine) -> int:
-        blocked = machine.actions.where(shared.__contains__)
-        usable = ~blocked & (machine.kinds != Kind.ERROR)[machine.target]
-        return len(search(machine, job, usable).order)
-
-    return prod(map(reached_alone, machines))
-
-
-def shared_actions(machines: Sequence[Machine]) -> frozenset[str]:
-    owners = Counter(action for machine in machines for action in machine.alphabet)
-    return frozenset(action for action, count in owners.items() if count > 1)

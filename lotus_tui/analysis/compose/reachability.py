@@ -5,22 +5,19 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf
 
 import numpy as np
 
 from lotus_tui.analysis.compose.component_tables import ComponentTables
+from lotus_tui.analysis.compose.forecast import Forecast, most_transitions, too_many
 from lotus_tui.analysis.compose.state_table import Keys, StateTable
 from lotus_tui.analysis.compose.successors import Successors, batch_successors
 from lotus_tui.graphs.search import BATCH, NARROW, PLAIN_BATCH
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import MAX_STATES, Job
 from lotus_tui.model.text import counted
 from lotus_tui.model.transitions import Transitions
 
-TRANSITIONS_PER_STATE = 10
-"""The transition limit is this many times the state limit, or its default if that is higher."""
 _FIELDS_PER_BATCH = 1 << 18
 
 
@@ -38,20 +35,22 @@ def explore(
     tables: ComponentTables,
     job: Job,
     stop_at: Callable[[Keys], bool] | None = None,
-    enough: float = inf,
+    forecast: Forecast | None = None,
 ) -> Explored:
     """Breadth-first search from the initial tuple. Gives the states and transitions found.
 
-    It ends early once it has expanded `enough` states, or when `stop_at` returns true. That is
-    shown the states with no outgoing transition, nearest first.
+    It ends early when `stop_at` returns true. That is shown the states with no outgoing transition,
+    nearest first.
     """
     explorer = _Explorer(tables, job)
-    while explorer.waiting and explorer.expanded < enough:
+    while explorer.waiting:
         if not explorer.expand_singly():
             explorer.expand_batch()
         if stop_at and len(stuck := explorer.new_terminal_states()) and stop_at(stuck):
             break
         explorer.report()
+        if forecast and explorer.waiting:
+            forecast.update(explorer.listed)
     return explorer.result()
 
 
@@ -66,15 +65,16 @@ class _Explorer:
         self._done = 0
         self._states_examined = self._transitions_examined = 0
         self._most_from_one_state = max(job.max_states, MAX_STATES)
-        self._most_transitions = self._most_from_one_state * TRANSITIONS_PER_STATE
+        self._most_transitions = most_transitions(job)
         self._largest_batch = max(1, _FIELDS_PER_BATCH // len(tables.first_place))
         self._batch_size = self._largest_batch
         # These grow in place, where joining NumPy pieces would need the memory twice.
         self._source, self._action, self._target, self._guard = (array("i") for _ in range(4))
 
     @property
-    def expanded(self) -> int:
-        return self._done
+    def listed(self) -> int:
+        """The words in the keys of all targets so far, which measures the time taken."""
+        return len(self._source) * self._tables.packing.words
 
     @property
     def waiting(self) -> int:
@@ -106,7 +106,7 @@ class _Explorer:
         )
         if found is None:
             if len(keys) == 1:
-                raise _too_many(self._most_from_one_state, "transitions out of one state")
+                raise too_many(self._most_from_one_state, "transitions out of one state")
             self._batch_size = len(keys) // 2
             return
         _extend(self._source, found.row + self._done)
@@ -131,7 +131,7 @@ class _Explorer:
     def report(self) -> None:
         self._job.check_states(self._seen.count)
         if len(self._source) > self._most_transitions:
-            raise _too_many(self._most_transitions, "transitions")
+            raise too_many(self._most_transitions, "transitions")
         self._job.tick(counted(self._seen.count, "state"))
 
     def result(self) -> Explored:
@@ -142,10 +142,3 @@ class _Explorer:
 
 def _extend(column: array[int], values: Indices) -> None:
     column.frombytes(np.ascontiguousarray(values, np.int32).view(np.uint8).data)
-
-
-def _too_many(limit: int, what: str) -> LimitError:
-    return LimitError(
-        f"more than {limit:,} {what}, which is the limit; it rises with the state limit, "
-        "--max-states"
-    )

@@ -20,7 +20,7 @@ MOST_STATES = 20_000
 MOST_COVERS = 2_000
 MOST_COMPARISONS = 20_000_000
 
-_NO_OBLIGATIONS = 0
+NO_OBLIGATIONS = 0
 
 
 def too_complex() -> LimitError:
@@ -32,8 +32,8 @@ def too_complex() -> LimitError:
 def bad_prefix(graph: LabelledGraph, terms: Terms, job: Job) -> Lasso | None:
     """A shortest run after which the formula is false, whatever follows."""
     automaton = BuchiAutomaton(terms, job)
-    joint, states = product(graph, automaton.start, automaton.successors, job, goal=_NO_OBLIGATIONS)
-    settled = states.where(lambda state: state == _NO_OBLIGATIONS)
+    joint, states = product(graph, automaton.start, automaton.successors, job, goal=NO_OBLIGATIONS)
+    settled = states.where(lambda state: state == NO_OBLIGATIONS)
     if not settled.any():
         return None
     tree = search(joint, job)
@@ -104,7 +104,7 @@ class BuchiAutomaton:
     def _expand(self, term: int, label: int) -> list[int]:
         op, operands, atom = self._terms[term]
         if op in (Op.ATOM, Op.NOT_ATOM):
-            return [_NO_OBLIGATIONS] if bool(label >> atom & 1) == (op is Op.ATOM) else []
+            return [NO_OBLIGATIONS] if bool(label >> atom & 1) == (op is Op.ATOM) else []
         if op is Op.NEXT:
             return [1 << operands[0]]
         parts = (self._covers(each, label) for each in operands)
@@ -119,7 +119,7 @@ class BuchiAutomaton:
         return self._all([right, [*left, 1 << term]])
 
     def _all(self, parts: Iterable[list[int]]) -> list[int]:
-        covers = [_NO_OBLIGATIONS]
+        covers = [NO_OBLIGATIONS]
         for part in parts:
             if not part:
                 return []

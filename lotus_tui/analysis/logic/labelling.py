@@ -30,14 +30,14 @@ class Labelling:
     def __init__(self, atoms: Iterable[Fluent | Happened]) -> None:
         listed = list(atoms)
         self._width = len(listed)
-        self._fluents = self._initially = 0
+        self._fluents = self.initially = 0
         effects: dict[str, int] = defaultdict(int)
         for bit, atom in enumerate(listed):
             for action in atom.on if isinstance(atom, Fluent) else atom.actions:
                 effects[action] |= 1 << bit
             if isinstance(atom, Fluent):
                 self._fluents |= 1 << bit
-                self._initially |= atom.initially << bit
+                self.initially |= atom.initially << bit
                 for action in atom.off:
                     effects[action] |= 1 << (self._width + bit)
         self._effects = dict(effects)
@@ -63,7 +63,7 @@ class Labelling:
         """
         size, source, target = machine.state_count, machine.source, machine.target
         transition: Indices = np.arange(len(source), dtype=np.int32)
-        by_action = Column.of(self._effects.get(action, 0) for action in machine.actions.values)
+        by_action = Column.of(map(self.effect, machine.actions.values))
         effects = Column(by_action.codes[machine.actions.codes], by_action.values)
         if idling:
             stuck = np.flatnonzero(~marked(size, source)).astype(np.int32)
@@ -71,9 +71,13 @@ class Labelling:
             transition = np.append(transition, np.full_like(stuck, IDLE))
             effects = effects.joined(Column.constant(0, len(stuck)))
         graph = LabelledGraph(size, source, target, machine.initial, transition, effects)
-        return product(graph, self._initially, self._after, job)[0] if self._fluents else graph
+        return product(graph, self.initially, self.after, job)[0] if self._fluents else graph
 
-    def _after(self, fluents: int, effect: int) -> list[tuple[int, int]]:
+    def effect(self, action: str) -> int:
+        return self._effects.get(action, 0)
+
+    def after(self, fluents: int, effect: int) -> list[tuple[int, int]]:
+        """The one next valuation of the fluents, with all the atoms that are then true."""
         ended, begun = divmod(effect, 1 << self._width)
         true_now = fluents & ~ended | begun
         return [(true_now & self._fluents, true_now)]

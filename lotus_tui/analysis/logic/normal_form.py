@@ -37,6 +37,7 @@ class Terms:
         self._numbers = {term: number for number, term in enumerate(self._terms)}
         # By identity, since hashing an assertion that names others would unfold them all.
         self._translated: dict[int, int] = {}
+        self._given: dict[tuple[int, int, bool], int] = {}
         self.atoms: dict[Fluent | Happened, int] = {}
         self.root = self._translate(formula)
 
@@ -53,8 +54,11 @@ class Terms:
 
     @property
     def is_safety(self) -> bool:
+        return self.is_safe(self.root)
+
+    def is_safe(self, term: int) -> bool:
         """Whether it is syntactically safe: it has no "until", so only a bad prefix violates it."""
-        return all(self[term].op is not Op.UNTIL for term in self.within(self.root))
+        return all(self[each].op is not Op.UNTIL for each in self.within(term))
 
     def conjuncts(self, term: int) -> list[int]:
         """Terms that can be checked one by one: `[](p && q)` gives `[]p` and `[]q`."""
@@ -64,6 +68,17 @@ class Terms:
         if op is Op.RELEASE and operands[0] == FALSE:
             return [self._always(part) for part in self.conjuncts(operands[1])]
         return [term]
+
+    def given(self, term: int, atom: int, value: bool) -> int:
+        """What is left of a term without temporal operators once an atom has this value."""
+        op, operands, own = self[term]
+        if op in (Op.ATOM, Op.NOT_ATOM):
+            return term if own != atom else TRUE if value == (op is Op.ATOM) else FALSE
+        if (term, atom, value) not in self._given:
+            parts = [self.given(each, atom, value) for each in operands]
+            join = self.conjunction if op is Op.AND else self._any
+            self._given[term, atom, value] = join(parts)
+        return self._given[term, atom, value]
 
     def _translate(self, formula: Formula) -> int:
         if isinstance(formula, bool):
@@ -79,7 +94,7 @@ class Terms:
     def _apply(self, operator: str, operands: list[int]) -> int:
         match operator, operands:
             case "&&", _:
-                return self._all(operands)
+                return self.conjunction(operands)
             case "||", _:
                 return self._any(operands)
             case "!", [only]:
@@ -93,14 +108,16 @@ class Terms:
             case "->", [left, right]:
                 return self._any([left ^ 1, right])
             case "<->", [left, right]:
-                return self._all([self._any([left ^ 1, right]), self._any([left, right ^ 1])])
+                return self.conjunction(
+                    [self._any([left ^ 1, right]), self._any([left, right ^ 1])]
+                )
             case "U", [left, right]:
                 return self._until(left, right)
             case "W", [left, right]:
-                return self._until(right ^ 1, self._all([left ^ 1, right ^ 1])) ^ 1
+                return self._until(right ^ 1, self.conjunction([left ^ 1, right ^ 1])) ^ 1
         raise ValueError(f"{operator} cannot take {len(operands)} operands")
 
-    def _all(self, operands: Iterable[int]) -> int:
+    def conjunction(self, operands: Iterable[int]) -> int:
         parts: set[int] = set()
         for each in operands:
             parts.update(self[each].operands if self[each].op is Op.AND else (each,))
@@ -111,7 +128,7 @@ class Terms:
         return self._pair(Term(Op.AND, tuple(sorted(parts))), Op.OR)
 
     def _any(self, operands: Iterable[int]) -> int:
-        return self._all(each ^ 1 for each in operands) ^ 1
+        return self.conjunction(each ^ 1 for each in operands) ^ 1
 
     def _always(self, term: int) -> int:
         return self._until(TRUE, term ^ 1) ^ 1

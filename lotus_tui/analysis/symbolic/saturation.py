@@ -1,0 +1,123 @@
+"""Reachability by saturation (Ciardo, Lüttgen and Siminiceanu), forwards or backwards.
+
+An event belongs to the level of its topmost participant. A node is saturated when the events of its
+level and below add nothing to it. Every node is saturated as soon as it is made, bottom up.
+
+As in constrained saturation, two sets are followed down beside the node: `bound`, which no result
+may leave, and `calm`, where no event of high priority is enabled, so that those of low priority
+may fire. That keeps each event at its own level, although priority depends on every level.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lotus_tui.analysis.symbolic.mdd import EMPTY, UNIT, Forest, Node
+from lotus_tui.analysis.symbolic.relation import Relation, Relations
+
+
+class Steps(NamedTuple):
+    """A relation, split by priority. Without priority, everything is high."""
+
+    high: Relation
+    low: Relation
+
+
+class Saturation:
+    def __init__(
+        self, forest: Forest, relations: Relations, steps: Steps, calm: Node, backwards: bool
+    ) -> None:
+        self._forest, self._relations, self._identity = forest, relations, relations.identity
+        self._children, self._full = forest.children, forest.full
+        self._high, self._low = steps.high.by_level(), steps.low.by_level()
+        self._calm, self._backwards = calm if self._low else EMPTY, backwards
+        self._saturated: dict[tuple[Node, Node, Node], Node] = {}
+        self._fired: dict[tuple[Node, Relation, Node, Node], Node] = {}
+
+    def closure(self, states: Node, bound: Node) -> Node:
+        """`states`, and all that steps lead to from them without leaving `bound`."""
+        return self._saturate(0, self._forest.intersection(states, bound), bound, self._calm)
+
+    def largest_part(self) -> int:
+        """A lower bound on the size of the closures so far, even if one is unfinished."""
+        return max(
+            map(self._forest.count, {*self._saturated.values(), *self._fired.values()}), default=0
+        )
+
+    def _saturate(self, level: int, node: Node, bound: Node, calm: Node) -> Node:
+        if node <= UNIT or node == bound:
+            return node
+        found = self._saturated.get((node, bound, calm))
+        if found is None:
+            bounds, calms, below = self._children[bound], self._children[calm], {}
+            for state, child in self._children[node].items():
+                below[state] = self._saturate(
+                    level + 1, child, bounds[state], calms.get(state, EMPTY)
+                )
+            found = self._saturated[node, bound, calm] = self._close(level, below, bound, calm)
+            self._saturated[found, bound, calm] = found
+        return found
+
+    def _fire(self, level: int, node: Node, relation: Relation, bound: Node, calm: Node) -> Node:
+        """The image of a saturated node, saturated."""
+        if relation is self._identity:
+            if not calm and bound == self._full[level] and not self._backwards:
+                return node
+            return self._saturate(level, self._forest.intersection(node, bound), bound, calm)
+        key = node, relation, bound, calm
+        found = self._fired.get(key)
+        if found is None:
+            rows = relation.acting if relation.level == level else relation.passing
+            bounds, calms = self._children[bound], self._children[calm]
+            reached: dict[int, Node] = {}
+            for state, child in self._children[node].items():
+                for target, tail in rows[state]:
+                    if target in bounds and (
+                        new := self._fire(
+                            level + 1, child, tail, bounds[target], calms.get(target, EMPTY)
+                        )
+                    ):
+                        old = reached.get(target)
+                        reached[target] = self._forest.union(old, new) if old else new
+            found = self._fired[key] = self._close(level, reached, bound, calm)
+        return found
+
+    def _close(self, level: int, reached: dict[int, Node], bound: Node, calm: Node) -> Node:
+        """Fires this level's events on saturated children until nothing is added."""
+        high, low = self._high.get(level), self._low.get(level) if calm else None
+        bounds, calms, union = self._children[bound], self._children[calm], self._forest.union
+        kinds = [(rows, rows is low) for rows in (high, low) if rows is not None]
+        pending, waiting = list(reached) if kinds else [], set(reached)
+        for state in pending:
+            waiting.remove(state)
+            for rows, is_low in kinds:
+                for target, tail in rows[state]:
+                    old = reached.get(target, EMPTY)
+                    if (limit := bounds.get(target, EMPTY)) == old:
+                        continue
+                    source, after = reached[state], calms.get(target, EMPTY)
+                    if is_low:
+                        new = self._fire_low(
+                            level + 1, source, tail, limit, calms.get(state, EMPTY), after
+                        )
+                    else:
+                        new = self._fire(level + 1, source, tail, limit, after)
+                    if new and (grown := union(old, new)) != old:
+                        reached[target] = grown
+                        if target not in waiting:
+                            waiting.add(target)
+                            pending.append(target)
+        if len(pending) > len(reached):
+            self._forest.spend(len(pending))
+        return self._forest.node(reached)
+
+    def _fire_low(
+        self, level: int, node: Node, relation: Relation, bound: Node, before: Node, after: Node
+    ) -> Node:
+        """A low step needs a calm source, which backwards is the tuple that is arrived at."""
+        within, image = self._forest.intersection, self._relations.image
+        if self._backwards:
+            reached = after and within(image(node, relation, level), after)
+        else:
+            reached = image(within(node, before), relation, level)
+        return self._saturate(level, within(reached, bound), bound, after)
