@@ -12,16 +12,14 @@ from lotus_tui.analysis.compose.relabel import renamed
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.search import search
 from lotus_tui.model import edits
-from lotus_tui.model.column import Column, Indices, Mask
+from lotus_tui.model.column import Column, Indices
+from lotus_tui.model.completion import Completion
 from lotus_tui.model.edits import with_transitions
-from lotus_tui.model.errors import InputError, LimitError
+from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine, State
 from lotus_tui.model.program import Priority
 from lotus_tui.model.project import unused_name
-from lotus_tui.model.transitions import Transitions
-
-MAX_PROPERTY_TRANSITIONS = 50_000_000
 
 
 def matching(alphabet: Iterable[str], prefixes: Iterable[str]) -> frozenset[str]:
@@ -62,18 +60,15 @@ def as_property(machine: Machine, job: Job | None = None) -> Machine:
     _refuse_nondeterminism(machine)
     kinds = np.where(machine.kinds == Kind.ERROR, Kind.ERROR, Kind.PLAIN).astype(np.uint8)
     machine = replace(machine, kinds=kinds, is_property=True)
-    known = machine.actions.values
-    actions = (*known, *sorted(machine.alphabet.difference(known)))
-    source, codes = np.nonzero(_missing(machine, actions))
-    if not len(source):
+    listed, alphabet = machine.transitions, machine.alphabet
+    if not Completion(listed, alphabet, kinds != Kind.ERROR, 0).missing_count:
         return machine
     if not (kinds == Kind.ERROR).any():
         machine = _with_names_made(machine, job or Job())
         name = unused_name("ERROR", set(machine.names))
         machine = edits.add_state(machine, State(name, Kind.ERROR))
-    error = np.full(len(source), np.argmax(machine.kinds == Kind.ERROR))
-    added = Transitions(source, Column(codes, actions), error)
-    return replace(machine, transitions=machine.transitions.append(added))
+    live = machine.kinds != Kind.ERROR
+    return replace(machine, transitions=Completion(listed, alphabet, live, int(np.argmin(live))))
 
 
 def _with_names_made(machine: Machine, job: Job) -> Machine:
@@ -84,19 +79,6 @@ def _with_names_made(machine: Machine, job: Job) -> Machine:
 
     parts = tuple(replace(part, states=made(part.states)) for part in machine.parts)
     return replace(machine, names=made(machine.names), parts=parts)
-
-
-def _missing(machine: Machine, actions: Sequence[str]) -> Mask:
-    """For each state and each of `actions`, whether a transition has to be added."""
-    if machine.state_count * len(actions) > MAX_PROPERTY_TRANSITIONS:
-        raise LimitError(
-            f"as a property, {machine.name} would have more than "
-            f"{MAX_PROPERTY_TRANSITIONS:,} transitions, which is the limit"
-        )
-    in_alphabet = np.array([action in machine.alphabet for action in actions], np.bool_)
-    missing: Mask = np.outer(machine.kinds != Kind.ERROR, in_alphabet)
-    missing[machine.source, machine.actions.codes] = False
-    return missing
 
 
 def _refuse_nondeterminism(machine: Machine) -> None:

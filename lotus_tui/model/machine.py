@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.model.column import Column, Indices, OnDemand, indices
+from lotus_tui.model.completion import Completion
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.probability import parse_probability
 from lotus_tui.model.transitions import NO_EXTRAS, Extras, Transition, Transitions
@@ -187,7 +188,7 @@ class Machine:
 
     @property
     def transition_count(self) -> int:
-        return len(self.source)
+        return len(self.transitions)
 
     @property
     def states(self) -> Sequence[State]:
@@ -219,15 +220,24 @@ class Machine:
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
-        return self.blocked.union(self.actions.used()) - {TAU}
+        return self.blocked.union(self.transitions.distinct_values.action.used()) - {TAU}
+
+    @property
+    def completion(self) -> Completion | None:
+        """The transitions, if they leave out those to a state that is an error with no way out."""
+        table = self.transitions
+        if not isinstance(table, Completion) or self.kinds[table.error] != Kind.ERROR:
+            return None
+        return None if (table.listed.source == table.error).any() else table
 
     @cached_property
     def is_probabilistic(self) -> bool:
-        return any(value is not None for value in self.probabilities.used())
+        column = self.transitions.distinct_values.column("probability")
+        return any(value is not None for value in column.used())
 
     @cached_property
     def has_guards(self) -> bool:
-        return any(self.guards.used())
+        return any(self.transitions.distinct_values.column("guard").used())
 
     def outgoing(self, state: int) -> list[int]:
         """The numbers of the transitions that leave `state`, in order."""

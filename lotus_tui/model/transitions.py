@@ -96,6 +96,11 @@ class Transitions(Sequence[Transition]):
             int(self.source[row]), self.action[row], int(self.target[row]), **optional
         )
 
+    @property
+    def distinct_values(self) -> Transitions:
+        """A table with the same actions, guards and probabilities, perhaps in fewer rows."""
+        return self
+
     def column(self, name: str) -> Column[Any]:
         if name in self.optional:
             return self.optional[name]

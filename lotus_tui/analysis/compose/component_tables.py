@@ -6,11 +6,15 @@ A *place* is a local state of one component; all components' places are numbered
 The components that synchronise on an action form a chain. The first *leads*: a joint transition
 starts from its offer, and then looks up an offer of each partner in turn. So the work for a state
 follows what is enabled there, and not the size of the alphabet.
+
+A property's ways to ERROR are not in the tables. An action that one of its places does not offer is
+looked up again at its error state, which has a loop for each; so it leads no action that it shares
+with a process.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -45,7 +49,11 @@ class ComponentTables:
         starts_in_error = is_error[self.first_place + initial].any()
         self.initial = ERROR_KEY if starts_in_error else self.packing.pack(initial)
 
-        columns = [self._transitions_of(number, machine) for number, machine in enumerate(machines)]
+        self.fallback: Indices = np.arange(bounds[-1])
+        """By place: where to look for an action that it does not offer."""
+        self.is_condensed = np.array([bool(machine.completion) for machine in machines])
+        self.has_fallbacks = bool(self.is_condensed.any())
+        columns = [self._columns(*each) for each in enumerate(self._condensed(machines))]
         owner, source, action, target, guard = map(np.concatenate, zip(*columns, strict=True))
         self.change: Indices = source ^ target
         """By transition: what its component's field is XORed with."""
@@ -77,11 +85,22 @@ class ComponentTables:
         if (size := bounds[-1] * len(self.actions)) <= _LARGEST_DIRECT_TABLE:
             self._offer_by_lookup = np.full(size, len(lookups))
             self._offer_by_lookup[lookups] = np.arange(len(lookups))
+            if self.has_fallbacks:
+                table = self._offer_by_lookup.reshape(bounds[-1], -1)
+                np.copyto(table, table[self.fallback], where=table == len(lookups))
 
     def find_offers(self, lookups: Indices) -> Indices:
         """The offer for each of `lookups`, or else the extra one, which has no transitions."""
         if self._offer_by_lookup is not None:
             return self._offer_by_lookup.take(lookups)
+        offers = self._searched(lookups)
+        if self.has_fallbacks:
+            missed = np.flatnonzero(offers == len(self.lookups) - 1)
+            place, action = np.divmod(lookups.take(missed), len(self.actions))
+            offers[missed] = self._searched(self.fallback.take(place) * len(self.actions) + action)
+        return offers
+
+    def _searched(self, lookups: Indices) -> Indices:
         offers = np.searchsorted(self.lookups, lookups)
         return np.where(self.lookups.take(offers) == lookups, offers, len(self.lookups) - 1)
 
@@ -94,12 +113,20 @@ class ComponentTables:
             table.with_columns(guard=self.conjunctions.column(guard)) if self.has_guards else table
         )
 
-    def _transitions_of(self, component: int, machine: Machine) -> list[Indices]:
+    def _condensed(self, machines: Sequence[Machine]) -> Iterator[Transitions]:
+        """The transitions of each. Also sets the fallbacks of the properties."""
+        driven = frozenset().union(*(each.alphabet for each in machines if not each.completion))
+        for first, machine in zip(self.first_place.tolist(), machines, strict=True):
+            if own := machine.completion:
+                self.fallback[first + np.flatnonzero(own.live)] = first + own.error
+            yield own.condensed(own.alphabet - driven) if own else machine.transitions
+
+    def _columns(self, component: int, table: Transitions) -> list[Indices]:
         """Owner, source, action, target and guard, without repeats, by source and action."""
         # A value that is not in the alphabet is tau, or is on no transition.
-        codes = indices(self._action_codes.get(name, TAU_CODE) for name in machine.actions.values)
-        guards = self.conjunctions.codes(component, machine.guards)
-        columns = machine.source, codes[machine.actions.codes], machine.target, guards
+        codes = indices(self._action_codes.get(name, TAU_CODE) for name in table.action.values)
+        guards = self.conjunctions.codes(component, table.column("guard"))
+        columns = table.source, codes[table.action.codes], table.target, guards
         rows = distinct_rows(*columns)
         owner = np.full(len(rows), component, np.int32)
         return [owner, *(column[rows].astype(np.int32, copy=False) for column in columns)]
@@ -121,7 +148,7 @@ class ComponentTables:
         link_of_offer = np.searchsorted(links, owner.astype(np.int64) * action_count + self.action)
         state_counts = np.array([machine.state_count for machine in machines])
         frequency = np.bincount(link_of_offer, minlength=len(links)) / state_counts[component]
-        order = np.lexsort((frequency, action))
+        order = np.lexsort((frequency, self.is_condensed[component], action))
         before, after = order[:-1], order[1:]
         chained = (action[before] == action[after]) & (action[before] != TAU_CODE)
         leads, partner = np.ones(len(links), np.bool_), np.full(len(links), NO_PARTNER)

@@ -7,12 +7,13 @@ fails.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lotus_tui.model.column import Indices
+from lotus_tui.model.column import Indices, indices
+from lotus_tui.model.completion import Completion
 from lotus_tui.model.machine import TAU, Kind, Machine, Part
 from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
@@ -60,8 +61,30 @@ def failures_of_parts(machine: Machine) -> list[Failures]:
         return [_by_state(part) for part in machine.parts]
     if not (machine.kinds == Kind.ERROR).any():
         return [{}]
-    steps = np.flatnonzero((machine.kinds == Kind.ERROR)[machine.target])
-    return [by_action(machine.actions.values, machine.actions.codes[steps], machine.source[steps])]
+    own = machine.completion
+    table = own.listed if own else machine.transitions
+    steps = np.flatnonzero((machine.kinds == Kind.ERROR)[table.target])
+    listed = by_action(table.action.values, table.action.codes[steps], table.source[steps])
+    return [_PropertyFailures(own, listed) if own else listed]
+
+
+class _PropertyFailures(Failures):
+    """Made for one action at a time, since all together are as many as states times actions."""
+
+    def __init__(self, completion: Completion, listed: Failures) -> None:
+        self._completion, self._listed = completion, listed
+
+    def __getitem__(self, action: str) -> Indices:
+        return np.append(self._completion.lacking(action), self._listed.get(action, indices()))
+
+    def __contains__(self, action: object) -> bool:
+        return action in self._completion.alphabet
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._completion.alphabet)
+
+    def __len__(self) -> int:
+        return len(self._completion.alphabet)
 
 
 def by_action(actions: Sequence[str], codes: Indices, states: Indices) -> dict[str, Indices]:

@@ -10,6 +10,7 @@ import numpy as np
 from lotus_tui.analysis.compose.error_origin import renamed_part
 from lotus_tui.graphs.arrays import marked, repeated_rows, spread
 from lotus_tui.model.column import Column, Mask, indices
+from lotus_tui.model.completion import Completion
 from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
@@ -23,6 +24,15 @@ def renamed(machine: Machine, names: Mapping[str, Sequence[str]], job: Job) -> M
     def new_names(action: str) -> Sequence[str]:
         return (action,) if action == TAU else names.get(action, (action,))
 
+    if own := machine.completion:
+        alphabet = [name for action in own.alphabet for name in new_names(action)]
+        # Fused actions would offer a listed transition beside one to ERROR.
+        if len({TAU, *alphabet}) > len(alphabet) and own.alphabet == machine.alphabet:
+            bare = renamed(
+                replace(machine, transitions=own.listed, blocked=own.alphabet), names, job
+            )
+            completed = Completion(bare.transitions, frozenset(alphabet), own.live, own.error)
+            return replace(bare, transitions=completed)
     choices = [new_names(action) for action in job.each(machine.actions.values)]
     table = Column.of(name for each in choices for name in each)
     counts = indices(map(len, choices))

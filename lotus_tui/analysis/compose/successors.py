@@ -39,7 +39,7 @@ class Successors:
             tables.transition_count.data,
         )
         self._change, self._guard = tables.change.data, tables.guard.data
-        self._fails = tables.fails.data
+        self._fails, self._fallback = tables.fails.data, tables.fallback.data
         self._preferred = None if tables.preferred is None else tables.preferred.tolist()
 
     def of(self, key: int, most: int) -> list[tuple[int, int, int]] | None:
@@ -74,6 +74,9 @@ class Successors:
             place = first_place + (key >> shift & mask)
             lookup = place * self._action_count + self._action[offer]
             offer = bisect_left(self._lookups, lookup)
+            if self._lookups[offer] != lookup and self._fallback[place] != place:
+                lookup += (self._fallback[place] - place) * self._action_count
+                offer = bisect_left(self._lookups, lookup)
             if self._lookups[offer] != lookup:
                 return chain, 0
             chain.append((partner, offer))

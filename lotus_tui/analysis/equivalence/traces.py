@@ -24,6 +24,8 @@ from lotus_tui.model.machine import TAU, Kind, Machine
 _MEMBERS_PER_STATE = 10
 """A subset may be huge, so the state limit also bounds their members: this many for each state."""
 
+_SIGN_OF_EXPLOSION = 20_000
+
 _Pair = tuple[Subset, Subset]
 _Targets = dict[int, list[int]]
 
@@ -41,16 +43,28 @@ def subset_graph(
 ) -> tuple[Lts, list[Subset]]:
     """A deterministic LTS with the traces of state 0, and the subset that each state stands for."""
     kinds, members = bytearray(), 0
+    met: list[Subset] = []
 
     def select(subset: Subset, targets: _Targets) -> _Targets:
         nonlocal members
         check_members(members := members + len(subset), job)
+        met.append(subset)
+        if len(met) == _SIGN_OF_EXPLOSION + 2 * graph.size:
+            _refuse_early(graph, met, errors_stop, job)
         kinds.append(kind_of(subset))
         return {} if errors_stop and kinds[-1] == Kind.ERROR else dict(sorted(targets.items()))
 
     space = determinise(0, graph.visible_outgoing, graph.silent_targets, job, select)
     columns = space.sources, indices(space.labels), indices(space.targets)
     return Lts.of(np.array(kinds, np.uint8), *columns), space.states
+
+
+def _refuse_early(graph: Lts, met: list[Subset], errors_stop: bool, job: Job) -> None:
+    from lotus_tui.analysis.equivalence.subset_count import counts_from
+
+    for subsets, members in counts_from(graph, met, (graph.kinds == Kind.ERROR) & errors_stop, job):
+        job.check_states(subsets)
+        check_members(members, job)
 
 
 def distinguishing_trace(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +12,6 @@ from lotus_tui.analysis.logic.lasso import cycle_through
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.graphs.search import search
-from lotus_tui.model.column import Mask
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Progress
 from lotus_tui.model.machine import TAU, Machine
@@ -44,36 +45,56 @@ class TerminalSets:
         owners = self._component[machine.source[steps]]
         job.tick()
         distinct = distinct_rows(owners, machine.actions.codes[steps])
-        # One row for each visible action of each set.
-        self._owners, self._actions = owners[distinct], machine.actions.take(steps[distinct])
+        self._actions_of: dict[int, set[str]] = defaultdict(set)
+        self._sets_with: dict[str, set[int]] = defaultdict(set)
+        pairs = zip(owners[distinct].tolist(), machine.actions.take(steps[distinct]), strict=True)
+        for owner, action in job.each(pairs):
+            self._actions_of[owner].add(action)
+            self._sets_with[action].add(owner)
+        entries = self._tree.order[self._terminal[self._tree.order]]
+        firsts = np.sort(np.unique(self._component[entries], return_index=True)[1])
+        self._entries: dict[int, tuple[int, int]] = {
+            int(self._component[state]): (rank, state)
+            for rank, state in enumerate(job.each(entries[firsts].tolist()))
+        }
+        """For each set, nearest first: its rank, and the state at which it is first entered."""
+        self._witness = cache(self._new_witness)
 
     def violating(self, progress: Progress) -> Starvation | None:
-        failing = ~self._with_any_of(progress.actions)
-        if progress.given is not None:
-            failing &= self._with_any_of(progress.given)
-        return self._nearest(failing, progress.actions, progress.given)
+        """Takes time for the sets that have the property's actions, not for the whole machine."""
+        self._job.spend()
+        having, given = self._with_any_of(progress.actions), progress.given
+        candidates = (
+            self._entries
+            if given is None
+            else sorted(self._with_any_of(given), key=self._entries.__getitem__)
+        )
+        failing = next((each for each in candidates if each not in having), None)
+        return self._starvation(failing, progress.actions, given)
 
     def lacking_any_action(self) -> Starvation | None:
         """The default check: every action of the alphabet is in every terminal set."""
         alphabet = self._machine.alphabet
-        counts = np.bincount(self._owners, minlength=self._graph.size)
-        return self._nearest(counts[self._component] < len(alphabet), alphabet)
+        lacking = (each for each in self._entries if len(self._actions_of[each]) < len(alphabet))
+        return self._starvation(next(lacking, None), alphabet)
 
-    def _with_any_of(self, actions: frozenset[str]) -> Mask:
-        having = self._owners[self._actions.where(actions.__contains__)]
-        return self._graph.nodes(having)[self._component]
+    def _with_any_of(self, actions: frozenset[str]) -> set[int]:
+        return set().union(*(self._sets_with.get(action, ()) for action in actions))
 
-    def _nearest(
-        self, failing: Mask, wanted: frozenset[str], shown: frozenset[str] | None = None
+    def _starvation(
+        self, failing: int | None, wanted: frozenset[str], shown: frozenset[str] | None = None
     ) -> Starvation | None:
-        """The cycle has one of the actions in `shown`, if that is given."""
-        self._job.tick()
-        prefix = self._tree.run_to_nearest(failing & self._terminal)
-        if prefix is None:
+        if failing is None:
             return None
-        acceptance_sets = [self._machine.actions.where(shown.__contains__)] if shown else []
-        cycle = cycle_through(self._graph, prefix.end, self._component, acceptance_sets, self._job)
-        run = Run(self._machine, (*prefix.steps, *cycle), len(prefix.steps)) if cycle else prefix
-        rows = np.flatnonzero(self._owners == self._component[prefix.end])
-        actions = frozenset(self._actions.take(rows))
+        run, actions = self._witness(failing, shown)
         return Starvation(run, actions, wanted - actions)
+
+    def _new_witness(self, owner: int, shown: frozenset[str] | None) -> tuple[Run, frozenset[str]]:
+        """A run into a set, whose cycle has one of `shown` if that is given; and its actions."""
+        self._job.tick()
+        _, entry = self._entries[owner]
+        prefix = tuple(self._tree.path_to(entry))
+        acceptance_sets = [self._machine.actions.where(shown.__contains__)] if shown else []
+        cycle = cycle_through(self._graph, entry, self._component, acceptance_sets, self._job)
+        run = Run(self._machine, (*prefix, *cycle), len(prefix) if cycle else None)
+        return run, frozenset(self._actions_of[owner])

@@ -31,7 +31,9 @@ class CompiledProcesses:
 
     async def build(self, process: Process, job: Job | None = None) -> Machine:
         def task(job: Job) -> Machine:
-            return process.program.machine(process.name, job)
+            machine = process.program.machine(process.name, job)
+            # A property's ways to ERROR are made on first use, which must not be while painting.
+            return machine.with_columns() if machine.completion else machine
 
         # While the source is being typed, its warnings would be repeated after every key.
         quiet = self._shell.get(SourcePane).is_open
