@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from lotus_tui.formats import palette
 from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.nesting import Contents
+from lotus_tui.formats.state_diagrams.losses import warn_of_losses
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.probability import exact_text
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
 from lotus_tui.model.text import printable
+from lotus_tui.model.transitions import Transition
 
 _STYLE = f"""\
   graph [rankdir=LR, fontname=Helvetica, fontcolor="{palette.INK}", labelloc=t, pad=0.2,
@@ -24,6 +28,7 @@ _STYLE = f"""\
 _SHAPES = {Kind.PLAIN: "", Kind.FINAL: ", peripheries=2", Kind.ERROR: ", shape=octagon"}
 # Graphviz expands `\N` and `&lt;` even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_EDGE = re.compile("^ | $")
 _LONGEST_STRING = 2000
 _ROWS_A_TICK = 10_000
 
@@ -46,6 +51,7 @@ def write(project: Project, output: Output) -> Iterator[str]:
 
 
 def _machine(machine: Machine, prefix: str, indent: str, job: Job) -> Iterator[str]:
+    warn_of_losses(machine, job)
     if not machine.state_count:
         yield f'{indent}{prefix}_none [label="no states", shape=plaintext, style=""];\n'
         return
@@ -56,7 +62,17 @@ def _machine(machine: Machine, prefix: str, indent: str, job: Job) -> Iterator[s
         if not number % _ROWS_A_TICK:
             job.tick(f"writing {machine.name}: {number / machine.transition_count:.0%}")
         ends = f"{prefix}{step.source} -> {prefix}{step.target}"
-        yield f"{indent}{ends} [label={_quoted(step.label)}];\n"
+        yield f"{indent}{ends} [label={_quoted(step.label)}{_parts(step)}];\n"
+
+
+def _parts(step: Transition) -> str:
+    """A label cannot be taken apart again, so its parts go in attributes that Graphviz ignores."""
+    if step.label == step.action:
+        return ""
+    chance = "" if step.probability is None else exact_text(step.probability)
+    parts = {"guard": step.guard, "probability": chance}
+    given = {"action": step.action} | {key: text for key, text in parts.items() if text}
+    return "".join(f", {key}={_quoted(text)}" for key, text in given.items())
 
 
 def _states(
@@ -86,4 +102,9 @@ def _quoted(text: str) -> str:
     """Long text goes in pieces, as Graphviz limits the length of one string."""
     text = printable(text)
     pieces = (text[at : at + _LONGEST_STRING] for at in range(0, len(text) or 1, _LONGEST_STRING))
-    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
+    return " + ".join(f'"{_escaped(piece)}"' for piece in pieces)
+
+
+def _escaped(text: str) -> str:
+    """Reading trims a label, so a blank at its edge is an entity."""
+    return _EDGE.sub("&#32;", text.translate(_ESCAPES))

@@ -6,7 +6,20 @@ from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Project
-from lotus_tui.model.source import Output
+from lotus_tui.model.source import Output, Source
+
+
+class OtherKindError(InputError):
+    """A diagram of a kind that is not read, which a file of several may pass over."""
+
+    kind = ""
+
+    @staticmethod
+    def of(source: Source, kind: str, line: int) -> OtherKindError:
+        message = f"this looks like {kind}, not a state or sequence diagram"
+        error = OtherKindError.at(source.error("", line, 1).span, message)
+        error.kind = kind
+        return error
 
 
 def check_holds_a_model(project: Project) -> None:

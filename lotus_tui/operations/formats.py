@@ -21,6 +21,15 @@ NATIVE = "LoTuS project"
 _GAP = r"(?:\s|/\*(?s:.*?)\*/)*+"
 _COMMENTS = r"(?:\s|#.*)*+"
 _EVENTS = "out|in|action|starttimer|stoptimer|timeout|create|stop"
+_C_GAP = r"(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+"
+_MSCGEN = rf"\A{_C_GAP}(?:msc|xu)\s*\{{"
+# A UML 2 file may leave out <XMI> and begin with its outermost element.
+_XMI_ROOTS = "XMI|Model|Package|Profile|Component|Class|Collaboration|Interaction"
+_PLANTUML = r"\A(?:\s|(?:['#]|title\s).*|/'(?s:.*?)'/)*+(?:@start[a-z]+|participant\s.*\n.*\n)"
+_MERMAID = (
+    r"\A\s*+(?:```mermaid\s*+)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+"
+    r"(?:sequence|state)Diagram\b"
+)
 
 register_format(
     NATIVE,
@@ -90,39 +99,34 @@ register_format(
     one_model=True,
     holds="machines",
 )
-register_format("Graphviz", [".dot", ".gv"], write=late("dot", "write"), holds="machines")
-register_format("Mermaid", [".mmd", ".mermaid"], write=late("mermaid", "write"), one_model=True)
-register_format("LaTeX", [".tex"], write=late("chart_export.latex", "write"), holds="charts")
 register_format(
-    "PlantUML", [".puml", ".plantuml"], write=late("chart_export.plantuml", "write"), holds="charts"
+    "Graphviz",
+    [".dot", ".gv"],
+    read=late("state_diagrams.dot_reader", "read"),
+    write=late("dot", "write"),
+    signature=rf'(?i)\A{_C_GAP}(?:strict\s+)?digraph\b\s*(?:\w+|"[^"]*")?\s*\{{',
+    holds="machines",
+)
+register_format(
+    "Mermaid",
+    [".mmd", ".mermaid"],
+    read=late("mermaid", "read"),
+    write=late("mermaid", "write"),
+    signature=f"(?i){_MERMAID}",
+    one_model=True,
+)
+register_format("LaTeX", [".tex"], write=late("latex", "write"))
+register_format(
+    "PlantUML",
+    [".puml", ".plantuml", ".pu", ".iuml", ".wsd"],
+    read=late("plantuml", "read"),
+    write=late("plantuml", "write"),
+    signature=f"(?i){_PLANTUML}",
 )
 register_format("SVG picture", [".svg"], write=late("svg", "write"), one_model=True)
 register_format("text picture", [".txt"], write=late("text_picture", "write"))
-
-
-_MSCGEN = r"\A(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+(?:msc|xu)\s*\{"
-# A UML 2 file may leave out <XMI> and begin with its outermost element.
-_XMI_ROOTS = "XMI|Model|Package|Profile|Component|Class|Collaboration|Interaction"
-_PLANTUML = r"\A(?:\s|(?:['#]|title\s).*|/'(?s:.*?)'/)*+(?:@start[a-z]+|participant\s.*\n.*\n)"
-_MERMAID = (
-    r"\A\s*+(?:```mermaid\s*+)?(?:---(?s:.*?)\n---)?(?:\s|%%\{(?s:.*?)\}%%|%%.*)*+sequenceDiagram\b"
-)
-
-
 register_format(
     "UML in XMI", [".xmi", ".uml"], read=late("diagrams.xmi", "read"), xml_root=_XMI_ROOTS
-)
-register_format(
-    "PlantUML sequence diagram",
-    [".puml", ".plantuml", ".pu", ".iuml", ".wsd"],
-    read=late("diagrams.plantuml", "read"),
-    signature=f"(?i){_PLANTUML}",
-)
-register_format(
-    "Mermaid sequence diagram",
-    [".mmd", ".mermaid"],
-    read=late("diagrams.mermaid", "read"),
-    signature=f"(?i){_MERMAID}",
 )
 register_format(
     "mscgen",
@@ -130,3 +134,19 @@ register_format(
     read=late("diagrams.mscgen", "read"),
     signature=f"(?i){_MSCGEN}",
 )
+register_format(
+    "JFLAP automaton", [".jff"], read=late("state_diagrams.jflap", "read"), xml_root="structure"
+)
+register_format(
+    "table of transitions",
+    [".csv"],
+    read=late("state_diagrams.table", "read"),
+    write=late("state_diagrams.table", "write"),
+    one_model=True,
+    holds="machines",
+)
+register_format("table with tabs", [".tsv"], read=late("state_diagrams.table", "read"))
+register_format(
+    "TikZ picture", [".tikz"], write=late("state_diagrams.tikz", "write"), holds="machines"
+)
+register_format("diagrams in Markdown", [".md", ".markdown"], read=late("markdown", "read"))

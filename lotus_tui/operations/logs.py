@@ -24,6 +24,7 @@ from lotus_tui.runtime.sampling import MAX_LENGTH, Sampler
 if TYPE_CHECKING:
     from lotus_tui.model.log import Log
 
+_LOGS_TOO = (".xml", ".csv", ".tsv", ".md")
 _SAMPLED = 100
 _NAP_SECONDS = 0.1
 
@@ -286,7 +287,7 @@ def _load(
 
     source = files.read_source(path, context.encoding, context.job)
     suffix = Path(source.file).suffix.lower()
-    for known in registry().formats.values() if not layout and suffix != ".xml" else ():
+    for known in registry().formats.values() if not layout and suffix not in _LOGS_TOO else ():
         if known.read and suffix in known.extensions:
             raise source.error(f"this is a model ({known.name}), and a log is CSV or XES")
     actions = machine.alphabet | {TAU} if machine else frozenset[str]()

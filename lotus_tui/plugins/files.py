@@ -22,6 +22,8 @@ from lotus_tui.plugins.shipped import locate
 
 MAX_BYTES = 1 << 30
 _SIGNATURE_BYTES = 8192
+_BY_EXTENSION_ALONE = frozenset({".csv", ".tsv", ".md", ".markdown", ".jff", ".tikz"})
+"""Prose or a table may begin like any format. A plugin may have its own format for these."""
 _HOLDING_A_PROGRAM = frozenset({".xml", ".lts"})
 
 
@@ -79,6 +81,8 @@ def _recognised(source: Source) -> Format:
     """By root element or signature, trying the extension's formats first; else by extension."""
     readable = [each for each in registry().formats.values() if each.read]
     named = [each for each in readable if Path(source.file).suffix.lower() in each.extensions]
+    if named and Path(source.file).suffix.lower() in _BY_EXTENSION_ALONE:
+        return named[-1]
     # Signatures are ASCII, so this reading suits any encoding that extends ASCII.
     start = source.data[:_SIGNATURE_BYTES].decode("ascii", "ignore")
     root = _xml_root(start)
@@ -103,9 +107,8 @@ def _xml_root(start: str) -> str:
 
 def writer_for(path: Path) -> Format:
     writable = [each for each in registry().formats.values() if each.write]
-    for candidate in writable:
-        if path.suffix.lower() in candidate.extensions:
-            return candidate
+    if named := [each for each in writable if path.suffix.lower() in each.extensions]:
+        return named[-1 if path.suffix.lower() in _BY_EXTENSION_ALONE else 0]
     raise InputError(f"the extension picks the format: {_described(writable)}", file=str(path))
 
 

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.notation import event_of
 from lotus_tui.model.run import Run
 
 MAX_STEPS = 1_000_000
@@ -94,7 +95,7 @@ class Simulation:
         enabled = self.enabled
         actions = [self.machine.actions[step] for step in enabled]
         places = [str(place) for place in range(1, len(enabled) + 1)]
-        for known in (actions, places):
+        for known in (actions, places, list(map(event_of, actions))):
             if action in known:
                 return enabled[known.index(action)]
         hint = suggestion(action, dict.fromkeys(actions)) if actions else "nothing is"

@@ -36,6 +36,10 @@ _GUARD, _STATEMENT = (
 )
 
 _PIECE = re.compile(rf"(?:{QUOTED}|[^;])+")
+# UML's `event / effect`, where the effect may stand in braces.
+_EFFECT = re.compile(
+    rf"(?s)(?:{QUOTED}|\([^()]*+\)|[^/;])*+/\s*+(?:\{{(?P<braced>.*)\}}|(?P<effect>.*))"
+)
 _TARGET = r"[\w$\u0300-\u036f][\w$\u0300-\u036f.\[\]]*"
 # Arrows and dashes inside a label (`a=>b`, `a-->b`, `a--b`) are no sign of a statement.
 _MEANT_AS_STATEMENT = re.compile(
@@ -61,6 +65,8 @@ def guard_tree(guard: str) -> Node:
 
 def statement_trees(action: str) -> list[Node]:
     """The statements between the `;`s of a label. Plain names are left out: they just happen."""
+    if not _MEANT_AS_STATEMENT.match(action.strip()) and (uml := _EFFECT.fullmatch(action.strip())):
+        action = uml["braced"] or uml["effect"] or ""
     pieces = (piece.strip() for piece in _PIECE.findall(action))
     statements = filter(_MEANT_AS_STATEMENT.match, pieces)
     return [_shallow(_STATEMENT.parse(_Line(statement))) for statement in statements]

@@ -172,7 +172,6 @@ def test_what_is_skipped_is_named_with_its_line(read, file, words):
     ("file", "words"),
     [
         (plantuml("class A\nA --> B"), "class diagram"),
-        (plantuml("[*] --> A\nA --> B : go"), "state diagram"),
         (plantuml("actor u\nu --> (Log in)"), "use case diagram"),
         (plantuml("start\n:work;"), "activity diagram"),
         (("d.puml", "@startmindmap\n* a\n@endmindmap"), "mindmap"),

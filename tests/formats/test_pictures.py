@@ -49,14 +49,14 @@ def test_dot_shows_kinds_by_shape():
 
 
 def test_mermaid_has_no_markup_in_its_labels():
-    labels = re.findall(r'-->\|"(.*)"\| s\d+$', written(mermaid, chain(AWKWARD)), re.M)
+    labels = re.findall(r"--> \w+ : (.*)$", written(mermaid, chain(AWKWARD)), re.M)
     assert [re.sub(r"#(\d+);", lambda code: chr(int(code[1])), each) for each in labels] == SHOWN
-    assert not re.search(r'["<>&`*$%\\]|direction ', "".join(labels))
+    assert not re.search(r'["`*$%\\]|<\S|-->|&\w|direction ', "".join(labels))
 
 
 def test_mermaid_nests_groups():
     text = written(mermaid, every_feature()["Shop"])
-    assert re.search(r'\["outer"\]\s+s0\S+\s+subgraph \w+ \["inner"\]\s+s2\S+\s+end', text)
+    assert re.search(r"state outer {\s+.* paying\s+state inner {\s+.* checking\s+}\s+}", text)
 
 
 def test_svg_shows_text_as_text_and_an_arrowhead_for_each_transition():

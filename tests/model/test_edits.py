@@ -84,6 +84,9 @@ def test_typed_chains(text, expected):
 
 def test_typed_labels():
     assert parse_label("[a[1] > 0] go @ 25%") == ("go", "a[1] > 0", Fraction(1, 4))
+    assert parse_label("retry [n < 3] / n++ @0.5") == ("retry / n++", "n < 3", Fraction(1, 2))
+    assert parse_label("retry[n<3]") == ("retry", "n<3", None)
+    assert parse_label("paint[red]") == ("paint[red]", "", None)
     assert parse_label("[0].get") == ("[0].get", "", None)
     assert parse_label("mail@home") == ("mail@home", "", None)
 

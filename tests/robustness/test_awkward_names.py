@@ -100,11 +100,6 @@ def read_back(path, role):
     return name_in(project[project.names[0]], role)
 
 
-def is_readable(extension, role):
-    # Mermaid is read only as a sequence diagram.
-    return extension in READ and not (extension == ".mmd" and role in MACHINE_ROLES)
-
-
 @pytest.mark.parametrize("role", PLAIN)
 @pytest.mark.parametrize("extension", WRITTEN)
 def test_a_name_reads_back_unless_the_writer_warns_or_refuses(extension, role):
@@ -112,7 +107,7 @@ def test_a_name_reads_back_unless_the_writer_warns_or_refuses(extension, role):
     usual = exported(model_with(role, PLAIN[role]), plain)
     if usual is None:
         return
-    is_read = is_readable(extension, role) and load(plain).names
+    is_read = extension in READ and load(plain).names
     is_kept = is_read and read_back(plain, role) == PLAIN[role]
     changed = {}
     for number, name in enumerate(NAMES):

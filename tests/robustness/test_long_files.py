@@ -20,6 +20,11 @@ MODELS = {
     "m.lts": "P = (" + "a -> P | " * N + "b -> P).",
     "m.mmd": "sequenceDiagram\n" + "A->>B: m\n" * N,
     "m.puml": "@startuml\n" + "A -> B : m\n" * N + "@enduml",
+    "s.mmd": "stateDiagram-v2\n" + "A --> B : m\n" * N,
+    "s.puml": "@startuml\n[*] --> A\n" + "A --> B : m\n" * N + "@enduml",
+    "s.dot": "digraph {" + "a -> b;" * N + "}",
+    "s.csv": "from,action,to\n" + "a,m,b\n" * N,
+    "s.md": "```dot\ndigraph {" + "a -> b;" * N + "}\n```",
     "m.mscgen": "msc {" + "a -> b;" * N + "}",
     "m.xmi": "<XMI>" + "<Class/>" * N + "</XMI>",
 }

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -13,11 +10,11 @@ from lotus_tui.formats.chart_export.rows import (
     chart_layouts,
     spanning_text,
 )
+from lotus_tui.formats.latex_text import COLUMNS, FITTED, label, wrapped
 from lotus_tui.model.chart import ENVIRONMENT, Trace
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
-from lotus_tui.model.text import printable
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
@@ -28,7 +25,6 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \begin{document}
 \centering
 """
-_FITTED = r"\begin{adjustbox}{max totalsize={\textwidth}{0.97\textheight},center}"
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ABCDEFGHIJ")
 _ONE_LINE = 70
 """Columns for a title or an instance's name: the head of an instance fits one line."""
@@ -42,30 +38,6 @@ _ON_ONE_INSTANCE = {
     Kind.START_TIMER: r"\settimer{%s}{%s}",
     Kind.STOP_TIMER: r"\stoptimer{%s}{%s}",
     Kind.TIMEOUT: r"\timeout{%s}{%s}",
-}
-_COLUMNS = 22
-_MOST_LINES = 5
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
-_IN_T1 = re.compile("(?![×÷ĦħĸĿŀŉŦŧ])[ -~À-ž¡¿ªº°§–—‘’“”]")
-_SPELLED = {
-    **{char: f"\\{char}" for char in "#$%&_{}"},
-    # Braces stop ligatures, and keep the msc package from reading these as its own syntax.
-    **{char: f"{{{char}}}" for char in "[]*,=-<>"},
-    **{char: f"$\\{unicodedata.name(char).split()[-1].lower()}$" for char in _GREEK[:23]},
-    **{char: f"$\\{unicodedata.name(char).split()[-1].title()}$" for char in _GREEK[23:]},
-    "λ": r"$\lambda$",
-    "Λ": r"$\Lambda$",
-    "×": r"$\times$",
-    "·": r"$\cdot$",
-    "→": r"$\rightarrow$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "≠": r"$\neq$",
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "`": r"\textasciigrave{}",
-    "'": r"\textquotesingle{}",
 }
 _PAGE_LEVELS = 56
 _MOST_INSTANCES = 8
@@ -111,23 +83,23 @@ class _Page:
 
     def lines(self) -> Iterator[str]:
         page = self._page
-        yield f"\\textbf{{msc}} {_label(page.title, self._job, _ONE_LINE)}\\par\\smallskip"
+        yield f"\\textbf{{msc}} {label(page.title, self._job, _ONE_LINE)}\\par\\smallskip"
         if not page.instances:
             return
         chart = list(self._chart())
         yield from (f"\\protected\\def{macro}{{{text}}}" for text, macro in self._macros.items())
         yield from chart
 
-    def _label(self, text: str, columns: int = _COLUMNS) -> str:
+    def _label(self, text: str, columns: int = COLUMNS) -> str:
         """The msc package expands its labels, so any with commands go in a protected macro."""
-        written = _label(text, self._job, columns)
+        written = label(text, self._job, columns)
         if "\\" not in written and written.isascii():
             return written
         letters = str(len(self._macros)).translate(_DIGITS_AS_LETTERS)
         return "{" + self._macros.setdefault(written, f"\\chartText{letters}") + "}"
 
     def _chart(self) -> Iterator[str]:
-        yield _FITTED
+        yield FITTED
         yield f"\\begin{{msc}}[{self._options()}]{{}}"
         for name, nick in self._nicks.items():
             yield f"\\declinst{{{nick}}}{{}}{{{self._label(name, _ONE_LINE)}}}"
@@ -217,7 +189,7 @@ class _Page:
 
 
 def _width_cm(text: str) -> float:
-    return max(1.6, max(map(len, _wrapped(text))) * _CM_A_LETTER)
+    return max(1.6, max(map(len, wrapped(text))) * _CM_A_LETTER)
 
 
 def _deepest(rows: Iterable[Row]) -> int:
@@ -228,30 +200,9 @@ def _deepest(rows: Iterable[Row]) -> int:
     return deepest
 
 
-def _wrapped(text: str, columns: int = _COLUMNS) -> list[str]:
-    """Short lines of characters that can be set. Any other is written as its code point."""
-    shown = "".join(char if _can_set(char) else f"[U+{ord(char):04X}]" for char in printable(text))
-    return textwrap.wrap(shown, columns, max_lines=_MOST_LINES, placeholder="...") or [""]
-
-
-def _label(text: str, job: Job, columns: int = _COLUMNS) -> str:
-    if not all(map(_can_set, printable(text))):
-        job.warn("letters that pdflatex cannot set are written as code points, like [U+0416]")
-    lines = ["".join(_SPELLED.get(char, char) for char in line) for line in _wrapped(text, columns)]
-    if lines[-1].endswith("...") and not text.rstrip().endswith("..."):
-        job.warn(f"labels of more than {_MOST_LINES} lines are cut short")
-    if len(lines) == 1:
-        return lines[0]
-    return r"{\shortstack{" + r"\\".join(lines) + "}}"
-
-
-def _can_set(char: str) -> bool:
-    return char in _SPELLED or _IN_T1.match(char) is not None
-
-
 def _levels_for(row: Row) -> tuple[int, int]:
     """The levels that a row needs above its own line, and from there down."""
-    extra = len(_wrapped(row.text)) - 1
+    extra = len(wrapped(row.text)) - 1
     if row.kind in _TEXT_BELOW:
         return 0, 3 + extra
     if row.kind in (Kind.RECEIVE, Kind.COREGION, Kind.COREGION_END, Kind.BOX_END):

@@ -32,7 +32,7 @@ _ARROWS = {
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
-    return _Diagram(output).text(chart_layouts(project, output, ".mmd"))
+    return _Diagram(output, has_one=True).text(chart_layouts(project, output, ".mmd"))
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
@@ -40,7 +40,8 @@ def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterato
 
 
 class _Diagram:
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output, has_one: bool = False) -> None:
+        self._has_one = has_one
         self._job = output.job
         self._aliases: dict[str, str] = {}
 
@@ -65,7 +66,10 @@ class _Diagram:
             if name not in self._aliases:
                 self._aliases[name] = f"i{len(self._aliases)}"
                 yield f"{role_of(name, layout)} {self._aliases[name]} as {_escaped(name)}"
-        yield self._note(tuple(self._aliases), layout.title)
+        if self._has_one:
+            yield f"title {_escaped(layout.title)}"
+        else:
+            yield self._note(tuple(self._aliases), layout.title)
         previous: Row | None = None
         for row in rows:
             is_empty = previous and previous.kind in (Kind.BOX, Kind.OPERAND)

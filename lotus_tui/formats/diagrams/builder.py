@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import reduce
 
@@ -29,6 +30,11 @@ _SKIPS_LISTED = 50
 _MOST_REPEATED = 50_000
 _ONLY_DRAWN = ("rect", "box")
 _ONLY_GROUPING = ("group", "partition", "seq")
+
+
+def is_numbered(key: str) -> bool:
+    """Our exports call the instances i0, i1 and so on, and give their names as labels."""
+    return re.fullmatch("i[0-9]+", key) is not None
 
 
 def one_line(text: str) -> str:

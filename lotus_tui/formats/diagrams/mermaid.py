@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from lotus_tui.formats.chart_source import check_text
-from lotus_tui.formats.diagrams.builder import ChartBuilder, project_of, statement_in
+from lotus_tui.formats.diagrams.builder import ChartBuilder, is_numbered, project_of, statement_in
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
@@ -27,7 +27,7 @@ _MESSAGE = re.compile(
 )
 _PARTICIPANT = re.compile(
     r"(?i)(?P<create>create )?(?P<kind>participant|actor) (?P<name>.{1,500}?)"
-    r"(?:@\{(?P<settings>.*)\})?(?: as .*)?"
+    r"(?:@\{(?P<settings>.*)\})?(?: as (?P<label>.*))?"
 )
 _KEYWORD = re.compile(r"(\w+)(?![\w-]) ?(.*)")
 _OPENING = ("loop", "alt", "opt", "par", "par_over", "critical", "break", "rect", "box")
@@ -35,7 +35,6 @@ _DECORATION = re.compile(
     r"(?i)(?:note (?:left of|right of|over)|(?:de)?activate|links?|properties|details) .*"
     r"|autonumber(?: [\w. ]*)?|acc(?:Title|Descr) ?:.*"
 )
-_OTHER_KINDS = r"(?i).*graph|gantt|pie|journey|mindmap|timeline|C4.*|.*(Diagram|Chart|-beta).*"
 
 
 def read(source: Source) -> Project:
@@ -48,19 +47,12 @@ def read(source: Source) -> Project:
             builders.append(ChartBuilder(source, title[1].strip("\"' ") if title else ""))
             text = text[head.end() :]
         elif not builders:
-            raise source.error(_not_a_sequence(text), line, 1)
+            raise source.error("a sequence diagram begins with 'sequenceDiagram'", line, 1)
         if text:
             _take(builders[-1], text, line)
     if not any(builder.instances for builder in builders):
         raise source.error("there is no sequence diagram here: no participant or message", 1, 1)
     return project_of(source, builders)
-
-
-def _not_a_sequence(text: str) -> str:
-    word = text.split()[0][:40]
-    if re.fullmatch(_OTHER_KINDS, word):
-        return f"this looks like a Mermaid {word}, not a sequence diagram"
-    return f"a Mermaid sequence diagram begins with 'sequenceDiagram', not {word!r}"
 
 
 def _statements(source: Source) -> Iterator[tuple[int, str]]:
@@ -125,7 +117,9 @@ def _add_option(builder: ChartBuilder, guard: str, line: int) -> None:
 
 def _declare(builder: ChartBuilder, found: re.Match[str], line: int) -> None:
     is_actor = found["kind"].lower() == "actor" or '"actor"' in (found["settings"] or "")
-    name = builder.instance(found["name"].strip(), is_actor=is_actor)
+    key = found["name"].strip()
+    shown = _plain(found["label"] or key) if is_numbered(key) else key
+    name = builder.instance(key, shown, is_actor=is_actor)
     if found["create"]:
         builder.skip(f"the creation of {name}, which is there from the start", line)
 

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from lotus_tui.formats.chart_source import check_text
-from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, project_of, statement_in
+from lotus_tui.formats.diagrams.builder import NOWHERE, ChartBuilder, is_numbered, statement_in
 from lotus_tui.formats.diagrams.creole import plain
 from lotus_tui.formats.diagrams.plantuml_preprocessor import preprocessed
 from lotus_tui.model.chart import ENVIRONMENT
-from lotus_tui.model.project import Project
 from lotus_tui.model.source import Source
 
 _NAME = r'(?:"[^"]+"|[\w@$]+(?:\.[\w@$]+)*)'
@@ -46,7 +44,6 @@ _OTHER_KINDS = {
         r"(?:abstract|class|interface|enum) .*|entity .*\{|"
         r"[^:]*(?:<\|[-.]|[-.]\|>|\*--|--\*).*"
     ),
-    "a state diagram": r"state .*|[^:]*\[\*\].*",
     "an activity diagram": r"start|:.*;|[^:]*\(\*\).*|if ?\(.*then.*",
     "a use case diagram": r"usecase .*|[^:]*[-.>] ?\([^)]*\).*",
     "an object diagram": r"(?:object|map) .*",
@@ -58,22 +55,8 @@ _OTHER_KINDS = {
 }
 
 
-def read(source: Source) -> Project:
-    check_text(source)
-    readings = [_Reading(source, diagram) for diagram in diagrams_in(source)]
-    kinds = {each: each.other_kind() for each in readings}
-    others = [(each.line, kind) for each, kind in kinds.items() if kind]
-    if len(others) == len(readings):
-        line, kind = others[0]
-        raise source.error(f"this looks like {kind}, not a sequence diagram", line, 1)
-    for line, kind in others:
-        source.warn(f"skipped {kind}", line)
-    return project_of(source, (each.builder() for each in readings if not kinds[each]))
-
-
-class _Reading:
+class SequenceReading:
     def __init__(self, source: Source, diagram: Diagram) -> None:
-        self.line = diagram.line
         self._diagram = diagram
         self._builder = ChartBuilder(source, diagram.name)
         self._labels: dict[str, str] = {}
@@ -125,7 +108,8 @@ class _Reading:
         ) or [spelling]
         key = next((name for name in reversed(names) if name[0] != '"'), names[-1]).strip('":')
         known = len(self._builder.instances)
-        instance = self._builder.instance(key, plain(key), is_actor=is_actor)
+        shown = names[0].strip('"') if is_numbered(key) else key
+        instance = self._builder.instance(key, plain(shown), is_actor=is_actor)
         if line and key in self._labels and len(self._builder.instances) > known:
             message = f"{key!r} is only the label of {self._labels[key]}, so this is a new lifeline"
             self._builder.source.warn(message, line)

@@ -1,4 +1,4 @@
-"""The one CSV reader and writer, for logs and saved runs."""
+"""The one CSV reader and writer, for logs, saved runs and tables of transitions."""
 
 from __future__ import annotations
 
@@ -40,10 +40,19 @@ def line_of(trace: Iterable[str]) -> str:
 @lru_cache(maxsize=1 << 14)
 def _written(action: str) -> str:
     """With the separator before it. Spreadsheets heed a quote only right after the comma."""
-    guarded = _UNGUARDED.sub("'", action)
-    if _NEEDS_QUOTES.search(guarded):
-        return ',"' + guarded.replace('"', '""') + '"'
-    return ", " + guarded
+    cell = _cell(action)
+    return ("," if cell.startswith('"') else ", ") + cell
+
+
+def row_of(texts: Iterable[str]) -> str:
+    """A row of a table, with its line end."""
+    return ",".join(text and _cell(text) for text in texts) + "\n"
+
+
+@lru_cache(maxsize=1 << 14)
+def _cell(text: str) -> str:
+    guarded = _UNGUARDED.sub("'", text)
+    return '"' + guarded.replace('"', '""') + '"' if _NEEDS_QUOTES.search(guarded) else guarded
 
 
 def unguarded(cell: str) -> str:

@@ -25,7 +25,7 @@ from lotus_tui.tui.shell.view import PropertiesPane
 MODES = "edit table"
 _JUMP_LETTERS = "asdfghjklqwertyuiopzxcvbnm" + ascii_uppercase
 _KINDS_IN_FSP = {"ERROR": "error", "END": "final"}
-_LABEL_ADVICE = "Type the action, or  [guard] action @probability.  Tab completes; esc cancels."
+_LABEL_ADVICE = "Type the action, or  event [guard] / effect @0.5.  Tab completes; esc cancels."
 
 
 def known_actions(shell: Shell) -> Completer:

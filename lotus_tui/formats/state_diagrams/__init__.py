@@ -1,0 +1,1 @@
+"""State diagrams of other tools, read as machines and written from them."""
