@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 
@@ -25,12 +25,18 @@ ACTIVITY = _names("""
     action actionname acao accao task taskname tarefa event evento eventtype activityid
     operation operacao step etapa
 """)
-TIME = _names("""
-    timetimestamp timestamp completetimestamp completetime endtimestamp endtime datetime
-    eventtime eventtimestamp datahora carimbodatahora starttimestamp starttime time date eventdate
-    enddate startdate data hora horario tempo instante momento ts datafim datainicio createdat
-    complete end fim start inicio
+_TIMESTAMP = _names("timetimestamp timestamp")
+_OTHER_TIME = _names("""
+    datetime eventtime eventtimestamp datahora carimbodatahora time date eventdate data hora
+    horario tempo instante momento ts
 """)
+_WHEN = "(?:timestamp|datetime|time|date|ts|at|on|datahora|data|hora|horario)"
+_END = "(?:complet(?:e|ed|ion)|end(?:ed|ing)?|finish(?:ed)?|stop|closed|fim|termino|conclusao)"
+_START = "(?:start(?:ed|ing)?|begin|created|inicio)"
+_ENDING, _STARTING = (
+    re.compile(f"(?:event|activity|task)?(?:{_WHEN}{moment}|{moment}{_WHEN}?)(?:utc)?")
+    for moment in (_END, _START)
+)
 LIFECYCLE = _names("lifecycletransition lifecycle ciclovida")
 _LINKING_WORDS = frozenset(("de", "do", "da", "e", "of", "and"))
 _TIME_WORD = re.compile(r"^(?!case).*timestamp|^(?:ts|time|datetime)(?:utc|[mun]?s|sec|seconds)$")
@@ -50,9 +56,18 @@ def usual(header: Sequence[str], names: Sequence[str]) -> int | None:
 
 
 def usual_time(header: Sequence[str]) -> int | None:
-    found = usual(header, TIME)
-    similar = (at for at, cell in enumerate(header) if _TIME_WORD.search(plain(cell)))
-    return next(similar, None) if found is None else found
+    """An activity counts when it completes, so its end comes before its start, however spelt."""
+    spelt = list(map(plain, header))
+    tests: tuple[Callable[[str], object], ...] = (
+        *(name.__eq__ for name in _TIMESTAMP),
+        lambda name: _ENDING.fullmatch(name) and re.search("time|hora", name),
+        *(name.__eq__ for name in _OTHER_TIME),
+        _ENDING.fullmatch,
+        lambda name: _STARTING.fullmatch(name) and re.search("time|hora", name),
+        _STARTING.fullmatch,
+        _TIME_WORD.search,
+    )
+    return next((at for test in tests for at, name in enumerate(spelt) if test(name)), None)
 
 
 def named(header: Sequence[str], name: str) -> int | None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from lotus_tui.model.source import UNSEEN, Source, end_of_block
 
 SEPARATORS = ",;\t|"
+ARROW = re.compile(r"(?<!\s)\s*+(?:(?<![-=])[-=]++>|[→⇒⟶]|(?<=\s)>(?=\s))\s*+")
 Row = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
 Batch = tuple[Sequence[int], list[list[str]]]
@@ -34,7 +35,11 @@ _DECLARATION = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n', re.IGNORECASE)
 
 def line_of(trace: Iterable[str]) -> str:
     """A trace as the Java tool writes it, with its line end."""
-    return "".join(map(_written, trace))[1:].removeprefix(" ") + "\n"
+    cells = list(map(_written, trace))
+    line = "".join(cells)[1:].removeprefix(" ")
+    # Unquoted, a lone action could pass for several.
+    is_divisible = len(cells) == 1 and line[0] != '"' and (ARROW.search(line) or line.split()[1:])
+    return f'"{line}"\n' if is_divisible else f"{line}\n"
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import gzip
 import io
 import re
+import sys
 import unicodedata
 import zlib
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
 
 from lotus_tui.formats.logs import columns
-from lotus_tui.formats.logs.delimited import Sheet, likeliest_sheet, unguarded
+from lotus_tui.formats.logs.delimited import ARROW, Sheet, likeliest_sheet, unguarded
 from lotus_tui.formats.logs.layout import find_table
 from lotus_tui.formats.logs.options import Options
 from lotus_tui.formats.logs.table import read_table
@@ -81,7 +83,7 @@ def _read(source: Source, options: Options) -> Log:
         raise source.error("lines of traces have no columns; drop --layout or the columns")
     table = find_table(source, options)
     if table is None:
-        return read_lines(likeliest_sheet(source))
+        return read_lines(likeliest_sheet(source), options)
     if table.doubt:
         raise source.error(
             f"this may be a table of events, as {table.doubt}; give --case and --activity "
@@ -134,14 +136,33 @@ def _warn_of_lookalikes(source: Source, log: Log) -> None:
 
 _ENOUGH_TO_COMPARE = 3
 _FENCE = "```"
+_OTHER_SEPARATORS = {"arrows": ARROW, "blanks": re.compile(r"\s+")}
 
 
-def read_lines(sheet: Sheet) -> Log:
+def read_lines(sheet: Sheet, options: Options) -> Log:
     # The cache also makes equal actions one object, which keeps a large log small.
     action_of = cache(unguarded)
     cases = [Case(tuple(map(action_of, filter(None, cells))), at) for at, cells in sheet.rows()]
+    if all(len(case.actions) == 1 for case in cases) and options.layout != "traces":
+        cases = _divided(sheet.source, cases, options.known_actions)
     _warn_of_a_heading(sheet, cases)
     return Log(sheet.source.file, cases)
+
+
+def _divided(source: Source, cases: list[Case], known: Set[str]) -> list[Case]:
+    """Lines with no CSV separator, split at arrows or else at blanks. A quoted line stays whole."""
+    lines = source.text.split("\n")
+    texts = {case.actions[0] for case in cases if '"' not in lines[case.line - 1]} - known
+    for name, separator in _OTHER_SEPARATORS.items():
+        if any(map(separator.search, texts)):
+            source.warn(f"{name} separate the events; --layout traces makes each line one event")
+            split = {
+                text: tuple(map(sys.intern, filter(None, separator.split(text)))) for text in texts
+            }
+            return [Case(split.get(case.actions[0]) or case.actions, case.line) for case in cases]
+    if len(cases) >= _ENOUGH_TO_COMPARE and texts:
+        source.warn("each line has one event, and is a trace; commas separate a trace's events")
+    return cases
 
 
 def _warn_of_a_heading(sheet: Sheet, cases: list[Case]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,6 +18,7 @@ from lotus_tui.formats.xml_document import (
     drop_previous,
     local_name,
 )
+from lotus_tui.model.errors import listing
 from lotus_tui.model.log import Log
 from lotus_tui.model.source import Source
 
@@ -49,6 +51,7 @@ class _Reader:
         self._case_key, self._activity_key, self._time_key = case_key, activity_key, time_key
         self._events = Events(source)
         self._starts: list[int] = []
+        self._classifiers: dict[str, list[str]] = {}
 
     def read(self) -> tuple[Events, Sequence[Group]]:
         """All the events, and the numbers of those of each trace."""
@@ -56,7 +59,8 @@ class _Reader:
         events = self._events
         if "" in events.actions:
             raise self._source.error(
-                f"this event has no {self._activity_key!r}; --activity names another key",
+                f"this event has no {self._activity_key!r}; --activity names another key"
+                + (f", or a classifier: {listing(self._classifiers)}" if self._classifiers else ""),
                 events.lines[events.actions.index("")],
             )
         return events, [range(*ends) for ends in pairwise([*self._starts, len(events.actions)])]
@@ -75,6 +79,8 @@ class _Reader:
                     continue
                 self._add_event(event)
                 self._name_trace(trace)
+                if trace is None:
+                    self._classifiers = _classifiers(parent)
                 trace, event = element, None
                 drop_previous(trace)
                 self.heads.append(("", line))
@@ -85,15 +91,32 @@ class _Reader:
     def _add_event(self, event: Element | None) -> None:
         if event is not None:
             found = {child.get("key"): child.get("value", "") for child in event}
-            self._events.actions.append(sys.intern(found.get(self._activity_key, "").strip()))
+            keys = [self._activity_key]
+            if self._activity_key not in found:
+                keys = self._classifiers.get(self._activity_key, keys)
+            parts = [found.get(key, "").strip() for key in keys]
+            self._events.actions.append(sys.intern("+".join(parts) if any(parts) else ""))
             self._events.times.append(found.get(self._time_key, "").strip())
-            self._events.stages.append(sys.intern(found.get(STAGE, "").strip()))
+            # Where the stage is part of the action, every stage counts.
+            stage = "" if len(keys) > 1 and STAGE in keys else found.get(STAGE, "").strip()
+            self._events.stages.append(sys.intern(stage))
             event.getparent().remove(event)  # type: ignore[union-attr]
 
     def _name_trace(self, trace: Element | None) -> None:
         if trace is not None:
             names = (child.get("value") for child in trace if child.get("key") == self._case_key)
             self.heads[-1] = next(filter(None, names), ""), self.heads[-1][1]
+
+
+def _classifiers(log: Element) -> dict[str, list[str]]:
+    """The keys of each. Blanks separate them, except in quotes or in a key that is declared."""
+    declared = (each.get("key", "") for own in log.iterchildren("{*}global") for each in own)
+    spaced = "".join(f"{re.escape(key)}(?!\\S)|" for key in sorted(declared, reverse=True) if key)
+    key = re.compile(f"{spaced}'[^']*'|\\S+")
+    return {
+        each.get("name", ""): [found.strip("'") for found in key.findall(each.get("keys", ""))]
+        for each in log.iterchildren("{*}classifier")
+    }
 
 
 def _document(source: Source) -> Document:
