@@ -65,6 +65,13 @@ class SymbolicCheck:
         work = _COUNTING_WORK + forest.work // 2
         return forest.within(work, lambda: counting.transition_count(self._space))
 
+    def first_fault(self) -> Run | None:
+        """The nearer of the deadlock and the error."""
+        verdict = self.verdict()
+        runs = [each for each in (verdict.deadlock, verdict.error) if each]
+        nearest = min(runs, key=lambda each: len(each.steps), default=None)
+        return nearest and replace(nearest, is_shortest=all(each.is_shortest for each in runs))
+
     @_recursive
     def verdict(self) -> Verdict:
         space, paths = self._space, self._paths

@@ -134,7 +134,7 @@ def _run(operation: Operation, /, **given: Any) -> int:
         [named] if isinstance(named, str) else named,
         given.get("model", ()),
         given["encoding"],
-        Job(given["max_states"]),
+        Job.limited_to(given["max_states"]),
     )
     perform = partial(_perform, request, printer, given)
     with printer.watching(request.job):

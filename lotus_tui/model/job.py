@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sized
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from threading import Event
@@ -25,11 +26,27 @@ class Job:
     on_progress: Callable[[str], None] | None = None
     warnings: list[str] = field(default_factory=list)
     """The text of each of `diagnostics`."""
+    is_limit_given: bool = False
+    """Whether passing `max_states` is a refusal even where states need not be listed."""
     diagnostics: list[Diagnostic] = field(default_factory=list, init=False)
     inputs: list[str] = field(default_factory=list, init=False)
     """The files read so far, which no result may replace unasked."""
     _cancelled: Event = field(default_factory=Event, init=False, repr=False)
     _unchecked: float = field(default=0, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.is_limit_given |= self.max_states != MAX_STATES
+
+    @staticmethod
+    def limited_to(max_states: int | None) -> Job:
+        """As `--max-states` asks, or with the default limit."""
+        return Job() if max_states is None else Job(max_states, is_limit_given=True)
+
+    def with_limit(self, max_states: int) -> Job:
+        """The same job, cancelled and reporting together with this one, under a lower limit."""
+        twin = copy(self)
+        twin.max_states = min(max_states, self.max_states)
+        return twin
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,20 @@ from lotus_tui.model.errors import InputError
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Kind, Machine
+
+_INTERNAL = " (hidden in "
+
+
+def internal(action: str, scope: str) -> str:
+    """A name for an action that an inner composite hides, when its components join an outer one.
+
+    No label in a text can spell it, so it synchronises only within its scope.
+    """
+    return f"{action}{_INTERNAL}{scope})"
+
+
+def is_internal(action: str) -> bool:
+    return _INTERNAL in action
 
 
 class Priority(NamedTuple):
@@ -46,6 +60,11 @@ class System:
                 )
 
     @cached_property
+    def unhidden(self) -> System:
+        """Without its own hiding, as formulas see it."""
+        return replace(self, hidden=frozenset(filter(is_internal, self.hidden)))
+
+    @cached_property
     def alphabet(self) -> frozenset[str]:
         """Its visible actions."""
         return frozenset().union(*(each.alphabet for each in self.components)) - self.hidden
@@ -60,7 +79,8 @@ class System:
         masks = enumerate(machine.kinds == Kind.FINAL for machine in machines)
         finals = {at: is_final for at, is_final in masks if is_final.any()}
         covered = frozenset().union(*(machines[at].alphabet for at in finals))
-        return finals if all(each.alphabet <= covered for each in machines) else {}
+        others = frozenset().union(*(each.alphabet for each in machines)) - covered
+        return finals if all(map(is_internal, others)) else {}
 
 
 @dataclass(frozen=True, eq=False)

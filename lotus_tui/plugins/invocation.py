@@ -101,9 +101,7 @@ def click_parameters(operation: Operation) -> list[click.Parameter]:
         path = click.Path(path_type=Path, readable=False)
         declared.append(click.Option(["-o", "--output"], type=path, metavar="OUT", help=written))
     limit = f"Refuse to build more states than this.  [default: {MAX_STATES}]"
-    declared.append(
-        click.Option(["--max-states"], type=int, default=MAX_STATES, metavar="N", help=limit)
-    )
+    declared.append(click.Option(["--max-states"], type=int, metavar="N", help=limit))
     return declared
 
 

@@ -59,7 +59,7 @@ def events_of(system: System, observers: Sequence[Observer], job: Job) -> list[E
     events, priority = [], system.priority
     for action, parts in [*sorted(shared.items()), *silent]:
         for number, observer in enumerate(observers, len(system.components)):
-            if observed := observer.moves(action):
+            if observed := observer.moves(TAU if action in system.hidden else action):
                 parts[number] = observed
         if all(moves.every for moves in parts.values()):
             is_low = priority is not None and (action in priority.actions) != priority.is_high

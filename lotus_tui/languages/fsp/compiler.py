@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TypeAlias, TypeVar
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.operators import hide
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, ready, relabelled
+from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, opened, ready, relabelled
 from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value
 from lotus_tui.languages.fsp.modifiers import modified
 from lotus_tui.languages.fsp.primitive import PrimitiveBuilder
@@ -31,6 +32,7 @@ class Cache:
 
     machines: dict[_Key, tuple[Machine, list[Diagnostic]]] = field(default_factory=dict)
     systems: dict[_Key, tuple[System, list[Diagnostic]]] = field(default_factory=dict)
+    scopes: Iterator[int] = field(default_factory=lambda: count(1))
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,12 @@ class Compiler:
             self._check_recursion(instance, (id(table), key))
             outer, self._warnings = self._warnings, []
             self._unfinished.append((id(table), key))
-            with syntax.errors_at(instance.definition.name.span):
-                table.setdefault(key, (make(instance), list(dict.fromkeys(self._warnings))))
-            self._unfinished.pop()
-            self._warnings = outer
+            try:
+                with syntax.errors_at(instance.definition.name.span):
+                    table.setdefault(key, (make(instance), list(dict.fromkeys(self._warnings))))
+            finally:
+                self._unfinished.pop()
+                self._warnings = outer
         made, warnings = table[key]
         self._warnings += warnings
         for warning in warnings:
@@ -158,4 +162,16 @@ class Compiler:
             is_flattened = not (definition.modifiers or definition.priority or definition.hiding)
             if is_flattened or not system.components:
                 return system
+            if not definition.modifiers and not self._job.is_limit_given:
+                return self._built_or_opened(instance, system)
         return self._machine(instance)
+
+    def _built_or_opened(self, instance: _Instance, system: System) -> Component:
+        """A composite too large to build can still be a part of one that is only checked."""
+        try:
+            return self._machine(instance)
+        except LimitError:
+            scope = f"{instance.name}#{next(self._cache.scopes)}"
+            if parts := opened(system, scope, self._job):
+                return parts
+            raise

@@ -17,7 +17,7 @@ from lotus_tui.languages.fsp.relabelling import Renames, prefix_renames, selecte
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
-from lotus_tui.model.program import Priority, System
+from lotus_tui.model.program import Priority, System, internal, is_internal
 
 MAX_COMPONENTS = 2_000
 MAX_CASES = 200_000
@@ -41,13 +41,14 @@ class CompositeBuilder:
     def system(self, definition: syntax.Composite, name: str, scope: Scope) -> System:
         components = self._components(definition.parts, scope)
         machines = tuple(machine for each in components for machine in _machines(each))
-        alphabet = _alphabet(machines)
+        internals = frozenset(filter(is_internal, _alphabet(machines)))
+        alphabet = _alphabet(machines) - internals
         priority = None
         if definition.priority:
             actions = selected(definition.priority, alphabet, self._evaluator, scope)
             priority = Priority(actions, is_high=definition.priority.operator == "<<")
         hidden = selected(definition.hiding, alphabet, self._evaluator, scope)
-        return System(name, machines, priority, hidden)
+        return System(name, machines, priority, hidden | internals)
 
     def _components(self, parts: syntax.Parts, scope: Scope) -> list[Component]:
         self._job.tick()
@@ -108,6 +109,17 @@ class CompositeBuilder:
 def relabelled(machine: Machine, by_prefix: Renames, job: Job) -> Machine:
     renames = whole_renames(by_prefix, job.each(machine.alphabet)) if by_prefix else {}
     return relabel(machine, renames, job) if renames else machine
+
+
+def opened(system: System, scope: str, job: Job) -> System | None:
+    """Its components, with the hidden actions made internal, so that it need not be built.
+
+    None if it has a priority or can end, since those depend on its components being one process.
+    """
+    if system.priority or any((each.kinds == Kind.FINAL).any() for each in system.components):
+        return None
+    names = {each: [internal(each, scope)] for each in system.hidden if not is_internal(each)}
+    return System(system.name, tuple(relabel(each, names, job) for each in system.components))
 
 
 def ready(system: System) -> System:
