@@ -45,10 +45,11 @@ class StateSpace(Generic[S, L]):
 
 
 def explore(
-    start: S, successors: Successors[S, L], job: Job, noun: str = "state"
+    start: S, successors: Successors[S, L], job: Job, noun: str = "state", also: Iterable[S] = ()
 ) -> StateSpace[S, L]:
-    """All that `start` leads to, within the job's state limit. Progress counts `noun`s."""
-    space: StateSpace[S, L] = StateSpace([start], {start: 0})
+    """All that `start` and `also` lead to, within the state limit. Progress counts `noun`s."""
+    roots = list(dict.fromkeys([start, *also]))
+    space: StateSpace[S, L] = StateSpace(roots, {root: at for at, root in enumerate(roots)})
     states, numbers, labels, targets = space.states, space.numbers, space.labels, space.targets
 
     def progress() -> str:

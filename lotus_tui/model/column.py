@@ -97,6 +97,19 @@ class Column(Generic[T]):
         return len(values), (*values, value)
 
 
+def combined(function: Callable[..., Any], columns: Sequence[Column[Any]]) -> Column[Any]:
+    """`function` of each row of the columns, called once for each distinct row."""
+    codes, rows = columns[0].codes, [(value,) for value in columns[0].values]
+    for column in columns[1:]:
+        values, width = column.values, len(column.values)
+        if width == 1:
+            rows = [(*row, values[0]) for row in rows]
+            continue
+        pairs, codes = np.unique(codes.astype(np.int64) * width + column.codes, return_inverse=True)
+        rows = [(*rows[pair // width], values[pair % width]) for pair in pairs.tolist()]
+    return Column(codes, [function(*row) for row in rows])
+
+
 class OnDemand(Sequence[T]):
     """A sequence whose items are made when asked for: the names of a generated machine."""
 

@@ -70,4 +70,14 @@ def _rewritten(
         codes[steps] = recoded.get(pattern, [])
     if np.array_equal(codes, old.codes):
         return machine
-    return machine.with_columns(probability=Column(codes, tuple(values)))
+    return with_probabilities(machine, Column(codes, tuple(values)))
+
+
+def with_probabilities(machine: Machine, new: Column[Fraction | None]) -> Machine:
+    """A transition whose probability changes loses the expression that it came from."""
+    written = machine.transitions.column("expression")
+    if any(written.used()):
+        rows = zip(written, machine.probabilities, new, strict=True)
+        kept = Column.of(text if old == value else "" for text, old, value in rows)
+        machine = machine.with_columns(expression=kept)
+    return machine.with_columns(probability=new)

@@ -133,6 +133,7 @@ def remove_states(machine: Machine, states: Collection[int]) -> Machine:
             replace(label, ids=np.intersect1d(label.ids, machine.ids[kept]))
             for label in machine.labels
         ),
+        state_costs=tuple(each.among(machine.ids[kept]) for each in machine.state_costs),
         parts=tuple(replace(part, states=part.states.take(kept)) for part in machine.parts),
     )
 

@@ -32,6 +32,7 @@ class Grammar:
 
     `described` says in a user's words what each pattern terminal is; "" leaves one unmentioned.
     `hints` maps a pattern for the text at a mistake to what should be said about it.
+    `base` is a grammar whose rules this one uses and extends.
     """
 
     def __init__(
@@ -41,8 +42,10 @@ class Grammar:
         hints: Mapping[str, str],
         opening: str,
         start: str = "start",
+        base: Path | None = None,
     ) -> None:
         self._path = path
+        self._base = base
         self._described = described
         self._hints = hints
         self._opening = opening
@@ -50,7 +53,7 @@ class Grammar:
 
     @cached_property
     def _parser(self) -> Lark:
-        text = self._path.read_text(encoding="utf-8")
+        text = "".join(path.read_text("utf-8") for path in (self._base, self._path) if path)
         return Lark(
             text,
             parser="lalr",

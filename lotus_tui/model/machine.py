@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
@@ -17,7 +17,7 @@ from lotus_tui.model.column import Column, Indices, OnDemand, indices
 from lotus_tui.model.completion import Completion
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.probability import parse_probability
-from lotus_tui.model.transitions import NO_EXTRAS, Extras, Transition, Transitions
+from lotus_tui.model.transitions import NO_EXTRAS, Amount, Extras, Transition, Transitions
 
 if TYPE_CHECKING:
     import networkx
@@ -90,6 +90,31 @@ class Label:
 
 
 @dataclass(frozen=True, eq=False)
+class StateCosts:
+    """What a step spent in each of some states adds to one named reward."""
+
+    name: str
+    ids: Indices
+    amounts: Column[Amount]
+
+    def among(self, ids: Indices) -> StateCosts:
+        rows = np.flatnonzero(np.isin(self.ids, ids))
+        return StateCosts(self.name, self.ids[rows], self.amounts.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Valuations:
+    """What the variables, constants and formulas hold in the states of a generated machine."""
+
+    ids: Indices
+    """The machine's own array. An edit that adds or removes a state replaces it."""
+    values: Mapping[str, Callable[[], Any]]
+    """For each name, a function that gives its value in every state."""
+    drawn_names: Column[str] | None = None
+    """In an unfolded machine, the name of the drawn state that each state stands for."""
+
+
+@dataclass(frozen=True, eq=False)
 class Part:
     """One component of a composed machine."""
 
@@ -126,12 +151,16 @@ class Machine:
     """Whether it is a safety property, so that its error state means a violation."""
     labels: tuple[Label, ...] = ()
     properties: tuple[Property, ...] = ()
+    state_costs: tuple[StateCosts, ...] = ()
+    valuations: Valuations | None = None
     extras: Extras = NO_EXTRAS
     style: Style = "auto"
     """How the user chose to see it."""
 
     def __post_init__(self) -> None:
         self.ids.flags.writeable = self.kinds.flags.writeable = False
+        if self.valuations and self.valuations.ids is not self.ids:
+            object.__setattr__(self, "valuations", None)
 
     @staticmethod
     def build(

@@ -46,3 +46,8 @@ def short_text(value: Fraction) -> str:
     """For a picture: exact when that is short, else four digits marked with `~`."""
     exact = exact_text(value)
     return exact if len(exact) <= _SHORT else f"~{float(value):.4g}"
+
+
+def number_text(value: Fraction) -> str:
+    """As `exact_text`, for a number of any size."""
+    return str(value) if value.denominator == 1 else exact_text(value)

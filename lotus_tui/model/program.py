@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from lotus_tui.model.column import Mask
 from lotus_tui.model.errors import InputError
@@ -96,6 +96,10 @@ class Process:
 class Program(ABC):
     """It never changes; an edit of its text makes another."""
 
+    language: ClassVar[str]
+    extension: ClassVar[str]
+    """Of a file that holds its text."""
+
     text: str
     processes: Mapping[str, Process]
     """In the order written."""
@@ -110,6 +114,14 @@ class Program(ABC):
     def with_constants(self, values: Mapping[str, bool | Fraction | str], job: Job) -> Program:
         """The program with other values for some of its constants."""
         return self
+
+    @abstractmethod
+    def edited(self, text: str, file: str) -> Program:
+        """Another text in the same language."""
+
+    @abstractmethod
+    def highlights(self, line: str) -> list[tuple[int, int, str]]:
+        """The start, stop and role of each keyword, comment and string in a line."""
 
     @abstractmethod
     def machine(self, name: str, job: Job) -> Machine:

@@ -30,7 +30,7 @@ class Project:
     variables: tuple[tuple[str, Value], ...] = ()
     """The variables that guards and actions use, with their first values."""
     program: Program | None = None
-    """FSP source, whose processes stand beside the models."""
+    """FSP or PRISM source, whose processes stand beside the models."""
 
     @property
     def entries(self) -> list[Model | Process]:
@@ -92,7 +92,19 @@ class Project:
                 f"{self.name} has no constant {name!r}; {suggestion(name, program.constants)}"
             )
         merged = dict(self.variables) | variables
-        return replace(self, program=program, variables=tuple(merged.items()))
+        return replace(self, program=program).with_variables(tuple(merged.items()))
+
+    def with_variables(self, variables: tuple[tuple[str, Value], ...]) -> Project:
+        """Probabilities that are expressions follow."""
+
+        def following(model: Model) -> Model:
+            if isinstance(model, Chart) or not any(model.transitions.column("expression").used()):
+                return model
+            from lotus_tui.model.parameters import refreshed
+
+            return refreshed(model, dict(variables))
+
+        return replace(self, variables=variables, models=tuple(map(following, self.models)))
 
     def without(self, name: str) -> Project:
         return replace(self, models=tuple(model for model in self.models if model.name != name))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lotus_tui.model.column import indices
+from lotus_tui.model.column import Indices, indices
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import System
 
@@ -34,3 +34,14 @@ class Run:
     @property
     def end(self) -> int:
         return int(self.machine.target[self.steps[-1]]) if self.steps else self.machine.initial
+
+
+@dataclass(frozen=True, eq=False)
+class Unfolding:
+    """A plain machine, and what each of its states and transitions stands for in a drawn one."""
+
+    machine: Machine
+    states: Indices
+    steps: Indices
+    roots: tuple[int, ...]
+    """The state for each start that was asked for. The first is initial."""

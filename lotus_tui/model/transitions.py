@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from fractions import Fraction
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from lotus_tui.model.column import Column, Indices, indices
-from lotus_tui.model.probability import short_text
+from lotus_tui.model.probability import number_text, short_text
 
 
 class Extras(NamedTuple):
@@ -21,6 +22,23 @@ class Extras(NamedTuple):
 
 
 NO_EXTRAS = Extras()
+
+Amount = Fraction | str
+"""A number, or the text of an expression over variables."""
+Costs = tuple[tuple[str, Amount], ...]
+"""An amount for each named reward."""
+
+
+def costs_text(costs: Costs) -> str:
+    """`money=4, days=2*delay`, as it is typed."""
+    return ", ".join(
+        f"{name if name.isidentifier() else json.dumps(name)}={amount_text(amount)}"
+        for name, amount in costs
+    )
+
+
+def amount_text(amount: Amount) -> str:
+    return amount if isinstance(amount, str) else number_text(amount)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +54,23 @@ class Transition:
     guard: str = ""
     probability: Fraction | None = None
     extras: Extras = NO_EXTRAS
+    expression: str = ""
+    """What the probability is worked out from, such as `1-loss`; empty for a plain number."""
+    costs: Costs = ()
 
     @property
     def annotations(self) -> tuple[object, ...]:
         """All that its label says besides the action."""
-        return self.guard, self.probability
+        return self.guard, self.expression or self.probability, self.costs
 
     @property
     def label(self) -> str:
-        """`[guard] action probability`, as pictures show it."""
+        """`[guard] action probability {costs}`, as pictures show it."""
         guard = f"[{self.guard}]" if self.guard else ""
         probability = "" if self.probability is None else short_text(self.probability)
-        return " ".join(filter(None, (guard, self.action, probability)))
+        probability = f"({self.expression})" if self.expression else probability
+        costs = f"{{{costs_text(self.costs)}}}" if self.costs else ""
+        return " ".join(filter(None, (guard, self.action, probability, costs)))
 
 
 _DEFAULTS = {each.name: each.default for each in fields(Transition) if each.default is not MISSING}

@@ -95,7 +95,9 @@ register_format(
 register_format(
     "PRISM model",
     [".pm", ".prism"],
+    read=late("prism.language", "read"),
     write=late("prism.language", "write"),
+    signature=r"\A(?:\s|//.*)*+(?:dtmc|probabilistic|mdp|ctmc)\s",
     one_model=True,
     holds="machines",
 )

@@ -15,6 +15,7 @@ from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.text import counted
 from lotus_tui.operations import log_findings as report
 from lotus_tui.operations.info import size_data, size_of
+from lotus_tui.operations.probabilities import IgnoreGuards, instance_of
 from lotus_tui.plugins import files
 from lotus_tui.plugins.invocation import Feed
 from lotus_tui.plugins.registry import operation, registry
@@ -47,6 +48,7 @@ def sample(
     every: Annotated[float | None, "Append a trace every so many seconds."] = None,
     seed: Annotated[int | None, "Seed of the random steps."] = None,
     max_length: Annotated[int, "End a trace after this many steps."] = MAX_LENGTH,
+    ignore_guards: IgnoreGuards = False,
 ) -> Result:
     """Generate random traces, by probability where there is one.
 
@@ -59,7 +61,9 @@ def sample(
         raise InputError("-n must be 1 or more")
     if every is not None and not 0 <= every < math.inf:
         raise InputError("--every takes a number of seconds, 0 or more")
-    sampler = Sampler(_unguarded(context), seed, max_length)
+    sampler = Sampler(
+        _unguarded(context, instance_of(context, (), not ignore_guards).machine), seed, max_length
+    )
     if every is not None:
         return _timed_sample(sampler, n, every, context.job)
     lines = _sampled_lines(sampler, n or _SAMPLED, context.job)
@@ -136,7 +140,7 @@ def replay(
     """
     from lotus_tui.analysis import logs
 
-    machine = _unguarded(context)
+    machine = _unguarded(context, context.machine)
     seen = _load(context, log, machine, case, activity, time, time_format, layout)
     misfits = logs.replay(machine, seen, context.job).misfits
     total = len(seen.cases)
@@ -178,7 +182,16 @@ def annotate(
     from lotus_tui.analysis import logs
 
     machine = context.drawn_machine
-    seen = _load(context, log, _unguarded(context), case, activity, time, time_format, layout)
+    seen = _load(
+        context,
+        log,
+        _unguarded(context, context.machine),
+        case,
+        activity,
+        time,
+        time_format,
+        layout,
+    )
     replayed = logs.replay(machine, seen, context.job)
     misfits = replayed.misfits
     if strict and misfits:
@@ -267,10 +280,10 @@ def learn(
     return Result(findings, data, made=[machine])
 
 
-def _unguarded(context: Context) -> Machine:
-    if context.machine.has_guards:
+def _unguarded(context: Context, machine: Machine) -> Machine:
+    if machine.has_guards:
         context.job.warn("guards are ignored; `unfold` makes a model that heeds them")
-    return context.machine
+    return machine
 
 
 def _load(

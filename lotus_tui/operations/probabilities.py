@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
 from lotus_tui.model import distribution
-from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.errors import InputError, LimitError, listing
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
+from lotus_tui.model.settings import json_number
 from lotus_tui.model.text import counted
+from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
+
+if TYPE_CHECKING:
+    from lotus_tui.analysis.markov import Answer
+    from lotus_tui.analysis.markov.sweep import Sweep
+    from lotus_tui.runtime.instance import Instance
 
 _STEPS_LISTED = 200
+_WIDEST_PLOT = 100
 
+IgnoreGuards = Annotated[bool, "Take every guard as true, even where variables have values."]
 _States = Annotated[Sequence[str], "A state to change; may repeat. Without it, all."]
 
 
-@operation("prob", writes=True)
+@operation("prob", writes=True, sweeps=True)
 def prob(
     context: Context,
     queries: Sequence[str] = (),
@@ -33,32 +47,160 @@ def prob(
     avoid_action: Annotated[Sequence[str], "Count only runs without this action."] = (),
     path: Annotated[bool, "Show the likeliest path to each goal."] = False,
     save: Annotated[bool, "Add the queries to the model's properties; -o writes it."] = False,
+    props: Annotated[Path | None, "Also answer the queries in this file."] = None,
+    plot: Annotated[bool, "Plot the answers of a sweep."] = False,
+    ignore_guards: IgnoreGuards = False,
 ) -> Result:
     """Answer probabilistic queries, such as 'P=? [ F "done" ]'.
 
-    With no query, it answers the properties saved with the model. The exit status is 1 if a
-    bound, as in 'P>=0.9 [ F "done" ]', does not hold.
+    With no query, it answers the saved properties; a name picks one of them. The exit status is 1
+    if a bound, as in 'P>=0.9 [ F "done" ]', does not hold. -o writes a sweep as .csv or .svg.
 
     $ lotus prob example:channel 'P=? [ F "done" ]' --exact
     """
     from lotus_tui.analysis.markov import parse_query
 
     for query in queries:
-        parse_query(query)
-    machine = context.drawn_machine if save else context.machine
+        if "[" in query:
+            parse_query(query)
+    if plot and not context.settings.ranges:
+        raise InputError("--plot needs a range to sweep, as in --set loss=0.1:0.1:0.9")
+    if context.settings.ranges and (path or save):
+        raise InputError("--path and --save take single values, and no range")
+    _, first = next(context.sweep())
+    machine = first.drawn_machine if save else first.machine
+    given = [*(_typed_or_named(machine, query) for query in queries), *_read(context, props)]
     flags = Property("", from_, after, tuple(avoid_state), tuple(avoid_action))
-    asked = [_with_flags(each, flags) for each in [*map(Property, queries)] or machine.properties]
+    asked = [_with_flags(each, flags) for each in given or machine.properties]
     if not asked:
         raise InputError(
             f"""{machine.name} has no saved properties; give a query, as 'P=? [ F "final" ]'"""
         )
-    findings, rows = zip(*(_answered(context, each, exact, path) for each in asked), strict=True)
+    request = _Request(asked, exact, not ignore_guards)
+    if context.settings.ranges:
+        return _swept(context, first, request, plot)
+    instance, answers = request.answered(context)
+    findings, rows = [], []
+    for prop, found in zip(asked, answers, strict=True):
+        finding, row = (
+            Finding(f"{described(prop)}: {found.text}", _tone(found)),
+            _row(prop, found, exact),
+        )
+        if path:
+            finding, row["path"] = _with_path(finding, instance, prop, context.job)
+        findings.append(finding)
+        rows.append(row)
     if not save:
-        return Result(findings, {"results": list(rows)})
+        return Result(findings, {"results": rows})
     saved = tuple(each for each in dict.fromkeys(asked) if each not in machine.properties)
     changed = replace(machine, properties=machine.properties + saved)
     note = Finding(f"added {len(saved)} to the properties of {machine.name}")
-    return Result([*findings, note], {"results": list(rows)}, changed=[changed])
+    return Result([*findings, note], {"results": rows}, changed=[changed])
+
+
+class _Request(NamedTuple):
+    properties: Sequence[Property]
+    exact: bool
+    heed_guards: bool
+
+    def answered(self, context: Context) -> tuple[Instance, list[Answer]]:
+        from lotus_tui.analysis.markov import answer
+
+        instance = instance_of(context, self.properties, self.heed_guards)
+        asked = map(instance.asked, self.properties)
+        return instance, [
+            answer(instance.machine, each, exact=self.exact, job=context.job) for each in asked
+        ]
+
+
+def instance_of(
+    context: Context, properties: Sequence[Property] = (), heed_guards: bool = True
+) -> Instance:
+    from lotus_tui.runtime.instance import instantiate
+
+    variables = dict(context.project.variables)
+    return instantiate(context.machine, variables, context.job, properties, heed_guards=heed_guards)
+
+
+def _typed_or_named(machine: Machine, text: str) -> Property:
+    from lotus_tui.analysis.markov import parse_query
+
+    for saved in machine.properties:
+        with suppress(InputError):
+            if text and parse_query(saved.query).name == text.strip('"'):
+                return saved
+    parse_query(text)
+    return Property(text)
+
+
+def _read(context: Context, path: Path | None) -> list[Property]:
+    if path is None:
+        return []
+    from lotus_tui.languages.prism.props import read_queries
+    from lotus_tui.model.expression import Typed
+
+    source = files.read_source(path, context.encoding, context.job)
+    return read_queries(Typed(source.text, source.file))
+
+
+def _swept(context: Context, first: Context, request: _Request, plot: bool) -> Result:
+    """`first` is the context of the first point, whose model is built already."""
+    from lotus_tui.analysis.markov.sweep import Point, sweep
+    from lotus_tui.drawing.plot import text_plot
+    from lotus_tui.formats.plot_svg import svg_plot
+    from lotus_tui.operations import prob_sweep
+
+    def ask(point: Point) -> list[Answer]:
+        try:
+            is_first = point == next(context.settings.points())
+            return request.answered(first if is_first else context.with_values(point))[1]
+        except (InputError, LimitError) as fault:
+            message = f"with {prob_sweep.point_text(point)}, {fault.message}"
+            raise type(fault).at(fault.span, message) from None
+
+    found = sweep(context.settings.ranges, ask, context.job)
+    titles = [described(each) for each in request.properties]
+    plots = prob_sweep.plots(found, titles)
+    picture = prob_sweep.table(found, titles, context.width, context.ascii_only)
+    for each in plots if plot else ():
+        picture += [
+            "",
+            *text_plot(each, min(context.width, _WIDEST_PLOT), ascii_only=context.ascii_only),
+        ]
+    writers: dict[str, Writer] = {
+        ".csv": partial(prob_sweep.as_csv, found, titles),
+        ".svg": lambda: [svg_plot(plots)],
+    }
+    return Result(
+        [*prob_sweep.verdicts(found, titles)], _sweep_data(found, request), picture, files=writers
+    )
+
+
+def _sweep_data(found: Sweep, request: _Request) -> dict[str, object]:
+    def numbers(point: Mapping[str, Fraction]) -> dict[str, float]:
+        return {name: json_number(value) for name, value in point.items()}
+
+    asked = request.properties
+    rows = [
+        {
+            "values": numbers(point),
+            "results": [*map(partial(_row, exact=request.exact), asked, answers)],
+        }
+        for point, answers in zip(found.points, found.answers, strict=True)
+    ]
+    thresholds = [
+        {
+            "query": asked[each.query].query,
+            "holds" if each.holds_before else "fails": numbers(
+                {**each.others, found.parameter: each.before}
+            ),
+            "fails" if each.holds_before else "holds": numbers(
+                {**each.others, found.parameter: each.after}
+            ),
+        }
+        for each in found.thresholds
+    ]
+    return {"sweep": rows, "thresholds": thresholds}
 
 
 def _with_flags(prop: Property, flags: Property) -> Property:
@@ -71,28 +213,39 @@ def _with_flags(prop: Property, flags: Property) -> Property:
     )
 
 
-def _answered(
-    context: Context, prop: Property, exact: bool, path: bool
-) -> tuple[Finding, dict[str, object]]:
-    from lotus_tui.analysis.markov import answer, fraction_text, likeliest_run
+def _tone(found: Answer) -> Tone:
+    if not isinstance(found.value, bool):
+        return Tone.PLAIN
+    return Tone.GOOD if found.value else Tone.BAD
 
-    found = answer(context.machine, prop, exact=exact, job=context.job)
+
+def _row(prop: Property, found: Answer, exact: bool) -> dict[str, object]:
+    from lotus_tui.analysis.markov import fraction_text, parse_query
+
     number = "inf" if found.number == math.inf else found.number
     row: dict[str, object] = {"query": prop.query, "value": number, "text": found.text}
-    text, tone, run = f"{described(prop)}: {found.text}", Tone.PLAIN, None
+    if name := parse_query(prop.query).name:
+        row["name"] = name
     if isinstance(found.value, bool):
         row |= {"value": found.value, "number": number}
-        tone = Tone.GOOD if found.value else Tone.BAD
     if exact:
         row["exact"] = "inf" if found.exact is None else fraction_text(found.exact)
-    if path:
-        row["path"] = None
-        if likeliest := likeliest_run(context.machine, prop, context.job):
-            run, chance = likeliest
-            row["path"] = {"trace": run.trace, "probability": chance}
-            steps = listing(run.trace, _STEPS_LISTED) or "no steps"
-            text += f"; likeliest path ({f'{chance:.6g}' if chance else 'under 1e-308'}): {steps}"
-    return Finding(text, tone, run), row
+    return row
+
+
+def _with_path(
+    finding: Finding, instance: Instance, prop: Property, job: Job
+) -> tuple[Finding, object]:
+    from lotus_tui.analysis.markov import likeliest_run
+
+    if not (likeliest := likeliest_run(instance.machine, instance.asked(prop), job)):
+        return finding, None
+    run, chance = instance.on_drawn(likeliest[0]), likeliest[1]
+    steps = listing(run.trace, _STEPS_LISTED) or "no steps"
+    text = (
+        f"{finding.text}; likeliest path ({f'{chance:.6g}' if chance else 'under 1e-308'}): {steps}"
+    )
+    return replace(finding, text=text, run=run), {"trace": run.trace, "probability": chance}
 
 
 def described(prop: Property) -> str:

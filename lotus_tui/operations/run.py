@@ -6,7 +6,6 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated
 
 import click
@@ -14,14 +13,13 @@ import click
 from lotus_tui.model.errors import CancelledError, InputError, LotusError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Value
-from lotus_tui.model.settings import json_number
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check import place_of
 from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.runtime.simulation import MAX_STEPS, Stop
-from lotus_tui.runtime.values import brief, parse_assignment, value_text
+from lotus_tui.runtime.values import brief, json_value, parse_assignment, value_text
 
 if TYPE_CHECKING:
     from lotus_tui.runtime.execution import Execution
@@ -75,14 +73,14 @@ def unfold(context: Context, *, set_: Assignments = ()) -> Result:
     """Turn variables and guards into plain states.
 
     Each reachable pair of a state and the variables' values becomes a state, so that checking
-    the new model takes the guards into account.
+    the new model takes the guards into account. Labels, costs and properties go with it.
 
     $ lotus unfold example:login -m Sistema --set senha=5 -o locked.xml
     """
-    from lotus_tui.runtime.unfolding import unfold as unfold_machine
+    from lotus_tui.runtime.standalone import standalone
 
     context, variables = _assigned(context, set_)
-    plain = unfold_machine(context.machine, variables, context.job)
+    plain = standalone(context.machine, variables, context.job)
     data = {"name": plain.name, **size_data(plain)}
     return Result([Finding(f"{plain.name}: {size_of(plain)}")], data, made=[plain])
 
@@ -167,13 +165,9 @@ def _data(execution: Execution) -> dict[str, object]:
     return {
         "trace": execution.run.trace,
         "state": machine.names[execution.state],
-        "variables": {name: _for_json(value) for name, value in execution.variables.items()},
+        "variables": {name: json_value(value) for name, value in execution.variables.items()},
         "output": execution.output,
         "enabled": [machine.actions[step] for step in execution.enabled],
         "disabled": [{"action": machine.actions[s], "why": why} for s, why in execution.disabled],
         "stopped": stop.value if stop else None,
     }
-
-
-def _for_json(value: Value) -> object:
-    return json_number(value) if isinstance(value, Fraction) else value

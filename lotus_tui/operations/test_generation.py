@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from lotus_tui.model.errors import listing
+from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import TAU
 from lotus_tui.model.text import counted
+from lotus_tui.operations.probabilities import IgnoreGuards, instance_of
 from lotus_tui.plugins.invocation import Skeleton
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
 
 if TYPE_CHECKING:
-    from lotus_tui.analysis.testing import Suite
+    from lotus_tui.analysis.testing import Case, Suite
 
 Criterion = Literal[
     "states",
@@ -40,7 +41,7 @@ _STEPS_LISTED = 100
 _GAPS_LISTED = 20
 
 
-@operation("tests", writes=True)
+@operation("tests", writes=True, sweeps=True)
 def tests(
     context: Context,
     *,
@@ -57,10 +58,12 @@ def tests(
     bound: Annotated[int | None, "The most steps in a path or a random test."] = None,
     n: Annotated[int | None, "How many random or statistical tests (10)."] = None,
     seed: Annotated[int | None, "Seed of the random tests."] = None,
+    ignore_guards: IgnoreGuards = False,
 ) -> Result:
     """Generate test cases, and say what they cover.
 
-    A test runs from the initial state to an end state, if one can be reached. Guards are ignored.
+    A test runs from the initial state to an end state, if one can be reached. Where variables have
+    values, tests heed the guards and say what data they need; a range in --set offers more data.
     -o saves the suite as .csv, .json, .md (steps and expected results) or .py (for pytest).
 
     $ lotus tests example:messages -m System --cover transitions -o suite.md
@@ -78,6 +81,7 @@ def tests(
         count=n,
         seed=seed,
         job=context.job,
+        cases=cases_of(context, not ignore_guards),
     )
     files: dict[str, Writer] = {
         ".csv": partial(suites.as_csv, suite),
@@ -90,23 +94,34 @@ def tests(
     return Result([heading, *_listed(suite), *_warnings(suite)], suites.as_data(suite), files=files)
 
 
+def cases_of(context: Context, heed_guards: bool = True) -> list[Case]:
+    """One for each point of the ranges in `--set`."""
+    from lotus_tui.analysis.testing import Case
+
+    instances = [instance_of(each, (), heed_guards) for _, each in context.sweep()]
+    if len(instances) > 1 and not all(each.unfolding for each in instances):
+        raise InputError("tests takes a range only for variables that decide a machine's guards")
+    return [Case(each.machine, each.data, each.unfolding) for each in instances]
+
+
 def _listed(suite: Suite) -> Iterator[Finding]:
     from lotus_tui.formats.suites import measures
 
     for number, test in enumerate(suite.tests[:_TESTS_LISTED], 1):
         actions = listing((test.machine.actions[step] or TAU for step in test.steps), _STEPS_LISTED)
-        yield Finding(f"{number}. {actions or 'do nothing'}  ({measures(test)})", run=test)
+        yield Finding(f"{number}. {actions or 'do nothing'}  ({measures(suite, number)})", run=test)
     if (rest := len(suite.tests) - _TESTS_LISTED) > 0:
         yield Finding(f"and {counted(rest, 'more test')}; -o saves them all")
 
 
 def _warnings(suite: Suite) -> Iterator[Finding]:
+    from lotus_tui.formats.suites import gap_text
+
     if suite.generated and not suite.tests:
         advice = "ask for less, or generate more with --cover paths"
         yield Finding(f"no test was selected; {advice}", Tone.WARNING)
     unit, gaps = suite.coverage.unit, suite.coverage.gaps
     for gap in gaps[:_GAPS_LISTED]:
-        why = "not covered" if gap.is_reachable else "unreachable"
-        yield Finding(f"{why}: {unit} {gap.name}", Tone.WARNING)
+        yield Finding(gap_text(gap, unit), Tone.WARNING)
     if (rest := len(gaps) - _GAPS_LISTED) > 0:
         yield Finding(f"and {rest:,} more not covered; --json lists them all", Tone.WARNING)

@@ -24,7 +24,6 @@ MAX_BYTES = 1 << 30
 _SIGNATURE_BYTES = 8192
 _BY_EXTENSION_ALONE = frozenset({".csv", ".tsv", ".md", ".markdown", ".jff", ".tikz"})
 """Prose or a table may begin like any format. A plugin may have its own format for these."""
-_HOLDING_A_PROGRAM = frozenset({".xml", ".lts"})
 
 
 class ChangedOnDiskError(InputError):
@@ -114,7 +113,8 @@ def writer_for(path: Path) -> Format:
 
 def write(project: Project, path: Path, output: Output) -> None:
     chosen = writer_for(path)
-    compiles = _HOLDING_A_PROGRAM.isdisjoint(chosen.extensions)
+    holding_the_program = {".xml", project.program.extension if project.program else ""}
+    compiles = holding_the_program.isdisjoint(chosen.extensions)
     if compiles and project.program and project.program.fault:
         raise project.program.fault
     if chosen.one_model:

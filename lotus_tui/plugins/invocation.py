@@ -195,10 +195,13 @@ def values_of(settings: Settings) -> dict[str, Value]:
 
 
 def _warn_of_unused(names: Sequence[str], context: Context) -> None:
+    from lotus_tui.model.parameters import expressions_of
+
     project = context.project
     known = project.settable
     machines = [each for each in project.models if isinstance(each, Machine)]
-    texts = (text for each in machines for text in (*each.guards.used(), *each.actions.used()))
+    texts = [text for each in machines for text in (*each.guards.used(), *each.actions.used())]
+    texts += (text for each in machines for text in expressions_of(each))
     words = set(re.findall(r"\w+", " ".join(texts))).union(known)
     for name in names if project.models else ():
         if name not in words:

@@ -40,9 +40,7 @@ class Context:
             return self
         project = self.project.with_values(values, self.job)
         chosen = [
-            project.entry(each.name)
-            if isinstance(each, Process) and each.program is self.project.program
-            else each
+            project.entry(each.name) if any(each is own for own in self.project.entries) else each
             for each in self.chosen
         ]
         return replace(self, project=project, chosen=tuple(chosen))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
@@ -62,6 +62,9 @@ class Code:
     used: tuple[str, ...] = ()
     assigned: tuple[str, ...] = ()
     prompts: tuple[str, ...] = ()
+    statements: tuple[Code, ...] = ()
+    """Those of an action, each on its own."""
+    is_readable: bool = True
 
 
 @lru_cache(_TEXTS_KEPT)
@@ -77,17 +80,29 @@ def guard_code(guard: str) -> Code:
 
 @lru_cache(_TEXTS_KEPT)
 def action_code(action: str) -> Code:
-    compiler = _Compiler(in_guard=False)
     try:
-        statements = [compiler.statement(tree) for tree in statement_trees(action)]
+        return in_sequence([_statement_code(tree) for tree in statement_trees(action)])
     except LotusError as fault:
         return _unreadable("action", fault)
 
+
+def _statement_code(tree: Node) -> Code:
+    compiler = _Compiler(in_guard=False)
+    return compiler.code(compiler.statement(tree))
+
+
+def in_sequence(statements: Sequence[Code]) -> Code:
     def run(scope: Scope) -> None:
         for statement in statements:
-            statement(scope)
+            statement.run(scope)
 
-    return compiler.code(run)
+    return Code(
+        run,
+        tuple(dict.fromkeys(name for each in statements for name in each.used)),
+        tuple(dict.fromkeys(name for each in statements for name in each.assigned)),
+        tuple(prompt for each in statements for prompt in each.prompts),
+        tuple(statements),
+    )
 
 
 def codes_of(machine: Machine, job: Job) -> Iterator[Code]:
@@ -113,7 +128,7 @@ def _unreadable(what: str, fault: LotusError) -> Code:
     def fail(_: Scope) -> None:
         raise kind(message)
 
-    return Code(fail)
+    return Code(fail, is_readable=False)
 
 
 class _Compiler:

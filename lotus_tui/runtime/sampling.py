@@ -27,7 +27,7 @@ class _Choice(NamedTuple):
 class Sampler:
     """Walks that end on reaching a final or error state, or one with no way to another.
 
-    Guards are ignored, and a step with no label is called `tau`.
+    It takes no notice of guards, and a step with no label is called `tau`.
     """
 
     def __init__(

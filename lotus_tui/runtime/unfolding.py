@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from lotus_tui.graphs.explore import StateSpace, explore, shortest_path
+from lotus_tui.graphs.explore import Search, StateSpace, explore
+from lotus_tui.model import costs
 from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import InputError, LimitError, LotusError, listing
+from lotus_tui.model.evaluation import Batch, as_batch, plain
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import Label, Machine, StateCosts, Valuations
 from lotus_tui.model.project import Value
+from lotus_tui.model.run import Unfolding
 from lotus_tui.runtime.interpreter import (
     Code,
     Scope,
     action_code,
     codes_of,
     guard_code,
+    in_sequence,
     transition_name,
 )
 from lotus_tui.runtime.values import parse_name, typed, value_text
@@ -39,15 +43,25 @@ def unfold(machine: Machine, variables: Mapping[str, Value], job: Job) -> Machin
     """The reachable pairs of a state and the values of the variables that the machine mentions."""
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states to unfold")
-    unfolder = _Unfolder(machine, {parse_name(name): each for name, each in variables.items()}, job)
-    return unfolder.unfolded()
+    named = {parse_name(name): each for name, each in variables.items()}
+    return unfold_from(machine, [machine.initial], named, None, job).machine
+
+
+def unfold_from(
+    machine: Machine,
+    starts: Sequence[int],
+    variables: Mapping[str, Value],
+    tracked: Collection[str] | None,
+    job: Job,
+) -> Unfolding:
+    """From each of `starts`. With `tracked`, no statement sets any other variable."""
+    return _Unfolder(machine, starts, variables, tracked, job).unfolded()
 
 
 class _Values:
     """Small codes for each variable's values, which are quicker to hash than fractions."""
 
-    def __init__(self, machine: Machine, job: Job) -> None:
-        names = {name for code in codes_of(machine, job) for name in (*code.used, *code.assigned)}
+    def __init__(self, names: Collection[str], job: Job) -> None:
         self.allowed = max(_VALUES_ALLOWED, job.max_states // _STATES_A_VALUE)
         self._places = {name: place for place, name in enumerate(sorted(names), 1)}
         self._codes: dict[str, dict[object, int]] = {name: {} for name in self._places}
@@ -81,24 +95,42 @@ class _Values:
         coded = zip(self.seen.items(), pair[1:], strict=True)
         return {name: seen[code - 1] for (name, seen), code in coded if code != _UNDEFINED}
 
+    def in_each(self, pairs: Indices, name: str) -> Batch:
+        used, codes = np.unique(pairs[:, self._places[name]], return_inverse=True)
+        values = [None, *self.seen[name]]
+        return as_batch(Column(codes, [values[code] for code in used]))
+
 
 class _TransitionError(Exception):
     """A guard or action failed. Its arguments are the error, the transition and the pair."""
 
 
 class _Unfolder:
-    def __init__(self, machine: Machine, variables: Mapping[str, Value], job: Job) -> None:
-        self._machine, self._job = machine, job
-        self._values = _Values(machine, job)
-        self._start = self._values.first_pair(machine.initial, variables)
+    def __init__(
+        self,
+        machine: Machine,
+        starts: Sequence[int],
+        variables: Mapping[str, Value],
+        tracked: Collection[str] | None,
+        job: Job,
+    ) -> None:
+        self._machine, self._tracked, self._job = machine, tracked, job
+        mentioned = {
+            name for code in codes_of(machine, job) for name in (*code.used, *code.assigned)
+        }
+        self._values = _Values(mentioned if tracked is None else tracked, job)
+        self._fixed = {
+            name: each for name, each in variables.items() if name not in self._values.seen
+        }
+        self._starts = [self._values.first_pair(start, variables) for start in starts]
         self._moves: dict[int, list[Move]] = {}
 
-    def unfolded(self) -> Machine:
+    def unfolded(self) -> Unfolding:
         space = self._explore()
         machine, steps = self._machine, indices(space.labels)
         pairs = np.array(space.states, np.int32)
         states = pairs[:, 0]
-        plain = Machine.generated(
+        bare = Machine.generated(
             f"{machine.name}_unfolded",
             machine.kinds[states],
             space.sources,
@@ -106,16 +138,19 @@ class _Unfolder:
             indices(space.targets),
             state_name=partial(_state_name, machine.names, self._values, pairs),
         )
-        return replace(
-            plain.with_columns(probability=machine.probabilities.take(steps)),
-            # An action that its guard never allows must still hold others back in a composition.
-            blocked=machine.blocked | (machine.alphabet - plain.alphabet),
-            parts=tuple(replace(part, states=part.states.take(states)) for part in machine.parts),
+        values = {name: partial(plain, value) for name, value in self._fixed.items()}
+        values |= {name: partial(self._values.in_each, pairs, name) for name in self._values.seen}
+        unfolded = replace(
+            _with_annotations(bare, machine, states, steps),
+            valuations=Valuations(bare.ids, values, machine.names.take(states)),
+        )
+        return Unfolding(
+            unfolded, states, steps, tuple(map(space.numbers.__getitem__, self._starts))
         )
 
     def _explore(self) -> StateSpace[Pair, int]:
         try:
-            return explore(self._start, self._successors, self._job)
+            return explore(self._starts[0], self._successors, self._job, also=self._starts)
         except _TransitionError as failure:
             raise self._with_trace(*failure.args) from None
         except LimitError as limit:
@@ -126,7 +161,7 @@ class _Unfolder:
             raise LimitError(f"{growth}: {limit.message}") from None
 
     def _successors(self, pair: Pair) -> Iterator[tuple[int, Pair]]:
-        variables = self._values.of(pair)
+        variables = self._fixed | self._values.of(pair)
         for step, target, guard, action in self._moves_from(pair[0]):
             scope = Scope(variables, _cannot_read)
             try:
@@ -146,14 +181,39 @@ class _Unfolder:
         return self._moves[state]
 
     def _codes(self, step: int) -> tuple[Code, Code]:
-        return guard_code(self._machine.guards[step]), action_code(self._machine.actions[step])
+        action = action_code(self._machine.actions[step])
+        if (tracked := self._tracked) is not None:
+            kept = (each for each in action.statements if any(n in tracked for n in each.assigned))
+            action = in_sequence(list(kept))
+        return guard_code(self._machine.guards[step]), action
 
     def _with_trace(self, fault: LotusError, step: int, pair: Pair) -> LotusError:
         """`fault` with a shortest trace. A second search finds it, and stops before the fault."""
-        path = shortest_path(self._start, self._successors, lambda each: each == pair, self._job)
-        trace = [self._machine.actions[each] for each in path or ()]
+        search = Search(self._starts, self._successors, self._job)
+        trace = [
+            self._machine.actions[each]
+            for each in search.path_to(next(filter(pair.__eq__, search)))
+        ]
         when = f"after: {listing(trace, _STEPS_LISTED)}" if trace else "at the start"
         return type(fault)(f"{transition_name(self._machine, step)}: {fault.message} ({when})")
+
+
+def _with_annotations(bare: Machine, drawn: Machine, states: Indices, steps: Indices) -> Machine:
+    columns = ("probability", "expression", "costs")
+    ids = drawn.ids[states]
+    return replace(
+        bare.with_columns(**{name: drawn.transitions.column(name).take(steps) for name in columns}),
+        # An action that its guard never allows must still hold others back in a composition.
+        blocked=drawn.blocked | (drawn.alphabet - bare.alphabet),
+        parts=tuple(replace(part, states=part.states.take(states)) for part in drawn.parts),
+        labels=tuple(
+            Label(each.name, np.flatnonzero(np.isin(ids, each.ids))) for each in drawn.labels
+        ),
+        state_costs=tuple(
+            StateCosts(name, bare.ids, costs.on_states(drawn, name).take(states))
+            for name in costs.reward_names(drawn)
+        ),
+    )
 
 
 def _state_name(names: Column[str], values: _Values, pairs: Indices, number: int) -> str:

@@ -17,6 +17,7 @@ from typing import Any
 from lotus_tui.model.errors import InputError, LimitError, LotusError
 from lotus_tui.model.probability import exact_text
 from lotus_tui.model.project import Value
+from lotus_tui.model.settings import json_number
 
 MAX_DIGITS = 300
 """Of a numerator or a denominator. Every number then fits a float, as JSON needs."""
@@ -49,6 +50,10 @@ def parse_value(text: str) -> Value:
 def value_text(value: Value) -> str:
     """Text that `parse_value` reads back as the same value."""
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else printed(value)
+
+
+def json_value(value: Value) -> object:
+    return json_number(value) if isinstance(value, Fraction) else value
 
 
 def printed(value: Value) -> str:

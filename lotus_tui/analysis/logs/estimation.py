@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from lotus_tui.model.column import Column
+from lotus_tui.model.distribution import with_probabilities
 from lotus_tui.model.machine import Machine
 
 
@@ -44,5 +45,5 @@ def annotate(machine: Machine, uses: Mapping[int, int]) -> Annotation:
             undecided[state] = None
     column = Column.of(ratios)
     values = tuple(Fraction(*ratio) if ratio else None for ratio in column.values)
-    annotated = machine.with_columns(probability=Column(column.codes, values))
+    annotated = with_probabilities(machine, Column(column.codes, values))
     return Annotation(annotated, departures, list(undecided))

@@ -1,11 +1,9 @@
-"""Answers a property in floats, decimals or fractions: the cheapest that is precise enough."""
+"""The answer to a property, as a number and in words."""
 
 from __future__ import annotations
 
 import math
-import operator
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -15,30 +13,18 @@ from numpy.typing import NDArray
 
 from lotus_tui.analysis.markov.arithmetic import (
     DECIMALS,
-    FLOATS,
     FRACTIONS,
-    SMALLEST,
     WIDE,
-    Arithmetic,
     Number,
-    UntrustedError,
     Values,
-    WorkLimit,
 )
-from lotus_tui.analysis.markov.measures import mean_after, measure
-from lotus_tui.analysis.markov.problem import Problem, problem_of
-from lotus_tui.model.errors import LimitError
+from lotus_tui.analysis.markov.estimates import approximate, estimate, sharper, side
+from lotus_tui.analysis.markov.problem import Problem
+from lotus_tui.analysis.markov.resolution import problem_of
+from lotus_tui.model.evaluation import COMPARISONS
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
 
-_RELATIONS: dict[str, Callable[[int, int], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
 _DIGITS = 9
 _LARGEST = sys.float_info.max
 
@@ -53,14 +39,8 @@ class Answer:
     per_state: NDArray[np.float64]
     """The number for a run that starts in each state of the machine."""
     text: str
-
-
-@dataclass(frozen=True, eq=False)
-class _Estimate:
-    values: Values
-    number: Number
-    """At the start. A Fraction is exact, whichever arithmetic was used; so is infinity."""
-    arithmetic: Arithmetic
+    limit: Fraction | None = None
+    """What the query's bound compares the number with."""
 
 
 def answer(
@@ -69,12 +49,12 @@ def answer(
     job = job or Job()
     problem = problem_of(machine, prop, job)
     with localcontext(WIDE):
-        found = _estimate(problem, FRACTIONS, job) if exact else _approximate(problem, job)
+        found = estimate(problem, FRACTIONS, job) if exact else approximate(problem, job)
         holds = None
-        if bound := problem.query.bound:
-            while (side := _side(problem, found, bound.limit)) is None:
-                found = _sharper(problem, found, job)
-            holds = _RELATIONS[bound.relation](side, 0)
+        if bound := problem.bound:
+            while (sign := side(problem, found, bound.limit)) is None:
+                found = sharper(problem, found, job, f"the answer, {_text(problem, found.number)},")
+            holds = COMPARISONS[bound.relation](sign, 0)
         number, text = _as_float(found.number), _text(problem, found.number)
         if number == _LARGEST or (found.number > 0 and number < sys.float_info.min):
             job.warn(f"{text} is beyond the range of a float; as a number it is given as {number}")
@@ -84,65 +64,15 @@ def answer(
         text = f"{fraction_text(fraction)} = {text}"
     elif fraction is not None:
         text = fraction_text(fraction)
-    if holds is None:
+    if bound is None or holds is None:
         return Answer(number, number, fraction, per_state, text)
-    return Answer(holds, number, fraction, per_state, f"{str(holds).lower()} ({text})")
+    return Answer(holds, number, fraction, per_state, f"{str(holds).lower()} ({text})", bound.limit)
 
 
 def fraction_text(value: Fraction) -> str:
     """As `str`, which refuses very long integers."""
     numerator, denominator = Decimal(value.numerator), Decimal(value.denominator)
     return f"{numerator}" if denominator == 1 else f"{numerator}/{denominator}"
-
-
-def _approximate(problem: Problem, job: Job) -> _Estimate:
-    needs_no_solver = problem.query.steps is not None and len(problem.starts) == 1
-    if needs_no_solver or not problem.chain.is_small:
-        try:
-            return _estimate(problem, FLOATS, job)
-        except UntrustedError:
-            pass
-    return _estimate(problem, DECIMALS, job)
-
-
-def _estimate(problem: Problem, arithmetic: Arithmetic, job: Job) -> _Estimate:
-    job.tick()
-    work_limit = WorkLimit(arithmetic, job)
-    values = measure(problem, work_limit)
-    at_start = values.take(problem.starts)
-    if at_start.infinite.any():
-        return _Estimate(values, math.inf, arithmetic)
-    if at_start.zero.all() or at_start.one.all():
-        return _Estimate(values, Fraction(int(at_start.one.all())), arithmetic)
-    number = at_start.numbers[0]
-    if problem.prefix and len(problem.starts) > 1:
-        number = mean_after(problem.prefix, problem.origin, values.numbers, work_limit)
-    if arithmetic is FLOATS and not SMALLEST < number < 1 / SMALLEST:
-        raise UntrustedError
-    return _Estimate(values, Decimal(number) if arithmetic is FLOATS else number, arithmetic)
-
-
-def _side(problem: Problem, found: _Estimate, limit: Fraction) -> int | None:
-    """The sign of the answer minus `limit`; None if the estimate is too close to tell."""
-    number = found.number
-    if not isinstance(number, Decimal):
-        return int(number > limit) - int(number < limit)
-    if limit == 1 and problem.query.measure != "arrival":
-        return -1  # Had it been 1, the graph would have said so.
-    rounded, doubt = map(DECIMALS.convert, (limit, found.arithmetic.doubt))
-    if abs(number - rounded) <= doubt * rounded:
-        return None
-    return 1 if number > rounded else -1
-
-
-def _sharper(problem: Problem, found: _Estimate, job: Job) -> _Estimate:
-    try:
-        return _estimate(problem, DECIMALS if found.arithmetic is FLOATS else FRACTIONS, job)
-    except LimitError:
-        raise LimitError(
-            f"the answer, {_text(problem, found.number)}, is so close to the bound that only exact "
-            "fractions can compare them, and those take more work here than the limit allows"
-        ) from None
 
 
 def _as_float(number: Number) -> float:
@@ -167,6 +97,6 @@ def _text(problem: Problem, number: Number) -> str:
     with localcontext(prec=_DIGITS):
         short = decimal.normalize()
     is_one = isinstance(number, Fraction) and number == 1
-    if short == 1 and not is_one and problem.query.measure != "arrival":
+    if short == 1 and not is_one and problem.query.is_probability:
         return "almost 1"
     return f"{short:f}" if -5 <= short.adjusted() < _DIGITS else f"{short:e}"

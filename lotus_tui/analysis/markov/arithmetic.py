@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lotus_tui.analysis.markov.chain import Chain
-from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.column import Column, Indices, Mask
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 
@@ -131,6 +131,13 @@ class Calculator:
         shares: Numbers = written / self.summed(chain.source, written)[chain.source]
         return shares
 
+    def converted(self, amounts: Column[Fraction]) -> Numbers:
+        if self.arithmetic is FLOATS and not all(
+            SMALLEST < each < 1 / SMALLEST for each in amounts.values if each
+        ):
+            raise UntrustedError
+        return np.array([*map(self.arithmetic.convert, amounts.values)])[amounts.codes]
+
     def ones(self, where: Mask) -> Numbers:
         """1 where the mask holds, and 0 elsewhere."""
         bits = np.array([self.arithmetic.convert(Fraction(bit)) for bit in (0, 1)])
@@ -152,3 +159,8 @@ class Calculator:
         """Probabilities, with those that the graph has decided made exact."""
         numbers = np.where(zero | one | (numbers > 1), self.ones(~zero), numbers)
         return Values(numbers, zero, one, np.zeros_like(zero))
+
+    def amounts(self, numbers: Numbers, zero: Mask) -> Values:
+        """Finite rewards, of which the graph decides only those that are 0."""
+        nowhere = np.zeros_like(zero)
+        return Values(np.where(zero, self.ones(nowhere), numbers), zero, nowhere, nowhere)

@@ -14,10 +14,10 @@ from lotus_tui.analysis.check import ROUNDING
 from lotus_tui.graphs.digraph import Digraph
 from lotus_tui.model.column import Indices, Mask
 from lotus_tui.model.distribution import total
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Adjacency, Machine
-from lotus_tui.model.probability import exact_text
+from lotus_tui.model.machine import TAU, Adjacency, Machine
+from lotus_tui.model.probability import exact_text, short_text
 from lotus_tui.model.text import counted
 
 NONE = -1
@@ -121,6 +121,15 @@ def _complaint(machine: Machine, faulty: Indices) -> str:
     name, ways = machine.names[state], machine.outgoing(state)
     given = total(machine, state)
     others = f" ({counted(len(faulty), 'state')} need mending)" if len(faulty) > 1 else ""
+    if machine.valuations and machine.valuations.drawn_names:
+        is_written = given is not None and all(machine.probabilities[w] is not None for w in ways)
+        said = (
+            f"add up to {short_text(given or Fraction(0))}, not 1"
+            if is_written
+            else "each need a probability"
+        )
+        actions = listing(machine.actions[way] or TAU for way in ways)
+        return f"the transitions enabled together in state {name!r} ({actions}) {said}"
     if given is None:
         lacking = f"state {name!r}" if machine.is_probabilistic else machine.name
         choice = "it" if machine.is_probabilistic else f"state {name!r}"

@@ -18,34 +18,76 @@ from lotus_tui.analysis.markov.arithmetic import (
     Values,
     WorkLimit,
 )
-from lotus_tui.analysis.markov.bounded import next_step, within
+from lotus_tui.analysis.markov.bounded import cumulative, delayed, instant, next_step, within
 from lotus_tui.analysis.markov.equations import equations_of, visit_estimates
 from lotus_tui.analysis.markov.problem import Prefix, Problem
 from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.errors import LimitError
 
 
 def measure(problem: Problem, work_limit: WorkLimit) -> Values:
     calculator, goal = Calculator(problem.chain, work_limit), problem.goal
-    steps = problem.query.steps
     match problem.query.measure:
         case "next":
             return next_step(calculator, goal)
         case "long_run":
             return _long_run(calculator, goal)
         case "arrival":
-            return _expected_steps(calculator, goal)
-        case "always" if steps is not None:
-            return within(calculator, goal, goal, steps)
-        case "always":
-            # Not 1 - F !goal, which would cancel the digits of a small answer.
-            safe = ~problem.chain.reaching(~goal, goal, work_limit.job)
-            return _until(calculator, goal & ~safe, safe)
-    moving = problem.constraint & ~goal
-    if steps is None:
+            return _until_arrival(calculator, goal, _step_rewards(calculator, problem))
+        case "average":
+            return _average(calculator, _step_rewards(calculator, problem))
+    try:
+        return _over_steps(calculator, problem)
+    except LimitError as limit:
+        if not (steps := problem.delay + (problem.steps or 0)):
+            raise
+        raise LimitError(f"{limit.message}; ask about fewer steps than {steps:,}") from None
+
+
+def _over_steps(calculator: Calculator, problem: Problem) -> Values:
+    kind = problem.query.measure
+    if kind in ("cumulative", "instant"):
+        rewards = _step_rewards(calculator, problem)
+        return (instant if kind == "instant" else cumulative)(
+            calculator, rewards, problem.steps or 0
+        )
+    values = (_always if kind == "always" else _eventually)(calculator, problem)
+    if not problem.delay:
+        return values
+    excused = problem.chain.counts & (kind == "always")
+    return delayed(calculator, problem.constraint, excused, values, problem.delay)
+
+
+def _always(calculator: Calculator, problem: Problem) -> Values:
+    goal, moving = problem.goal, problem.constraint & problem.goal
+    if problem.steps is not None:
+        return within(calculator, moving, goal, problem.steps)
+    # Not 1 - F !goal, which would cancel the digits of a small answer.
+    safe = ~problem.chain.reaching(~goal, moving, calculator.work_limit.job)
+    return _until(calculator, moving & ~safe, safe)
+
+
+def _eventually(calculator: Calculator, problem: Problem) -> Values:
+    goal, moving = problem.goal, problem.constraint & ~problem.goal
+    if problem.steps is None:
         return _until(calculator, moving, goal)
-    return within(
-        calculator, problem.chain.reaching(goal, moving, work_limit.job) & moving, goal, steps
-    )
+    useful = problem.chain.reaching(goal, moving, calculator.work_limit.job)
+    return within(calculator, useful & moving, goal, problem.steps)
+
+
+def _step_rewards(calculator: Calculator, problem: Problem) -> Values:
+    """For each node, its own reward and the mean of its edges'. `I` takes only its own."""
+    chain, reward = calculator.chain, problem.reward
+    if reward is None:
+        everywhere = np.ones(chain.size, np.bool_)
+        return calculator.amounts(calculator.ones(everywhere), ~everywhere)
+    numbers, earning = calculator.converted(reward.on_nodes), reward.on_nodes.where(bool)
+    paid = reward.on_edges.where(bool)
+    if problem.query.measure != "instant" and paid.any():
+        shares = calculator.weights * calculator.converted(reward.on_edges)
+        numbers = numbers + calculator.summed(chain.source, shares)
+        earning = earning | chain.nodes(chain.source[paid])
+    return calculator.amounts(numbers, ~earning)
 
 
 def mean_after(prefix: Prefix, origin: int, worth: Numbers, work_limit: WorkLimit) -> Number:
@@ -100,10 +142,26 @@ def _prob01(calculator: Calculator, moving: Mask, some: Mask, full: Mask) -> tup
     return zero, ~chain.reaching(zero | (some & ~full), moving, job)
 
 
-def _expected_steps(calculator: Calculator, goal: Mask) -> Values:
+def _until_arrival(calculator: Calculator, goal: Mask, reward: Values) -> Values:
     _, sure = _prob01(calculator, ~goal, goal, goal)
-    numbers = _expected_reward(calculator, sure & ~goal, calculator.ones(sure))
-    return Values(numbers, goal, np.zeros_like(goal), ~sure)
+    before = sure & ~goal
+    earning = calculator.chain.reaching(before & ~reward.zero, before, calculator.work_limit.job)
+    numbers = _expected_reward(calculator, earning, reward.numbers)
+    return Values(numbers, sure & ~earning, np.zeros_like(goal), ~sure)
+
+
+def _average(calculator: Calculator, reward: Values) -> Values:
+    """Each bottom component's reward for a step, weighted by the chance of ending there."""
+    chain, job = calculator.chain, calculator.work_limit.job
+    component = chain.bottom_components(job)
+    bottom = component >= 0
+    earning = bottom & chain.nodes(component[bottom & ~reward.zero])[component]
+    numbers = calculator.ones(np.zeros_like(bottom))
+    if earning.any():
+        numbers[earning] = _means_over_time(calculator, component, earning, reward)
+    zero = ~chain.reaching(earning, ~bottom, job)
+    before = _expected_reward(calculator, ~bottom & ~zero, calculator.expected(numbers))
+    return calculator.amounts(numbers + before, zero)
 
 
 def _long_run(calculator: Calculator, goal: Mask) -> Values:
@@ -115,12 +173,15 @@ def _long_run(calculator: Calculator, goal: Mask) -> Values:
     mixed = some & chain.nodes(component[bottom & ~goal])[component]
     shares = calculator.ones(some)
     if mixed.any():
-        shares[mixed] = _shares_of_time(calculator, component, mixed, goal)
+        in_goal = calculator.amounts(calculator.ones(goal), ~goal)
+        shares[mixed] = _means_over_time(calculator, component, mixed, in_goal)
     return _on_stopping(calculator, ~bottom, calculator.probabilities(shares, ~some, some & ~mixed))
 
 
-def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goal: Mask) -> Numbers:
-    """Renewal-reward: time in `goal` over all time, between two visits to one root.
+def _means_over_time(
+    calculator: Calculator, component: Indices, nodes: Mask, reward: Values
+) -> Numbers:
+    """Renewal-reward: the reward over the time, between two visits to one root.
 
     This holds for periodic components too.
     """
@@ -132,11 +193,11 @@ def _shares_of_time(calculator: Calculator, component: Indices, nodes: Mask, goa
     root = busiest_last[rank[component[nodes]]]
     away = nodes & ~chain.nodes(root)
 
-    def per_round(counted: Mask) -> Numbers:
-        reward = calculator.ones(counted)
+    def per_round(earned: Numbers, counted: Mask) -> Numbers:
         inside = chain.reaching(counted & away, away, calculator.work_limit.job)
-        total: Numbers = reward + calculator.expected(_expected_reward(calculator, inside, reward))
+        total: Numbers = earned + calculator.expected(_expected_reward(calculator, inside, earned))
         return total[root]
 
-    shares: Numbers = per_round(goal) / per_round(nodes)
-    return shares
+    time = per_round(calculator.ones(nodes), nodes)
+    means: Numbers = per_round(reward.numbers, ~reward.zero) / time
+    return means

@@ -23,7 +23,8 @@ from lotus_tui.analysis.markov.arithmetic import (
 )
 from lotus_tui.analysis.markov.chain import Chain
 from lotus_tui.analysis.markov.measures import mean_after
-from lotus_tui.analysis.markov.problem import Prefix, Problem, problem_of
+from lotus_tui.analysis.markov.problem import Prefix, Problem
+from lotus_tui.analysis.markov.resolution import problem_of
 from lotus_tui.graphs.search import search
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import LimitError
@@ -39,17 +40,17 @@ MAX_VISITS = 5_000_000
 def likeliest_run(
     machine: Machine, prop: Property, job: Job | None = None
 ) -> tuple[Run, float] | None:
-    """The most probable path that satisfies an F or U query, and its probability.
+    """The most probable path that satisfies F or U with no lower bound, and its probability.
 
     A shortest way to the start comes first, and is no part of the probability. If there is no
     such way, the run is of a copy of the machine that has the start as its initial state.
     """
     job = job or Job()
     problem = problem_of(machine, prop, job)
-    if problem.query.measure not in ("until", "arrival"):
+    if problem.query.measure not in ("until", "arrival") or problem.delay:
         return None
     finder, starts = _PathSearch(problem, job), _start_costs(problem, job)
-    path, limit = finder.cheapest(starts), problem.query.steps
+    path, limit = finder.cheapest(starts), problem.steps
     if path and limit is not None and len(path.edges) > limit:
         path = finder.cheapest_within(starts, limit)
     if path is None:

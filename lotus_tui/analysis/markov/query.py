@@ -2,149 +2,213 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from lark import Token, Tree
-
-from lotus_tui.model.errors import InputError, error_at
-from lotus_tui.model.grammar import Grammar, Node
-from lotus_tui.model.probability import parse_number
+from lotus_tui.model import expression
+from lotus_tui.model.evaluation import Lookup, amounts
+from lotus_tui.model.expression import Expression, Typed, branches, place_of, unquoted
+from lotus_tui.model.grammar import Grammar, Node, part_of, tokens_of
 
 MAX_STEPS = 1_000_000_000
-MAX_NESTING = 100
 
 _GRAMMAR = Grammar(
     Path(__file__).with_name("query.lark"),
-    {"NAME": 'a "name" in double quotes', "NUMBER": "a number"},
     {
-        r'"(?!(?:[^"\\]|\\[\s\S])*")': "this name has no closing quote",
+        **expression.DESCRIBED,
+        **dict.fromkeys(["PMIN", "PMAX", "RMIN", "RMAX"], ""),
+        "LIMIT": "a number",
+    },
+    {
+        **expression.HINTS,
         r"'": 'names go in double quotes, as in "done"',
-        r"\AR": 'there are no rewards; T=? [ F "done" ] is the expected number of steps',
-        r"(?<=&)&|(?<=\|)\|": "write a single & for 'and' and a single | for 'or'",
-        r"(?<!\A)[PS]\s*[<>=]": "one query cannot stand inside another",
+        r"\Afilter\b": "there is no filter; --from STATE starts a query elsewhere",
     },
     'F, G, X, or a condition such as a "name" in double quotes',
+    base=expression.RULES,
 )
+_OF_REWARDS = ("arrival", "cumulative", "instant", "average")
 
 
-@dataclass(frozen=True)
-class Formula:
-    """A condition on a state: name, did, true, false, not, both, either or implies."""
-
-    kind: str
-    parts: tuple[Formula, ...] = ()
-    word: str = ""
-    offset: int = 0
-
-    def actions(self) -> Iterator[Formula]:
-        """Each `did()` in it."""
-        if self.kind == "did":
-            yield self
-        for part in self.parts:
-            yield from part.actions()
-
-
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     relation: str
     limit: Fraction
 
 
+class Comparison(NamedTuple):
+    """A bound as it is written, which may name constants."""
+
+    relation: str
+    limit: Expression
+
+
 @dataclass(frozen=True)
 class Query:
-    text: str
+    """Every path formula is put as `next`, `until` or `always`.
+
+    `always` is the negation of `constraint U !goal`: the goal holds until the constraint fails.
+    """
+
     measure: str
-    """`next`, `until` (which F is too), `always`, `long_run` or `arrival` (expected steps)."""
-    goal: Formula
-    constraint: Formula
-    """What stands before U; otherwise true."""
-    steps: int | None
-    bound: Bound | None
+    """One of those, `long_run`, or of a reward: `arrival`, `cumulative`, `instant`, `average`."""
+    goal: Expression
+    constraint: Expression
+    times: tuple[Comparison, ...] = ()
+    """The bounds on the step at which the goal is looked at."""
+    comparison: Comparison | None = None
+    reward: Expression | None = None
+    """A reward's name, or its number from 1; the number is 0 if it is left out. None for steps."""
+    name: str = ""
 
-    def error_in(self, part: Formula, message: str) -> InputError:
-        return error_at(_Typed(self.text), part.offset, message)
+    @property
+    def is_probability(self) -> bool:
+        return self.measure not in _OF_REWARDS
+
+    def leaves(self, kind: str) -> Iterator[Expression]:
+        """Each `name`, `label` or `did` in it, and in the queries nested in it."""
+        limits = [each.limit for each in (*self.times, self.comparison) if each]
+        for part in (self.goal, self.constraint, *limits):
+            for each in part.walk():
+                if each.kind == "query":
+                    yield from each.value.leaves(kind)
+                elif each.kind == kind:
+                    yield each
+
+    def atoms(self) -> Iterator[Expression]:
+        """The conditions that its logic joins, in the queries nested in it too."""
+        waiting = [self.goal, self.constraint]
+        while waiting:
+            if (each := waiting.pop()).is_logic:
+                waiting += each.parts
+            else:
+                yield from each.value.atoms() if each.kind == "query" else (each,)
+
+    def bound(self, lookup: Lookup) -> Bound | None:
+        if self.comparison is None:
+            return None
+        relation, written = self.comparison
+        limit = _constant(written, lookup)
+        if limit < 0 or (limit > 1 and self.is_probability):
+            wanted = "a probability from 0 to 1" if self.is_probability else "0 or more"
+            raise written.place.error(f"expected {wanted}, not {written.place.text[:40]}")
+        return Bound(relation, limit)
+
+    def interval(self, lookup: Lookup) -> tuple[int, int | None]:
+        """The first and the last step that count."""
+        first, last = 0, None
+        for relation, written in self.times:
+            steps = _steps(written, lookup)
+            if relation[0] != "<":
+                first = steps + (relation == ">")
+            if relation[0] != ">":
+                last = steps - (relation == "<")
+            if last is not None and last < 0:
+                raise written.place.error("no run has fewer than 0 steps; write <=0 for none")
+            if last is not None and last < first:
+                raise written.place.error("this interval ends before it begins")
+        return first, last
 
 
-@dataclass(frozen=True)
-class _Typed:
-    text: str
-
-    def error(self, message: str, line: int, column: int) -> InputError:
-        shown = self.text.split("\n")[line - 1]
-        return InputError(message, file="query", line=line, column=column, source_line=shown)
-
-    def error_on(self, token: Token, message: str) -> InputError:
-        return error_at(self, token.start_pos or 0, message)
+def _constant(written: Expression, lookup: Lookup) -> Fraction:
+    values = amounts(written, lookup, 1).used()
+    if len(set(values)) > 1:
+        raise written.place.error("a bound must be the same in every state")
+    return values[0]
 
 
-def quoted(name: str) -> str:
-    r"""`name` as a query writes it: in double quotes, with `\"`, `\\` and `\n` for those three."""
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", name).replace("\n", r"\n") + '"'
-
-
-def _unquoted(written: str) -> str:
-    return re.sub(r'\\(["\\n])', lambda found: found[1].replace("n", "\n"), written[1:-1])
+def _steps(written: Expression, lookup: Lookup) -> int:
+    number = _constant(written, lookup)
+    # A comma is more likely to mark thousands here than decimals.
+    is_odd = written.kind == "value" and not set(written.place.text).isdisjoint(",%")
+    if number.denominator != 1 or number < 0 or is_odd:
+        raise written.place.error("expected a whole number of steps, in digits alone")
+    if number > MAX_STEPS:
+        raise written.place.error(f"the limit is {MAX_STEPS:,} steps; leave the bound out")
+    return int(number)
 
 
 @lru_cache(maxsize=256)
 def parse_query(text: str) -> Query:
-    typed = _Typed(text)
-    question, body = _branches(_GRAMMAR.parse(typed))
-    within = [node for node in _branches(body) if node.data == "within"]
-    *before, goal = (_formula(typed, node) for node in _branches(body) if node.data != "within")
-    measure = "until" if body.data == "eventually" else str(body.data)
-    return Query(
-        text,
-        measure,
-        goal,
-        constraint=before[0] if before else Formula("true"),
-        steps=_steps(typed, *_tokens(within[0])) if within else None,
-        bound=_bound(typed, measure, *_tokens(question)),
-    )
+    typed = Typed(text, "query")
+    tree = _GRAMMAR.parse(typed)
+    name = "".join(map(unquoted, tokens_of(tree, "QUOTED")))
+    return replace(_Reader(typed).query(branches(tree)[0]), name=name)
 
 
-def _bound(typed: _Typed, measure: str, relation: Token, written: Token) -> Bound | None:
-    if written == "?":
-        return None
-    limit = parse_number(written)
-    if limit is None:
-        raise typed.error_on(written, "expected a number such as 0.25, 1/4 or 25%")
-    if limit > 1 and measure != "arrival":
-        raise typed.error_on(written, f"expected a probability from 0 to 1, not {written[:40]}")
-    return Bound(str(relation), limit)
+def _not(operand: Expression) -> Expression:
+    return Expression("call", "!", operand.place, (operand,))
 
 
-def _steps(typed: _Typed, relation: Token, written: Token) -> int:
-    number = parse_number(written)
-    # A comma is more likely to mark thousands here than decimals.
-    if number is None or number.denominator != 1 or not set(written).isdisjoint(",%"):
-        raise typed.error_on(written, "expected a whole number of steps, in digits alone")
-    steps = int(number) - int(relation == "<")
-    if steps < 0:
-        raise typed.error_on(written, "no run has fewer than 0 steps; write <=0 for none")
-    if steps > MAX_STEPS:
-        raise typed.error_on(written, f"the limit is {MAX_STEPS:,} steps; leave the bound out")
-    return steps
+def _joined(left: Expression, symbol: str, right: Expression) -> Expression:
+    return Expression("chain", (symbol,), left.place, (left, right))
 
 
-def _formula(typed: _Typed, node: Node, depth: int = 0) -> Formula:
-    if depth > MAX_NESTING:
-        raise InputError(f"the query nests more than {MAX_NESTING} deep, which is the limit")
-    if node.data in ("name", "did"):
-        (name,) = (token for token in _tokens(node) if token.type == "NAME")
-        return Formula(str(node.data), word=_unquoted(name), offset=name.start_pos or 0)
-    parts = tuple(_formula(typed, branch, depth + 1) for branch in _branches(node))
-    return parts[0] if node.data == "bracketed" else Formula(str(node.data), parts)
+def _negated(path: Query) -> Query:
+    opposite = {"until": "always", "always": "until", "next": "next"}
+    return replace(path, measure=opposite[path.measure], goal=_not(path.goal))
 
 
-def _branches(node: Node) -> list[Node]:
-    return [child for child in node.children if isinstance(child, Tree)]
+@dataclass(frozen=True)
+class _Reader:
+    typed: Typed
 
+    def query(self, node: Node, depth: int = 0) -> Query:
+        *_, question, body = branches(node)
+        query = self._body(body, depth)
+        if limit := branches(question):
+            compared = Comparison(str(question.children[0]), self._expression(limit[0], depth))
+            query = replace(query, comparison=compared)
+        elif depth:
+            raise place_of(node, self.typed).error(
+                "a query inside another needs a bound, as P>=0.9"
+            )
+        if tokens_of(node)[0].startswith("R"):
+            query = replace(query, reward=self._reward(node))
+        # Bounds that name nothing are checked before any model is built.
+        if not any(each.limit.kind != "value" for each in (*query.times, query.comparison) if each):
+            query.bound(repr)
+            query.interval(repr)
+        return query
 
-def _tokens(node: Node) -> list[Token]:
-    return [child for child in node.children if isinstance(child, Token)]
+    def _expression(self, node: Node, depth: int) -> Expression:
+        return expression.expression_of(node, self.typed, self.query, depth)
+
+    def _reward(self, node: Node) -> Expression:
+        if (named := part_of(node, "reward")) is None:
+            return Expression("value", 0, place_of(node, self.typed))
+        word, place = tokens_of(named)[1], place_of(named, self.typed)
+        if word.type == "QUOTED":
+            return Expression("label", unquoted(word), place)
+        if not word.isdigit() or len(word) > 9 or not int(word):
+            raise place.error("rewards are numbered from 1")
+        return Expression("value", int(word), place)
+
+    def _body(self, node: Node, depth: int) -> Query:
+        is_negated = False
+        while node.data in ("negated", "path_in_brackets"):
+            is_negated, node = is_negated ^ (node.data == "negated"), branches(node)[0]
+        path = self._operator(node, depth)
+        return _negated(path) if is_negated else path
+
+    def _operator(self, node: Node, depth: int) -> Query:
+        kind, true = str(node.data), Expression("value", True, place_of(node, self.typed))
+        operands = [self._expression(each, depth) for each in branches(node) if each.data != "when"]
+        if kind in ("cumulative", "instant"):
+            return Query(kind, true, true, (Comparison("<=", operands[0]),))
+        constraint, goal = [true, true, *operands][-2:]
+        times = self._times(part_of(node, "when"), depth)
+        if kind == "weak_until":
+            waiting, good = _joined(constraint, "&", _not(goal)), _joined(constraint, "|", goal)
+            return Query("always", good, waiting, times)
+        return Query("until" if kind == "eventually" else kind, goal, constraint, times)
+
+    def _times(self, node: Node | None, depth: int) -> tuple[Comparison, ...]:
+        if node is None:
+            return ()
+        limits = [self._expression(each, depth) for each in branches(node)]
+        relations = (">=", "<=") if len(limits) == 2 else (str(node.children[0]),)
+        return tuple(map(Comparison, relations, limits))

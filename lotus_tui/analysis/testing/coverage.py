@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -12,11 +12,18 @@ from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.run import Run
 
+Target = tuple[int, ...]
+"""The number of a state or of a transition, or those of two transitions."""
+Wanted = Callable[[Target], bool]
+
 
 @dataclass(frozen=True)
 class Gap:
     name: str
     is_reachable: bool
+    target: Target
+    is_possible: bool = True
+    """False if the guards never allow it."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,16 @@ class Coverage:
         return self.total - len(self.gaps)
 
 
+def targets(graph: FlowGraph, criterion: str) -> Iterator[Target]:
+    """All that can be reached of what the criterion's coverage counts."""
+    if criterion == "states":
+        return ((state,) for state in graph.from_start.distance)
+    edges = graph.reachable_edges
+    if criterion == "pairs":
+        return ((first, then) for first in edges for then in graph.outgoing[graph.target[first]])
+    return ((edge,) for edge in edges)
+
+
 def pair_count(graph: FlowGraph) -> int:
     return sum(len(graph.outgoing[state]) for state in graph.target)
 
@@ -38,7 +55,7 @@ def pair_count(graph: FlowGraph) -> int:
 def of_states(machine: Machine, graph: FlowGraph, tests: Sequence[Run]) -> Coverage:
     seen = set(chain.from_iterable(test.states for test in tests))
     gaps = [
-        Gap(machine.names[state], state in graph.from_start.distance)
+        Gap(machine.names[state], state in graph.from_start.distance, (state,))
         for state in range(machine.state_count)
         if state not in seen
     ]
@@ -67,7 +84,7 @@ def _gap(machine: Machine, graph: FlowGraph, *steps: int) -> Gap:
     arrows = (
         f" -{machine.actions[step] or TAU}-> {machine.names[graph.target[step]]}" for step in steps
     )
-    return Gap(machine.names[start] + "".join(arrows), start in graph.from_start.distance)
+    return Gap(machine.names[start] + "".join(arrows), start in graph.from_start.distance, steps)
 
 
 def all_states(graph: FlowGraph) -> Iterator[list[int]]:
@@ -87,11 +104,18 @@ def all_states(graph: FlowGraph) -> Iterator[list[int]]:
         yield test + ending
 
 
-def all_transitions(graph: FlowGraph, job: Job) -> list[list[int]]:
-    return postman_tours(graph, graph.reachable_edges, job)
+def some_states(graph: FlowGraph, wanted: Wanted, job: Job) -> list[list[int]]:
+    """Covers a way into each wanted state."""
+    states = [state for state in graph.from_start.distance if wanted((state,))]
+    edges = [graph.from_start.via[state] for state in states if state != graph.initial]
+    return postman_tours(graph, edges, job) if edges else [graph.path_to_end(s) for s in states]
 
 
-def all_pairs(graph: FlowGraph, job: Job) -> list[list[int]]:
+def all_transitions(graph: FlowGraph, job: Job, wanted: Wanted = bool) -> list[list[int]]:
+    return postman_tours(graph, [edge for edge in graph.reachable_edges if wanted((edge,))], job)
+
+
+def all_pairs(graph: FlowGraph, job: Job, wanted: Wanted = bool) -> list[list[int]]:
     """Covers the edges of the line graph: its nodes are transitions, and its edges their pairs."""
     start = len(graph.source)
     openings = [(start, step) for step in graph.outgoing[graph.initial]]
@@ -107,7 +131,11 @@ def all_pairs(graph: FlowGraph, job: Job) -> list[list[int]]:
     )
     # A transition out of the initial state need not open a test if a pair leads into it.
     returns = any(graph.target[step] == graph.initial for step in graph.reachable_edges)
-    required = list(range(len(openings) if returns else 0, len(edges)))
+    required = [
+        at
+        for at in range(len(openings) if returns else 0, len(edges))
+        if wanted(edges[at] if at >= len(openings) else edges[at][1:])
+    ]
     return [
         [line_graph.target[edge] for edge in tour]
         for tour in postman_tours(line_graph, required, job)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
 
 from lotus_tui.analysis.testing import coverage, limits, paths
@@ -14,7 +14,8 @@ from lotus_tui.analysis.testing.selection import parse_purpose, selector, serves
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.run import Run
+from lotus_tui.model.project import Value
+from lotus_tui.model.run import Run, Unfolding
 from lotus_tui.model.text import counted
 
 _ENUMERATED = ("loop-free", "one-loop", "paths")
@@ -27,6 +28,22 @@ _COUNTERS = {"states": coverage.of_states, "pairs": coverage.of_pairs}
 _SMALLER = "minimize the model, or test its components one by one"
 
 
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The machine under test with some data: its guards decided, and its probabilities numbers."""
+
+    machine: Machine
+    data: Mapping[str, Value] = field(default_factory=dict)
+    unfolding: Unfolding | None = None
+    """None if `machine` has the very states and transitions that were drawn."""
+
+    def drawn(self, target: coverage.Target, criterion: str = "") -> coverage.Target:
+        if self.unfolding is None:
+            return target
+        numbers = self.unfolding.states if criterion == "states" else self.unfolding.steps
+        return tuple(numbers[list(target)].tolist())
+
+
 @dataclass(frozen=True)
 class Suite:
     machine: Machine
@@ -36,6 +53,10 @@ class Suite:
     generated: int
     """How many tests there were before selection."""
     seed: int | None
+    executions: list[Run]
+    """Each test as a run of its case's machine, which has its true probability."""
+    data: list[Mapping[str, Value]]
+    """The first values of the variables, for each test."""
 
     @property
     def steps(self) -> int:
@@ -62,8 +83,12 @@ def generate(
     count: int | None = None,
     seed: int | None = None,
     job: Job | None = None,
+    cases: Sequence[Case] = (),
 ) -> Suite:
-    """Generates by `cover`, keeps the tests that serve `purposes`, and then applies `select`."""
+    """Generates by `cover`, keeps the tests that serve `purposes`, and then applies `select`.
+
+    Tests are found in each of `cases` in turn, and what they cover is counted in `machine`.
+    """
     job, criterion = job or Job(), cover.removeprefix("all-")
     _check_options(criterion, bound, count)
     if keep is not None and not select:
@@ -71,24 +96,87 @@ def generate(
     graph = _graph_of(machine, criterion, job)
     wanted = [parse_purpose(text, machine) for text in purposes]
     choose = selector(select, keep) if select else list[Run]
+    seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
+    graphs = {
+        case: _graph_of(case.machine, criterion, job) if case.unfolding else graph
+        for case in cases or [Case(machine)]
+    }
+    found: list[Run] = []
+    case_of: dict[Machine, Case] = {case.machine: case for case in graphs}
+    covering = _Covering(criterion)
+    for case, own in graphs.items():
+        _check_case(case.machine, own, criterion, select, job)
+        if criterion in _DRAWN:
+            walks = _drawn(
+                case.machine, own, criterion, count or WALKS, bound or WALK_LENGTH, seed, job
+            )
+        else:
+            advice = paths.ADVICE if criterion in _ENUMERATED else _SMALLER
+            walks = limits.gathered(
+                _searched(own, criterion, bound, covering.wanted(case), job), job, advice
+            )
+        found += (Run(case.machine, steps) for steps in walks if covering.keeps(case, steps))
+    kept = choose([test for test in job.each(found) if not wanted or serves(wanted, test.trace)])
+    tests = [Run(machine, case_of[each.machine].drawn(each.steps)) for each in kept]
+    job.tick("counting what is covered")
+    covered = _COUNTERS.get(criterion, coverage.of_transitions)(machine, graph, tests)
+    if covered.gaps and all(case.unfolding for case in graphs):
+        possible = {
+            case.drawn(target, criterion)
+            for case, own in graphs.items()
+            for target in coverage.targets(own, criterion)
+        }
+        gaps = [replace(gap, is_possible=gap.target in possible) for gap in covered.gaps]
+        covered = replace(covered, gaps=gaps)
+    data = [case_of[each.machine].data for each in kept]
+    return Suite(
+        machine,
+        criterion,
+        tests,
+        covered,
+        len(found),
+        seed if criterion in _DRAWN else None,
+        kept,
+        data,
+    )
+
+
+class _Covering:
+    """Remembers what earlier cases have covered, so that later ones add only what is new."""
+
+    def __init__(self, criterion: str) -> None:
+        self._criterion = criterion
+        self._covered: set[coverage.Target] = set()
+        self._first_case: dict[coverage.Target, Case] = {}
+
+    def wanted(self, case: Case) -> coverage.Wanted | None:
+        """Of the targets that stand for one drawn target, the first that is asked about."""
+
+        def is_new(target: coverage.Target) -> bool:
+            known = len(self._covered)
+            self._covered.add(case.drawn(target, self._criterion))
+            return len(self._covered) > known
+
+        return is_new if case.unfolding else None
+
+    def keeps(self, case: Case, steps: limits.Steps) -> bool:
+        """A path needs no second test with other data."""
+        return (
+            self._criterion in _DRAWN
+            or self._first_case.setdefault(case.drawn(steps), case) is case
+        )
+
+
+def _check_case(
+    machine: Machine, graph: FlowGraph, criterion: str, select: str | None, job: Job
+) -> None:
     if criterion == "statistical" or select not in (None, "similarity"):
         needs = "--cover statistical" if criterion == "statistical" else f"--select {select}"
         require_probabilities(machine, list(graph.from_start.distance), needs)
-    if criterion in _DRAWN:
-        seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
-        found = _drawn(machine, graph, criterion, count or WALKS, bound or WALK_LENGTH, seed, job)
-    else:
-        advice = paths.ADVICE if criterion in _ENUMERATED else _SMALLER
-        seed, found = None, limits.gathered(_searched(graph, criterion, bound, job), job, advice)
-    tests = [Run(machine, steps) for steps in found]
-    tests = choose([test for test in job.each(tests) if not wanted or serves(wanted, test.trace)])
-    job.tick("counting what is covered")
-    covered = _COUNTERS.get(criterion, coverage.of_transitions)(machine, graph, tests)
     if machine.has_guards:
         job.warn("guards are ignored, so a test may need data that makes them true")
     if graph.is_endless(graph.initial):
         job.warn(f"{machine.name} never reaches an end state, so no test stops in one")
-    return Suite(machine, criterion, tests, covered, len(found), seed)
 
 
 def _check_options(criterion: str, bound: int | None, count: int | None) -> None:
@@ -117,15 +205,17 @@ def _graph_of(machine: Machine, criterion: str, job: Job) -> FlowGraph:
 
 
 def _searched(
-    graph: FlowGraph, criterion: str, bound: int | None, job: Job
+    graph: FlowGraph, criterion: str, bound: int | None, wanted: coverage.Wanted | None, job: Job
 ) -> Iterable[Sequence[int]]:
     match criterion:
         case "states":
-            return coverage.all_states(graph)
+            return (
+                coverage.some_states(graph, wanted, job) if wanted else coverage.all_states(graph)
+            )
         case "transitions":
-            return coverage.all_transitions(graph, job)
+            return coverage.all_transitions(graph, job, wanted or bool)
         case "pairs":
-            return coverage.all_pairs(graph, job)
+            return coverage.all_pairs(graph, job, wanted or bool)
         case "shortest":
             return coverage.shortest(graph)
         case "paths":

@@ -1,14 +1,15 @@
 """The `tui-` elements, which the Java tool ignores: how each is written and read.
 
-A project has charts, variables and FSP source. A machine has state labels, saved properties, an
-alphabet and, if it was composed, the local states of its parts.
+A project has charts, variables and FSP or PRISM source. A machine has state labels and costs, saved
+properties, an alphabet and, if it was composed, the local states of its parts.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import cast, get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
 
@@ -25,11 +26,16 @@ from lotus_tui.formats.lotus_xml.values import (
 from lotus_tui.formats.xml_document import Address, Document, Element
 from lotus_tui.model.chart import Chart, Notation
 from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.costs import parse_amount
 from lotus_tui.model.errors import InputError, listing
-from lotus_tui.model.machine import Label, Machine, Part, Property
+from lotus_tui.model.machine import Label, Machine, Part, Property, StateCosts
 from lotus_tui.model.program import Program
 from lotus_tui.model.project import Value
+from lotus_tui.model.transitions import Amount, amount_text
 from lotus_tui.runtime.values import limited_string, parse_name, parse_value, printed
+
+if TYPE_CHECKING:
+    from lotus_tui.languages.prism import PrismProgram
 
 CHART = "tui-chart"
 
@@ -113,32 +119,79 @@ def _pop_value(attributes: Attributes) -> Value:
     return value
 
 
-PROGRAM = "tui-fsp"
-_LINE = "tui-line"
+PROGRAMS = _FSP, _PRISM = "tui-fsp", "tui-prism"
+_LINE, _PROPS_LINE = "tui-line", "tui-props-line"
 
 
 def program_element(program: Program) -> Iterator[str]:
-    yield f"\t<{PROGRAM}>\n"
-    for line in program.text.split("\n"):
-        yield f"\t\t<{_LINE}{text_attribute('text', line)}/>\n"
-    yield f"\t</{PROGRAM}>\n"
+    tag, own, texts = _FSP, "", {_LINE: program.text}
+    if program.language == "PRISM":
+        prism = cast("PrismProgram", program)
+        tag, own = _PRISM, text_attribute("name", prism.name)
+        texts |= {_PROPS_LINE: prism.props.text} if prism.props.text else {}
+    yield f"\t<{tag}{own}>\n"
+    for kind, text in texts.items():
+        yield from (f"\t\t<{kind}{text_attribute('text', line)}/>\n" for line in text.split("\n"))
+    yield f"\t</{tag}>\n"
 
 
 def read_program(document: Document, elements: list[Element]) -> Program | None:
     if not elements:
         return None
-    from lotus_tui.languages.fsp import parse_program
-
+    element, job = elements[0], document.source.job
     if len(elements) > 1:
-        message = f"a project has one <{PROGRAM}>; join this one to the first"
+        message = f"a project has one <{element.tag}>; join this one to the first"
         raise document.error(message, Address.of(elements[1]))
-    (element,) = elements
     lines = list(element.iterchildren(_LINE))
+    props = list(element.iterchildren(_PROPS_LINE)) if element.tag == _PRISM else []
     with document.at(element):
-        if len(content_of(element)) > len(lines):
-            document.warn(f"<{PROGRAM}> keeps only its <{_LINE}>s", Address.of(element))
-        text = "\n".join(pop_text(attributes_of(line), "text") for line in lines)
-    return parse_program(text, job=document.source.job)
+        if len(content_of(element)) > len(lines + props):
+            document.warn(f"<{element.tag}> keeps only its <{_LINE}>s", Address.of(element))
+        text, queries = (
+            "\n".join(pop_text(attributes_of(line), "text") for line in each)
+            for each in (lines, props)
+        )
+    if element.tag == _FSP:
+        from lotus_tui.languages import fsp
+
+        return fsp.parse_program(text, job=job)
+    from lotus_tui.languages import prism
+
+    name = pop_text(attributes_of(element), "name") or "Model"
+    return prism.parse_program(text, job=job, name=name, props=queries)
+
+
+STATE_COST = "tui-state-cost"
+
+
+def state_costs(machine: Machine) -> Iterator[str]:
+    """An element for each reward and amount. One that is in no state is kept for its place."""
+    for each in machine.state_costs:
+        members: dict[Amount, list[str]] = defaultdict(list)
+        for state, amount in zip(each.ids.tolist(), each.amounts, strict=True):
+            if amount:
+                members[amount].append(str(state))
+        for amount, ids in members.items() or [(Fraction(0), [])]:
+            own = text_attribute("name", each.name) + text_attribute("amount", amount_text(amount))
+            yield f'\t\t<{STATE_COST}{own} ids="{" ".join(ids)}"/>\n'
+
+
+def read_state_costs(
+    document: Document, elements: Iterable[Element], state_ids: Indices
+) -> tuple[StateCosts, ...]:
+    rewards: dict[str, dict[int, Amount]] = defaultdict(dict)
+    for element in elements:
+        with document.at(element):
+            attributes = attributes_of(element)
+            name = _pop_required(attributes, "name", "cost")
+            amount, amounts = parse_amount(_pop_required(attributes, "amount", "1")), rewards[name]
+            for state in (integer("ids", word) for word in attributes.pop("ids", "").split()):
+                if amounts.setdefault(state, amount) != amount:
+                    raise InputError(f"state {state} has two amounts of {name!r}; remove one")
+    found = [
+        StateCosts(name, indices(own), Column.of(own.values())) for name, own in rewards.items()
+    ]
+    return tuple(each.among(state_ids) for each in found)
 
 
 LABEL, PROPERTY = "tui-state-label", "tui-property"

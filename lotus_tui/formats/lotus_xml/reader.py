@@ -22,7 +22,13 @@ from lotus_tui.model.transitions import Extras
 
 R = TypeVar("R", bound=Rows)
 
-_EXTENSIONS = ("tui-alphabet", "tui-part", extensions.LABEL, extensions.PROPERTY)
+_EXTENSIONS = (
+    "tui-alphabet",
+    "tui-part",
+    extensions.LABEL,
+    extensions.PROPERTY,
+    extensions.STATE_COST,
+)
 _NO_DOCTYPE = "a LoTuS project has no DOCTYPE, and entities are never expanded; remove it"
 _OTHER_XML = {
     "project-msc": "a project of the LoTuS MSC plugin",
@@ -42,7 +48,7 @@ def read(source: Source) -> Project:
     _check_head(document)
     lists = _parse(document)
     root = document.root
-    siblings = Siblings("component", extensions.CHART, extensions.VARIABLE, extensions.PROGRAM)
+    siblings = Siblings("component", extensions.CHART, extensions.VARIABLE, *extensions.PROGRAMS)
     models: dict[str, Model] = {}
     with document.at(root):
         known = list(siblings.known(root))
@@ -73,8 +79,8 @@ def read(source: Source) -> Project:
             model = replace(model, name=free)
         models[model.name] = model
     declared = extensions.read_variables(document, root.iterchildren(extensions.VARIABLE))
-    fsp = extensions.read_program(document, list(root.iterchildren(extensions.PROGRAM)))
-    return Project(name, tuple(models.values()), own, declared, fsp)
+    program = extensions.read_program(document, list(root.iterchildren(*extensions.PROGRAMS)))
+    return Project(name, tuple(models.values()), own, (), program).with_variables(declared)
 
 
 def _check_head(document: Document) -> None:
@@ -167,6 +173,9 @@ def _machine(
         style=style,
         labels=extensions.read_labels(
             document, element.iterchildren(extensions.LABEL), machine.ids
+        ),
+        state_costs=extensions.read_state_costs(
+            document, element.iterchildren(extensions.STATE_COST), machine.ids
         ),
         properties=tuple(
             extensions.read_property(document, each) for each, _ in found[extensions.PROPERTY]

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from itertools import chain, count, repeat
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -26,9 +26,10 @@ from lotus_tui.formats.lotus_xml.extras import (
 )
 from lotus_tui.formats.xml_document import Address, Document, Element
 from lotus_tui.model.column import Column, Indices, OnDemand, indices
+from lotus_tui.model.costs import parse_amount, parse_costs
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Look
-from lotus_tui.model.transitions import Extras, Transitions
+from lotus_tui.model.transitions import Costs, Extras, Transitions, amount_text
 
 Children = tuple[str, ...]
 _Others = tuple[tuple[str, str], ...]
@@ -200,15 +201,17 @@ class TransitionRows(Rows):
     def table(self) -> tuple[Transitions, Indices]:
         """The transitions, between the file's ids; and the `tui-order` of each, or -1."""
         others = Column(np.concatenate(self._other_codes), list(self._others))
-        parsed = self._parsed(others, _order_and_extras, range(len(others.values)))
+        parsed = self._parsed(others, _other_attributes, range(len(others.values)))
         optional: dict[str, Column[Any]] = {
             "guard": self._texts["guard"].column(),
             "probability": self._probabilities(),
-            "extras": self._with_children(Column.of(each for _, each in parsed).take(others.codes)),
         }
+        for name in ("expression", "costs", "extras"):
+            optional[name] = Column.of(getattr(each, name) for each in parsed).take(others.codes)
+        optional["extras"] = self._with_children(optional["extras"])
         source, target = map(np.concatenate, self._ids.values())
         table = Transitions(source, self._texts["label"].column(), target, optional)
-        return table, indices(order for order, _ in parsed)[others.codes]
+        return table, indices(each.order for each in parsed)[others.codes]
 
     def _probabilities(self) -> Column[Fraction | None]:
         """Every spelling is checked now, but a fraction is made only when it is asked for."""
@@ -267,10 +270,25 @@ class TransitionRows(Rows):
         return indices(found)
 
 
-def _order_and_extras(others: _Others) -> tuple[int, Extras]:
+class _OtherAttributes(NamedTuple):
+    order: int
+    expression: str
+    costs: Costs
+    extras: Extras
+
+
+def _other_attributes(others: _Others) -> _OtherAttributes:
     attributes = dict(others)
     # These two follow from the composite states, and are made afresh on saving.
     attributes.pop("vID", None)
     attributes.pop("end", None)
     order = values.pop_integer(attributes, "tui-order")
-    return -1 if order is None else order, extras_of(attributes)
+    expression = (
+        amount_text(parse_amount(text))
+        if (text := attributes.pop("tui-prob-expression", ""))
+        else ""
+    )
+    costs = parse_costs(attributes.pop("tui-costs", ""))
+    return _OtherAttributes(
+        -1 if order is None else order, expression, costs, extras_of(attributes)
+    )

@@ -13,16 +13,17 @@ from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.values import (
     FORMAT_VERSION,
     Position,
+    escaped,
     position_attributes,
     probability_attribute,
     text_attribute,
 )
-from lotus_tui.model.column import Indices, indices
+from lotus_tui.model.column import Indices, combined, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Group, Kind, Look, Machine
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
-from lotus_tui.model.transitions import Extras
+from lotus_tui.model.transitions import Costs, Extras, costs_text
 
 _ROWS_AT_ONCE = 10_000
 _ROW_DEPTH = 3
@@ -79,6 +80,7 @@ class _ComponentWriter:
         yield extras.children_text(above, 2)
         yield from extensions.alphabet_and_parts(machine)
         yield from extensions.labels_and_properties(machine)
+        yield from extensions.state_costs(machine)
         yield _end("component", machine.extras, 1)
 
     def _batches(self, rows: Indices, what: str) -> Iterator[Indices]:
@@ -132,14 +134,15 @@ class _ComponentWriter:
     def _transitions(self) -> Iterator[str]:
         machine, ids = self._machine, self._ids
         labels = [text_attribute("label", action) for action in machine.actions.values]
-        guards = [_guard_attribute(guard) for guard in machine.guards.values]
+        annotated = [machine.transitions.column(each) for each in ("guard", "expression", "costs")]
+        annotations = combined(_annotation_attributes, annotated)
         chances = [probability_attribute(value) for value in machine.probabilities.values]
         kept = machine.transitions.column("extras").values
         openings = [opening("transition", each, _ROW_DEPTH) for each in kept]
         closings = [closing("transition", each, _ROW_DEPTH) for each in kept]
         columns = (
             machine.actions,
-            machine.guards,
+            annotations,
             machine.probabilities,
             machine.transitions.column("extras"),
         )
@@ -149,8 +152,8 @@ class _ComponentWriter:
             yield "".join(
                 [
                     f'{openings[extra]} from="{ids[source]}" to="{ids[target]}"'
-                    f"{chances[chance]}{labels[action]}{guards[guard]}{closings[extra]}"
-                    for source, target, action, guard, chance, extra in rows
+                    f"{chances[chance]}{labels[action]}{annotations.values[annotation]}{closings[extra]}"
+                    for source, target, action, annotation, chance, extra in rows
                 ]
             )
         yield from (self._link(link, marks) for link, marks in self._composites.links())
@@ -163,7 +166,8 @@ class _ComponentWriter:
             kept = stored_at(self._group_extras[owner], summary_place(link.source, link.target))
             return _element("transition", own + label + marks, kept, _ROW_DEPTH)
         step = self._machine.transitions[link.number]
-        own += probability_attribute(step.probability) + label + _guard_attribute(step.guard)
+        own += probability_attribute(step.probability) + label
+        own += _annotation_attributes(step.guard, step.expression, step.costs)
         own += f'{marks} tui-order="{link.number}"'
         return _element("transition", own, step.extras, _ROW_DEPTH)
 
@@ -172,8 +176,10 @@ def _element(tag: str, attributes: str, kept: Extras, depth: int) -> str:
     return opening(tag, kept, depth) + attributes + closing(tag, kept, depth)
 
 
-def _guard_attribute(guard: str) -> str:
-    return text_attribute("guard", guard) if guard else ""
+def _annotation_attributes(guard: str, expression: str, costs: Costs) -> str:
+    others = {"tui-prob-expression": expression, "tui-costs": costs_text(costs)}
+    written = "".join(f' {name}="{escaped(text)}"' for name, text in others.items() if text)
+    return (text_attribute("guard", guard) if guard else "") + written
 
 
 def _look_attributes(look: Look, holder: int | None) -> str:

@@ -1,8 +1,9 @@
-"""Exporting a DTMC in PRISM's language, with the saved properties in a `.props` beside it."""
+"""A DTMC in PRISM's language, with the saved properties in a `.props` beside it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from lotus_tui.analysis.markov.chain import chain_of
@@ -10,24 +11,57 @@ from lotus_tui.formats.kinds import machines_of
 from lotus_tui.formats.prism import properties
 from lotus_tui.formats.prism.names import Identifiers, comment, number
 from lotus_tui.formats.prism.properties import LAST_ACTION, STATE
+from lotus_tui.languages.prism import PrismProgram, parse_program
+from lotus_tui.model import costs
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
-from lotus_tui.model.source import Companion, Output
+from lotus_tui.model.source import Companion, Output, Source, check_is_text
+from lotus_tui.runtime.instance import instantiate
 
 _STATES_AT_ONCE = 5_000
 
 
+def read(source: Source) -> Project:
+    program = program_in(source)
+    if program.fault:
+        raise program.fault
+    return Project(source.stem, program=program)
+
+
+def program_in(source: Source) -> PrismProgram:
+    """Old files have comments in a one-byte encoding. Outside a comment the parser objects."""
+    if b"\0" in source.data[:4]:
+        check_is_text(source)
+    beside = source.beside(".props") or source.beside(".pctl")
+    props, file = (beside.lenient_text, beside.file) if beside else ("", "")
+    text = source.text if source.encoding else source.lenient_text
+    return parse_program(
+        text, source.file, source.job, name=source.stem, props=props, props_file=file
+    )
+
+
 def write(project: Project, output: Output) -> Iterator[str]:
-    (machine,) = machines_of(project, output, ".pm")
+    if isinstance(project.program, PrismProgram):
+        text = project.program.props.text
+        output.companions.append(Companion(".props", [text] if text else None, text))
+        yield project.program.text
+        return
+    (drawn,) = machines_of(project, output, ".pm")
+    instance = instantiate(drawn, dict(project.variables), output.job, drawn.properties)
+    machine = replace(instance.machine, properties=tuple(map(instance.asked, drawn.properties)))
     chain_of(machine, output.job)  # Refuses what the analyses refuse, such as a wrong sum.
     vocabulary, saved = properties.translated(machine, output.job)
     chunks = saved if machine.properties else None
     output.companions.append(Companion(".props", chunks, properties.MARK))
     yield f"{comment(machine.name)}\ndtmc\n\n"
-    yield from _Module(machine, vocabulary.remembered).text(output.job)
+    module = _Module(machine, vocabulary.remembered)
+    yield from module.text(output.job)
     yield from vocabulary.declarations()
-    yield f'\nrewards "{properties.REWARD}"\n  true : 1;\nendrewards\n'
+    for name, word in vocabulary.rewards.items():
+        yield f'\nrewards "{word}"\n'
+        yield from ["  true : 1;\n"] if name is None else module.reward(name, output.job)
+        yield "endrewards\n"
 
 
 class _Module:
@@ -68,7 +102,7 @@ class _Module:
     def _command(self, state: int, steps: list[int]) -> str:
         machine = self._machine
         actions = [machine.actions[step] for step in steps]
-        shared = self._words.get(actions[0], "") if len(set(actions)) == 1 else ""
+        shared = self._shared_word(steps)
         lines = [f"  [{shared}] {STATE}={state} ->\n"]
         for step, action, share in zip(steps, actions, self._shares(steps), strict=True):
             update = self._update(int(machine.target[step]), action)
@@ -76,6 +110,27 @@ class _Module:
             note = "" if action == shared else f" {comment(action)}"
             lines.append(f"    {share} : {update}{ending}{note}\n")
         return "".join(lines)
+
+    def _shared_word(self, steps: list[int]) -> str:
+        first, *others = {self._machine.actions[step] for step in steps}
+        return "" if others else self._words.get(first, "")
+
+    def reward(self, name: str, job: Job) -> Iterator[str]:
+        """PRISM rewards a command as a whole, so that gets the mean of its transitions' costs."""
+        machine = self._machine
+        own, paid = costs.on_states(machine, name), costs.on_transitions(machine, name)
+        lines = []
+        for state in job.each(range(machine.state_count)):
+            if own[state]:
+                lines.append(f"  {STATE}={state} : {number(Fraction(own[state]))};\n")
+            steps = machine.outgoing(state)
+            if any(paid[step] for step in steps):
+                shares = zip(self._shares(steps), steps, strict=True)
+                terms = (f"({p})*({number(Fraction(paid[at]))})" for p, at in shares if paid[at])
+                lines.append(
+                    f"  [{self._shared_word(steps)}] {STATE}={state} : {' + '.join(terms)};\n"
+                )
+        yield from lines or ["  true : 0;\n"]
 
     def _update(self, target: int, action: str | None) -> str:
         move = f"({STATE}'={target})"

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
 from lotus_tui.analysis.markov import Query, parse_query, quoted
 from lotus_tui.analysis.markov.chain import chain_of, edge_actions
-from lotus_tui.analysis.markov.problem import problem_of
-from lotus_tui.analysis.markov.query import Bound, Formula
+from lotus_tui.analysis.markov.query import Bound
+from lotus_tui.analysis.markov.resolution import Names, problem_of
 from lotus_tui.formats.prism.labels import deadlocks, state_labels
 from lotus_tui.formats.prism.names import Identifiers, comment, number
 from lotus_tui.model.column import Mask
+from lotus_tui.model.costs import reward_names
 from lotus_tui.model.errors import InputError
+from lotus_tui.model.expression import Expression
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
 
 MARK = "// Saved properties, exported by lotus-tui. The next export replaces this file."
 REWARD = "steps"
 
-_OPERATORS = {"long_run": "S", "arrival": f'R{{"{REWARD}"}}'}
+_OF_PATHS = ("next", "until", "always")
 
 
 def translated(machine: Machine, job: Job) -> tuple[Vocabulary, list[str]]:
@@ -48,8 +51,7 @@ def _described(saved: Property) -> str:
 
 def _actions(saved: Property) -> list[str]:
     """Those that the model must remember for this property."""
-    query = parse_query(saved.query)
-    asked = [each.word for part in (query.constraint, query.goal) for each in part.actions()]
+    asked = [each.value for each in parse_query(saved.query).leaves("did")]
     return list(dict.fromkeys([*asked, *saved.avoid_actions]))
 
 
@@ -64,8 +66,14 @@ def _start_or_fault(machine: Machine, saved: Property, job: Job) -> int | InputE
 def _start(machine: Machine, saved: Property, job: Job) -> int:
     """The state in which PRISM is to check the property. Refuses what PRISM cannot be asked."""
     problem = problem_of(machine, saved, job)
-    if problem.query.measure in _OPERATORS and (saved.avoid_states or saved.avoid_actions):
-        raise InputError("PRISM's S and R cannot pass over the runs that touch something")
+    if saved.avoid_states or saved.avoid_actions:
+        if problem.query.measure not in _OF_PATHS:
+            raise InputError("PRISM's S and R cannot pass over the runs that touch something")
+        if problem.query.measure == "always" and problem.delay:
+            raise InputError("PRISM cannot pass over runs in the steps before an interval")
+    for atom in problem.query.atoms():
+        if atom.parts and any(each.kind in ("did", "query") for each in atom.walk()):
+            raise InputError("did() and nested queries are exported only inside plain logic")
     start, *others = problem.starts.tolist()
     if others:
         raise InputError("the action can first end in several states, and PRISM starts in one")
@@ -96,15 +104,15 @@ class _Translation:
         self._saved = saved
         self._start = start
         self._vocabulary = vocabulary
-        self._job = job
+        self._names = Names(machine, chain_of(machine, job), job)
 
     def text(self) -> str:
         query = parse_query(self._saved.query)
-        asked = _compared(_OPERATORS.get(query.measure, "P"), query.bound, self._path(query))
+        asked = self._query(query)
         if self._start == self._machine.initial:
             return asked
         # The states of the filter agree, so any summary does. Storm lacks `state` and `first`.
-        summary = "forall" if query.bound else "max"
+        summary = "forall" if query.comparison else "max"
         return f"filter({summary}, {asked}, {' & '.join(self._at_start())})"
 
     def _at_start(self) -> Iterator[str]:
@@ -112,55 +120,79 @@ class _Translation:
         yield self._vocabulary.states(self._machine.names[self._start], members)
         yield from (f"!{self._vocabulary.just_did(action)}" for action in _actions(self._saved))
 
+    def _query(self, query: Query) -> str:
+        operator = "P" if query.measure in _OF_PATHS else "S"
+        if not query.is_probability:
+            name = query.reward and self._names.reward_name(query.reward)
+            operator = f'R{{"{self._vocabulary.rewards[name]}"}}'
+        return _compared(operator, query.bound(self._names.value), self._path(query))
+
     def _path(self, query: Query) -> str:
-        goal = self._unspoilt(query.goal)
-        within = "" if query.steps is None else f"<={query.steps}"
+        goal, constraint = self._unspoilt(query.goal), self._unspoilt(query.constraint)
+        first, last = query.interval(self._names.value)
+        when = "" if last is None else f"<={last}"
+        if first:
+            when = f">={first}" if last is None else f"[{first},{last}]"
+        until = f"F{when}" if constraint == "true" else f"{constraint} U{when}"
         match query.measure:
             case "long_run":
                 return goal
+            case "average":
+                return "S"
+            case "cumulative" | "instant":
+                return f"C<={last}" if query.measure == "cumulative" else f"I={last}"
             case "next":
-                is_lost = any(self._members(name)[self._start] for name in self._saved.avoid_states)
+                is_lost = any(
+                    self._names.states(name)[self._start] for name in self._saved.avoid_states
+                )
                 return f"X {'false' if is_lost else goal}"
             case "always":
-                # Storm has no G with a bound.
-                return f"!(F{within} !({goal}))" if within else f"G {goal}"
-        constraint = self._unspoilt(query.constraint)
-        return f"F{within} {goal}" if constraint == "true" else f"{constraint} U{within} {goal}"
+                # Storm has neither W nor G with a bound.
+                return f"G {goal}" if until == "F" else f"!({until} !({goal}))"
+        return f"{until} {goal}"
 
-    def _unspoilt(self, formula: Formula) -> str:
+    def _unspoilt(self, formula: Expression) -> str:
         """`formula`, while touching nothing that is to be avoided."""
-        terms = [] if formula.kind == "true" else [self._condition(formula)]
+        terms = [] if formula.value is True else [self._condition(formula)]
         terms += [f"!{self._named(name)}" for name in self._saved.avoid_states]
         terms += [f"!{self._vocabulary.just_did(action)}" for action in self._saved.avoid_actions]
         return _joined(" & ", terms or ["true"])
 
-    def _condition(self, formula: Formula) -> str:
-        parts = [self._condition(part) for part in formula.parts]
+    def _condition(self, formula: Expression) -> str:
         match formula.kind:
-            case "name":
-                return self._named(formula.word)
+            case "value":
+                return str(formula.value).lower()
+            case "label":
+                return self._named(formula.value)
             case "did":
-                return self._vocabulary.just_did(formula.word)
-            case "not":
-                return _negated(parts[0])
-            case "both":
-                return _joined(" & ", parts)
-            case "either":
-                return _joined(" | ", parts)
-            case "implies":
-                return _joined(" | ", [_negated(parts[0]), parts[1]])
-        return formula.kind
+                return self._vocabulary.just_did(formula.value)
+            case "query":
+                inner = _Translation(
+                    self._machine, Property(""), 0, self._vocabulary, self._names.job
+                )
+                return f"({inner._query(formula.value)})"
+        if not formula.is_logic:
+            return self._vocabulary.states(formula.place.text, self._names.nodes(formula))
+        first, *others = map(self._condition, formula.parts)
+        match formula.value:
+            case "!":
+                return _negated(first)
+            case ("=>",):
+                return _joined(" | ", [_negated(first), *others])
+            case ("<=>", *_):
+                return reduce(_equivalent, others, first)
+        return _joined(f" {''.join(formula.value[:1])} ", [first, *others])
 
     def _named(self, word: str) -> str:
-        return self._vocabulary.states(word, self._members(word))
-
-    def _members(self, word: str) -> Mask:
-        """Asked of the checker, so that a word means here exactly what it means there."""
-        return problem_of(self._machine, Property(f"S=? [ {quoted(word)} ]"), self._job).goal
+        return self._vocabulary.states(word, self._names.states(word))
 
 
 def _negated(term: str) -> str:
     return term[1:] if term.startswith("!") else f"!{term}"
+
+
+def _equivalent(left: str, right: str) -> str:
+    return f"(({left} & {right}) | ({_negated(left)} & {_negated(right)}))"
 
 
 def _joined(connective: str, terms: list[str]) -> str:
@@ -190,6 +222,12 @@ class Vocabulary:
     def __init__(self, machine: Machine, remembers: bool) -> None:
         self.remembered: dict[str, int] = {}
         """The value that `did` has just after each action that a property asks about."""
+        words = Identifiers()
+        self.rewards: dict[str | None, str] = {
+            name: words.fresh(name, "reward") for name in reward_names(machine)
+        }
+        """The name that each reward is declared with. None stands for the count of steps."""
+        self.rewards[None] = words.fresh(REWARD, "")
         self._identifiers = Identifiers()
         self._declared: dict[tuple[str, str], str] = {}
         self._built_in: dict[tuple[str, str], str] = {}

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.compiler import Cache, Compiler
 from lotus_tui.languages.fsp.evaluation import Evaluator
+from lotus_tui.languages.fsp.highlighting import highlights
 from lotus_tui.languages.fsp.parser import parse_claim, parse_definitions
 from lotus_tui.languages.fsp.properties import Claims
 from lotus_tui.languages.fsp.syntax import Text
@@ -47,6 +48,8 @@ def _integer(name: str, value: Value) -> int:
 
 
 class FspProgram(Program):
+    language, extension = "FSP", ".lts"
+
     def __init__(self, source: Text, job: Job) -> None:
         self.text, self._file = source.text, source.file
         self.fault = None
@@ -92,6 +95,12 @@ class FspProgram(Program):
             for name, default in each.parameters if isinstance(each, syntax.Composite) else ():
                 if name in names and name in self._definitions.constants and type(default) is int:
                     job.warn(f"{each.name.text} has its own {name}, which stays {default}")
+
+    def edited(self, text: str, file: str) -> Program:
+        return parse_program(text, file)
+
+    def highlights(self, line: str) -> list[tuple[int, int, str]]:
+        return highlights(line)
 
     def machine(self, name: str, job: Job) -> Machine:
         call = self._call(name)

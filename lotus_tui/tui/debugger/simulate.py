@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
 from lotus_tui.model.errors import InputError
@@ -342,7 +341,7 @@ async def declare(shell: Shell) -> None:
     )
     # True equals 1 in Python, so the values are compared as written.
     if repr(tuple(given.items())) != repr(project.variables):
-        shell.record("variables", replace(project, variables=tuple(given.items())))
+        shell.record("variables", project.with_variables(tuple(given.items())))
 
 
 @command(

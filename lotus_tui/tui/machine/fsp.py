@@ -1,4 +1,4 @@
-"""FSP on show: its text, and its processes compiled at once if small and otherwise on request."""
+"""A program on show: its text, and its processes, compiled at once if small or else on request."""
 
 from __future__ import annotations
 
@@ -43,11 +43,10 @@ class CompiledProcesses:
 
 
 class ProgramText(Text[Program]):
-    language, extension = "FSP", ".lts"
-
     def __init__(self, shell: Shell, failure: Callable[[], LotusError | None]) -> None:
         super().__init__(shell)
         self._failure = failure
+        self.language, self.extension = self._program.language, self._program.extension
         entry = shell.document.entry
         self.first_line = entry.line if isinstance(entry, Process) else 1
 
@@ -67,9 +66,7 @@ class ProgramText(Text[Program]):
         return self._program.fault or (failure if failure and failure.line else None)
 
     def parse(self, content: str) -> Program:
-        from lotus_tui.languages.fsp import parse_program
-
-        return parse_program(content, self.shell.document.title.rstrip("*"))
+        return self._program.edited(content, self.shell.document.title.rstrip("*"))
 
     def put(self, parsed: Program, *, amend: bool) -> None:
         project = replace(self.shell.document.project, program=parsed)
@@ -81,6 +78,4 @@ class ProgramText(Text[Program]):
             self.shell.show(self.shell.document, begun[-1].name)
 
     def highlights(self, line: str) -> Tokens:
-        from lotus_tui.languages.fsp.highlighting import highlights
-
-        return list(highlights(line))
+        return list(self._program.highlights(line))

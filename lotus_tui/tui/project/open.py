@@ -28,7 +28,8 @@ from lotus_tui.tui.terminal.keyboard import Callback
 from lotus_tui.tui.terminal.settings import recent_files, remember
 
 PROJECT_FILES = {".xml": NATIVE}
-SOURCE_FILES = {".lts": "FSP source", ".fsp": "FSP source"}
+_PRISM_FILES = dict.fromkeys([".pm", ".prism"], "PRISM source")
+SOURCE_FILES = {".lts": "FSP source", ".fsp": "FSP source", **_PRISM_FILES}
 
 
 async def start(shell: Shell, names: Sequence[str]) -> None:
@@ -97,17 +98,16 @@ async def open_file(shell: Shell, name: str) -> None:
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in PROJECT_FILES:
         return add_document(shell, blank_document(path.stem, path))
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in SOURCE_FILES:
-        from lotus_tui.languages.fsp import parse_program
-
-        return add_document(
-            shell, Document.of(Project(path.stem, program=parse_program("", name)), path)
-        )
+        empty = Source(name, b"")
+        blank = _as_draft(empty, files.reader_for(empty))
+        assert blank is not None
+        return add_document(shell, Document.of(blank, path))
     project, kind, fingerprint = await shell.work(
         f"opening {path.name}", partial(load_project, name, shell.encoding)
     )
     # Saving must never land on an example, or on a file in a format that would lose something.
     is_whole = project.program is not None and "\ufffd" not in project.program.text
-    is_source = is_whole and path.suffix.lower() in SOURCE_FILES
+    is_source = is_whole and path.suffix.lower() in kind.extensions and kind.name != NATIVE
     is_ours = (kind.name == NATIVE or is_source) and not is_example
     if not is_example:
         remember(path)
@@ -136,6 +136,10 @@ def _as_draft(source: Source, kind: Format) -> Project | None:
         from lotus_tui.languages.fsp import parse_program
 
         return Project(source.stem, program=parse_program(source.text, source.file, source.job))
+    if ".pm" in kind.extensions:
+        from lotus_tui.formats.prism.language import program_in
+
+        return Project(source.stem, program=program_in(source))
     if ".mpr" in kind.extensions or ".pa" in kind.extensions:
         from lotus_tui.formats.chart_text import parse_chart
 

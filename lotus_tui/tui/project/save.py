@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from lotus_tui.model.errors import CancelledError, LotusError
+from lotus_tui.model.errors import CancelledError, InputError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Project
@@ -34,6 +35,9 @@ from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.view import current_view
 from lotus_tui.tui.terminal.settings import remember
 
+if TYPE_CHECKING:
+    from lotus_tui.languages.prism import PrismProgram
+
 
 def _a_file(shell: Shell) -> str | None:
     return None if shell.document.path else "this project has no file yet"
@@ -59,7 +63,7 @@ def has_changed_outside(document: Document) -> bool:
 
 
 async def reload_changed(shell: Shell) -> None:
-    """FSP source with no unsaved work follows its file. Any other change is only pointed out."""
+    """Source with no unsaved work follows its file. Any other change is only pointed out."""
     document, path = shell.document, shell.document.path
     if not (path and has_changed_outside(document)):
         return
@@ -99,7 +103,7 @@ async def save(shell: Shell) -> None:
         and document.path.suffix.lower() in SOURCE_FILES
         and not _is_only_source(document.project)
     ):
-        shell.notify("FSP source cannot hold drawn components, so this is saved as a project")
+        shell.notify("a source file cannot hold drawn components, so this is saved as a project")
         return await save_as(shell)
     if document.path is None:
         return await save_as(shell)
@@ -121,7 +125,8 @@ async def save(shell: Shell) -> None:
 async def save_as(shell: Shell) -> None:
     document = shell.document
     suggested = Path(document.label.removeprefix(shipped.EXAMPLE)).stem or document.project.name
-    kinds = {".lts": SOURCE_FILES[".lts"]} if _is_only_source(document.project) else {}
+    program = document.project.program if _is_only_source(document.project) else None
+    kinds = {program.extension: SOURCE_FILES[program.extension]} if program else {}
     path = await file_to_write(shell, "Save as", kinds | PROJECT_FILES, suggested)
     refuse_if_held(path, (each for each in shell.documents if each is not document))
     await _save_to(shell, path)
@@ -133,16 +138,46 @@ async def _save_to(shell: Shell, path: Path, expected: str | None = None) -> Non
 
     def task(job: Job) -> str:
         is_source = path.suffix.lower() in SOURCE_FILES
-        write = (files.writer_for(path) if is_source else registry().formats[NATIVE]).write
-        assert write is not None
+        kind = files.writer_for(path) if is_source else registry().formats[NATIVE]
+        if is_source and project.program and project.program.extension not in kind.extensions:
+            raise InputError(
+                f"this is {project.program.language} source; {key_of('export')} exports it"
+            )
+        assert kind.write is not None
         replaced = files.fingerprint(path) if expected is None else expected
         encoding = shell.encoding if is_source else None
-        return files.write_if_unchanged(path, write(project, Output(job=job)), replaced, encoding)
+        props = _props_to_write(document, path, encoding, job) if is_source else None
+        written = files.write_if_unchanged(
+            path, kind.write(project, Output(job=job)), replaced, encoding
+        )
+        if props:
+            files.write_if_unchanged(*props, encoding)
+        return written
 
     document.fingerprint = await shell.work("saving", task)
     document.path, document.saved = path, project
     remember(path)
     shell.notify(f"saved {path}", Tone.GOOD)
+
+
+def _props_to_write(
+    document: Document, path: Path, encoding: str | None, job: Job
+) -> tuple[Path, list[str], str] | None:
+    """A PRISM model's file of properties, its new text, and the fingerprint that it has now."""
+    program, saved = document.project.program, document.saved and document.saved.program
+    if program is None or program.language != "PRISM":
+        return None
+    props = cast("PrismProgram", program).props
+    known = cast("PrismProgram", saved).props.text if saved and path == document.path else ""
+    beside = path.with_suffix(Path(props.what).suffix or ".props")
+    if props.text == known:
+        return None
+    if beside.exists() and files.read_source(beside, encoding, job).lenient_text not in (
+        known,
+        props.text,
+    ):
+        raise InputError(f"{beside} holds other properties; move it, or save under another name")
+    return beside, [props.text], files.fingerprint(beside)
 
 
 @command("export", "Export the model, as a picture or for another tool", "E", has_model)

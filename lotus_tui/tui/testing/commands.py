@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 from operator import eq
+from typing import Any, cast
 
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
@@ -106,10 +108,20 @@ class SuitePane(RowsPane, Overlay):
         super().__init__(shell)
         self.result = Result()
         self.runs: list[Run] = []
+        self._details: list[tuple[str, str]] = []
+        """Each test's probability and data, in words."""
 
     def show(self, result: Result) -> None:
         self.result, self.cursor = result, 0
         self.runs = [finding.run for finding in result.findings if finding.run]
+        data = cast("dict[str, list[Any]]", result.data)
+        self._details = [
+            (
+                chance or "-",
+                "".join(f"[{name}={json.dumps(value)}] " for name, value in given.items()),
+            )
+            for chance, given in zip(data.get("chances", ()), data.get("data", ()), strict=True)
+        ]
 
     @property
     def is_open(self) -> bool:
@@ -147,20 +159,17 @@ class SuitePane(RowsPane, Overlay):
         yield from super().body(width, height - 1)
 
     def row(self, index: int, width: int) -> Line:
-        from lotus_tui.analysis.testing import probability_of, probability_text
-
-        run = self.runs[index]
-        chance = probability_of(run)
+        run, (chance, given) = self.runs[index], self._details[index]
         # Tests often begin alike, so a long one is shown from where it leaves the one above.
         above = self.runs[index - 1].steps if index else ()
         names = run.trace
         is_long = sum(len(name) + 2 for name in names) > width - sum(_WIDTHS)
         shared = sum(takewhile(bool, map(eq, run.steps[:-1], above))) if is_long else 0
-        actions = ("…" if shared else "") + ", ".join(names[shared : shared + width])
+        actions = given + ("…" if shared else "") + ", ".join(names[shared : shared + width])
         cells = [
             str(index + 1),
             str(len(run.steps)),
-            "-" if chance is None else probability_text(chance),
+            chance,
         ]
         return _columns([*cells, actions], "")
 

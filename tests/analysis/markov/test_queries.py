@@ -22,9 +22,8 @@ FORK = written("a left b 1/4; a right c 3/4; b on d; e on d", final="d")
 @pytest.mark.parametrize(
     ("text", "column", "said"),
     [
-        ("", 1, "expected 'P', 'S' or 'T'"),
+        ("", 1, "'P', 'R', 'S', 'T'"),
         ('P=? [ F "a" ', 12, "']'"),
-        ("P=? [ F done ]", 9, "double quotes"),
         ("P=? [ F 'done' ]", 9, "double quotes"),
         ('P=? [ F "done ]', 9, "no closing quote"),
         ('P=? [ "a" ]', 11, "'U'"),
@@ -35,9 +34,10 @@ FORK = written("a left b 1/4; a right c 3/4; b on d; e on d", final="d")
         ('P=? [ F<0 "a" ]', 9, "fewer than 0"),
         ('P=? [ F<=1e12 "a" ]', 10, "limit is 1,000,000,000"),
         ('P=? [ F "a" && "b" ]', 14, "single &"),
-        ('R=? [ F "a" ]', 1, "T=?"),
+        ('P=? [ F[3,2] "a" ]', 11, "ends before it begins"),
+        ("R{0}=? [ S ]", 2, "numbered from 1"),
         ('T=? [ G "a" ]', 7, "'F'"),
-        ('P=? [ F P>0 [ X "a" ] ]', 9, "inside another"),
+        ('P=? [ F P=? [ X "a" ] ]', 9, "needs a bound"),
     ],
 )
 def test_mistakes_are_placed_and_explained(text, column, said):
@@ -66,6 +66,12 @@ def test_any_name_can_be_quoted(name):
     ("query", "flags", "said"),
     [
         ('P=? [ F "finl" ]', {}, "query:1:9: M has no state or label 'finl'; did you mean 'final'"),
+        (
+            "P=? [ F done ]",
+            {},
+            "query:1:9: M has no variable done; a state or a label goes in double",
+        ),
+        ('R=? [ F "d" ]', {}, "query:1:1: M has no costs or rewards; T=?"),
         ('P=? [ F "left" ]', {}, 'did("left")'),
         ('P=? [ F did("lefd") ]', {}, "query:1:13: M has no action 'lefd'; did you mean 'left'"),
         ("P=? [ X true ]", {"start": "z"}, "no state 'z'"),

@@ -1,0 +1,99 @@
+"""Named rewards on states and transitions: reading them as typed, finding and changing them."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from lotus_tui.model.column import Column, Indices
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.machine import Machine, StateCosts
+from lotus_tui.model.probability import parse_number
+from lotus_tui.model.transitions import Amount, Costs
+
+DEFAULT_NAME = "cost"
+_NAME = r'[^\W\d]\w*|"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
+_PIECE = re.compile(rf"(?:{_NAME}|(?![,;]\s*(?:{_NAME})\s*=(?![^()]*\))).)+", re.DOTALL)
+_NAMED = re.compile(rf"\s*({_NAME})\s*=(.*)", re.DOTALL)
+
+
+def parse_amount(text: str) -> Amount:
+    """A number as people type one; else an expression, whose syntax is checked."""
+    if (number := parse_number(text)) is not None:
+        return number
+    from lotus_tui.model.expression import parse_expression
+
+    parse_expression(text.strip())
+    return text.strip()
+
+
+def parse_costs(text: str) -> Costs:
+    """`money=4, days=2*delay`. An amount with no name is `cost`."""
+    costs: dict[str, Amount] = {}
+    for piece in filter(str.strip, _PIECE.findall(text)):
+        named = _NAMED.fullmatch(piece)
+        name, amount = named.groups() if named else (DEFAULT_NAME, piece)
+        name = json.loads(name) if name.startswith('"') else name
+        if name in costs:
+            raise InputError(f"{name} is given twice; add the amounts up")
+        try:
+            costs[name] = parse_amount(amount)
+        except InputError as fault:
+            example = "write costs as in 4, or money=4, days=2*delay"
+            raise InputError(f"{amount.strip()[:40]!r}: {fault.message}; {example}") from None
+    return tuple(costs.items())
+
+
+def reward_names(machine: Machine) -> list[str]:
+    """The first is the one that a query means when it names none."""
+    on_steps = (name for costs in machine.transitions.column("costs").used() for name, _ in costs)
+    return list(dict.fromkeys([*(each.name for each in machine.state_costs), *on_steps]))
+
+
+def on_transitions(machine: Machine, name: str) -> Column[Amount]:
+    costs = machine.transitions.column("costs")
+    return Column(costs.codes, [dict(each).get(name, Fraction(0)) for each in costs.values])
+
+
+def on_states(machine: Machine, name: str) -> Column[Amount]:
+    """A row for each state, with 0 where it has no such cost."""
+    for each in machine.state_costs:
+        if each.name == name and len(each.ids):
+            rows, is_listed = _rows(each, machine.ids)
+            codes = np.where(is_listed, each.amounts.codes[rows], len(each.amounts.values))
+            return Column(codes, (*each.amounts.values, Fraction(0)))
+    return Column.constant(Fraction(0), machine.state_count)
+
+
+def _rows(costs: StateCosts, ids: Indices) -> tuple[Indices, Indices]:
+    order = np.argsort(costs.ids, kind="stable")
+    rows = order[np.searchsorted(costs.ids, ids, sorter=order) % len(order)]
+    return rows, costs.ids[rows] == ids
+
+
+def of_state(machine: Machine, state: int) -> Costs:
+    return tuple(
+        (each.name, amount)
+        for each in machine.state_costs
+        for row in np.flatnonzero(each.ids == machine.ids[state]).tolist()
+        if (amount := each.amounts[row])
+    )
+
+
+def with_state_costs(machine: Machine, state: int, costs: Costs) -> Machine:
+    if costs == of_state(machine, state):
+        return machine
+    own, wanted, changed = machine.ids[state], dict(costs), []
+    known = {each.name: each for each in machine.state_costs}
+    for name in known | wanted:
+        old = known.get(name) or StateCosts(name, machine.ids[:0], Column.of(()))
+        others = np.flatnonzero(old.ids != own)
+        ids, amounts = old.ids[others], old.amounts.take(others)
+        if name in wanted:
+            ids, amounts = np.append(ids, own), amounts.appended(wanted[name])
+        changed += [StateCosts(name, ids, amounts)] if len(ids) else []
+    return replace(machine, state_costs=tuple(changed))
