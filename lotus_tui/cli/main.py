@@ -155,9 +155,16 @@ def _perform(
     project: Project,
     chosen: tuple[Model | Process, ...],
 ) -> Result:
-    operation, _, names, encoding, job = request
+    operation, files, names, encoding, job = request
     context = Context(
-        project, chosen, job, printer.width, printer.ascii_only, encoding, is_picked=bool(names)
+        project,
+        chosen,
+        job,
+        printer.width,
+        printer.ascii_only,
+        encoding,
+        is_picked=bool(names),
+        files=files,
     )
     context = invocation.with_settings(context, operation, given.get("set_", ()))
     arguments = {each.name: given[each.name] for each in operation.parameters}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -58,9 +59,7 @@ def compare(
     from lotus_tui.analysis.equivalence import compare as compare_machines
 
     a, b = context.machines
-    names = (
-        (a.name, b.name) if a.name != b.name else (f"the first {a.name}", f"the second {b.name}")
-    )
+    names = _told_apart(a.name, b.name, context.files)
     found = compare_machines(a, b, by, context.job)
     data = {
         "equivalent": found.holds,
@@ -73,6 +72,14 @@ def compare(
         return Result([Finding(verdict, Tone.GOOD if found.holds else Tone.BAD)], data)
     reason = [Finding(f"    {line}") for line in found.difference.in_words(names)]
     return Result([Finding(verdict, Tone.BAD, found.difference.run), *reason], data)
+
+
+def _told_apart(first: str, second: str, files: Sequence[str]) -> tuple[str, str]:
+    if first != second:
+        return first, second
+    if len(set(files)) == 2:
+        return f"{first} of {files[0]}", f"{second} of {files[1]}"
+    return f"the first {first}", f"the second {second}"
 
 
 def _verdict(found: Comparison, by: str, names: tuple[str, str]) -> str:

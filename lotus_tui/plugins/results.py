@@ -33,6 +33,8 @@ class Context:
     """False when the user named no model, so that `chosen` is only the default."""
     settings: Settings = field(default_factory=Settings)
     """What `--set` gave. Its single values are in `project` already; `sweep` tries its ranges."""
+    files: Sequence[str] = ()
+    """The models' files, as a command line names them."""
 
     def with_values(self, values: Mapping[str, Value]) -> Context:
         """The same choice of models, in a project with these constants and variables."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum
 from unicodedata import normalize
 
+from lotus_tui.model.column import indices
 from lotus_tui.model.errors import InputError, listing, suggestion
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.notation import event_of
 from lotus_tui.model.run import Run
 
@@ -114,15 +116,57 @@ class Simulation:
         return [float(share if value is None else value) for value in given]
 
 
-def follow(machine: Machine, trace: Sequence[str], states: Sequence[str] = ()) -> Run:
+def follow(
+    machine: Machine, trace: Sequence[str], states: Sequence[str] = (), *, to_fault: bool = True
+) -> Run:
     """A run with these actions, trying every branch of a nondeterministic machine.
 
     `states` names the states passed through. It only decides between branches, so a trace
-    still loads after states have been renamed.
+    still loads after states have been renamed. Of the branches that are then left, `to_fault`
+    prefers one that ends in a deadlock or an error, as a counterexample does.
     """
+    moments = _moments(machine, trace, states)
+
+    def rank(end: int) -> tuple[int, bool]:
+        kind = machine.kinds[end]
+        is_fault = kind == Kind.ERROR or (kind == Kind.PLAIN and not machine.outgoing(end))
+        return moments[-1][end][0], to_fault and bool(is_fault)
+
+    state, steps = max(moments[-1], key=rank), []
+    for moment in reversed(moments[1:]):
+        steps.append(moment[state][1])
+        state = int(machine.source[steps[-1]])
+    return Run(machine, tuple(reversed(steps)))
+
+
+def possible_ends(run: Run) -> list[int]:
+    """Every state that the actions of `run` can lead to."""
+    return list(_moments(run.machine, run.trace, ())[-1])
+
+
+def choosing(run: Run, states: Sequence[str], choices: Sequence[str], *, to_fault: bool) -> Run:
+    """`run` and then `choices`, on whichever branch fits them all. A number fixes the way."""
+    machine, simulation = run.machine, Simulation(run.machine, run.steps)
+    for choice in choices:
+        if not choice.isdecimal() and choice not in machine.actions.take(
+            indices(simulation.enabled)
+        ):
+            with suppress(InputError):
+                other = follow(machine, [*simulation.run.trace, choice], states, to_fault=False)
+                simulation = Simulation(machine, other.steps)
+                continue
+        simulation.choose(choice)
+        if choice.isdecimal():
+            states = [machine.names[state] for state in simulation.run.states]
+    return follow(machine, simulation.run.trace, states, to_fault=to_fault)
+
+
+def _moments(
+    machine: Machine, trace: Sequence[str], states: Sequence[str]
+) -> list[dict[int, tuple[int, int]]]:
+    """For each moment: state -> (how many names fitted on the way, the transition into it)."""
     if not machine.state_count:
         raise InputError(f"{machine.name} has no states to simulate")
-    # For each moment: state -> (how many names fitted on the way, the transition into it).
     moments = [{machine.initial: (0, -1)}]
     for place, action in enumerate(_as_spelled(machine, trace), 1):
         wanted = states[place] if place < len(states) else None
@@ -134,12 +178,7 @@ def follow(machine: Machine, trace: Sequence[str], states: Sequence[str] = ()) -
                 f"it offers {listing(offered) or 'nothing'}"
             )
         moments.append(reached)
-    state = max(moments[-1], key=lambda end: moments[-1][end][0])
-    steps = []
-    for moment in reversed(moments[1:]):
-        steps.append(moment[state][1])
-        state = int(machine.source[steps[-1]])
-    return Run(machine, tuple(reversed(steps)))
+    return moments
 
 
 def _as_spelled(machine: Machine, trace: Sequence[str]) -> Sequence[str]:
@@ -157,7 +196,7 @@ def _after(
     reached: dict[int, tuple[int, int]] = {}
     for state, (fitted, _) in moment.items():
         for step in machine.outgoing(state):
-            if machine.actions[step] == action:
+            if action in (own := machine.actions[step], own or TAU):
                 target = int(machine.target[step])
                 score = fitted + (machine.names[target] == wanted)
                 if target not in reached or score > reached[target][0]:

@@ -31,6 +31,8 @@ _KINDS = {Kind.PLAIN: "", Kind.FINAL: ' final="true"', Kind.ERROR: ' error="true
 
 
 def write(project: Project, output: Output) -> Iterator[str]:
+    if project.entries and not any(isinstance(each, Machine) for each in project.models):
+        output.job.warn("the Java LoTuS reads no FSP or charts, so it will show this file as empty")
     yield '<?xml version="1.0" encoding="utf-8"?>\n'
     own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
     yield _start("project", own, project.extras, 0)

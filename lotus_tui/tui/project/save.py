@@ -154,7 +154,9 @@ async def _save_to(shell: Shell, path: Path, expected: str | None = None) -> Non
             files.write_if_unchanged(*props, encoding)
         return written
 
-    document.fingerprint = await shell.work("saving", task)
+    # What a file cannot hold is said when it is first written, not at every save.
+    is_known = path == document.path and bool(document.fingerprint)
+    document.fingerprint = await shell.work("saving", task, quiet=is_known)
     document.path, document.saved = path, project
     remember(path)
     shell.notify(f"saved {path}", Tone.GOOD)
