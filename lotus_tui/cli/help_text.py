@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _TOPICS = {
     "Look and convert": "open info show convert",
-    "Compose and verify": "compose check minimize compare",
+    "Compose and verify": "compose check alphabet minimize compare",
     "Run": "simulate run unfold tests",
     "Scenarios": "traces implied machine lts synthesise",
     "Probabilities and logs": "prob spread normalise sample replay annotate learn",

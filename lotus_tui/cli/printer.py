@@ -18,6 +18,7 @@ from lotus_tui.model.text import printable
 from lotus_tui.plugins.results import Finding, Result, Tone
 
 _STYLES = {Tone.HEADING: "bold", Tone.GOOD: "green", Tone.WARNING: "yellow", Tone.BAD: "bold red"}
+_ARROWS = str.maketrans({"→": "->", "←": "<-", "…": "..."})
 _QUIET_SECONDS = 0.5
 _EXCERPT = 100
 
@@ -71,12 +72,15 @@ class Printer:
         mark = finding.tone.mark(self.ascii_only)
         text = f"  {mark} {finding.text}" if mark else finding.text
         self._out.print(Text(self._safe(text), _STYLES.get(finding.tone, "")))
-        if finding.run and (own := finding.run.machine.local_states(finding.run.end)):
+        if finding.detail:
+            for line in finding.detail():
+                self._out.print(Text(f"      {self._safe(line)}"))
+        elif finding.run and (own := finding.run.machine.local_states(finding.run.end)):
             where = listing((f"{name} is in {state}" for name, state in own.items()), 40)
             self._out.print(Text(f"    {self._safe(where)}", "dim"))
 
     def _safe(self, text: str) -> str:
-        return printable(text, self.ascii_only)
+        return printable(text.translate(_ARROWS) if self.ascii_only else text, self.ascii_only)
 
 
 class _ProgressBar:

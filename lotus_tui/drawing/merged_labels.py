@@ -63,7 +63,12 @@ def bundles(
 
 def merged(actions: Iterable[str]) -> str:
     """One label for all of `actions`."""
-    return ", ".join(text for text, _ in _labels(list(dict.fromkeys(actions)), UNLIMITED))
+    return ", ".join(merged_within(actions, UNLIMITED))
+
+
+def merged_within(actions: Iterable[str], width: int) -> list[str]:
+    """Labels for all of `actions`, each within `width` if it can be."""
+    return [text for text, _ in _labels(list(dict.fromkeys(actions)), width)]
 
 
 def _labels(actions: Sequence[str], width: int) -> list[tuple[str, list[str]]]:

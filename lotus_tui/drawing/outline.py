@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -204,6 +205,8 @@ class Page:
     def _add_blocks(self, states: list[int]) -> None:
         """The members of a composite state come together, under its name."""
         first_met: dict[str, int] = {}
+        if self._is_whole:
+            states = [*states[:1], *sorted(states[1:], key=self._line_written)]
         titles = {state: self._group_title(state) for state in states}
         ranks = {
             state: first_met.setdefault(titles[state], rank) if titles[state] else rank
@@ -221,6 +224,12 @@ class Page:
                 waiting += reversed(self._add_block(waiting.pop()))
             for row in self.rows[start:] if title else ():
                 row[:0] = [Span(0, "·", Role.FRAME, ())] * (row[0].x > 0)
+
+    def _line_written(self, state: int) -> float:
+        """Blocks come in the order of the source, after any that may take in `state`."""
+        ways = self._ways[state]
+        origin = self._machine.origins[ways[0].transitions[0]] if ways else None
+        return origin.action.line or 0 if origin and not self._is_anonymous(state) else inf
 
     def _group_title(self, state: int) -> str:
         if not self._machine.groups:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
+from lotus_tui.model.errors import NOWHERE, Span
+
 
 class Fluent(NamedTuple):
     """True from one of the actions in `on` until one of those in `off`."""
@@ -36,6 +38,9 @@ Formula: TypeAlias = bool | Fluent | Happened | Operation
 class Assertion(NamedTuple):
     name: str
     formula: Formula
+    text: str = ""
+    """As it was written."""
+    span: Span = NOWHERE
 
 
 class Progress(NamedTuple):
@@ -44,3 +49,11 @@ class Progress(NamedTuple):
     name: str
     actions: frozenset[str]
     given: frozenset[str] | None = None
+    span: Span = NOWHERE
+
+
+class Starved(NamedTuple):
+    """How progress fails: in some terminal set, `actions` never happen and only `left` do."""
+
+    actions: frozenset[str]
+    left: frozenset[str]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from lotus_tui.model.column import Column, Indices, OnDemand, indices
 from lotus_tui.model.completion import Completion
 from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.probability import parse_probability
-from lotus_tui.model.transitions import NO_EXTRAS, Amount, Extras, Transition, Transitions
+from lotus_tui.model.transitions import NO_EXTRAS, Amount, Extras, Origin, Transition, Transitions
 
 if TYPE_CHECKING:
     import networkx
@@ -89,6 +89,27 @@ class Label:
     ids: Indices
 
 
+class Shared(NamedTuple):
+    """An action of a product. Components synchronise where they have equal ones."""
+
+    name: str
+    scope: tuple[int, ...] | None = None
+    """For a hidden action, the place of the inner composite that hid it."""
+
+
+class Provenance(NamedTuple):
+    """What ties a part of a product to the component that it came from."""
+
+    component: Machine
+    state_of: Callable[[int], int | None]
+    """The component's own state, for a code of `Part.states`."""
+    renames: Mapping[str, tuple[Shared, ...]]
+    """What its actions have become, where the product was relabelled or hidden."""
+
+    def shared_as(self, action: str) -> tuple[Shared, ...]:
+        return self.renames.get(action, (Shared(action),))
+
+
 @dataclass(frozen=True, eq=False)
 class StateCosts:
     """What a step spent in each of some states adds to one named reward."""
@@ -122,6 +143,8 @@ class Part:
     alphabet: frozenset[str]
     states: Column[str]
     """The name of the component's own state in each composed state; "" where it has none."""
+    provenance: Provenance | None = field(default=None, kw_only=True)
+    """None in a machine that was read from a file."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -242,6 +265,10 @@ class Machine:
     @cached_property
     def probabilities(self) -> Column[Fraction | None]:
         return self.transitions.column("probability")
+
+    @cached_property
+    def origins(self) -> Column[Origin | None]:
+        return self.transitions.column("origin")
 
     def with_columns(self, **columns: Any) -> Machine:
         """With some columns of the transitions replaced: `with_columns(guard=...)`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 
 # Controls, format characters (direction overrides among them), surrogates and line separators.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
@@ -30,3 +31,18 @@ def _shown(char: str, ascii_only: bool) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 state`, `1,296 states`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut in its middle, since the end of a label tells most."""
+    if len(text) <= width:
+        return text
+    head = max(width - 1, 0) // 3
+    return f"{text[:head]}…{text[len(text) - max(width - 1 - head, 0) :]}"
+
+
+def spoken(names: Sequence[str], most: int = 3) -> str:
+    """`a`, `a and b`, `a, b and c`, `a, b and 5 more`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

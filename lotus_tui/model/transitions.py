@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.errors import Span
 from lotus_tui.model.probability import number_text, short_text
 
 
@@ -41,6 +42,15 @@ def amount_text(amount: Amount) -> str:
     return amount if isinstance(amount, str) else number_text(amount)
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Origin:
+    """Where a transition was written."""
+
+    action: Span
+    then: Span
+    """What follows the arrow: the next action, or the name of a process."""
+
+
 @dataclass(frozen=True, slots=True)
 class Transition:
     """One transition, between states given by their numbers.
@@ -57,6 +67,7 @@ class Transition:
     expression: str = ""
     """What the probability is worked out from, such as `1-loss`; empty for a plain number."""
     costs: Costs = ()
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def annotations(self) -> tuple[object, ...]:

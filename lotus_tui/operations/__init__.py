@@ -10,6 +10,7 @@ _MODULES = (
     "formats",
     "info",
     "check",
+    "alphabet",
     "operators",
     "equivalence",
     "traces",

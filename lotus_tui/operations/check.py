@@ -20,7 +20,14 @@ from lotus_tui.model.program import Process, Program, System
 from lotus_tui.model.project import Model
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
-from lotus_tui.operations.check_findings import faults, heading, oddities, place_of
+from lotus_tui.operations.check_findings import (
+    explained,
+    explanation_of,
+    faults,
+    heading,
+    oddities,
+    place_of,
+)
 from lotus_tui.operations.info import size_data
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
@@ -76,10 +83,10 @@ def check(
     data = {}
     for entry in _entries(context, all_):
         result = _check_one(context, _target(context, entry, first), request)
-        findings += result.findings
+        findings += explained(result.findings, context.project)
         data[entry.name] = result.data
     _note_if_never_composed(context)
-    runs = [finding.run for finding in findings if finding.run and chart]
+    runs = dict.fromkeys(each.run for each in findings if each.run and chart)
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
     return Result(findings, {"models": data}, picture)
 
@@ -154,11 +161,18 @@ def _check_one(context: Context, target: _Target, request: _Request) -> Result:
         *oddities(machine, verdict),
     ]
     data = _verdict_data(machine, verdict) | {"violated": violated, "complete": target.is_complete}
+    data["stuck"] = _stuck(verdict.deadlock, context)
     progress, asserts = _claims(context, target, request)
     for key, outcomes in ("progress", progress), ("asserts", asserts):
         findings += [each.finding for each in outcomes]
         data[key] = {each.name: each.data for each in outcomes}
     return Result(findings, data)
+
+
+def _stuck(deadlock: Run | None, context: Context) -> list[dict[str, object]] | None:
+    if deadlock is None:
+        return None
+    return explanation_of(Finding("", run=deadlock), context.project).stuck()
 
 
 def _violated(target: _Target, error: Run | None) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.logic import Starvation, TerminalSets, counterexample, lacking_actions
-from lotus_tui.model.errors import LimitError, listing, suggestion
+from lotus_tui.model.errors import LimitError, Span, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Progress
 from lotus_tui.model.machine import Machine, State
@@ -43,7 +43,9 @@ class Claims:
             return
         sets = TerminalSets(self.machine, self.job)
         for each in declared:
-            yield _progress_outcome(each.name, f"progress {each.name}", sets.violating(each))
+            yield _progress_outcome(
+                each.name, f"progress {each.name}", sets.violating(each), each.span
+            )
         if by_default:
             title = "progress of every action"
             yield _progress_outcome(DEFAULT_PROGRESS, title, sets.lacking_any_action())
@@ -57,7 +59,7 @@ class Claims:
         except LimitError as limit:
             raise LimitError(f"{title}: {limit.message}") from None
         data = _run_data(found.run if found else None)
-        finding = of_formula(title, found)
+        finding = of_formula(title, found, assertion)
         if lacking and not found:
             # A misspelt action makes many a formula hold.
             doubt = f", but {self.machine.name} has no action {listing(lacking)}"
@@ -90,11 +92,13 @@ class Claims:
             self.job.warn(f"{title}: {name} lacks {len(lacking)} of its actions in all")
 
 
-def _progress_outcome(name: str, title: str, starvation: Starvation | None) -> Outcome:
+def _progress_outcome(
+    name: str, title: str, starvation: Starvation | None, span: Span | None = None
+) -> Outcome:
     data = _run_data(starvation.run if starvation else None)
     if starvation:
         data |= {"actions": sorted(starvation.actions), "starved": sorted(starvation.starved)}
-    return Outcome(name, of_progress(title, starvation), data)
+    return Outcome(name, of_progress(title, starvation, span), data)
 
 
 def _run_data(run: Run | None) -> dict[str, object]:

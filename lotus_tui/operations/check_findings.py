@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
+from lotus_tui.drawing.merged_labels import merged
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import listing
-from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.errors import Span, listing
+from lotus_tui.model.logic import Assertion, Starved
+from lotus_tui.model.machine import TAU, Kind, Machine
 from lotus_tui.model.probability import short_text
+from lotus_tui.model.project import Project
 from lotus_tui.model.run import Run
-from lotus_tui.model.text import counted
+from lotus_tui.model.text import counted, shortened, spoken
 from lotus_tui.plugins.results import Finding, Tone
 
 if TYPE_CHECKING:
     from lotus_tui.analysis.check import Verdict
     from lotus_tui.analysis.logic import Counterexample, Starvation
+    from lotus_tui.operations.explanation import Explanation
 
 _STEPS_LISTED = 200
-_ACTIONS_LISTED = 30
+_INLINE_STEPS, _INLINE_WIDTH = 4, 44
 _SUMS_LISTED = 5
 _STATES_IN_REMEDY = 200
 
@@ -46,13 +52,43 @@ def faults(verdict: Verdict, violated: Sequence[str], is_complete: bool) -> Iter
     """`violated` has a phrase for each component to blame for the error."""
     if verdict.holds:
         yield Finding("no deadlock, no error", Tone.GOOD)
-    if verdict.deadlock:
+    if run := verdict.deadlock:
         others = len(verdict.deadlocks) - 1
         more = f" (and in {counted(others, 'other state')})" if others and is_complete else ""
-        yield Finding(f"deadlock {place_of(verdict.deadlock)}{more}", Tone.BAD, verdict.deadlock)
+        yield Finding(f"deadlock {_where(run)}{_when(run)}{more}", Tone.BAD, run)
     if run := verdict.error:
-        text = f"{' and '.join(violated)} {_when(run)}" if violated else f"error {place_of(run)}"
-        yield Finding(text, Tone.BAD, run)
+        what = f"{spoken(violated)} " if violated else f"error {_where(run)}"
+        yield Finding(what + _when(run), Tone.BAD, run)
+
+
+def explained(findings: Iterable[Finding], project: Project) -> Iterator[Finding]:
+    """With their details. A counterexample that several share is told only once."""
+    told: dict[object, Finding] = {}
+    for finding in findings:
+        if (run := finding.run) is None:
+            yield finding
+            continue
+        stops = isinstance(finding.claim, Starved) and run.cycle_from is None
+        ending = run.machine, Kind(run.machine.kinds[run.end])
+        first = told.get(ending) if stops else told.get((run, type(finding.claim)))
+        if first is None or isinstance(finding.claim, Assertion):
+            told[run, type(finding.claim)] = finding
+            told.update({ending: finding} if stops or finding.claim is None else {})
+            yield replace(finding, detail=partial(_detail, finding, project))
+        else:
+            same = "" if stops else f", in the same way as {first.text.partition(' is ')[0]}"
+            yield replace(finding, text=finding.text + same, detail=tuple)
+
+
+def explanation_of(finding: Finding, project: Project) -> Explanation:
+    from lotus_tui.operations.explanation import Explanation, components_of
+
+    assert finding.run is not None
+    return Explanation(components_of(finding.run.machine, project), finding.run, finding.claim)
+
+
+def _detail(finding: Finding, project: Project) -> Iterable[str]:
+    return explanation_of(finding, project).lines()
 
 
 def oddities(machine: Machine, verdict: Verdict) -> Iterator[Finding]:
@@ -66,33 +102,30 @@ def oddities(machine: Machine, verdict: Verdict) -> Iterator[Finding]:
         yield Finding(f"the probabilities out of {machine.names[state]} {fault}", Tone.WARNING)
 
 
-def of_progress(title: str, starvation: Starvation | None) -> Finding:
+def of_progress(title: str, starvation: Starvation | None, span: Span | None = None) -> Finding:
     if starvation is None:
-        return Finding(f"{title} holds", Tone.GOOD)
-    run = starvation.run
+        return Finding(f"{title} holds", Tone.GOOD, span=span)
+    run, claim = starvation.run, Starved(starvation.starved, starvation.actions)
     if run.cycle_from is None:
-        return Finding(f"{title} is violated: {_stop(run)}", Tone.BAD, run)
-    starved = listing(sorted(starvation.starved)) or "the empty set"
-    text = (
-        f"{title} is violated: {starved} can never happen {_when(_prefix(run))}; "
-        f"all that is left (the terminal set) is: {_actions(starvation.actions) or 'tau'}; "
-        f"cycle: {_steps(run.trace[run.cycle_from :])}"
-    )
-    return Finding(text, Tone.BAD, run)
+        how = f"by {_stop(run)}"
+    else:
+        starved = shortened(merged(sorted(claim.actions)), _INLINE_WIDTH) or "the empty set"
+        how = f"as {starved} is starved {_when(Run(run.machine, run.steps[: run.cycle_from]))}"
+    return Finding(f"{title} is violated {how}", Tone.BAD, run, claim=claim)
 
 
-def of_formula(title: str, found: Counterexample | None) -> Finding:
+def of_formula(title: str, found: Counterexample | None, claim: Assertion | None = None) -> Finding:
     if found is None:
-        return Finding(f"{title} holds", Tone.GOOD)
+        return Finding(f"{title} holds", Tone.GOOD, span=claim and claim.span)
     run = found.run
     if found.stops:
-        how = f": {_stop(run)}"
+        how = f"by {_stop(run)} {_when(run)}"
     elif run.cycle_from is None:
-        how = f" {_when(run)}"
+        how = _when(run)
     else:
-        lead = f"{_steps(run.trace[: run.cycle_from])}; then " if run.cycle_from else ""
-        how = f" by the run: {lead}for ever: {_steps(run.trace[run.cycle_from :])}"
-    return Finding(f"{title} is violated{how}", Tone.BAD, run)
+        cycle = counted(len(run.steps) - run.cycle_from, "step")
+        how = f"by a cycle of {cycle}, {_when(Run(run.machine, run.steps[: run.cycle_from]))}"
+    return Finding(f"{title} is violated {how}", Tone.BAD, run, claim=claim)
 
 
 def _removable(why: str, machine: Machine, states: Indices, *options: str) -> Finding:
@@ -104,22 +137,23 @@ def _removable(why: str, machine: Machine, states: Indices, *options: str) -> Fi
 
 
 def _stop(run: Run) -> str:
-    verbs = {Kind.PLAIN: "is deadlocked", Kind.FINAL: "has ended", Kind.ERROR: "is in error"}
-    verb = verbs[Kind(run.machine.kinds[run.end])]
-    return f"nothing more happens, as {run.machine.name} {verb} {_when(run)}"
+    nouns = {Kind.PLAIN: "deadlock", Kind.FINAL: "end", Kind.ERROR: "error"}
+    return f"the {nouns[Kind(run.machine.kinds[run.end])]}"
 
 
-def _prefix(run: Run) -> Run:
-    return Run(run.machine, run.steps[: run.cycle_from])
+def _where(run: Run) -> str:
+    """Nobody wrote the numbered states of a product, so those are not named."""
+    name = run.machine.names[run.end]
+    return "" if run.machine.parts and name.isdecimal() else f"in {name} "
 
 
 def _when(run: Run) -> str:
-    return f"after: {_steps(run.trace)}" if run.steps else "from the start"
+    if not run.steps:
+        return "from the start"
+    if len(run.steps) <= _INLINE_STEPS and len(steps := _steps(run.trace)) <= _INLINE_WIDTH:
+        return f"after: {steps}"
+    return f"after {counted(len(run.steps), 'step')}"
 
 
 def _steps(trace: Iterable[str]) -> str:
-    return listing(trace, _STEPS_LISTED)
-
-
-def _actions(actions: Iterable[str]) -> str:
-    return listing(sorted(actions), _ACTIONS_LISTED)
+    return listing((action or TAU for action in trace), _STEPS_LISTED)

@@ -40,7 +40,7 @@ def info(context: Context) -> Result:
 
 def _facts(model: Model) -> dict[str, object]:
     if isinstance(model, Machine):
-        return size_data(model)
+        return {**size_data(model), "alphabet": sorted(model.alphabet)}
     messages = [dict(zip(("from", "to", "name"), each, strict=True)) for each in model.messages]
     scenarios = {"scenarios": model.flow.references} if model.flow else {}
     return {"instances": list(model.instances), "messages": messages, **scenarios}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from lotus_tui.model.machine import Machine
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output
 from lotus_tui.operations.check import chart_lines, place_of
+from lotus_tui.operations.check_findings import explanation_of
 from lotus_tui.operations.traces import trace_writers
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation
@@ -50,6 +52,7 @@ def simulate(
     random: Annotated[int, "Then take this many random steps."] = 0,
     seed: Annotated[int | None, "Seed of the random steps."] = None,
     chart: Annotated[bool, "Draw the walk as a sequence chart."] = False,
+    why_not: Annotated[str | None, "Say who refuses this action at the end."] = None,
 ) -> Result:
     """Walk a model and say where it ends.
 
@@ -71,7 +74,7 @@ def simulate(
         findings = [Finding(f"{stop.value} {place_of(run)}", tone, run)]
     else:
         findings = [Finding(place_of(run), run=run), Finding(f"enabled: {listing(enabled, 40)}")]
-    data = {
+    data: dict[str, object] = {
         "trace": run.trace,
         "states": [machine.names[state] for state in run.states],
         "state": machine.names[run.end],
@@ -79,6 +82,12 @@ def simulate(
         "stopped": stop.value if stop else None,
         "seed": simulation.seed if random else None,
     }
+    explanation = explanation_of(findings[0], context.project)
+    if machine.parts:
+        findings[0] = replace(findings[0], detail=explanation.lines)
+    if why_not is not None:
+        data["why_not"] = reasons = explanation.why_not(why_not)
+        findings += map(Finding, reasons)
     if random:
         findings.append(Finding(f"seed {simulation.seed}"))
     picture = chart_lines(context, run) if chart else []

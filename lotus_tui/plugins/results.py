@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from lotus_tui.model.chart import Chart, Trace
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, Span
 from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Assertion, Starved
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project, Value, compiled
@@ -131,6 +132,12 @@ class Finding:
     """An operation's name and arguments, which the app offers to run."""
     trace: Trace | None = None
     """The reason in a scenario, which the app draws."""
+    span: Span | None = None
+    """Where in the source it is, if that is known without `run`."""
+    claim: Assertion | Starved | None = None
+    """What `run` violates, if not just a deadlock or an error."""
+    detail: Callable[[], Iterable[str]] | None = None
+    """Lines that explain it, made only when they are printed."""
 
 
 Writer = Callable[[], Iterable[str]]

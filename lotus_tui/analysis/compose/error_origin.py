@@ -14,7 +14,7 @@ import numpy as np
 
 from lotus_tui.model.column import Indices, indices
 from lotus_tui.model.completion import Completion
-from lotus_tui.model.machine import TAU, Kind, Machine, Part
+from lotus_tui.model.machine import TAU, Kind, Machine, Part, Provenance, Shared
 from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
 
@@ -107,7 +107,8 @@ def lifted(own: Failures, whole: Failures, own_states: Callable[[Indices], Indic
 def renamed_part(part: Part, new_names: Callable[[str], Iterable[str]]) -> Part:
     """With each action replaced by its new names."""
     alphabet = frozenset(name for action in part.alphabet for name in new_names(action))
-    part = replace(part, alphabet=alphabet - {TAU})
+    provenance = part.provenance and _renamed_provenance(part.provenance, new_names)
+    part = replace(part, alphabet=alphabet - {TAU}, provenance=provenance)
     if not isinstance(part, FalliblePart):
         return part
     gathered = defaultdict(list)
@@ -115,6 +116,20 @@ def renamed_part(part: Part, new_names: Callable[[str], Iterable[str]]) -> Part:
         for name in new_names(action):
             gathered[name].append(states)
     return replace(part, failures={name: np.concatenate(each) for name, each in gathered.items()})
+
+
+def _renamed_provenance(old: Provenance, new_names: Callable[[str], Iterable[str]]) -> Provenance:
+    def renamed(action: Shared) -> Iterable[Shared]:
+        if action.scope is not None:
+            return (action,)
+        names = new_names(action.name)
+        return (Shared(action.name, ()) if name == TAU else Shared(name) for name in names)
+
+    renames = {
+        action: tuple(new for each in old.shared_as(action) for new in renamed(each))
+        for action in old.component.alphabet
+    }
+    return old._replace(renames=renames)
 
 
 def _by_state(part: Part) -> Failures:

@@ -17,7 +17,7 @@ from lotus_tui.analysis.compose.error_origin import (
 )
 from lotus_tui.analysis.compose.state_table import Keys, Packing
 from lotus_tui.model.column import Column, Indices, OnDemand
-from lotus_tui.model.machine import Kind, Machine, Part
+from lotus_tui.model.machine import Kind, Machine, Part, Provenance
 from lotus_tui.model.project import unused_name
 
 END_NAME = "END"
@@ -57,23 +57,51 @@ class StateNames:
         parts: dict[str, Part] = {}
         for at, machine in enumerate(self._machines):
             whole = Part(machine.name, machine.alphabet, machine.names)
+            own = Provenance(machine, partial(self._own_state, at), {})
             inner = machine.parts if shows_parts(machine) else [whole]
             for part, own_failures in zip(inner, failures_of_parts(machine), strict=True):
                 name = unused_name(part.name, parts)
                 own_names = OnDemand(len(numbers), partial(self._own_name, at, part.states))
                 failing = lifted(own_failures, failures, partial(self._own_states, at))
-                parts[name] = FalliblePart(name, part.alphabet, Column(numbers, own_names), failing)
+                parts[name] = FalliblePart(
+                    name,
+                    part.alphabet,
+                    Column(numbers, own_names),
+                    failing,
+                    provenance=own if part is whole else self._through(at, part),
+                )
         return tuple(parts.values())
 
     def _own_states(self, component: int, states: Indices) -> Indices:
         return self._packing.field(self._keys[states], component)
 
+    def _through(self, component: int, part: Part) -> Provenance | None:
+        """That of a part of a composed component, as seen from this product."""
+        if (inner := part.provenance) is None:
+            return None
+
+        def state_of(code: int) -> int | None:
+            own = self._own_state(component, code)
+            return None if own is None else inner.state_of(int(part.states.codes[own]))
+
+        renames = {
+            action: tuple(
+                each if each.scope is None else each._replace(scope=(component, *each.scope))
+                for each in names
+            )
+            for action, names in inner.renames.items()
+        }
+        return Provenance(inner.component, state_of, renames)
+
+    def _own_state(self, component: int, state: int) -> int | None:
+        if state not in self._merged:
+            return self._packing.field_of_one(self._keys, state, component)
+        own = self._merged[state][1][component]
+        return None if own == _NO_STATE else own
+
     def _own_name(self, component: int, names: Column[str], state: int) -> str:
-        if state in self._merged:
-            own = self._merged[state][1][component]
-        else:
-            own = self._packing.field_of_one(self._keys, state, component)
-        return "" if own == _NO_STATE else names[own]
+        own = self._own_state(component, state)
+        return "" if own is None else names[own]
 
     @cached_property
     def _joins_names(self) -> bool:

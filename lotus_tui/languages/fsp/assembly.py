@@ -12,21 +12,34 @@ from lotus_tui.model.column import Column, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.transitions import Origin
 
 MAX_TRANSITIONS = 10_000_000
+
+Step = tuple[str, int, Origin | None]
+"""An action, a target, and where they were written."""
 
 
 def reachable_machine(
     name: str,
     initial: int,
-    steps_of: Callable[[int], Iterable[tuple[str, int]]],
+    steps_of: Callable[[int], Iterable[Step]],
     kind_of: Callable[[int], int],
     described: Callable[[list[int], Machine], Machine],
     alphabet: frozenset[str],
     job: Job,
 ) -> Machine:
     """The part reachable from `initial`. `described` adds names, given the node of each state."""
-    space = explore(initial, lambda node: dict.fromkeys(steps_of(node)), job)
+    origins: list[Origin | None] = []
+
+    def distinct_steps(node: int) -> Iterable[tuple[str, int]]:
+        first: dict[tuple[str, int], Origin | None] = {}
+        for action, target, origin in steps_of(node):
+            first.setdefault((action, target), origin)
+        origins.extend(first.values())
+        return first
+
+    space = explore(initial, distinct_steps, job)
     machine = Machine.generated(
         name,
         np.fromiter(map(kind_of, space.states), np.uint8),
@@ -34,15 +47,15 @@ def reachable_machine(
         Column.of(job.each(space.labels)),
         indices(space.targets),
     )
-    machine = described(space.states, machine)
+    machine = described(space.states, machine.with_columns(origin=Column.of(job.each(origins))))
     return replace(machine, blocked=alphabet.difference(machine.actions.values))
 
 
-def steps_by_state(machine: Machine, job: Job) -> list[list[tuple[str, int]]]:
-    steps: list[list[tuple[str, int]]] = [[] for _ in job.each(range(machine.state_count))]
-    columns = machine.source.tolist(), machine.actions, machine.target.tolist()
-    for source, action, target in job.each(zip(*columns, strict=True)):
-        steps[source].append((action, target))
+def steps_by_state(machine: Machine, job: Job) -> list[list[Step]]:
+    steps: list[list[Step]] = [[] for _ in job.each(range(machine.state_count))]
+    rows = zip(machine.actions, machine.target.tolist(), machine.origins, strict=True)
+    for source, step in job.each(zip(machine.source.tolist(), rows, strict=True)):
+        steps[source].append(step)
     return steps
 
 

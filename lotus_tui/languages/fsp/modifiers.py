@@ -9,7 +9,12 @@ from lotus_tui.analysis.operators import as_property
 from lotus_tui.graphs.digraph import Digraph, neighbours
 from lotus_tui.graphs.explore import Search
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.assembly import check_transitions, reachable_machine, steps_by_state
+from lotus_tui.languages.fsp.assembly import (
+    Step,
+    check_transitions,
+    reachable_machine,
+    steps_by_state,
+)
 from lotus_tui.model.column import indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
@@ -46,13 +51,13 @@ def _without_tau_states(machine: Machine, job: Job) -> Machine:
         target
         for state, own in enumerate(job.each(steps))
         if state not in silent
-        for _, target in own
+        for _, target, _ in own
     )
     exits = _exits_of(entries, silent, machine.state_count, job)
     return reachable_machine(
         machine.name,
         machine.initial,
-        lambda state: [(act, end) for act, to in steps[state] for end in exits.get(to, (to,))],
+        lambda state: [(a, end, at) for a, to, at in steps[state] for end in exits.get(to, (to,))],
         machine.kinds.tolist().__getitem__,
         lambda states, new: replace(new, names=machine.names.take(indices(states))),
         machine.alphabet,
@@ -60,14 +65,12 @@ def _without_tau_states(machine: Machine, job: Job) -> Machine:
     )
 
 
-def _silent_states(
-    steps: list[list[tuple[str, int]]], initial: int, job: Job
-) -> dict[int, list[int]]:
+def _silent_states(steps: list[list[Step]], initial: int, job: Job) -> dict[int, list[int]]:
     """The states to bypass, with their successors. Those caught in a cycle of tau must stay."""
     silent = {
-        state: [target for _, target in own]
+        state: [target for _, target, _ in own]
         for state, own in enumerate(job.each(steps))
-        if own and state != initial and all(action == TAU for action, _ in own)
+        if own and state != initial and all(action == TAU for action, _, _ in own)
     }
     incoming: dict[int, list[tuple[str, int]]] = {}
     for state, targets in job.each(silent.items()):

@@ -84,7 +84,9 @@ class _DefinitionReader:
             case "assertion":
                 name = self._new_name(node, "assertion")
                 claim = terms.claim(inner[-1])
-                found.asserts[name.text] = syntax.Assert(name, self._parameters(node), claim)
+                found.asserts[name.text] = syntax.Assert(
+                    name, self._parameters(node), claim, terms.text_of(inner[-1])
+                )
             case "fluent":
                 found.fluents.append(self._fluent(*inner))
             case "progress":
@@ -241,6 +243,15 @@ class _TermReader:
         token = _first_token(part)
         line, end = token.line or 1, (token.end_line or 1, token.end_column or 1)
         return Span(self._file, line, token.column or 1, self._lines[line - 1].rstrip("\r"), end)
+
+    def text_of(self, node: Node) -> str:
+        """As it was written, on one line."""
+        tokens = list(node.scan_values(lambda value: isinstance(value, Token)))
+        (first, column), last = syntax.start_of(self.span(node)), tokens[-1]
+        lines = self._lines[first - 1 : last.end_line]
+        lines[-1] = lines[-1][: (last.end_column or 1) - 1]
+        lines[0] = lines[0][column - 1 :]
+        return " ".join(" ".join(line.partition("//")[0] for line in lines).split())
 
     def name(self, part: Node | Token) -> syntax.Name:
         return syntax.Name(str(_first_token(part)), self.span(part))

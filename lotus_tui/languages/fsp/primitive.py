@@ -12,6 +12,7 @@ from itertools import islice
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.assembly import (
     MAX_TRANSITIONS,
+    Step,
     check_transitions,
     reachable_machine,
     steps_by_state,
@@ -21,6 +22,7 @@ from lotus_tui.model.column import Column, OnDemand, indices
 from lotus_tui.model.errors import Diagnostic, InputError, LimitError, Severity, Span, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Look, Machine
+from lotus_tui.model.transitions import Origin
 
 _STOP, _END, _ERROR = range(3)
 _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
@@ -50,7 +52,7 @@ class PrimitiveBuilder:
         self._machine_of = machine_of
         self._processes = processes
         self._job = job
-        self._steps: list[list[tuple[str, int]]] = [[] for _ in _BUILT_IN]
+        self._steps: list[list[Step]] = [[] for _ in _BUILT_IN]
         self._step_count = 0
         self._owners = list(_BUILT_IN.values())
         """For each node, that of the local process in whose text it lies."""
@@ -58,6 +60,7 @@ class PrimitiveBuilder:
         self._heads: dict[int, tuple[str, Span]] = {}
         self._aliases: dict[int, int] = {}
         self._alphabet: set[str] = set()
+        self._origins: dict[int, list[Origin]] = {}
 
     def build(self, name: str, scope: Scope) -> Machine:
         for local in self._job.each(self._definition.locals):
@@ -140,8 +143,8 @@ class PrimitiveBuilder:
         self._owners.append(owner)
         return node
 
-    def _add_step(self, source: int, action: str, target: int) -> None:
-        self._steps[source].append((action, target))
+    def _add_step(self, source: int, action: str, target: int, origin: Origin | None) -> None:
+        self._steps[source].append((action, target, origin))
         self._alphabet.add(action)
         self._step_count += 1
         self._job.spend()
@@ -171,7 +174,9 @@ class PrimitiveBuilder:
     def _add_branch(self, node: int, branch: syntax.Branch, scope: Scope) -> None:
         owner, last = self._owners[node], branch.prefixes[-1]
         frontier = [(node, scope)]
-        for prefix in branch.prefixes:
+        if id(branch) not in self._origins:
+            self._origins[id(branch)] = _origins_of(branch)
+        for prefix, origin in zip(branch.prefixes, self._origins[id(branch)], strict=True):
             sources, frontier = frontier, []
             for source, known in sources:
                 for action, bound in self._evaluator.expand(prefix, known):
@@ -180,7 +185,7 @@ class PrimitiveBuilder:
                     else:
                         target = self._new_node(owner)
                         frontier.append((target, bound))
-                    self._add_step(source, action, target)
+                    self._add_step(source, action, target, origin)
 
     def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
         name = reference.name
@@ -225,8 +230,8 @@ class PrimitiveBuilder:
             self._aliases[node] = copies[first.initial]
         self._alphabet |= first.alphabet
         for copy, kind, steps in zip(copies, kinds, steps_by_state(first, self._job), strict=True):
-            for action, target in steps if kind == Kind.PLAIN else ():
-                self._add_step(copy, action, copies[target])
+            for action, target, origin in steps if kind == Kind.PLAIN else ():
+                self._add_step(copy, action, copies[target], origin)
 
     def _resolve(self, node: int) -> None:
         """Point `node`, and every alias on the way, straight at the node that they all mean."""
@@ -241,12 +246,12 @@ class PrimitiveBuilder:
 
     def _initial(self, node: int) -> int:
         if self._aliases.get(node) == _ERROR:
-            self._steps[node] = [(TAU, _ERROR)]
+            self._steps[node] = [(TAU, _ERROR, None)]
             return node
         return self._aliases.get(node, node)
 
-    def _resolved_steps(self, node: int) -> list[tuple[str, int]]:
-        return [(action, self._aliases.get(target, target)) for action, target in self._steps[node]]
+    def _resolved_steps(self, node: int) -> list[Step]:
+        return [(action, self._aliases.get(to, to), at) for action, to, at in self._steps[node]]
 
     def _described(self, nodes: list[int], machine: Machine) -> Machine:
         """With names for its states. One inside a prefix is numbered after its local process."""
@@ -270,6 +275,12 @@ class PrimitiveBuilder:
             names=Column(machine.ids, OnDemand(len(nodes), name_of)),
             looks=Column(indices(map(bool, ordinals)), (Look(), Look(is_anonymous=True))),
         )
+
+
+def _origins_of(branch: syntax.Branch) -> list[Origin]:
+    spans = [prefix.span for prefix in branch.prefixes]
+    end = branch.then.name.span if isinstance(branch.then, syntax.Reference) else spans[-1]
+    return list(map(Origin, spans, [*spans[1:], end]))
 
 
 def _branches(body: syntax.Body) -> Sequence[syntax.Branch]:

@@ -50,13 +50,16 @@ class Claims:
             with syntax.errors_at(family.head.name.span):
                 for name, scope in self._members(family.head, {}):
                     given = self._actions(family.given, scope) if family.given else None
-                    yield Progress(name, self._actions(family.actions, scope), given)
+                    yield Progress(
+                        name, self._actions(family.actions, scope), given, family.head.name.span
+                    )
 
     def assertions(self) -> Iterator[Assertion]:
         for name, each in self._definitions.asserts.items():
             self._terms = 0
             with syntax.errors_at(each.name.span):
-                yield Assertion(name, self._applied(syntax.Call(each.name), {}, 0))
+                formula = self._applied(syntax.Call(each.name), {}, 0)
+                yield Assertion(name, formula, each.text, each.name.span)
 
     def typed(self, claim: syntax.Claim) -> Formula:
         self._is_typed = True

@@ -223,6 +223,7 @@ class Assert(NamedTuple):
     name: Name
     parameters: Parameters
     claim: Claim
+    text: str
 
 
 class FluentFamily(NamedTuple):
