@@ -1,13 +1,20 @@
 """A run of a product in its components' terms: where each is, what it offers, and who refuses."""
 
 from __future__ import annotations
+from dataclasses import replace
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+import numpy as np
+
+from lotus_tui.graphs.digraph import Digraph
+from lotus_tui.graphs.explore import shortest_path
+from lotus_tui.model.column import indices
 from lotus_tui.model.errors import Span
+from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Formula, Operation
 from lotus_tui.model.machine import TAU, Kind, Machine, Part, Provenance, Shared
 from lotus_tui.model.run import Run
@@ -56,7 +63,7 @@ class Components:
         whole = Part(machine.name, machine.alphabet, machine.names, provenance=itself)
         self._parts = machine.parts or (whole,)
         self.names = [part.name for part in self._parts]
-        self._provenances = [p.provenance or _by_names(p, by_name.get(p.name)) for p in self._parts]
+        self._provenances = [_provenance(p, by_name.get(p.name)) for p in self._parts]
         self.machines = [each and each.component for each in self._provenances]
         self.owners: dict[Shared, list[int]] = defaultdict(list)
         """The components that have each action."""
@@ -195,24 +202,37 @@ class Components:
         One that several refuse is taken to wait for those that shared its latest step, as a lock
         waits for its holder.
         """
-        import networkx
-
-        waits: networkx.DiGraph[int] = networkx.DiGraph()
+        waits: list[list[int]] = [[] for _ in standings]
         for number, standing in enumerate(standings):
             if standing.is_blocked and not self.is_property(number):
                 refusers = [each for offer in standing.offers for each in offer.refusers]
                 last = standing.last_step
                 partners = () if last is None else self.step(run.steps[last]).moves
-                awaited = [each for each in refusers if each in partners] or refusers
-                waits.add_edges_from((number, each) for each in awaited)
-        groups = networkx.strongly_connected_components(waits)
-        group = max(groups, key=lambda each: (len(each), -min(each)), default=set())
-        if len(group) < 2:
-            return []
-        return [waiter for waiter, _ in networkx.find_cycle(waits.subgraph(group), min(group))]
+                waits[number] = [each for each in refusers if each in partners] or refusers
+        return _cycle(waits)
 
 
-def _by_names(part: Part, component: Machine | None) -> Provenance | None:
+def _cycle(waits: Sequence[Sequence[int]]) -> list[int]:
+    """A shortest one through the first node of the largest strongly connected component."""
+    sources = indices(node for node, own in enumerate(waits) for _ in own)
+    graph = Digraph(len(waits), sources, indices(each for own in waits for each in own))
+    component = graph.strong_components(Job())
+    start = int(np.bincount(component)[component].argmax())
+
+    def successors(node: int | None) -> Iterator[tuple[int, int | None]]:
+        own = start if node is None else node
+        return ((own, each) for each in waits[own])
+
+    return shortest_path(None, successors, lambda node: node == start, Job()) or []
+
+
+def _provenance(part: Part, component: Machine | None) -> Provenance | None:
+    """Its own, or else one that matches the names of its states to those of `component`."""
+    if own := part.provenance:
+        # A property's ways to ERROR are many, and need not be listed here.
+        if unlisted := own.component.completion:
+            return own._replace(component=replace(own.component, transitions=unlisted.listed))
+        return own
     if component is None:
         return None
     numbers = {name: state for state, name in enumerate(component.names)}

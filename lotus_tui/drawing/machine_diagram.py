@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lotus_tui.drawing.graph import Diagram, Edge, Node, Shape
-from lotus_tui.drawing.merged_labels import bundles
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Group, Kind, Machine
+from lotus_tui.model.merged_labels import bundles
 from lotus_tui.model.text import printable
 
 _LONGEST_LABEL = 34

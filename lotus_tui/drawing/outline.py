@@ -21,10 +21,10 @@ from lotus_tui.drawing.graph import Node, Role, Shape, Span
 from lotus_tui.drawing.graph.diagram import shown
 from lotus_tui.drawing.graph.picture import in_ascii, row_text
 from lotus_tui.drawing.machine_diagram import Options, closed_groups, node_of, visible
-from lotus_tui.drawing.merged_labels import Bundle, bundles
 from lotus_tui.model import grouping
 from lotus_tui.model.column import Indices
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.merged_labels import Bundle, bundles
 from lotus_tui.model.text import counted, printable
 
 PAGE_SIZE = 1500

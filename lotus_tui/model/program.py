@@ -131,6 +131,14 @@ class Program(ABC):
     def system(self, name: str, job: Job) -> System | None:
         """A composite before its product is built; None if it can only be had as a machine."""
 
+    def instances(self, name: str, job: Job) -> list[Process]:
+        """The components of a composite that have a label or arguments, such as `a:USER(3)`."""
+        return []
+
+    def instance(self, name: str) -> Process | None:
+        """The component that has this name in some composite."""
+        return None
+
     @abstractmethod
     def progress(self, job: Job) -> tuple[Progress, ...]: ...
 

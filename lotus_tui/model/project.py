@@ -52,6 +52,8 @@ class Project:
         for each in self.entries:
             if each.name == name:
                 return each
+        if self.program and (instance := self.program.instance(name)):
+            return instance
         raise InputError(f"there is no model {name!r}; {suggestion(name, self.names)}")
 
     def __getitem__(self, name: str) -> Model:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
-from lotus_tui.drawing.merged_labels import merged_within
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.merged_labels import merged_within
 from lotus_tui.model.program import Process
 from lotus_tui.model.text import printable, shortened
 from lotus_tui.plugins.registry import operation

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lotus_tui.drawing.merged_labels import merged
 from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import Span, listing
 from lotus_tui.model.logic import Assertion, Starved
 from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.merged_labels import merged
 from lotus_tui.model.probability import short_text
 from lotus_tui.model.project import Project
 from lotus_tui.model.run import Run
@@ -78,6 +79,13 @@ def explained(findings: Iterable[Finding], project: Project) -> Iterator[Finding
         else:
             same = "" if stops else f", in the same way as {first.text.partition(' is ')[0]}"
             yield replace(finding, text=finding.text + same, detail=tuple)
+
+
+def gist(finding: Finding) -> str:
+    """What failed, without how: `deadlock`, `progress EAT violated`."""
+    return re.split(r" (?:after|from the start|as|by)\b| \(and ", finding.text)[0].replace(
+        " is ", " "
+    )
 
 
 def explanation_of(finding: Finding, project: Project) -> Explanation:

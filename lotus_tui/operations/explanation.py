@@ -12,10 +12,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lotus_tui.analysis.explanation import Components, Standing, fluents_of, true_fluents
-from lotus_tui.drawing.merged_labels import merged
 from lotus_tui.model.errors import InputError, Span, suggestion
 from lotus_tui.model.logic import Assertion, Starved
 from lotus_tui.model.machine import TAU, Kind, Machine, Shared
+from lotus_tui.model.merged_labels import merged
 from lotus_tui.model.project import Project
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted, shortened, spoken
@@ -52,6 +52,7 @@ class Explanation:
         self.components, self.run, self.claim = components, run, claim
         self.names = _brief_names(components.names)
         self._kind = Kind(run.machine.kinds[run.end])
+        self.is_error = self._kind is Kind.ERROR
         self.is_deadlock = self._kind is Kind.PLAIN and not run.machine.outgoing(run.end)
 
     @cached_property
@@ -66,7 +67,7 @@ class Explanation:
     def culprits(self) -> list[int]:
         """Those in error, those in a circular wait, or those that are shut out."""
         components, run = self.components, self.run
-        if self._kind is Kind.ERROR:
+        if self.is_error:
             return components.failed(components.step(run.steps[-1])) if run.steps else []
         if self.is_deadlock:
             return components.circular_wait(run, self.standings) or self._stopped
@@ -87,7 +88,7 @@ class Explanation:
     def span_of(self, number: int) -> Span | None:
         """Where a component is; after an error, the action that it took there."""
         machine = self.components.machines[number]
-        if self._kind is Kind.ERROR and number in self.movers and machine:
+        if self.is_error and number in self.movers and machine:
             move = self.components.step(self.run.steps[-1]).moves[number]
             if move is not None and (origin := machine.origins[move]):
                 return origin.action
@@ -103,7 +104,7 @@ class Explanation:
         """A sentence or two on what is wrong."""
         if isinstance(self.claim, Assertion):
             yield f"The formula: {self.claim.text or self.claim.name}"
-        if self._kind is Kind.ERROR:
+        if self.is_error:
             yield from map(self._failure, self.culprits[:_FEWEST_ALIKE])
         elif self.is_deadlock and self.run.machine.parts:
             yield from self._deadlock_cause()
@@ -135,7 +136,7 @@ class Explanation:
         return f"{action.name} takes {name} from {standing.state_name} to its error state"
 
     def process_rows(self, *, folds: bool = True, keep: int | None = None) -> list[ProcessRow]:
-        """Among many, those at fault come first, and alike ones share a row; `keep` heads its own."""
+        """Among many, those at fault come first and alike ones share a row, which `keep` heads."""
         numbers = range(len(self.names))
         if len(numbers) <= _FEW_COMPONENTS or not folds:
             return [self._process_row(number) for number in numbers]
@@ -176,7 +177,7 @@ class Explanation:
             return "has ended" if self._kind is Kind.FINAL else "", ""
         if self.components.is_property(number):
             return f"allows {_label(o.action.name for o in standing.offers) or 'nothing'}", ""
-        if self._kind is Kind.ERROR and number in self.movers:
+        if self.is_error and number in self.movers:
             return f"does {self.components.step(self.run.steps[-1]).action.name}", ""
         if not standing.offers:
             return "has ended" if machine.kinds[standing.state] == Kind.FINAL else "has stopped", ""
@@ -190,15 +191,25 @@ class Explanation:
         return f"{spoken([self.names[n] for n in refusers], 2)} {verb}"
 
     def step_row(self, index: int) -> StepRow:
-        """Of step `index`, counted from 1."""
-        step = self.components.step(self.run.steps[index - 1])
-        action = step.action.name or TAU
-        movers = [self.names[n] for n in step.moves if not self.components.is_property(n)]
-        return StepRow(
-            action if step.action.scope is None else f"{TAU} ({action})",
-            spoken(movers).replace(" and ", ", ") if self.run.machine.parts else "",
-            self._fluents[index] if self._fluents else "",
+        """Of step `index`, counted from 1; 0 is the start."""
+        fluents = self._fluents[index] if self._fluents else ""
+        if not index:
+            return StepRow("(start)", "", fluents)
+        moves = (
+            self.components.step(self.run.steps[index - 1]).moves if self.run.machine.parts else ()
         )
+        movers = [self.names[n] for n in moves if not self.components.is_property(n)]
+        action = self.action_text(self.run.steps[index - 1])
+        return StepRow(action, spoken(movers).replace(" and ", ", "), fluents)
+
+    def action_text(self, transition: int) -> str:
+        """A hidden action is given its name too."""
+        name, scope = self.components.step(transition).action
+        return (name or TAU) if scope is None else f"{TAU} ({name})"
+
+    @property
+    def has_fluents(self) -> bool:
+        return bool(self._fluents)
 
     @cached_property
     def _fluents(self) -> list[str]:

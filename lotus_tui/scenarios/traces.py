@@ -129,19 +129,16 @@ def _leads_out(event: Event, trace: Trace, held: tuple[tuple[Event, Event], ...]
 
 
 def _cycles(awaited: dict[str, list[str]]) -> Iterator[list[str]]:
-    """The cycles that one depth-first search closes."""
-    seen: set[str] = set()
-    for start in awaited:
-        path: list[str] = []
-        choices = [iter([start])]
-        while choices:
-            instance = next(choices[-1], None)
-            if instance is None:
-                choices.pop()
-                del path[-1:]
-            elif instance in path:
-                yield path[path.index(instance) :]
-            elif instance not in seen:
-                seen.add(instance)
-                path.append(instance)
-                choices.append(iter(dict.fromkeys(awaited.get(instance, ()))))
+    """One cycle in each strongly connected component that has any."""
+    import networkx
+
+    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    graph.add_edges_from((waiter, each) for waiter, own in awaited.items() for each in own)
+    order = list(graph).index
+    for group in sorted(
+        networkx.strongly_connected_components(graph), key=lambda g: min(map(order, g))
+    ):
+        inner = graph.copy()
+        inner.remove_nodes_from(set(graph) - group)
+        if inner.number_of_edges():
+            yield [waiter for waiter, _ in networkx.find_cycle(inner, min(group, key=order))]

@@ -10,7 +10,7 @@ _FIRST = """
     logs.commands source.commands source.external
     project.tree machine.fsp_commands chart.commands chart.traces
     project.open project.save debugger.findings general.clipboard testing.commands
-    general.preferences general.commands
+    general.preferences general.commands debugger.check
 """
 _FILES = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
 

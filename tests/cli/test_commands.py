@@ -12,6 +12,8 @@ from lotus_tui.plugins.registry import registry
 
 def test_info_lists_every_model(lotus):
     models = lotus("info", "example:messages", "--json").json["models"]
+    alphabets = {name: facts.pop("alphabet") for name, facts in models.items()}
+    assert alphabets["User"] == ["accepted", "login", "logout", "rejected", "send"]
     assert models == {
         "System": {"states": 8, "transitions": 9},
         "User": {"states": 4, "transitions": 5},
@@ -25,7 +27,7 @@ def test_compose_then_check_finds_the_philosophers_deadlock(lotus):
     checked = lotus("check", "table.xml", "--json")
     assert checked.status == 1
     assert sorted(checked.json["models"]["Table"]["deadlock"]) == ["ada.left", "bo.left", "cy.left"]
-    assert "Ada is in hungry" in lotus("check", "table.xml").out
+    assert "Ada    in hungry" in lotus("check", "table.xml").out
 
 
 def test_compose_takes_several_files(lotus):

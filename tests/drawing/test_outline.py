@@ -20,8 +20,8 @@ from lotus_tui.model.column import Column
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.transitions import Transition
-from tests.drawing.test_merged_labels import expanded
 from tests.machines import sketch
+from tests.model.test_merged_labels import expanded
 
 STATE = r"(?:\(\(|<!|\()(?P<state>\w+)(?:\)\)|!>|\))"
 WAY = r"(?P<joint>[┬├└]?)─(?P<label>[^─]*)─►(?: (?P<name>\w+)(?: ↓)?|(?P<loop>↺))?"

@@ -92,7 +92,7 @@ def test_a_typed_formula_works_on_any_machine(lotus):
     assert lotus("check", "m.aut", "--ltl", "[](ask -> <>answer)").status == 0
     unfair = lotus("check", "m.aut", "--ltl", "[](ask -> <>answer)", "--no-fair-choice")
     assert unfair.status == 1
-    assert "for ever: ask" in unfair.out
+    assert "for ever:\n      1  ask" in unfair.out
     assert "did you mean 'answer'" in lotus("check", "m.aut", "--ltl", "<>anser").err
     assert lotus("check", "m.aut", "--ltl", "[](ask ->").status == 2
 

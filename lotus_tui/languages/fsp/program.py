@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from lotus_tui.languages.fsp import syntax
 from lotus_tui.languages.fsp.compiler import Cache, Compiler
@@ -14,6 +16,7 @@ from lotus_tui.languages.fsp.syntax import Text
 from lotus_tui.model.errors import (
     CancelledError,
     InputError,
+    LimitError,
     LotusError,
     Span,
     suggestion,
@@ -23,6 +26,8 @@ from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process, Program, System
 from lotus_tui.model.project import Value
+
+_LARGEST_INSTANCE = 100_000
 
 
 def parse_program(text: str, file: str = "", job: Job | None = None) -> Program:
@@ -54,6 +59,7 @@ class FspProgram(Program):
         self.text, self._file = source.text, source.file
         self.fault = None
         self._cache = Cache()
+        self._instances: dict[str, tuple[Process, Machine]] = {}
         try:
             self._adopt(parse_definitions(source, job))
         except CancelledError:
@@ -103,16 +109,36 @@ class FspProgram(Program):
         return highlights(line)
 
     def machine(self, name: str, job: Job) -> Machine:
+        if name in self._instances:
+            return self._instances[name][1]
         call = self._call(name)
         with syntax.errors_at(call.name.span):
             return self._compiler(job).machine(call, {})
 
     def system(self, name: str, job: Job) -> System | None:
+        if name in self._instances:
+            return None
         call, definition = self._call(name), self._definitions.processes[name]
         if not isinstance(definition, syntax.Composite) or definition.modifiers - {"compose"}:
             return None
         with syntax.errors_at(call.name.span):
             return self._compiler(job).system(call)
+
+    def instances(self, name: str, job: Job) -> list[Process]:
+        system = self.system(name, job)
+        own = [m for m in system.components if m.name not in self.processes] if system else []
+        for machine in own:
+            defined = self.processes.get(re.split("[(#]", machine.name.rpartition(":")[2])[0])
+            process = Process(machine.name, False, defined.line if defined else 1, self)
+            self._instances.setdefault(machine.name, (process, machine))
+        return [self._instances[machine.name][0] for machine in own]
+
+    def instance(self, name: str) -> Process | None:
+        for composite in reversed(list(self.processes)) if re.search("[:(#]", name) else ():
+            if name not in self._instances:
+                with suppress(InputError, LimitError):
+                    self.instances(composite, Job(_LARGEST_INSTANCE))
+        return self._instances[name][0] if name in self._instances else None
 
     def progress(self, job: Job) -> tuple[Progress, ...]:
         return tuple(self._claims().progress())

@@ -5,18 +5,22 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.run import Run
+from lotus_tui.operations.check_findings import explanation_of
 from lotus_tui.plugins.results import Finding
 from lotus_tui.runtime.simulation import follow
+from lotus_tui.tui.debugger.commands import go_to_component
 from lotus_tui.tui.debugger.simulate import replay
 from lotus_tui.tui.dialogs.reader import show_trace
 from lotus_tui.tui.operations.commands import perform_words
 from lotus_tui.tui.shell.commands import command, key_of
 from lotus_tui.tui.shell.console import ConsolePane
 from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.source.commands import edit_at
 
 
 @command("console", "Open the console", "o")
@@ -39,11 +43,11 @@ def _has_remedy(shell: Shell) -> str | None:
 
 @command(
     "replay-finding",
-    "Replay the trace in the graph",
+    "Open the counterexample in the debugger",
     "enter",
     _has_run,
     modes="console",
-    hint="replay",
+    hint="explain",
 )
 async def replay_finding(shell: Shell, *, as_chart: bool = False) -> None:
     finding = shell.get(ConsolePane).finding
@@ -52,7 +56,7 @@ async def replay_finding(shell: Shell, *, as_chart: bool = False) -> None:
         _return_to_source(shell, finding)
         run = _in_open_model(shell, finding.run)
         await shell.prepare()
-        replay(shell, run, as_chart=as_chart)
+        replay(shell, run, as_chart=as_chart, finding=finding)
     elif finding.trace:
         await show_trace(shell, finding.text.strip(), finding.trace)
 
@@ -65,6 +69,41 @@ command(
     modes="console",
     hint="as a chart",
 )(partial(replay_finding, as_chart=True))
+
+
+def _has_place(shell: Shell) -> str | None:
+    finding = shell.get(ConsolePane).finding
+    is_placed = finding and (finding.run or (finding.span and finding.span.line))
+    return None if is_placed else "this line names no place"
+
+
+@command(
+    "edit-finding",
+    "Edit at the place that the line is about",
+    "e",
+    _has_place,
+    modes="console",
+    hint="edit there",
+)
+async def edit_finding(shell: Shell) -> None:
+    finding = shell.get(ConsolePane).finding
+    assert finding is not None
+    _return_to_source(shell, finding)
+    if finding.run:
+        explanation = explanation_of(
+            replace(finding, run=_in_open_model(shell, finding.run)), shell.document.project
+        )
+        await shell.prepare()
+        await go_to_component(shell, explanation, explanation.first_suspect)
+    elif finding.span:
+        document, shell.focus = shell.document, None
+        if (program := document.project.program) and not isinstance(
+            document.entry, Process | Chart
+        ):
+            shell.show(document, next(iter(program.processes), ""))
+        if not (program or isinstance(document.entry, Chart)):
+            raise InputError("that line is in a file that has no source to edit here")
+        await edit_at(shell, finding.span)
 
 
 def _return_to_source(shell: Shell, finding: Finding) -> None:

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
-from lotus_tui.drawing.merged_labels import Bundle, bundles
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.merged_labels import Bundle, bundles
 from lotus_tui.model.run import Run
-from lotus_tui.model.text import counted
+from lotus_tui.model.text import counted, shortened
 from lotus_tui.runtime.run_chart import trace_of
 from lotus_tui.runtime.simulation import Simulation, Stop
+from lotus_tui.tui.debugger.processes import Debugger, PlacePane, ProcessesPane
 from lotus_tui.tui.dialogs.msc import MscPane
-from lotus_tui.tui.machine import captions
 from lotus_tui.tui.machine.graph import GraphPane
 from lotus_tui.tui.machine.view import LitPath, MachineView, Overlay
 from lotus_tui.tui.shell.commands import add_mode, key_of
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.pane import Pane, RowsPane, Slot
-from lotus_tui.tui.terminal.lines import Line, spread, wrapped
+from lotus_tui.tui.terminal.lines import Line, fitted, length, spread, wrapped
 
-_ROOMY = 26
 _CHARTED_STEPS = 1000
 _REASONS = {
     Stop.FINAL: ("✓ Finished: {} is a final state.", "good"),
@@ -34,7 +34,7 @@ class _SimulatorPane(RowsPane):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.view = shell.get(MachineView)
+        self.view, self.debugger = shell.get(MachineView), shell.get(Debugger)
 
     @property
     def simulation(self) -> Simulation:
@@ -42,7 +42,13 @@ class _SimulatorPane(RowsPane):
         return self.view.simulation
 
 
-add_mode("simulate", "While simulating", 30)
+add_mode(
+    "simulate",
+    "While simulating",
+    30,
+    hinted="""take step-back edit-here why-not debug-picture run-chart stop-simulating lifelines
+        set-variables random-step restart save-trace""",
+)
 
 
 @register
@@ -51,7 +57,8 @@ class ChoicesPane(_SimulatorPane, Overlay):
 
     slot, rank = Slot.STAGE, 20
     as_chart = False
-    replayed: Run | None = None
+    shows_product = False
+    """Whether a composition is shown by its own picture, in place of its components."""
     _choices: tuple[object, list[Bundle]] = None, []
 
     @property
@@ -63,6 +70,35 @@ class ChoicesPane(_SimulatorPane, Overlay):
         return self.view.execution is None
 
     def regions(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        return self._by_component(stage) if self.is_by_component else self._under_a_picture(stage)
+
+    @property
+    def is_by_component(self) -> bool:
+        machine = self.simulation.machine
+        return bool(machine.parts) and not (
+            self.as_chart or self.shows_product or self.view.execution
+        )
+
+    async def prepare(self) -> None:
+        """Where nothing is enabled, the arrow keys go through the components."""
+        processes = self.shell.get(ProcessesPane)
+        if self.shell.focus is processes and not (self.is_open and self.is_by_component):
+            self.shell.focus = None
+        elif self.shell.focus is None and self.is_open and self.is_by_component and not self.count:
+            self.shell.focus = processes
+
+    def _by_component(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
+        processes, trace = self.shell.get(ProcessesPane), self.shell.get(TracePane)
+        rows = min(processes.wanted_height(stage.width), stage.height // 2)
+        top, rest = stage.split_horizontal(rows)
+        place, lists = rest.split_vertical(rest.width * 11 // 20)
+        yield from ((processes, top), (self.shell.get(PlacePane), place))
+        if self.count:
+            choices, lists = lists.split_horizontal(min(self.count + 2, lists.height // 2))
+            yield self, choices
+        yield trace, lists
+
+    def _under_a_picture(self, stage: Region) -> Iterator[tuple[Pane, Region]]:
         get, execution = self.shell.get, self.view.execution
         picture, lists = stage.split_horizontal(-min(9, max(4, (stage.height + 1) // 3)))
         choices, trace = lists.split_vertical(lists.width * (5 if execution else 6) // 11)
@@ -78,17 +114,9 @@ class ChoicesPane(_SimulatorPane, Overlay):
         return LitPath(simulation.steps[: simulation.position], self.transition)
 
     @property
-    def cycle_from(self) -> int | None:
-        """Where the run being replayed starts to repeat, unless the user has left it."""
-        run, simulation = self.replayed, self.view.simulation
-        if run is None or run.cycle_from is None or simulation is None:
-            return None
-        return run.cycle_from if tuple(simulation.steps) == run.steps else None
-
-    @property
     def choices(self) -> list[Bundle]:
         """The enabled transitions, under merged labels. Executed actions differ, so not those."""
-        simulation, width = self.simulation, max(20, self.area.width - 16)
+        simulation, width = self.simulation, max(20, self.area.width - 12)
         merge = self.view.pictures.merges_labels and not self.view.execution
         key = simulation.machine, tuple(simulation.enabled), width, merge
         if self._choices[0] != key:
@@ -128,10 +156,17 @@ class ChoicesPane(_SimulatorPane, Overlay):
             yield [(" ✗ Stuck: no guard holds.", "bad")]
         elif simulation.stop:
             words, role = _REASONS[simulation.stop]
-            for text in wrapped(
-                words.format(simulation.machine.names[simulation.state]), width - 2
-            ):
-                yield [(f" {text}", role)]
+            name = simulation.machine.names[simulation.state]
+            words = (
+                words.replace(" in {}", "")
+                if simulation.machine.parts and name.isdecimal()
+                else words
+            )
+            yield from ([(f" {text}", role)] for text in wrapped(words.format(name), width - 2))
+        if not self.is_by_component:
+            cause = self.debugger.cause_rows(width)[: height - bool(self.count)]
+            height -= len(cause)
+            yield from cause
         yield from super().body(width, height)
         for transition, why in self.view.execution.disabled if self.view.execution else ():
             text = f"{simulation.machine.actions[transition]}: {why}"
@@ -140,8 +175,12 @@ class ChoicesPane(_SimulatorPane, Overlay):
 
     def row(self, index: int, width: int) -> Line:
         choice = self.choices[index]
-        target = [(f" → {self.simulation.machine.names[choice.target]} ", "muted")]
-        return spread([(f"{index + 1:>2} ", "key"), (choice.label, "")], target, width)
+        machine, label = self.simulation.machine, choice.label
+        if machine.parts and label == TAU:
+            label = self.debugger.now.action_text(choice.transitions[0])
+        target = f" → {name} " if (name := _own_name(machine, choice.target)) else ""
+        label = shortened(label, max(width // 2, width - 3 - len(target)))
+        return spread([(f"{index + 1:>2} ", "key"), (label, "")], [(target, "muted")], width)
 
 
 @register
@@ -159,12 +198,8 @@ class TracePane(_SimulatorPane):
         self.shell.get(ChoicesPane).point_ahead()
 
     def heading(self) -> tuple[Line, Line]:
-        endless = (
-            [("↻ repeats for ever", "warning")]
-            if self.shell.get(ChoicesPane).cycle_from is not None
-            else []
-        )
-        return [("Trace", "title")], endless
+        is_endless = self.debugger.cycle_from is not None
+        return [("Trace", "title")], [("↻ repeats for ever", "warning")] * is_endless
 
     def footing(self) -> tuple[Line, Line]:
         position, total = self.simulation.position, self.count - 1
@@ -176,16 +211,31 @@ class TracePane(_SimulatorPane):
         return super().body(width, height)
 
     def row(self, index: int, width: int) -> Line:
+        """After the action: the fluents that hold, or the components, or the state reached."""
         machine, position = self.simulation.machine, self.simulation.position
-        step = machine.transitions[self.simulation.steps[index - 1]] if index else None
         role = "muted" if index > position else "path" if index == position else ""
-        number = f"{'►' if index == position else ' '}{index:>{len(str(self.count)) + 1}} "
-        target = machine.names[step.target if step else machine.initial]
-        left = [(number, "muted"), (step.action if step else "(start)", role)]
-        cycle_from = self.shell.get(ChoicesPane).cycle_from
-        repeats = cycle_from is not None and index > cycle_from
-        right = f" → {target} " if width > _ROOMY else ""
-        return spread([*left, (" ↻" if repeats else "", "warning")], [(right, "muted")], width)
+        number = f"{'►' if index == position else ' '}{index:>{len(str(self.count - 1))}} "
+        target = int(machine.target[self.simulation.steps[index - 1]]) if index else machine.initial
+        action, movers, fluents = self.debugger.whole.step_row(index)
+        cycle_from = self.debugger.cycle_from
+        mark = " ↻" if cycle_from is not None and index > cycle_from else ""
+        action = shortened(action, width - len(number) - len(mark) - min(len(fluents), width // 3))
+        room = width - len(number) - len(action) - len(mark) - 2
+        aside = (
+            movers
+            if self.shell.get(ChoicesPane).is_by_component
+            else _own_name(machine, target) and f"→ {machine.names[target]}"
+        )
+        aside = fluents if self.debugger.whole.has_fluents else aside * (len(aside) <= room)
+        right = [(f" {shortened(aside, room)} " * (room > 0), "string" if fluents else "muted")]
+        left = [(number, "muted"), (action, role), (mark, "warning")]
+        return [*fitted(left, width - length(right)), *right]
+
+
+def _own_name(machine: Machine, state: int) -> str:
+    """Nothing for a numbered state of a product, which nobody wrote."""
+    name = machine.names[state]
+    return "" if machine.parts and name.isdecimal() else name
 
 
 @register
@@ -221,7 +271,7 @@ class RunChartPane(MscPane):
         return [(self.view.machine.name, "title"), (f" · {note}", "muted")], []
 
     def footing(self) -> tuple[Line, Line]:
-        return captions.selection(self.view), super().footing()[1]
+        return self.shell.get(Debugger).verdict(), super().footing()[1]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
         simulation = self.shell.get(ChoicesPane).simulation

@@ -12,12 +12,14 @@ from lotus_tui.model.program import Process
 from lotus_tui.model.project import Value
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
+from lotus_tui.operations.check_findings import gist
 from lotus_tui.operations.simulate import load_run, run_writers
 from lotus_tui.operations.traces import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.run_chart import components, lifelines
 from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui.debugger.panes import ChoicesPane, RunChartPane, TracePane
+from lotus_tui.tui.debugger.processes import Debugger, ProcessesPane
 from lotus_tui.tui.dialogs.file_picker import file_to_open, file_to_write, write_with
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import among, ask, whole_number
@@ -38,16 +40,23 @@ def _walkable(shell: Shell) -> str | None:
     return has_model(shell) if shell.get(MachineView).is_source else needs.state(shell)
 
 
-def replay(shell: Shell, run: Run, *, as_chart: bool = False) -> None:
+def replay(
+    shell: Shell, run: Run, *, as_chart: bool = False, finding: Finding | None = None
+) -> None:
     """Show a run at its end, from where the user can step back through it."""
     begin(shell, Simulation(run.machine, run.steps), as_chart=as_chart)
-    shell.get(ChoicesPane).replayed = run
+    is_verdict = finding and finding.tone is Tone.BAD
+    title = gist(finding) if finding and is_verdict else ""
+    shell.get(Debugger).start(run, finding.claim if finding else None, title)
+    if is_verdict and shell.get(ChoicesPane).is_by_component:
+        shell.focus = shell.get(ProcessesPane)
 
 
 def begin(shell: Shell, simulation: Simulation, *, as_chart: bool = False) -> None:
     view, choices = shell.get(MachineView), shell.get(ChoicesPane)
     view.simulation, view.transition, shell.focus = simulation, None, None
-    choices.replayed, choices.as_chart = None, as_chart
+    choices.as_chart = as_chart
+    shell.get(Debugger).start()
     choices.point_ahead()
 
 
@@ -197,7 +206,9 @@ def _shift(steps: int, shell: Shell) -> None:
     shell.get(TracePane).go_to(_simulation(shell).position + steps)
 
 
-command("step-back", "Step back", "left h backspace", modes=MODE, hint="back")(partial(_shift, -1))
+command("step-back", "Step back", "left h backspace", modes=MODE, hint="step back")(
+    partial(_shift, -1)
+)
 command("step-forward", "Step forward again", "right l", modes=MODE)(partial(_shift, 1))
 
 

@@ -26,12 +26,18 @@ def machine_heading(view: MachineView) -> Line:
 
 def health(view: MachineView) -> Line:
     machine, verdict, document = view.machine, view.verdict, view.shell.document
+    checked = view.checked.get(document.entry) if document.entry else None
+    if checked and (
+        view.is_source or verdict is None or (verdict.holds and checked[0][1] == "bad")
+    ):
+        return checked
     if not machine.state_count:
         return []
     if verdict is None:
         return [(f"{key_of('check')} checks it", "muted")]
     stuck, cut_off = len(verdict.deadlocks), len(verdict.unreachable)
-    where = f"deadlock in {machine.names[verdict.deadlocks[0]]}" if stuck == 1 else ""
+    name = machine.names[verdict.deadlocks[0]] if stuck == 1 else ""
+    where = f"deadlock in {name}" if name and not (machine.parts and name.isdecimal()) else ""
     found = [
         (
             compositions_of(document).is_stale(machine, document.project),
@@ -44,14 +50,18 @@ def health(view: MachineView) -> Line:
             "warning",
         ),
         (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
-        (verdict.error, "✗ error reachable", "bad"),
+        (verdict.error and not machine.is_property, "✗ error reachable", "bad"),
         (cut_off, f"! {cut_off:,} unreachable", "warning"),
         (verdict.bad_sums, f"! {counted(len(verdict.bad_sums), 'sum')} not 1", "warning"),
     ]
     line = [piece for is_so, text, role in found if is_so for piece in (("  ", ""), (text, role))]
     caveat = [(" (guards ignored)", "muted")] if machine.has_guards else []
     if view.is_source and not view.is_editing:
-        caveat = [(f" ({key_of('check')} checks the rest)", "muted")]
+        target = document.composite
+        rest = target.name if target and target is not document.entry else "the rest"
+        caveat = [(f" ({key_of('check')} checks {rest})", "muted")]
+    if machine.is_property and not line:
+        return [("a property", "muted"), *caveat]
     return line[1:] or [("✓ no deadlock", "good"), *caveat]
 
 

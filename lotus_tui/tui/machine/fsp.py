@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from lotus_tui.model.errors import LotusError
@@ -14,14 +17,23 @@ from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.source.editor import SourcePane, Text, Tokens
 
 SHOWN_AT_ONCE = 20_000
+_DECLARING = "const|range|set|fluent|assert|progress|property|minimal|deterministic|constraint"
 
 
 class CompiledProcesses:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
         self._outcomes: WeakKeyDictionary[Process, Machine | LotusError] = WeakKeyDictionary()
+        self.instances: dict[Process, list[Process]] = {}
+        """Those of the latest composite to be shown."""
 
     async def outcome(self, process: Process) -> Machine | LotusError:
+        if process.is_composite and process not in self.instances:
+            self.instances = {process: []}
+            task = partial(process.program.instances, process.name)
+            with suppress(LotusError):
+                found = await self._shell.work("compiling", task, Job(SHOWN_AT_ONCE), quiet=True)
+                self.instances[process] = found
         if process not in self._outcomes:
             try:
                 await self.build(process, Job(SHOWN_AT_ONCE))
@@ -43,6 +55,8 @@ class CompiledProcesses:
 
 
 class ProgramText(Text[Program]):
+    line_comment = "//"
+
     def __init__(self, shell: Shell, failure: Callable[[], LotusError | None]) -> None:
         super().__init__(shell)
         self._failure = failure
@@ -64,6 +78,20 @@ class ProgramText(Text[Program]):
     def fault(self) -> LotusError | None:
         failure = self._failure()
         return self._program.fault or (failure if failure and failure.line else None)
+
+    @property
+    def faults(self) -> Sequence[LotusError]:
+        return getattr(self._program, "faults", ()) or super().faults
+
+    def definition(self, word: str, line: int) -> int | None:
+        """A local process is sought in the definition around `line` first."""
+        indices = r"(?:\[[^=]*?\]|\([^()]*\))*"
+        pattern = rf"(?:^|[,|.]|\b(?:{_DECLARING})\b)\s*{re.escape(word)}\s*{indices}\s*=(?!=)"
+        found = [
+            n for n, text in enumerate(self.content.split("\n"), 1) if re.search(pattern, text)
+        ]
+        begun = [each.line for each in self._program.processes.values() if each.line <= line]
+        return next((n for n in found if n >= max(begun, default=0)), found[-1] if found else None)
 
     def parse(self, content: str) -> Program:
         return self._program.edited(content, self.shell.document.title.rstrip("*"))

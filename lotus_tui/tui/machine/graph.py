@@ -28,7 +28,13 @@ _WAYS_LOOKED_AT = 50
 
 
 add_mode("edit", "In the graph", 10)
-add_mode("process", "On an FSP process (the keys of the graph work too)", 40, extends="edit")
+add_mode(
+    "process",
+    "On an FSP process (the keys of the graph work too)",
+    40,
+    extends="edit",
+    hinted="edit-text check simulate build alphabet find check-with table whole copy-process",
+)
 
 
 @register

@@ -193,7 +193,7 @@ command("graph", "Back to the graph", "escape", modes="table", hint="graph")(tog
     "w",
     needs.state,
     modes="edit",
-    hint="diagram/outline",
+    hint="outline/diagram",
     place="spare",
 )
 async def switch_style(shell: Shell) -> None:

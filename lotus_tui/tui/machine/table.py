@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lotus_tui.drawing.merged_labels import merged
 from lotus_tui.graphs.arrays import distinct_rows
 from lotus_tui.model.column import Indices
 from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.merged_labels import merged
 from lotus_tui.model.probability import short_text
 from lotus_tui.tui.machine import captions
 from lotus_tui.tui.machine.view import MachineView

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph
@@ -23,6 +24,7 @@ from lotus_tui.tui.shell.commands import key_of
 from lotus_tui.tui.shell.fields import Field
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.view import current_view
+from lotus_tui.tui.terminal.lines import Line
 
 if TYPE_CHECKING:
     from lotus_tui.runtime.execution import Execution
@@ -66,6 +68,8 @@ class MachineView(SelectingView):
         self.verdict: Verdict | None = None
         """None for a machine too large to check after every edit."""
         self._checked: Machine | None = None
+        self.checked: WeakKeyDictionary[Model | Process, Line] = WeakKeyDictionary()
+        """What the latest full check of each said, in a few words."""
 
     @property
     def execution(self) -> Execution | None:

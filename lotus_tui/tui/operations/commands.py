@@ -40,7 +40,7 @@ from lotus_tui.tui.shell.view import current_view
 Given = dict[str, Any]
 PRESENTERS: dict[str, Callable[[Shell, Result], bool]] = {}
 """For an operation whose result has a pane of its own: shows it there, or says that it cannot."""
-_IN_FOOTER = ("check", "compose")
+_IN_FOOTER = ("compose",)
 
 
 def add_commands() -> None:
@@ -51,11 +51,7 @@ def add_commands() -> None:
             hint = each.name if each.name in _IN_FOOTER else ""
             wanted = [] if each.takes == "none" else [needs.behaviour if hint else has_model]
             declare = command(each.name, each.summary, each.key or "", *wanted, hint=hint)
-            declare(_check_at_once if each.name == "check" else partial(ask_and_perform, each))
-
-
-async def _check_at_once(shell: Shell) -> None:
-    await perform_words(shell, ["check"])
+            declare(partial(ask_and_perform, each))
 
 
 @command(
@@ -63,6 +59,8 @@ async def _check_at_once(shell: Shell) -> None:
     "Check with options: an LTL formula, progress, fair choice",
     "ctrl+k",
     needs.behaviour,
+    hint="formula",
+    place="spare",
 )
 async def check_with_options(shell: Shell) -> None:
     check = invocation.find_operation("check")

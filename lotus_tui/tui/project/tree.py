@@ -11,6 +11,7 @@ from lotus_tui.model.errors import EditError
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
+from lotus_tui.model.text import shortened
 from lotus_tui.tui.chart.references import with_model_renamed
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine.view import MachineView
@@ -37,8 +38,20 @@ class TreePane(RowsPane):
         return [
             (document, model)
             for document in self.shell.documents
-            for model in (None, *document.project.entries)
+            for model in (None, *self._entries_of(document))
         ]
+
+    def _entries_of(self, document: Document) -> Iterator[Model | Process]:
+        """The instances in the composite being worked on come after it."""
+        composite, shown = document.composite, document.entry
+        instances = (
+            self.shell.get(MachineView).compiled.instances.get(composite, []) if composite else []
+        )
+        for entry in document.project.entries:
+            yield entry
+            yield from instances if entry is composite else ()
+        if shown and shown not in (*instances, *document.project.entries):
+            yield shown
 
     @property
     def count(self) -> int:
@@ -69,6 +82,8 @@ class TreePane(RowsPane):
         if model is None:
             return [("▾ ", "muted"), (document.title, "heading")]
         mark = (" ► ", "key") if index == self.cursor else ("   ", "")
+        if model.name not in document.project.names:
+            return [mark, (f" {shortened(model.name, width - 5)}", "muted")]
         if isinstance(model, Process):
             size = " ‖ fsp " if model.is_composite else " fsp "
         elif isinstance(model, Chart):
@@ -163,7 +178,7 @@ async def rename_project(shell: Shell) -> None:
 
 
 def _switch(step: int, shell: Shell) -> None:
-    models = [(document, model) for document, model in shell.get(TreePane).entries if model]
+    models = [(each, model) for each in shell.documents for model in each.project.entries]
     shown = (shell.document, shell.document.entry)
     here = models.index(shown) if shown in models else -1
     document, model = models[(here + step) % len(models)]

@@ -7,7 +7,16 @@ from itertools import compress
 
 from textual import events
 
-from lotus_tui.tui.shell.commands import Command, HintPlace, bound_to, commands_in, key_name, key_of
+from lotus_tui.tui.shell.commands import (
+    MODES,
+    TABLE,
+    Command,
+    HintPlace,
+    bound_to,
+    commands_in,
+    key_name,
+    key_of,
+)
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.pane import Pane, Slot
 from lotus_tui.tui.terminal.keyboard import Press
@@ -34,10 +43,13 @@ class _Bar(Pane):
 
     def _usable(self, place: HintPlace) -> list[Command]:
         mode = self.shell.mode
+        offered = [each for each in commands_in(mode) if each.hint and each.place == place]
+        if mode in MODES and (hinted := MODES[mode].hinted) and place != "title":
+            offered = [TABLE[name] for name in hinted if name in TABLE and place == "footer"]
         return [
             each
-            for each in commands_in(mode)
-            if each.hint and each.place == place and each.keys
+            for each in offered
+            if each.keys
             if bound_to(each.keys[0], mode) is each and not each.obstacle(self.shell)
         ]
 
@@ -88,7 +100,7 @@ class Footer(_Bar):
 
 
 def _hints_of(commands: Iterable[Command], width: int | None = None) -> Line:
-    return hints(((key_name(each.keys[0]), each.hint) for each in commands), width)
+    return hints(((key_name(each.keys[0]), each.hint or each.name) for each in commands), width)
 
 
 def more(left: bool, above: bool, below: bool, right: bool) -> Line:

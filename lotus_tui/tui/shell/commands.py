@@ -58,15 +58,17 @@ class Mode(NamedTuple):
     position: int
     title: str
     extends: str = ""
+    hinted: tuple[str, ...] = ()
+    """If any, the only commands that the footer offers, in order."""
 
 
 TABLE: dict[str, Command] = {}
 MODES = {ANYWHERE: Mode(1000, "Anywhere")}
 
 
-def add_mode(name: str, title: str, position: int, *, extends: str = "") -> None:
+def add_mode(name: str, title: str, position: int, *, extends: str = "", hinted: str = "") -> None:
     """`position` orders the help. The commands of the mode that it `extends` apply too."""
-    MODES[name] = Mode(position, title, extends)
+    MODES[name] = Mode(position, title, extends, tuple(hinted.split()))
 
 
 def mode_titles() -> dict[str, str]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
+from lotus_tui.model.errors import Diagnostic
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.tui.shell.bars import Footer
 from lotus_tui.tui.shell.commands import add_mode, key_of
@@ -20,7 +22,12 @@ RESTING_ROWS = 2
 _KEPT = 2000
 
 
-add_mode("console", "In the console", 110)
+add_mode(
+    "console",
+    "In the console",
+    110,
+    hinted="replay-finding edit-finding replay-chart remedy leave check",
+)
 
 
 @register
@@ -37,6 +44,7 @@ class ConsolePane(RowsPane):
         """What is going on in the background, for the frame."""
         self._rows: list[tuple[Finding, Line]] = []
         self._origins: dict[int, tuple[Document, Project]] = {}
+        self._said: WeakKeyDictionary[Document, set[str]] = WeakKeyDictionary()
         self._wrapped_for: object = None
         self._document: Document | None = None
         self._seen = self._hidden = 0
@@ -56,6 +64,14 @@ class ConsolePane(RowsPane):
         self.cursor = (useful or rows or [self.cursor])[0]
         self.top = rows[0] if rows else self.top
         return len(rows)
+
+    def warn(self, diagnostics: Sequence[Diagnostic]) -> None:
+        """None takes the keys, and one about the source is said only once."""
+        document = self.shell.document
+        said = self._said.setdefault(document, set())
+        if new := [each for each in diagnostics if each.message not in said]:
+            self.add([Finding(str(each), Tone.WARNING, span=each.span) for each in new])
+        said.update(each.message for each in new if each.span.line)
 
     def mark_seen(self) -> None:
         """A key has been pressed."""
@@ -129,7 +145,8 @@ class ConsolePane(RowsPane):
         text = finding.text.lstrip(" ")
         margin = (f" {mark} " if mark else " ") + " " * min(4, len(finding.text) - len(text))
         width = self.app.size.width - 3 - len(margin)
-        for row in wrapped(text, width):
+        # A verdict is one row of a table; its detail is a key away.
+        for row in [text] if finding.detail else wrapped(text, width):
             yield [(margin + row, role)]
             margin = " " * len(margin)
 

@@ -30,6 +30,8 @@ class Document:
     label: str = ""
     """What to call it while it has no path."""
     showing: str | None = None
+    target: str | None = None
+    """The composite that was last checked."""
     selections: dict[str, int] = field(default_factory=dict)
     fingerprint: str = ""
     """Of the file at `path` when it was opened or last saved; empty if there was none."""
@@ -56,7 +58,19 @@ class Document:
         names, program = self.project.names, self.project.program
         if self.showing in names:
             return self.project.entry(self.showing)
+        if self.showing and program and (instance := program.instance(self.showing)):
+            return instance
         return self.project.entry(names[0]) if names and not (program and program.fault) else None
+
+    @property
+    def composite(self) -> Process | None:
+        """The one being worked on: that on show, or else the last checked, or else the last."""
+        processes = self.project.program.processes if self.project.program else {}
+        named = (
+            processes.get(name or "")
+            for name in (self.showing, self.target, *reversed(list(processes)))
+        )
+        return next((each for each in named if each and each.is_composite), None)
 
     @property
     def is_modified(self) -> bool:

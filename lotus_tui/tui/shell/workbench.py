@@ -95,6 +95,7 @@ class Workbench(Shell):
             while not isinstance(press := await self.keyboard.get(), Press):
                 pass
         self.console.mark_seen()
+        self.last_key = press.key
         if cancels and press.key in TABLE["save"].keys:
             self.notify(
                 "not saved: first finish this with enter, or leave it with esc", Tone.WARNING
@@ -111,8 +112,8 @@ class Workbench(Shell):
             with self._holding_keys():
                 return await workers.run(self, title, task, job)
         finally:
-            if job.warnings and not quiet:
-                self.log(*(Finding(warning, Tone.WARNING) for warning in job.warnings))
+            if not quiet:
+                self.console.warn(job.diagnostics)
 
     async def finish(self, title: str, task: Callable[[], T]) -> T:
         with self._holding_keys():
@@ -183,7 +184,10 @@ class Workbench(Shell):
 
     def report(self, error: LotusError) -> None:
         shown = (error.source_line or "").strip()[:200]
-        self.log(Finding(str(error), Tone.BAD), *([Finding(f"  {shown}")] if shown else []))
+        self.log(
+            Finding(str(error), Tone.BAD, span=error.span),
+            *([Finding(f"  {shown}")] if shown else []),
+        )
 
 
 class ChangeNotifier:

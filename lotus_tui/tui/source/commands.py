@@ -1,26 +1,23 @@
-"""Editing a model's source with its live picture, here or in the user's own editor."""
+"""Editing a model's source with its live picture."""
 
 from __future__ import annotations
 
 from functools import partial
 from typing import Any
 
+from lotus_tui.model.errors import Span
 from lotus_tui.tui.shell.bars import hints
-from lotus_tui.tui.shell.commands import TABLE, command
+from lotus_tui.tui.shell.commands import TABLE, bound_to, command, key_of
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.view import current_view
 from lotus_tui.tui.shell.workers import BackgroundValue
 from lotus_tui.tui.source.editor import SourcePane, SourceView, Text, TextEditor
+from lotus_tui.tui.source.text_commands import MODE
 from lotus_tui.tui.terminal.keyboard import Press
+from lotus_tui.tui.terminal.lines import Line
 
 MODES = "chart process"
-_KEYS = [
-    ("esc", "done"),
-    ("ctrl+s", "save"),
-    ("ctrl+z", "undo"),
-    ("ctrl+p", "picture"),
-    ("ctrl+g", "go to the error"),
-]
+_HINTED = ("text-done", "text-check", "save", "text-find", "text-error", "text-height", "text-help")
 # Compiling and drawing wait for a pause in the typing.
 _PAUSE_SECONDS = 0.15
 # Past this many characters, reading the text after each key would hold up the next.
@@ -29,25 +26,48 @@ LONG_TEXT = 5_000
 
 @command("edit-text", "Edit the source, with its picture in view", "e", modes=MODES, hint="edit")
 async def edit_text(shell: Shell) -> None:
-
-    view = _source_view(shell)
+    view, pane = _source_view(shell), shell.get(SourcePane)
     text = view.text
     editor = TextEditor(text.content)
     await shell.app.screen.mount(editor.widget)
-    editor.go_to(text.first_line - 1, 0)
-    shell.get(SourcePane).open(text, editor)
-    _go_to_error(shell)
-    draft = _Draft(shell, text)
+    pane.open(text, editor)
+    fault = text.fault
+    at_fault = ((fault.line or 1) - 1, (fault.column or 1) - 1) if fault else None
+    editor.go_to(*(pane.opens_at or at_fault or (text.first_line - 1, 0)))
+    pane.opens_at, draft = None, _Draft(shell, text)
     try:
-        with shell.footer_showing(partial(hints, _KEYS)):
-            while (press := await _next_key(shell, text)).key not in ("escape", "ctrl+c"):
-                await _take(shell, press, draft)
+        with shell.footer_showing(_keys):
+            while (last := await _take(shell, await _next_key(shell, text), draft)) is None:
                 draft.follow(editor.text)
-        await draft.catch_up(editor.text)
     finally:
-        shell.get(SourcePane).close()
+        pane.close()
         view.stop_editing()
         editor.widget.remove()
+    await shell.prepare()
+    await shell.run(last)
+
+
+async def edit_at(shell: Shell, span: Span) -> None:
+    """Open the source of what is on show at a place."""
+    shell.get(SourcePane).opens_at = (span.line or 1) - 1, (span.column or 1) - 1
+    await shell.prepare()
+    await edit_text(shell)
+
+
+@command("text-done", "Leave the editor", "escape ctrl+c", modes=MODE, hint="done")
+def leave(shell: Shell) -> None:
+    """The editor has closed by the time that this runs."""
+
+
+@command("text-check", "Leave the editor and check", "ctrl+r f5", modes=MODE, hint="check")
+async def leave_and_check(shell: Shell) -> None:
+    if check := bound_to("c", shell.mode):
+        await shell.run(check.name)
+
+
+def _keys(width: int) -> Line:
+    own = (TABLE[name] for name in _HINTED)
+    return hints([(key_of(each.name).replace("ctrl+", "^"), each.hint) for each in own], width)
 
 
 class _Draft:
@@ -89,22 +109,19 @@ async def _next_key(shell: Shell, text: Text[Any]) -> Press:
     return press
 
 
-async def _take(shell: Shell, press: Press, draft: _Draft) -> None:
-    if press.key in TABLE["save"].keys:
-        await draft.catch_up(shell.get(SourcePane).editor.text)
-        await shell.attempt(partial(shell.run, "save"))
-    elif press.key == "ctrl+p":
-        shell.get(SourcePane).fills_stage = not shell.get(SourcePane).fills_stage
-    elif press.key == "ctrl+g":
-        await draft.catch_up(shell.get(SourcePane).editor.text)
-        _go_to_error(shell)
-    else:
-        await shell.get(SourcePane).editor.take(press)
-
-
-def _go_to_error(shell: Shell) -> None:
-    if fault := shell.get(SourcePane).text.fault:
-        shell.get(SourcePane).editor.go_to((fault.line or 1) - 1, (fault.column or 1) - 1)
+async def _take(shell: Shell, press: Press, draft: _Draft) -> str | None:
+    """Returns the name of a command that is to run once the editor has closed."""
+    editor = shell.get(SourcePane).editor
+    own = (each for each in TABLE.values() if MODE in each.modes or each.name == "save")
+    chosen = None if press.text else next((c for c in own if press.key in c.keys), None)
+    if chosen is None:
+        await editor.take(press)
+        return None
+    await draft.catch_up(editor.text)
+    if chosen.name in ("text-done", "text-check"):
+        return chosen.name
+    await shell.attempt(partial(shell.run, chosen.name))
+    return None
 
 
 def _source_view(shell: Shell) -> SourceView:

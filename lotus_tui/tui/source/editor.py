@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from itertools import chain, groupby, islice, repeat
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, dropwhile, groupby, islice, repeat, takewhile
 from typing import Any, Generic, TypeVar
 
-from rich.cells import cell_len
 from textual import events
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.pane import Pane, Slot
 from lotus_tui.tui.shell.view import View
+from lotus_tui.tui.source.listing import Tokens, roles_of, rows_of, wrap_points
 from lotus_tui.tui.terminal.keyboard import Press, run_binding
-from lotus_tui.tui.terminal.lines import Line, fitted, shown, styled, window, wrapped
+from lotus_tui.tui.terminal.lines import Line, fitted, styled, wrapped
 
 Parsed = TypeVar("Parsed")
-Tokens = list[tuple[int, int, str]]
+
+__all__ = ["SourcePane", "SourceView", "Text", "TextEditor", "Tokens"]
 
 
 class Text(ABC, Generic[Parsed]):
@@ -26,6 +28,8 @@ class Text(ABC, Generic[Parsed]):
 
     language: str
     extension: str
+    line_comment = ""
+    """What starts a comment that ends with its line; if nothing, `/* */` is used."""
     first_line = 1
     """Where the editor opens."""
 
@@ -39,6 +43,14 @@ class Text(ABC, Generic[Parsed]):
     @property
     @abstractmethod
     def fault(self) -> LotusError | None: ...
+
+    @property
+    def faults(self) -> Sequence[LotusError]:
+        return [self.fault] if self.fault else []
+
+    def definition(self, word: str, line: int) -> int | None:
+        """The line that defines a name which is used on `line`."""
+        return None
 
     @abstractmethod
     def parse(self, content: str) -> Parsed:
@@ -74,6 +86,7 @@ class SourceView(View):
 
 Position = tuple[int, int]
 _PAGE = 12
+INDENT = "  "
 
 
 class TextEditor:
@@ -105,13 +118,46 @@ class TextEditor:
     def go_to(self, row: int, column: int) -> None:
         self.widget.move_cursor(self.widget.clamp_visitable((max(0, row), max(0, column))))
 
+    def select(self, start: Position, end: Position) -> None:
+        self.widget.move_cursor(start)
+        self.widget.move_cursor(end, select=True)
+
+    def insert(self, text: str) -> None:
+        self.widget.replace(text, *self.selection, maintain_selection_offset=False)
+
+    @property
+    def selected_rows(self) -> range:
+        (first, _), (last, column) = self.selection
+        return range(first, last + (column > 0 or last == first))
+
+    def replace_rows(self, rows: range, lines: Sequence[str]) -> None:
+        """As one step to undo. The cursor keeps its place in its line's text."""
+        ends = [
+            (r, max(0, c + len(lines[r - rows.start]) - len(self.lines[r])) if r in rows else c)
+            for r, c in self.widget.selection
+        ]
+        self.widget.replace(
+            "\n".join(lines), (rows.start, 0), (rows[-1], len(self.lines[rows[-1]]))
+        )
+        self.select(*ends)
+
+    @property
+    def matching_bracket(self) -> Position | None:
+        """Of the bracket under the cursor, or else of the one before it."""
+        row, column = self.cursor
+        for at in (column, column - 1):
+            if (char := self.lines[row][at : at + 1]) and char in "()[]{}":
+                return self.widget.find_matching_bracket(char, (row, at))
+        return None
+
     async def take(self, press: Press) -> None:
         row, column = self.cursor
         line = self.lines[row]
         indent = line[: min(column, len(line) - len(line.lstrip()))]
         pasted = press.text.replace("\r\n", "\n").replace("\r", "\n")
-        if text := {"enter": f"\n{indent}", "tab": "  "}.get(press.key, pasted):
-            self.widget.replace(text, *self.selection, maintain_selection_offset=False)
+        deeper = INDENT * line[:column].rstrip().endswith(("(", "{", "="))
+        if text := {"enter": f"\n{indent}{deeper}"}.get(press.key, pasted):
+            self.insert(text)
         elif press.key in ("pageup", "pagedown"):
             self.go_to(row + (_PAGE if press.key == "pagedown" else -_PAGE), column)
         else:
@@ -126,7 +172,14 @@ class SourcePane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._open: tuple[Text[Any], TextEditor] | None = None
-        self._top = self._left = self._gutter = 0
+        self._top = self._gutter = 0
+        self._starts: list[Position] = []
+        """Where each row on the screen starts in the text."""
+        self.wraps = True
+        self.opens_at: Position | None = None
+        """Where the cursor is to be, the next time that it opens."""
+        self.sought = ""
+        self.jumps: list[Position] = []
         self.explains_fault = False
         """Only in a pause, since a half-typed line is always wrong."""
 
@@ -151,60 +204,72 @@ class SourcePane(Pane):
         return self._open[1]
 
     def heading(self) -> tuple[Line, Line]:
-        fault = self.text.fault
-        verdict = (f"✗ line {fault.line}", "bad") if fault else ("✓", "good")
-        return [(self.text.language, "title")], [verdict]
+        lines = [str(fault.line or 1) for fault in self.text.faults]
+        wrong = f"✗ line{'s' * (len(lines) > 1)} {', '.join(lines[:6])}"
+        return [(self.text.language, "title")], [(wrong, "bad") if lines else ("✓", "good")]
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        fault = self.text.fault if self.explains_fault else None
-        words = wrapped(f"line {fault.line or 1}: {fault.message}", width - 2) if fault else []
-        rows = words[: height // 2]
+        faults = self.text.faults if self.explains_fault else []
+        here = [each for each in faults if each.line == self.editor.cursor[0] + 1]
+        words = [f"line {each.line or 1}: {each.message}" for each in (here or faults)[:1]]
+        rows = [row for text in words for row in wrapped(text, width - 2)][: height // 2]
         room = height - len(rows)
         yield from islice(chain(self._numbered(width, room), repeat([])), room)
         yield from (styled(fitted([(f" {row}", "bad")], width), under="bar") for row in rows)
 
     def _numbered(self, width: int, height: int) -> Iterator[Line]:
-        lines, (row, column) = self.editor.lines, self.editor.cursor
+        lines, (row, _) = self.editor.lines, self.editor.cursor
         self._gutter = len(str(len(lines))) + 2
-        room, x = width - self._gutter, cell_len(shown(lines[row][:column]))
-        if not self._top <= row < self._top + height:
-            self._top = max(0, min(row - height // 2, len(lines) - height))
-        if not self._left <= x < self._left + room:
-            self._left = 0 if x < room else x - room // 2
-        fault = self.text.fault
-        for at in range(self._top, min(len(lines), self._top + height)):
-            wrong = bool(fault and fault.line == at + 1)
+        self._scroll(width - self._gutter, height)
+        marks = self._marks()
+        for at, group in groupby(self._starts, lambda start: start[0]):
+            text, wrong = (
+                lines[at].replace("\t", " "),
+                any(role == "fault" for *_, role in marks[at]),
+            )
             number = f"{'✗' if wrong else ' '}{at + 1:>{self._gutter - 2}} "
-            yield [
-                (number, "bad" if wrong else "muted"),
-                *window(self._pieces(at), self._left, room),
-            ]
+            gutter = number, "bad" if wrong else "key" if at == row else "muted"
+            roles = roles_of(text, [*self.text.highlights(text), *marks[at]])
+            yield from rows_of(gutter, text, roles, [column for _, column in group])
 
-    def _pieces(self, row: int) -> Iterator[tuple[int, str, str]]:
-        text, x = self.editor.lines[row].replace("\t", " ") + " ", 0
-        for roles, run in groupby(
-            zip(text, self._roles(row, text), strict=True), lambda pair: pair[1]
-        ):
-            piece = shown("".join(char for char, _ in run))
-            yield x, piece, roles
-            x += cell_len(piece)
+    def _scroll(self, room: int, height: int) -> None:
+        """Choose the rows on the screen: as before, unless the cursor has left them."""
+        lines, cursor = self.editor.lines, self.editor.cursor
 
-    def _roles(self, row: int, text: str) -> list[str]:
-        """The roles of each character of a line."""
-        fault, roles = self.text.fault, [""] * len(text)
-        for start, stop, role in self.text.highlights(text):
-            roles[start:stop] = [role] * len(roles[start:stop])
-        if fault and fault.line == row + 1:
-            start = min((fault.column or 1), len(text)) - 1
-            stop = max(start + 1, text.find(" ", start))
-            roles[start:stop] = ["fault"] * (stop - start)
-        first, last = self.editor.selection
-        for column in range(len(text)):
-            if first <= (row, column) < last or (row, column) == self.editor.cursor:
-                roles[column] += " caret"
-        return roles
+        def starts(first: int) -> Iterator[Position]:
+            for at in range(first, len(lines)):
+                columns = wrap_points(lines[at].replace("\t", " "), room)
+                if not self.wraps:
+                    columns = [max(c for c in columns if c <= cursor[1]) if at == cursor[0] else 0]
+                yield from ((at, column) for column in columns)
+
+        rows = list(islice(starts(self._top), height + 1))
+        if self._top > cursor[0] or (len(rows) > height and rows[height] <= cursor):
+            before = list(takewhile(cursor.__ge__, starts(max(0, cursor[0] - height))))
+            start = before[-(height // 2 + 1) :][0]
+            self._top = start[0] + (start[1] > 0 and start[0] < cursor[0])
+            first = max(start, (self._top, 0))
+            rows = list(islice(dropwhile(first.__gt__, starts(self._top)), height))
+        self._starts = rows[:height]
+
+    def _marks(self) -> dict[int, Tokens]:
+        """For each line: its errors, the selection, the cursor and the bracket that matches."""
+        editor, marks = self.editor, defaultdict[int, Tokens](list)
+        for fault in self.text.faults:
+            text = editor.lines[row := min(fault.line or 1, len(editor.lines)) - 1]
+            start = min((fault.column or 1) - 1, len(text))
+            marks[row].append((start, max(start + 1, f"{text} ".find(" ", start)), "fault"))
+        if bracket := editor.matching_bracket:
+            marks[bracket[0]].append((bracket[1], bracket[1] + 1, "marked"))
+        (first, start), (last, stop) = editor.selection
+        for row in {row for row, _ in self._starts if first <= row <= last}:
+            end = stop if row == last else len(editor.lines[row]) + 1
+            marks[row].append((start if row == first else 0, end, "caret"))
+        marks[editor.cursor[0]].append((editor.cursor[1], editor.cursor[1] + 1, "caret"))
+        return marks
 
     def on_click(self, event: events.Click) -> None:
-        if self.is_active:
-            self.editor.go_to(self._top + event.y - 1, self._left + event.x - 1 - self._gutter)
+        if self.is_active and self._starts:
+            row, column = self._starts[max(0, min(event.y - 1, len(self._starts) - 1))]
+            self.editor.go_to(row, column + event.x - 1 - self._gutter)
             self.shell.keyboard.put(Press(""))

@@ -48,7 +48,7 @@ def test_a_definition_after_an_assert_is_not_part_of_it(after):
 
 def test_progress():
     program = program_of("progress P[i:1..2] = {a[i]} progress Q = if {a} then {b,c}")
-    assert program.progress(Job()) == (
+    assert tuple(Progress(*each[:3]) for each in program.progress(Job())) == (
         Progress("P.1", frozenset({"a.1"})),
         Progress("P.2", frozenset({"a.2"})),
         Progress("Q", frozenset({"b", "c"}), frozenset({"a"})),

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from lotus_tui.drawing.merged_labels import bundles, merged
 from lotus_tui.model.machine import Machine, State
+from lotus_tui.model.merged_labels import bundles, merged
 from lotus_tui.model.transitions import Transition
 
 

@@ -1,0 +1,57 @@
+"""Checking from the app: the composite that is remembered, and the verdict in the frame."""
+
+from __future__ import annotations
+
+from lotus_tui.model.program import Process
+from lotus_tui.operations.check_findings import gist
+from lotus_tui.plugins.results import Result, Tone
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.operations.commands import PRESENTERS, perform_words
+from lotus_tui.tui.shell.commands import command
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.terminal.lines import Line
+
+
+def _checkable(shell: Shell) -> str | None:
+    program = shell.document.project.program
+    return None if program and program.fault else needs.behaviour(shell)
+
+
+@command(
+    "check",
+    "Check the model; in FSP, the composite that it is part of",
+    "c",
+    _checkable,
+    hint="check",
+)
+async def check(shell: Shell) -> None:
+    document = shell.document
+    if (program := document.project.program) and program.fault and document.entry is None:
+        raise program.fault
+    if isinstance(document.entry, Process) and (composite := document.composite):
+        shell.show(document, composite.name)
+        await shell.prepare()
+    await perform_words(shell, ["check"])
+
+
+def _remember(shell: Shell, result: Result) -> bool:
+    """Keeps the verdict for the frame. The findings still go to the console."""
+    document, checked = shell.document, result.data.get("models")
+    if isinstance(checked, dict) and len(checked) == 1:
+        entry = document.project.entry(*checked)
+        shell.get(MachineView).checked[entry] = _summary(result)
+        if isinstance(entry, Process) and entry.is_composite:
+            document.target = entry.name
+    return False
+
+
+def _summary(result: Result) -> Line:
+    failures = [gist(each) for each in result.findings if each.tone is Tone.BAD]
+    if not failures:
+        count = sum(each.tone is Tone.GOOD for each in result.findings)
+        return [("✓ all holds" if count > 1 else "✓ no deadlock", "good")]
+    return [(f"✗ {failures[0]}" + f", {len(failures) - 1} more" * (len(failures) > 1), "bad")]
+
+
+PRESENTERS["check"] = _remember

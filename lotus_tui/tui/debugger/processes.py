@@ -1,0 +1,288 @@
+"""The debugger's own panes: a row for each component, and the selected one's source or picture."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lotus_tui.drawing.choice import chosen_diagram
+from lotus_tui.drawing.graph import Picture, Role, Span
+from lotus_tui.drawing.machine_diagram import Options
+from lotus_tui.drawing.outline import Outline, Place, Row
+from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Assertion
+from lotus_tui.model.machine import Kind, Machine
+from lotus_tui.model.run import Run
+from lotus_tui.model.text import shortened
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import key_of
+from lotus_tui.tui.shell.interface import Shell, register
+from lotus_tui.tui.shell.pane import Pane, RowsPane
+from lotus_tui.tui.source.listing import roles_of, rows_of, wrap_points
+from lotus_tui.tui.terminal.lines import Line, window, wrapped
+
+if TYPE_CHECKING:
+    from lotus_tui.operations.explanation import Claim, Explanation, ProcessRow
+
+_MOST_CAUSE_ROWS = 3
+
+
+class Debugger:
+    """The run being simulated or replayed, explained at its present step."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell, self._view = shell, shell.get(MachineView)
+        self.replayed: Run | None = None
+        self.claim: Claim = None
+        self.title = ""
+        """What the run is a counterexample to."""
+        self.picked: int | None = None
+        """The component that the user selected. Until then, the selection follows the run."""
+
+    def start(self, run: Run | None = None, claim: Claim = None, title: str = "") -> None:
+        self.replayed, self.claim, self.title, self.picked = run, claim, title, None
+        self.__dict__.pop("_explain", None)
+
+    @cached_property
+    def _explain(self) -> Callable[[Machine, tuple[int, ...], bool], Explanation]:
+        from lotus_tui.operations.explanation import Explanation, components_of
+
+        components = lru_cache(1)(lambda each: components_of(each, self._shell.document.project))
+
+        @lru_cache(4)
+        def explain(machine: Machine, steps: tuple[int, ...], has_claim: bool) -> Explanation:
+            return Explanation(
+                components(machine), Run(machine, steps), self.claim if has_claim else None
+            )
+
+        return explain
+
+    @property
+    def is_replaying(self) -> bool:
+        simulation, run = self._view.simulation, self.replayed
+        return bool(simulation and run and tuple(simulation.steps) == run.steps)
+
+    @property
+    def cycle_from(self) -> int | None:
+        """Where the run being replayed starts to repeat, unless the user has left it."""
+        return self.replayed.cycle_from if self.replayed and self.is_replaying else None
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the present step is one at which the claim is seen to fail."""
+        simulation, start = self._view.simulation, self.cycle_from
+        if not (simulation and self.is_replaying):
+            return False
+        return simulation.position >= (len(simulation.steps) if start is None else start)
+
+    @property
+    def now(self) -> Explanation:
+        assert self._view.simulation is not None
+        run, is_formula = self._view.simulation.run, isinstance(self.claim, Assertion)
+        return self._explain(run.machine, run.steps, self.has_failed or is_formula)
+
+    @property
+    def whole(self) -> Explanation:
+        """Of all the steps, those after the present one included."""
+        simulation = self._view.simulation
+        assert simulation is not None
+        return self._explain(
+            simulation.machine, tuple(simulation.steps), isinstance(self.claim, Assertion)
+        )
+
+    @property
+    def selected(self) -> int:
+        return self.now.first_suspect if self.picked is None else self.picked
+
+    def verdict(self) -> Line:
+        now = self.now
+        kind = now.run.machine.kinds[now.run.end]
+        if self.has_failed and self.title:
+            return [(f"✗ {self.title}", "bad")]
+        if now.is_deadlock or kind == Kind.ERROR:
+            return [("✗ deadlock" if now.is_deadlock else "✗ error", "bad")]
+        return [("✓ finished", "good")] if kind == Kind.FINAL else []
+
+    def cause_rows(self, width: int) -> list[Line]:
+        role = "bad" if self.verdict() else "muted"
+        rows = (row for text in self.now.cause() for row in wrapped(text, width - 2))
+        return [[(f" {row}", role)] for row in rows][:_MOST_CAUSE_ROWS]
+
+
+@register
+class ProcessesPane(RowsPane):
+    mode = "simulate"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.view, self.debugger = shell.get(MachineView), shell.get(Debugger)
+        self._rows: tuple[object, list[ProcessRow]] = None, []
+
+    @property
+    def rows(self) -> list[ProcessRow]:
+        now, selected = self.debugger.now, self.debugger.selected
+        key = now, selected, self.view.pictures.merges_labels
+        if self._rows[0] != key:
+            self._rows = key, now.process_rows(folds=key[2], keep=selected)
+        return self._rows[1]
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def wanted_height(self, width: int) -> int:
+        return 2 + self.count + len(self.debugger.cause_rows(width - 2))
+
+    def go_to(self, index: int) -> None:
+        super().go_to(index)
+        self.debugger.picked = self.rows[self.cursor].component
+
+    def heading(self) -> tuple[Line, Line]:
+        simulation = self.view.simulation
+        assert simulation is not None
+        step = f" · step {simulation.position:,} of {len(simulation.steps):,}"
+        return [(simulation.machine.name, "title"), (step, "muted")], self.debugger.verdict()
+
+    def footing(self) -> tuple[Line, Line]:
+        is_folded = self.count < len(self.debugger.now.names)
+        key, words = ("↑↓", " process") if self.is_active else (key_of("switch-list"), " processes")
+        keys = [(key, "key"), (words, "muted")]
+        keys += [(f"  {key_of('labels')}", "key"), (" unfolds", "muted")] * is_folded
+        hidden = self.count - (
+            self.inner_height - len(self.debugger.cause_rows(self.area.width - 2))
+        )
+        return keys, [(f"{self.cursor + 1} of {self.count}", "muted")] if hidden > 0 else []
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        self.cursor = [row.component for row in self.rows].index(self.debugger.selected)
+        cause = self.debugger.cause_rows(width)[: height - 1]
+        yield from super().body(width, height - len(cause))
+        yield from cause
+
+    def row(self, index: int, width: int) -> Line:
+        row, widths = self.rows[index], _column_widths(self.rows, width - 2)
+        if not row.refusal:
+            widths = [*widths[:2], widths[2] + widths[3] + 1, 0]
+        roles = "bad" if row.is_at_fault else "plain", "muted", "", "warning"
+        cells = (
+            shortened(text, room).ljust(room + 1)
+            for text, room in zip(_cells(row), widths, strict=True)
+        )
+        return [("► " if index == self.cursor else "  ", "key"), *zip(cells, roles, strict=True)]
+
+
+def _cells(row: ProcessRow) -> tuple[str, str, str, str]:
+    return row.name, row.place, row.offers, row.refusal
+
+
+def _column_widths(rows: Sequence[ProcessRow], room: int) -> list[int]:
+    """The widest columns give way first."""
+    widths = [max(map(len, column)) + 1 for column in zip(*map(_cells, rows), strict=True)]
+    widths[2] = max((len(row.offers) + 1 for row in rows if row.refusal), default=room)
+    limit = next(
+        n for n in range(room, -1, -1) if not n or sum(min(w, n) + 1 for w in widths) <= room + 1
+    )
+    return [min(each, limit) for each in widths]
+
+
+@register
+class PlacePane(Pane):
+    """The selected component's source, lit at its place; or its own picture, lit at its state."""
+
+    mode, takes_focus = "simulate", False
+    as_picture = False
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.debugger = shell.get(Debugger)
+        self._diagram = lru_cache(8)(partial(chosen_diagram, job=Job()))
+        self._outline = lru_cache(8)(Outline)
+
+    @property
+    def has_source(self) -> bool:
+        return self.debugger.now.span_of(self.debugger.selected) is not None
+
+    def heading(self) -> tuple[Line, Line]:
+        now, number = self.debugger.now, self.debugger.selected
+        state = now.standings[number].state_name
+        return [
+            (shortened(now.names[number], self.area.width // 2), "title"),
+            (f" · {state}", "muted"),
+        ], []
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        now, number = self.debugger.now, self.debugger.selected
+        machine, state = now.components.machines[number], now.standings[number].state
+        if self.has_source and not self.as_picture:
+            yield from self._source(width, height)
+        elif machine and state is not None:
+            yield from self._picture(machine, state, width, height)
+
+    def _source(self, width: int, height: int) -> list[Line]:
+        now, number, text = (
+            self.debugger.now,
+            self.debugger.selected,
+            self.shell.get(MachineView).text,
+        )
+        span, machine, lines = (
+            now.span_of(number),
+            now.components.machines[number],
+            text.content.split("\n"),
+        )
+        assert span and span.line and machine
+        offered = (machine.origins[offer.transition] for offer in now.standings[number].offers)
+        lit = {span, *(origin.action for origin in offered if origin and not now.is_error)}
+        digits, here = len(str(len(lines))), 0
+        rows: list[Line] = []
+        for at in range(max(1, span.line - height), min(len(lines), span.line + height) + 1):
+            line = lines[at - 1].rstrip().replace("\t", " ")
+            marks = [_label_at(line, each.column or 1) for each in lit if each.line == at]
+            gutter = (
+                f"{'►' if at == span.line else ' '}{at:>{digits}} ",
+                "key" if marks else "muted",
+            )
+            starts = wrap_points(line, width - digits - 2)
+            if at == span.line:
+                here = len(rows) + sum(start < (span.column or 1) for start in starts) - 1
+            rows += rows_of(gutter, line, roles_of(line, [*text.highlights(line), *marks]), starts)
+        top = max(0, min(here - height // 2, len(rows) - height))
+        return rows[top : top + height]
+
+    def _picture(self, machine: Machine, state: int, width: int, height: int) -> Iterator[Line]:
+        ascii_only, key = self.shell.theme.ascii_only, int(machine.ids[state])
+        options = Options(ascii_only, shows_errors=not machine.is_property)
+        diagram: Picture | None = self._diagram(machine, options, (width, height))
+        rows: Iterable[Row]
+        if diagram and diagram.width <= width and diagram.height <= height:
+            left, top = (
+                diagram.left - (width - diagram.width) // 2,
+                diagram.top - (height - diagram.height) // 2,
+            )
+            rows = (diagram.spans(y, ascii_only) for y in range(top, top + height))
+        else:
+            left, outline = 0, self._outline(machine, width, options)
+            start = outline.shifted(outline.place_of(state) or Place(0, 0), -(height // 3))
+            rows = map(outline.row, islice(outline.places(start), height))
+        for row in rows:
+            yield window(
+                ((s.x, s.text, _roles(s, key, set(machine.outgoing(state)))) for s in row),
+                left,
+                width,
+            )
+
+
+def _label_at(line: str, column: int) -> tuple[int, int, str]:
+    """The stretch from `column` to the arrow or bracket that ends a label or a name."""
+    found = re.match(r"(?:[\w.']|\[[^\]]*\]|\{[^}]*\})+", line[column - 1 :])
+    return column - 1, column - 1 + (found.end() if found else 1), "outgoing selected"
+
+
+def _roles(span: Span, selected: int, ways_out: set[int]) -> str:
+    if span.role is Role.STATE:
+        return "plain selected" if span.keys[0] == selected else "plain"
+    if span.role is not Role.MARK and ways_out.intersection(span.keys):
+        return "outgoing"
+    return "label" if span.role is Role.LABEL else "line"

@@ -1,0 +1,205 @@
+"""The source editor's keys, beyond those that Textual's `TextArea` has."""
+
+from __future__ import annotations
+
+import re
+from os.path import commonprefix
+
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.text import counted
+from lotus_tui.tui.dialogs.prompt import among, ask, confirm
+from lotus_tui.tui.dialogs.reader import help_lines, read
+from lotus_tui.tui.shell.commands import add_mode, command, key_of
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.source.editor import INDENT, Position, SourcePane, TextEditor
+
+MODE = "text"
+add_mode(MODE, "In the source editor", 45)
+
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+def _editor(shell: Shell) -> TextEditor:
+    return shell.get(SourcePane).editor
+
+
+def _matches(editor: TextEditor, sought: str) -> list[tuple[Position, Position]]:
+    """From the cursor on, and then from the top. Case matters only if `sought` has a capital."""
+    pattern = re.compile(re.escape(sought), re.IGNORECASE if sought.islower() else 0)
+    found = [
+        ((row, each.start()), (row, each.end()))
+        for row, line in enumerate(editor.lines)
+        for each in pattern.finditer(line)
+    ]
+    if not (sought and found):
+        raise InputError(f"{sought!r} is not in the text")
+    return sorted(found, key=lambda each: each[0] < editor.cursor)
+
+
+def _select_next(shell: Shell, sought: str) -> None:
+    shell.get(SourcePane).sought = sought
+    found = _matches(_editor(shell), sought)
+    _editor(shell).select(*found[0])
+    place = sorted(found).index(found[0]) + 1
+    keys = f"{key_of('text-next')} finds the next; {key_of('text-replace')} replaces"
+    shell.notify(f"{place} of {len(found)}; {keys}")
+
+
+@command("text-find", "Find", "ctrl+f", modes=MODE, hint="find")
+async def find(shell: Shell) -> None:
+    await ask(
+        shell, "find", lambda text: _select_next(shell, text), text=shell.get(SourcePane).sought
+    )
+
+
+@command("text-next", "Find the next", "ctrl+n f3", modes=MODE)
+def find_next(shell: Shell) -> None:
+    _select_next(shell, shell.get(SourcePane).sought)
+
+
+@command("text-replace", "Replace", "ctrl+t f4", modes=MODE)
+async def replace(shell: Shell) -> None:
+    pane, editor = shell.get(SourcePane), _editor(shell)
+    editor.go_to(*editor.selection[0])
+    await ask(shell, "replace", lambda text: _select_next(shell, text), text=pane.sought)
+    editor.go_to(*editor.selection[0])
+    new, answer, done = await ask(shell, "with", str), "", 0
+    # Each answer moves the cursor past one match, so this visits each once.
+    for _ in _matches(editor, pane.sought):
+        editor.select(*_matches(editor, pane.sought)[0])
+        if answer != "a":
+            answer = await confirm(shell, "Replace this one?", {"y": "yes", "n": "no", "a": "all"})
+        if answer != "n":
+            editor.insert(new)
+            done += 1
+    shell.notify(f"made {counted(done, 'replacement')}")
+
+
+def _jump(shell: Shell, line: int, column: int = 0) -> None:
+    shell.get(SourcePane).jumps.append(_editor(shell).cursor)
+    _editor(shell).go_to(line - 1, column)
+
+
+def _jump_to_definition(shell: Shell, word: str) -> None:
+    editor = _editor(shell)
+    line = shell.get(SourcePane).text.definition(word, editor.cursor[0] + 1)
+    if line is None:
+        raise InputError(f"found no definition of {word!r}")
+    _jump(shell, line, editor.lines[line - 1].find(word))
+
+
+@command(
+    "text-go", "Go to a line by its number, to a name, or to $ for the end", "ctrl+o", modes=MODE
+)
+async def go_to(shell: Shell) -> None:
+    def accept(text: str) -> None:
+        if text == "$" or text.isdecimal():
+            _jump(shell, len(_editor(shell).lines) if text == "$" else int(text[:9]))
+        else:
+            _jump_to_definition(shell, text)
+
+    await ask(shell, "line or name", accept, complete=among(_WORD.findall(_editor(shell).text)))
+
+
+@command(
+    "text-definition", "Go to the definition of the name at the cursor", "ctrl+d f12", modes=MODE
+)
+def definition(shell: Shell) -> None:
+    row, column = _editor(shell).cursor
+    words = _WORD.finditer(_editor(shell).lines[row])
+    _jump_to_definition(shell, next((w[0] for w in words if w.start() <= column <= w.end()), ""))
+    shell.notify(f"{key_of('text-back')} goes back")
+
+
+@command("text-back", "Go back to where the last jump began", "ctrl+b f2", modes=MODE)
+def go_back(shell: Shell) -> None:
+    if jumps := shell.get(SourcePane).jumps:
+        _editor(shell).go_to(*jumps.pop())
+
+
+@command("text-error", "Go to the next error", "ctrl+g", modes=MODE, hint="error")
+def next_error(shell: Shell) -> None:
+    editor = _editor(shell)
+    places = [((f.line or 1) - 1, (f.column or 1) - 1) for f in shell.get(SourcePane).text.faults]
+    if places:
+        editor.go_to(*min(places, key=lambda place: (place <= editor.cursor, place)))
+
+
+@command("text-ends", "Go to the start or the end of the text", "ctrl+home ctrl+end", modes=MODE)
+def go_to_end(shell: Shell) -> None:
+    lines = _editor(shell).lines
+    _jump(shell, *((len(lines), len(lines[-1])) if shell.last_key.endswith("end") else (1, 0)))
+
+
+@command(
+    "text-comment",
+    "Comment the lines out, or in again (ctrl+/)",
+    "ctrl+underscore ctrl+slash f8",
+    modes=MODE,
+)
+def toggle_comment(shell: Shell) -> None:
+    editor, mark = _editor(shell), shell.get(SourcePane).text.line_comment
+    opening, closing = (f"{mark} ", "") if mark else ("/* ", " */")
+    comment = re.compile(rf"(\s*){re.escape(opening)}?(.*){re.escape(closing)}")
+    lines = [editor.lines[row] for row in editor.selected_rows]
+    if all(comment.fullmatch(line) for line in lines if line.strip()):
+        changed = [comment.sub(r"\1\2", line, 1) for line in lines]
+    else:
+        changed = [opening + line + closing if line.strip() else line for line in lines]
+    editor.replace_rows(editor.selected_rows, changed)
+
+
+@command("text-indent", "Complete the word, or else indent", "tab", modes=MODE)
+def complete_or_indent(shell: Shell) -> None:
+    editor = _editor(shell)
+    (row, column), rows = editor.cursor, editor.selected_rows
+    begun = re.search(r"[^\W\d][\w.]*$", editor.lines[row][:column])
+    if editor.selection[0] != editor.selection[1]:
+        editor.replace_rows(rows, [INDENT + editor.lines[each] for each in rows])
+    elif begun:
+        _complete(shell, begun[0])
+    else:
+        editor.insert(INDENT)
+
+
+def _complete(shell: Shell, begun: str) -> None:
+    """From the actions and names in the text: whole dotted labels, or else their last word."""
+    text = _editor(shell).text
+    for start in (begun, begun.rpartition(".")[2]):
+        pattern = rf"(?<!\w){re.escape(start)}(\w+(?:\.[a-z]\w*)*)"
+        if start and (endings := sorted(set(re.findall(pattern, text)))):
+            _editor(shell).insert(commonprefix(endings))  # noqa: RUF071 (these are words, not paths)
+            if len(endings) > 1:
+                shell.notify("  ".join(start + each for each in endings[:30]))
+            return
+    shell.notify(f"nothing else starts with {begun}")
+
+
+@command("text-dedent", "Indent less", "shift+tab", modes=MODE)
+def dedent(shell: Shell) -> None:
+    editor = _editor(shell)
+    rows = editor.selected_rows
+    editor.replace_rows(rows, [re.sub(r"^(\t| {1,2})", "", editor.lines[row]) for row in rows])
+
+
+@command(
+    "text-height",
+    "Give the text the whole screen, or show the picture again",
+    "ctrl+p",
+    modes=MODE,
+    hint="full",
+)
+def toggle_height(shell: Shell) -> None:
+    pane = shell.get(SourcePane)
+    pane.fills_stage = not pane.fills_stage
+
+
+@command("text-wrap", "Wrap long lines, or cut them", "f9", modes=MODE)
+def toggle_wrap(shell: Shell) -> None:
+    pane = shell.get(SourcePane)
+    pane.wraps = not pane.wraps
+
+
+@command("text-help", "List the keys", "f1", modes=MODE, hint="keys")
+async def list_keys(shell: Shell) -> None:
+    await read(shell, "Keys", help_lines(MODE, shell.app.size.width))

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+
+KITCHEN = """\
+COOK = (c.pan -> c.hob -> c.done -> COOK).
+BAKER = (b.hob ->
+         b.pan -> b.done -> BAKER).
+PAN = (c.pan -> c.done -> PAN | b.pan -> b.done -> PAN).
+HOB = (c.hob -> c.done -> HOB | b.hob -> b.done -> HOB).
+||KITCHEN = (COOK || BAKER || PAN || HOB).
+progress COOKS = {c.done}
+progress BAKES = {b.done}
+"""
+
+
+@pytest.fixture(autouse=True)
+def kitchen():
+    Path("kitchen.lts").write_text(KITCHEN)
+
+
+def test_a_deadlock_is_told_once_by_process_and_line(lotus):
+    out = lotus("check", "kitchen.lts").out
+    assert "A circular wait: COOK → HOB → BAKER → PAN → COOK" in out
+    assert "BAKER  line 3  wants b.pan   PAN refuses" in out
+    assert out.count("1  c.pan") == 1 and "progress BAKES is violated by the deadlock" in out
+    assert lotus("check", "kitchen.lts", "--ascii").out.isascii()
+
+
+def test_the_json_says_who_refuses_what(lotus):
+    stuck = lotus("check", "kitchen.lts", "--json").json["models"]["KITCHEN"]["stuck"]
+    assert stuck[0] == {
+        "component": "COOK",
+        "state": "COOK.1",
+        "line": 1,
+        "offers": {"c.hob": ["HOB"]},
+    }
+
+
+@pytest.mark.parametrize(
+    ("lab", "words"),
+    [
+        ("bridge", "ONE_WAY, in ON[0][1], expected car.0."),
+        ("readers", "Shut out: WRITER"),
+        ("mutex", "INSIDE.{0,1}  ← it breaks here"),
+        ("mutex", "The formula: []!(INSIDE[0] && INSIDE[1])"),
+    ],
+)
+def test_each_kind_of_failure_gives_its_cause(lotus, lab, words):
+    assert words in lotus("check", f"example:lab_{lab}").out
+
+
+def test_why_not_names_a_refuser_or_the_priority(lotus):
+    def why(file, action):
+        return lotus("simulate", file, "--choose", "c.pan", "--why-not", action, "--json").json[
+            "why_not"
+        ]
+
+    assert why("kitchen.lts", "b.pan")[0] == "BAKER and PAN refuse b.pan"
+    assert why("kitchen.lts", "b.hob") == ["b.hob can happen now"]
+    Path("rush.lts").write_text(KITCHEN.replace("HOB).\nprogress", "HOB)>>{b.hob}.\nprogress"))
+    assert "higher priority" in why("rush.lts", "b.hob")[0]
+
+
+def test_alike_components_share_a_row(lotus):
+    Path("many.lts").write_text(
+        "P = (go -> STOP).\nQ = (x -> STOP).\n||S = (p[1..9]:P/{go/p[1..9].go} || Q)."
+    )
+    assert "p.1:P +8 alike" in lotus("check", "many.lts").out
+
+
+def test_the_alphabet_table_and_an_instance_by_name(lotus):
+    assert lotus("alphabet", "kitchen.lts", "--json").json["actions"]["c.hob"] == ["COOK", "HOB"]
+    assert "●" in lotus("alphabet", "kitchen.lts").out
+    shown = lotus("show", "example:lab_philosophers", "-m", "phil.1:PHIL").out
+    assert "phil.1.sit" in shown
