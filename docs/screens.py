@@ -14,7 +14,11 @@ from pathlib import Path
 from tests.tui.driver import running
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", ROOT / "docs" / "tutorial.md"]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if "<!-- app " in page.read_text("utf-8")
+]
 
 _APP = re.compile(r"<!-- app (\d+)x(\d+) (\S+) -->")
 _STEP = re.compile(
@@ -27,6 +31,11 @@ _KEY = re.compile(r" ?<([\w+]+)> ?|\n")
 
 
 async def with_real_screens(text):
+    parts = re.split(r"(?=<!-- app )", text)
+    return "".join([parts[0], *[await _with_one_start(part) for part in parts[1:]]])
+
+
+async def _with_one_start(text):
     width, height, file = _APP.search(text).groups()
     pieces, done = [], 0
     async with running(file, size=(int(width), int(height))) as app:

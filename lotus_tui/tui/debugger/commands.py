@@ -23,9 +23,7 @@ def _composed(shell: Shell) -> str | None:
     return None if shell.get(ChoicesPane).simulation.machine.parts else "it has only one component"
 
 
-@command(
-    "edit-here", "Edit the selected component where it now is", "e", modes=MODE, hint="edit here"
-)
+@command("edit-here", "Edit the selected component where it now is", "e", modes=MODE, hint="edit")
 async def edit_here(shell: Shell) -> None:
     await go_to_component(shell, shell.get(Debugger).now, shell.get(Debugger).selected)
 

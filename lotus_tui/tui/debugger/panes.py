@@ -46,8 +46,8 @@ add_mode(
     "simulate",
     "While simulating",
     30,
-    hinted="""take step-back edit-here why-not debug-picture run-chart stop-simulating lifelines
-        set-variables random-step restart save-trace""",
+    hinted="""take random-step step-back edit-here why-not run-chart stop-simulating debug-picture
+        lifelines set-variables restart save-trace""",
 )
 
 

@@ -104,7 +104,7 @@ class Debugger:
             return [(f"✗ {self.title}", "bad")]
         if now.is_deadlock or kind == Kind.ERROR:
             return [("✗ deadlock" if now.is_deadlock else "✗ error", "bad")]
-        return [("✓ finished", "good")] if kind == Kind.FINAL else []
+        return [("✓ Finished", "good")] if kind == Kind.FINAL else []
 
     def cause_rows(self, width: int) -> list[Line]:
         role = "bad" if self.verdict() else "muted"

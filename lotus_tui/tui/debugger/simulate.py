@@ -206,9 +206,7 @@ def _shift(steps: int, shell: Shell) -> None:
     shell.get(TracePane).go_to(_simulation(shell).position + steps)
 
 
-command("step-back", "Step back", "left h backspace", modes=MODE, hint="step back")(
-    partial(_shift, -1)
-)
+command("step-back", "Step back", "left h backspace", modes=MODE, hint="back")(partial(_shift, -1))
 command("step-forward", "Step forward again", "right l", modes=MODE)(partial(_shift, 1))
 
 

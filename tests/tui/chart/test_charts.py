@@ -107,5 +107,5 @@ async def test_a_counterexample_of_a_composition_is_a_chart_on_one_key():
         await app.press("p enter c m")
         rows = (await app.screen()).splitlines()
         assert any(all(name in row for name in ("Ada", "Cy", "Fork3")) for row in rows)
-        await app.press("left m")
+        await app.press("left m p")
         assert app.get(GraphPane).display and app.view.simulation.position == 2

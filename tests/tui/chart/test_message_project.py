@@ -68,7 +68,7 @@ async def test_draw_compose_simulate_find_a_deadlock_undo_save_and_reopen():
         await app.press("escape c")
         assert "after: telaLogin, login, loginInvalido, telaLogin" in await app.screen()
         await app.press("enter")
-        assert "Deadlock: nothing can happen" in await app.screen()
+        assert "✗ deadlock" in await app.screen()
         assert app.machine.local_states(app.view.state) == {"Sistema": "1", "Usuario": "annoyed"}
         await app.press("left left")
         assert app.view.simulation.run.trace == ["telaLogin", "login"]

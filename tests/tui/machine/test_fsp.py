@@ -13,7 +13,7 @@ async def test_the_philosophers_deadlock_is_replayed_and_mended_in_the_source():
     async with running("example:lab_philosophers") as app:
         assert app.machine.name == "TABLE"
         await app.press("c enter")
-        assert "Deadlock: nothing can happen" in await app.screen()
+        assert "A circular wait" in await app.screen()
         await app.press("escape e")
         editor = app.get(SourcePane).editor
         row = next(at for at, line in enumerate(editor.lines) if line.startswith("const SEATS = 3"))
