@@ -1,10 +1,10 @@
 """A run of a product in its components' terms: where each is, what it offers, and who refuses."""
 
 from __future__ import annotations
-from dataclasses import replace
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 

@@ -33,7 +33,8 @@ add_mode(
     "On an FSP process (the keys of the graph work too)",
     40,
     extends="edit",
-    hinted="edit-text check simulate build alphabet find check-with table whole copy-process external-editor",
+    hinted="""edit-text check simulate build alphabet find check-with table whole copy-process
+        external-editor""",
 )
 
 
