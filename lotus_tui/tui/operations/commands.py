@@ -114,7 +114,7 @@ async def ask_and_perform(operation: Operation, shell: Shell) -> None:
 async def _perform(
     shell: Shell, operation: Operation, given: Given, may_replace: bool = False
 ) -> None:
-    project, job = shell.document.project, Job(given["max_states"])
+    project, job = shell.document.project, Job.limited_to(given["max_states"])
     shown = shell.document.entry
     names = given.get("model") or (
         [shown.name] if shown and operation.takes in ("one", "every") else []
