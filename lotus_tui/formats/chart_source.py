@@ -1,10 +1,10 @@
-"""What Z.120 and algebra text share: size limits, comments, and delivery and actors comments."""
+"""What Z.120 and algebra text share: size limits, comments, and the comments that hold settings."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import cast, get_args
 
 from lotus_tui.model.chart import Delivery, Notation
@@ -30,6 +30,8 @@ _DELIVERY = re.compile(
 _DELIVERIES = get_args(Delivery)
 _ACTORS = re.compile(r"(?is)/\*\s*actors\s*:(.*)\*/")
 _ACTOR = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
+_POSITIONS = re.compile(r"(?is)/\*\s*positions\s*:(.*)\*/")
+_POSITION = re.compile(rf"(?:{_ACTOR.pattern})\s+(-?[0-9]{{1,4}})\s+(-?[0-9]{{1,4}})\b")
 
 
 def source_of(name: str, text: str) -> Source:
@@ -115,6 +117,26 @@ def naming_actors(actors: frozenset[str], text: str, notation: Notation) -> str:
     """`text` with a comment for those of `actors` that it does not name yet."""
     missing = sorted(actors - actors_in(text, notation)) if actors else []
     return f"/* actors: {', '.join(map(_in_comment, missing))} */\n{text}" if missing else text
+
+
+def positions_in(text: str) -> dict[str, tuple[int, int]]:
+    """The columns and rows in a comment such as `/* positions: Start 0 0, "Log in" 14 0 */`."""
+    lists = filter(None, (_POSITIONS.fullmatch(each[0]) for each in comments(text, "z120")))
+    return {
+        json.loads(in_quotes, strict=False) if in_quotes else bare: (int(x), int(y))
+        for found in lists
+        for in_quotes, bare, x, y in _POSITION.findall(found[1])
+    }
+
+
+def with_positions(cells: Mapping[str, tuple[int, int]], text: str) -> str:
+    """`text` with one comment, at its end, that gives these positions; or with none."""
+    old = [each for each in comments(text, "z120") if _POSITIONS.fullmatch(each[0])]
+    if not (old or cells):
+        return text
+    listed = ", ".join(f"{_in_comment(label)} {x} {y}" for label, (x, y) in cells.items())
+    bare = spliced(text, [(*each.span(), "") for each in old]).rstrip()
+    return f"{bare}\n/* positions: {listed} */\n" if cells else f"{bare}\n"
 
 
 def _in_comment(name: str) -> str:

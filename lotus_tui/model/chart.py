@@ -145,6 +145,8 @@ class Flow:
     nodes: tuple[FlowNode, ...]
     charts: Mapping[str, Chart] = field(default_factory=dict, compare=False)
     """Those referred to. Empty in a project: they are looked up when the chart is analysed."""
+    cells: Mapping[str, tuple[int, int]] = field(default_factory=dict, compare=False)
+    """Where the user has put the nodes in the picture, by label."""
 
     @property
     def references(self) -> list[str]:

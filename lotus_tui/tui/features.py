@@ -7,8 +7,9 @@ from pathlib import Path
 # not named here follow these.
 _FIRST = """
     machine.edit debugger.simulate machine.navigate machine.composites probabilities.commands
-    logs.commands source.commands source.external
-    project.tree machine.fsp_commands chart.commands chart.traces
+    logs.commands chart.edit chart.hmsc_edit chart.traces chart.commands
+    source.commands source.external
+    project.add project.tree machine.fsp_commands
     project.open project.save debugger.findings general.clipboard testing.commands
     general.preferences general.commands debugger.check
 """

@@ -22,6 +22,8 @@ class Canvas:
         self._width = width
         self._texts: list[list[str]] = []
         self._roles: list[list[Role | None]] = []
+        self.touched: list[int] = []
+        """Columns that were written in, the outermost among them, since this was last emptied."""
 
     def grow_to(self, height: int) -> None:
         while len(self._texts) < height:
@@ -30,12 +32,14 @@ class Canvas:
 
     def put(self, x: int, y: int, char: str, role: Role) -> None:
         self._texts[y][x], self._roles[y][x] = char, role
+        self.touched.append(x)
 
     def write(self, x: int, y: int, text: str, role: Role) -> None:
         """Text is kept whole in its first cell, so that nothing can cut into it."""
         if width := cell_len(text):
             self._texts[y][x : x + width] = [text, *[""] * (width - 1)]
             self._roles[y][x : x + width] = [role] * width
+            self.touched += x, x + width - 1
 
     def across(self, one_end: int, other_end: int, y: int, char: str, role: Role) -> None:
         """A level line, which passes behind whatever is there."""
@@ -78,9 +82,9 @@ _DASHED = dict.fromkeys("─╌░├┤", "┆")
 class LifelineCanvas(Canvas):
     """Packs symbols upwards against a skyline, and records where each lifeline is drawn."""
 
-    def __init__(self, xs: Sequence[int], timed: bool) -> None:
+    def __init__(self, xs: Sequence[int], packs: bool) -> None:
         super().__init__(xs[-1])
-        self.xs, self._timed = xs, timed
+        self.xs, self._packs = xs, packs
         self.height = 0
         # The first free row of each axis (even places) and of the gap to its right (odd places).
         self._skyline = [0] * (2 * len(xs))
@@ -93,7 +97,7 @@ class LifelineCanvas(Canvas):
     def claim(self, axes: Collection[int], height: int = 1, side: int = 0) -> int:
         """The highest free rows across `axes`, and across the gap on one `side` of them."""
         y = self.height
-        if not self._timed:
+        if self._packs:
             first, end = 2 * min(axes) - (side < 0), 2 * max(axes) + (side > 0) + 1
             y = max(self._skyline[first:end])
             self._skyline[first:end] = [y + height] * (end - first)

@@ -25,13 +25,18 @@ _FEW_INSTANCES = 6
 _LEAST_CAPTION_WIDTH = 24
 
 
-def draw_chart(chart: Chart, width: int, ascii_only: bool = False) -> ChartPicture:
-    """The chart as written. It is wider than `width` only if it would be unreadable otherwise."""
+def draw_chart(
+    chart: Chart, width: int, ascii_only: bool = False, *, in_order: bool = False
+) -> ChartPicture:
+    """The chart as written. It is wider than `width` only if it would be unreadable otherwise.
+
+    With `in_order`, for editing, each row has lines of its own, in the order of the text.
+    """
     if chart.flow:
         graph = draw_flow(chart.flow, width, ascii_only=ascii_only)
         rows: list[Line] = [[(0, line, "line")] for line in graph.lines(ascii_only)]
         return ChartPicture(graph.width, [], rows, {}, {})
-    return _draw(chart_figure(chart, ascii_only), width)
+    return _draw(chart_figure(chart, ascii_only, in_order), width)
 
 
 def draw_trace(trace: Trace, width: int, ascii_only: bool = False) -> ChartPicture:
@@ -49,10 +54,18 @@ def _draw(figure: Figure, width: int) -> ChartPicture:
     painter = Painter(figure, label_slots, xs)
     rows = painter.paint().rows(figure.ascii_only)
     header = header_rows(names, [wrapping.room_for(name) for name in names], xs)
-    header, rows = _flush_left(header, rows)
-    rows += captions
+    # The text may not have used all of the left margin after all.
+    unused = min(row[0][0] for row in (*header, *rows) if row)
+    header, rows = _shifted(header, unused), _shifted(rows, unused) + captions
+    axes = {name: xs[axis] - unused for name, axis in figure.axes.items()}
+    extents = {
+        place: [
+            each._replace(xs=range(each.xs.start - unused, each.xs.stop - unused)) for each in own
+        ]
+        for place, own in painter.extents.items()
+    }
     extent = max(map(end_of, (*header, *rows)))
-    return ChartPicture(extent, header, rows, painter.moment_rows, painter.line_rows)
+    return ChartPicture(extent, header, rows, painter.moment_rows, painter.line_rows, axes, extents)
 
 
 def _plan(figure: Figure, names: Sequence[str], width: int) -> tuple[LabelSlots, Spacer, Wrapping]:
@@ -77,12 +90,8 @@ def _plan(figure: Figure, names: Sequence[str], width: int) -> tuple[LabelSlots,
     return *measured(1, _MOST_LANES), spacing.SCROLLING
 
 
-def _flush_left(*parts: list[Line]) -> list[list[Line]]:
-    """Without whatever part of the left margin the text did not use after all."""
-    unused = min(row[0][0] for rows in parts for row in rows if row)
-    if not unused:
-        return list(parts)
-    return [[[(x - unused, text, role) for x, text, role in row] for row in rows] for rows in parts]
+def _shifted(rows: list[Line], cells: int) -> list[Line]:
+    return [[(x - cells, text, role) for x, text, role in row] for row in rows] if cells else rows
 
 
 def _caption_rows(figure: Figure, width: int) -> list[Line]:

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from lotus_tui.drawing.msc.canvas import CROSSINGS, Box, LifelineCanvas
 from lotus_tui.drawing.msc.labels import Label, LabelSlots, Slot, best_label, stub_at
-from lotus_tui.drawing.msc.picture import Role
+from lotus_tui.drawing.msc.picture import Extent, Role
 from lotus_tui.drawing.msc.spacing import margin_of
 from lotus_tui.drawing.msc.symbols import Figure, Shape, Symbol
 from lotus_tui.model.chart import Event, Fragment
@@ -32,7 +32,7 @@ class Painter:
 
     def __init__(self, figure: Figure, label_slots: LabelSlots, xs: Sequence[int]) -> None:
         self._figure, self._label_slots, self._xs = figure, label_slots, xs
-        self._canvas = LifelineCanvas(xs, figure.timed)
+        self._canvas = LifelineCanvas(xs, figure.packs)
         self._boxes: list[Box] = []
         self._open_lanes: dict[int, tuple[int, int, Role]] = {}
         self._lanes: list[tuple[int, range, Role]] = []
@@ -40,6 +40,8 @@ class Painter:
         self._active: set[int] = set()
         self.moment_rows: dict[int, int] = {}
         self.line_rows: dict[int, int] = {}
+        self.extents: dict[int, list[Extent]] = {}
+        self._open_edges: list[list[tuple[int, range]]] = []
 
     def paint(self) -> LifelineCanvas:
         choose = cache(partial(best_label, xs=self._xs))
@@ -49,7 +51,23 @@ class Painter:
         self._finish()
         return self._canvas
 
+    def _record_extent(self, shape: Shape, place: int, ys: range) -> None:
+        """The edges of a box are as wide as its walls, which are drawn when it closes."""
+        drawn = [(place, ys)]
+        if shape is Shape.OPEN_BOX:
+            self._open_edges.append([])
+        if shape in (Shape.OPEN_BOX, Shape.DIVIDE_BOX):
+            self._open_edges[-1] += drawn
+            return
+        drawn += self._open_edges.pop() if shape is Shape.CLOSE_BOX else []
+        xs = range(min(self._canvas.touched), max(self._canvas.touched) + 1)
+        for each, lines in drawn:
+            self.extents.setdefault(each, []).append(Extent(lines, xs))
+
     def _record(self, symbol: Symbol, y: int) -> None:
+        if symbol.place is not None:
+            self._record_extent(symbol.shape, symbol.place, range(y, self._canvas.height))
+        self._canvas.touched.clear()
         for row in symbol.rows:
             if row.moment is not None:
                 self.moment_rows.setdefault(row.moment, y)

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
 
 from rich.cells import cell_len
 
 Role: TypeAlias = Literal["instance", "axis", "line", "label", "box", "note", "warning", "bad"]
 Line: TypeAlias = list[tuple[int, str, Role]]
 """Pieces of text from left to right, each with the cell where it starts."""
+
+
+class Extent(NamedTuple):
+    """Where a symbol is drawn."""
+
+    ys: range
+    xs: range
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,10 @@ class ChartPicture:
     rows: Sequence[Line]
     moment_rows: Mapping[int, int]
     line_rows: Mapping[int, int]
+    axes: Mapping[str, int] = field(default_factory=dict)
+    """The column of each instance."""
+    extents: Mapping[int, Sequence[Extent]] = field(default_factory=dict)
+    """By the index of a row of the layout, in a chart that is drawn in order."""
 
     def lines(self) -> list[str]:
         return [_as_text(row) for row in (*self.header, *self.rows)]

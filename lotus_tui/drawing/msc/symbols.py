@@ -61,6 +61,8 @@ class Symbol(NamedTuple):
     warns: bool = False
     rows: tuple[Row, ...] = ()
     """The rows of the layout that it shows."""
+    place: int | None = None
+    """The index of its row, in a chart that is drawn in order."""
 
     @property
     def wording(self) -> str:
@@ -94,6 +96,8 @@ class Figure:
     def __init__(self, layout: Layout, ascii_only: bool) -> None:
         self.axes = {name: axis for axis, name in enumerate(layout.instances, 1)}
         self.ascii_only, self.timed = ascii_only, layout.is_timed
+        self.packs = not layout.is_timed
+        """Whether symbols on different instances may share a line."""
         self.symbols: list[Symbol] = []
         self.blocked: set[int] = set()
         self.captions: list[tuple[str, Role]] = []
@@ -160,19 +164,21 @@ def _bounds(fragment: Fragment) -> str:
     return f"<{fragment.least},{'inf' if fragment.most is None else fragment.most}>"
 
 
-def chart_figure(chart: Chart, ascii_only: bool) -> Figure:
+def chart_figure(chart: Chart, ascii_only: bool, in_order: bool = False) -> Figure:
     """General ordering is written out below its event, or at the foot of the event's coregion."""
-    layout = lay_out_chart(chart, Job(), compact=True)
+    layout = lay_out_chart(chart, Job(), compact=True, in_order=in_order)
     figure = Figure(layout, ascii_only)
     tagged = {event.tag: event for event in chart.events if event.tag}
+    figure.packs &= not in_order
     in_coregion: set[str] = set()
-    for row in layout.rows:
+    for place, row in enumerate(layout.rows):
         if row.kind is Kind.COREGION:
             in_coregion.update(row.on)
         elif row.kind is Kind.COREGION_END:
             in_coregion.difference_update(row.on)
             figure.symbols += _orderings(figure, own_events(row.elements), tagged)
-        figure.symbols += figure.symbols_of(row)
+        for symbol in figure.symbols_of(row):
+            figure.symbols.append(symbol._replace(place=place) if in_order else symbol)
         for event in row.events:
             if event.before and event.instance not in in_coregion:
                 figure.symbols += _orderings(figure, [event], tagged)

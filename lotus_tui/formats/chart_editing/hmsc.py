@@ -22,7 +22,8 @@ def add_node(flow: Flow, kind: NodeKind, name: str, after: str | None) -> Flow:
     if kind != "final" and not name.strip():
         raise EditError("a scenario needs a name")
     label = unused_name(name or "Finish", {node.label for node in flow.nodes})
-    flow = Flow(flow.start or (label,), (*flow.nodes, FlowNode(label, kind, name)))
+    nodes = (*flow.nodes, FlowNode(label, kind, name))
+    flow = replace(flow, start=flow.start or (label,), nodes=nodes)
     return flow if after is None else connect(flow, after, label)
 
 
@@ -43,11 +44,7 @@ def remove_nodes(flow: Flow, labels: Collection[str]) -> Flow:
     """If the start goes, the first node that is left takes over."""
     nodes = tuple(_not_to(labels, node) for node in flow.nodes if node.label not in labels)
     start = tuple(label for label in flow.start if label not in labels)
-    return Flow(start or tuple(node.label for node in nodes[:1]), nodes)
-
-
-def set_start(flow: Flow, labels: Collection[str]) -> Flow:
-    return replace(flow, start=tuple(labels))
+    return replace(flow, start=start or tuple(node.label for node in nodes[:1]), nodes=nodes)
 
 
 def rename_node(flow: Flow, label: str, name: str) -> Flow:

@@ -18,6 +18,7 @@ from lotus_tui.formats.chart_source import (
     comments,
     source_of,
     spliced,
+    with_positions,
     without_comments,
 )
 from lotus_tui.formats.z120.instances import Entry, EventEntry, Instances, declared_by
@@ -122,7 +123,7 @@ class _Page:
 def rewritten(text: str, old: Chart, new: Chart) -> str:
     """`text`, which must be readable and say what `old` does, changed to say what `new` does."""
     if old.flow and new.flow:
-        return _with_flow(text, old.flow, new.flow)
+        return with_positions(new.flow.cells, _with_flow(text, old.flow, new.flow))
     return _BasicChart(text, old).rewritten(new)
 
 

@@ -6,7 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lotus_tui.formats.chart_source import actors_in, asking_for, comments, delivery_in
+from lotus_tui.formats.chart_source import (
+    actors_in,
+    asking_for,
+    comments,
+    delivery_in,
+    positions_in,
+)
 from lotus_tui.formats.z120.hmsc import flow_in
 from lotus_tui.formats.z120.instances import Instances
 from lotus_tui.formats.z120.merge_instances import merge_instances
@@ -99,6 +105,7 @@ def _chart(source: Source, block: Block, start: int, end: int) -> Chart:
         raise error_at(source, block.head.start, "a chart needs a name")
     if block.is_high_level:
         flow = flow_in(source, block.head.end, block.foot.start)
+        flow = replace(flow, cells=positions_in(source.text[start:end]))
         delivery = delivery_in(source, "z120", start, end)
         return Chart(block.name, delivery=delivery, text=source.text, flow=flow)
     by_instance = Instances(source, block.body)

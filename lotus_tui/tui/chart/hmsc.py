@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from textual import events
 
-from lotus_tui.drawing.graph import Picture, Role, Span
-from lotus_tui.drawing.hmsc import draw_flow
-from lotus_tui.model.chart import Flow, FlowNode
+from lotus_tui.drawing.graph import Picture, Role, Span, redraw
+from lotus_tui.drawing.graph.geometry import Cell
+from lotus_tui.drawing.hmsc import START, draw_flow, flow_diagram
+from lotus_tui.model.chart import Chart, Flow, FlowNode
+from lotus_tui.model.errors import listing
+from lotus_tui.model.job import Job
 from lotus_tui.operations.info import description
+from lotus_tui.tui.chart.live import LiveChecks
 from lotus_tui.tui.chart.view import ChartView
-from lotus_tui.tui.shell.bars import drawing, more
-from lotus_tui.tui.shell.commands import add_mode
+from lotus_tui.tui.shell.bars import drawing, more, offered
+from lotus_tui.tui.shell.commands import add_mode, key_of
 from lotus_tui.tui.shell.interface import Shell, register
 from lotus_tui.tui.shell.pane import Pane, Slot
 from lotus_tui.tui.shell.workers import BackgroundValue
 from lotus_tui.tui.terminal.keyboard import Press
-from lotus_tui.tui.terminal.lines import Line, window
+from lotus_tui.tui.terminal.lines import Line, Placed, window, wrapped
 
 _NO_FLOW = Flow((), ())
 _DRAWN_AT_ONCE = 12
+_VERDICT_ROWS = 2
 _NODE_ROLES = {"reference": "composite", "final": "final"}
 
 
@@ -36,8 +43,13 @@ class FlowPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.view = shell.get(ChartView)
+        self.edge: tuple[str, str] | None = None
+        """The labels at the ends of the selected edge, if one is."""
+        self.jump_letters: dict[int, str] = {}
         self._selected: dict[str, str] = {}
         """A node's label for each chart, so that coming back finds it selected."""
+        self._pictures: WeakKeyDictionary[Chart, tuple[object, Picture]] = WeakKeyDictionary()
+        """For each version, so that undo brings back the very picture; and the room that it had."""
         self._drawn: BackgroundValue[Picture] = BackgroundValue(shell, shell.sync)
         self._origin = (0, 0)
         self._hidden: Line = []
@@ -47,37 +59,102 @@ class FlowPane(Pane):
         return self.view.drawn.flow is not None
 
     @property
-    def _flow(self) -> Flow:
+    def flow(self) -> Flow:
         return self.view.drawn.flow or _NO_FLOW
 
     @property
-    def _key(self) -> int | None:
-        nodes, label = self._flow.nodes, self._selected.get(self.view.chart.name)
+    def key(self) -> int | None:
+        nodes, label = self.flow.nodes, self._selected.get(self.view.chart.name)
         keys = [key for key, node in enumerate(nodes) if node.label == label]
         keys += [key for key, node in enumerate(nodes) if node.kind == "reference"]
         return keys[0] if keys else 0 if nodes else None
 
     @property
     def node(self) -> FlowNode | None:
-        return None if (key := self._key) is None else self._flow.nodes[key]
+        return None if (key := self.key) is None else self.flow.nodes[key]
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        """Those of the selected node: ways out, then ways in."""
+        label = self.node.label if self.node else None
+        pairs = [(node.label, target) for node in self.flow.nodes for target in node.following]
+        return sorted((pair for pair in pairs if label in pair), key=lambda pair: pair[0] != label)
+
+    async def prepare(self) -> None:
+        if self.edge not in self.edges:
+            self.edge = None
+
+    @property
+    def _room(self) -> tuple[int, int, bool]:
+        width, height = self.shell.stage_size
+        return width, height - _VERDICT_ROWS, self.shell.theme.ascii_only
 
     @property
     def picture(self) -> Picture | None:
         """None while a large one is being drawn."""
-        wanted = self._flow, max(1, self.area.width - 2), self.inner_height
-        draw = partial(draw_flow, *wanted, self.shell.theme.ascii_only)
-        return self._drawn.get(draw.args, draw, is_slow=len(self._flow.nodes) > _DRAWN_AT_ONCE)
+        chart, flow = self.view.drawn, self.flow
+        room, picture = self._pictures.get(chart, (None, None))
+        if room != self._room:
+            draw = partial(draw_flow, flow, *self._room)
+            is_slow = len(flow.nodes) > _DRAWN_AT_ONCE
+            if picture := self._drawn.get((chart, self._room), draw, is_slow=is_slow):
+                self._pictures[chart] = self._room, picture
+        return picture
+
+    async def edited(self, change: Callable[[Flow], Flow], moved: Cell | None = None) -> Chart:
+        """The chart after a change, with a picture in which the other nodes stay where they are.
+
+        Positions go in the text only once the user has `moved` a node.
+        """
+        from lotus_tui.formats.chart_editing import hmsc
+
+        chart, old, picture, key, room = (
+            self.view.chart,
+            self.flow,
+            self.picture,
+            self.key,
+            self._room,
+        )
+
+        def task(_: Job) -> tuple[Chart, Picture]:
+            cells = _cells_by_label(old, picture) if picture else {}
+            cells |= {old.nodes[key].label: moved} if moved and key is not None else {}
+            flow = replace(change(old), cells=cells)
+            drawn = (
+                redraw(
+                    picture,
+                    flow_diagram(flow, room[2]),
+                    room[0],
+                    key if flow.nodes[len(old.nodes) :] else None,
+                )
+                if picture and old.nodes
+                else draw_flow(flow, *room)
+            )
+            cells = _cells_by_label(flow, drawn) if moved or old.cells else {}
+            return hmsc.edited(chart, lambda _: replace(flow, cells=cells)), drawn
+
+        edited, drawn = await self.shell.work("drawing", task)
+        self._pictures[edited] = room, drawn
+        return edited
+
+    def keep_picture_for(self, chart: Chart) -> None:
+        """For a version whose graph is the same."""
+        if picture := self.picture:
+            self._pictures[chart] = self._room, picture
 
     def move(self, dx: int, dy: int) -> None:
-        picture, key = self.picture, self._key
+        picture, key = self.picture, self.key
         if picture and key is not None:
-            if (key := picture.nearest(key, dx, dy)) == len(self._flow.nodes):
+            if (key := picture.nearest(key, dx, dy)) == len(self.flow.nodes):
                 key = picture.nearest(key, dx, dy)  # The start is no node: pass over it.
-            self._select(key)
+            self._select_key(key)
 
-    def _select(self, key: int | None) -> None:
-        if key is not None and key < len(self._flow.nodes):
-            self._selected[self.view.chart.name] = self._flow.nodes[key].label
+    def select(self, label: str) -> None:
+        self._selected[self.view.chart.name], self.edge = label, None
+
+    def _select_key(self, key: int | None) -> None:
+        if key is not None and key < len(self.flow.nodes):
+            self.select(self.flow.nodes[key].label)
 
     def _is_missing(self, node: FlowNode) -> bool:
         return node.kind == "reference" and node.name not in self.shell.document.project.names
@@ -87,21 +164,55 @@ class FlowPane(Pane):
         name = [(chart.name, "title")]
         if self.view.is_editing:
             return name, []
-        missing = [f"no chart {node.name}" for node in self._flow.nodes if self._is_missing(node)]
+        missing = [f"no chart {node.name}" for node in self.flow.nodes if self._is_missing(node)]
         faults = [f"error in line {chart.fault.line}"] if chart.fault else missing
-        health = [(f"✗ {fault}", "bad") for fault in faults[:1]]
+        health = [(f"✗ {fault}", "bad") for fault in faults[:1]] or self._health()
         return [*name, (f" · {description(self.view.drawn)}", "muted")], health
+
+    def _health(self) -> Line:
+        implied = self.shell.get(LiveChecks).implied
+        if implied.trace:
+            return [("✗ implied scenario", "bad")]
+        if not implied.is_known:
+            return [(f"{key_of('check-flow')} checks it", "muted")]
+        bound = f" in {implied.searched_to} steps" if implied.searched_to else ""
+        return [(f"✓ no implied scenario{bound}", "good")]
+
+    def _verdict(self, width: int) -> list[Line]:
+        trace = None if self.view.is_editing else self.shell.get(LiveChecks).implied.trace
+        if trace is None:
+            return []
+        *before, last = trace.labels
+        text = (
+            f"✗ no path has {last} after: {listing(before, 60)}"
+            if before
+            else f"✗ no path begins with {last}"
+        )
+        return [[(f" {row}", "bad")] for row in wrapped(text, width - 1)[:_VERDICT_ROWS]]
 
     def footing(self) -> tuple[Line, Line]:
         node = self.node
         selected = [(node.name or node.label, "title"), (" · ", "muted")] if node else []
+        if self.edge:
+            names = {each.label: each.name or each.label for each in self.flow.nodes}
+            selected[0] = (" → ".join(names[label] for label in self.edge), "title")
         return [*selected, (self.view.delivery_words, "muted")], self._hidden
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        picture, key = self.picture, self._key
-        if picture is None:
+        if not (self.flow.nodes or self.view.is_editing):
+            offers = [
+                ("new-scenario", "adds a scenario"),
+                ("open-scenario", "opens it, to draw its messages"),
+            ]
+            yield from offered(offers, width, height)
+        elif (picture := self.picture) is None:
             yield from drawing(width, height)
-            return
+        else:
+            yield from self._graph(picture, width, max(1, height - _VERDICT_ROWS))
+            yield from self._verdict(width)
+
+    def _graph(self, picture: Picture, width: int, height: int) -> Iterator[Line]:
+        key = self.key
         x, y = (picture.left, picture.top) if key is None else picture.cells[key]
         left = _window_start(picture.left, picture.width, width, x)
         top = _window_start(picture.top, picture.height, height, y)
@@ -112,28 +223,46 @@ class FlowPane(Pane):
             picture.top + picture.height > top + height,
             picture.left + picture.width > left + width,
         )
-        leaving = {edge.key for edge in picture.diagram.edges if edge.source == key}
+        labels = [*(node.label for node in self.flow.nodes), START]
+        lit = {
+            edge.key: "selected"
+            if (labels[edge.source], labels[edge.target]) == self.edge
+            else "outgoing"
+            for edge in picture.diagram.edges
+            if key == edge.source or (labels[edge.source], labels[edge.target]) == self.edge
+        }
         for row in range(top, top + height):
             spans = picture.spans(row, self.shell.theme.ascii_only)
-            yield window(((s.x, s.text, self._roles(s, key, leaving)) for s in spans), left, width)
+            yield window((piece for s in spans for piece in self._pieces(s, lit)), left, width)
 
-    def _roles(self, span: Span, selected: int | None, leaving: set[int]) -> str:
+    def _pieces(self, span: Span, lit: dict[int, str]) -> Iterator[Placed]:
+        letter = self.jump_letters.get(span.keys[0], "") if span.role is Role.STATE else ""
+        if letter:
+            yield span.x, letter, "jump"
+        yield span.x + len(letter), span.text[len(letter) :], self._roles(span, lit)
+
+    def _roles(self, span: Span, lit: dict[int, str]) -> str:
         if span.role not in (Role.STATE, Role.MARK):
-            return "line outgoing" if leaving.intersection(span.keys) else "line"
-        if span.role is Role.MARK or span.keys[0] == len(self._flow.nodes):
+            return " ".join(["line", *(lit[key] for key in span.keys if key in lit)])
+        if span.role is Role.MARK or span.keys[0] == len(self.flow.nodes):
             return "muted"
-        node = self._flow.nodes[span.keys[0]]
+        node = self.flow.nodes[span.keys[0]]
         role = "bad" if self._is_missing(node) else _NODE_ROLES.get(node.kind, "plain")
-        return f"{role} selected" if span.keys[0] == selected else role
+        return f"{role} selected" if span.keys[0] == self.key and not self.edge else role
 
     def on_click(self, event: events.Click) -> None:
         picture = self.picture
         span = picture and picture.at(self._origin[0] + event.x - 1, self._origin[1] + event.y - 1)
-        if self.claim() and span and span.role is Role.STATE:
-            self._select(span.keys[0])
+        if self.claim() and not self.shell.is_busy and span and span.role is Role.STATE:
+            self._select_key(span.keys[0])
             if event.chain == 2:
                 self.shell.post_command("open-scenario")
         self.shell.keyboard.put(Press(""))
+
+
+def _cells_by_label(flow: Flow, picture: Picture) -> dict[str, Cell]:
+    labels = [*(node.label for node in flow.nodes), START]
+    return {labels[key]: cell for key, cell in picture.cells.items()}
 
 
 def _window_start(start: int, size: int, room: int, wanted: int) -> int:

@@ -1,4 +1,4 @@
-"""The chart on show, and the two panes of its trace browser."""
+"""The two panes of the trace browser."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from textual.geometry import Region
 
 from lotus_tui.model.chart import Act, Moment, Trace
 from lotus_tui.model.text import counted
-from lotus_tui.operations.info import description
 from lotus_tui.tui.chart.view import ChartView, TraceBrowser
 from lotus_tui.tui.dialogs.msc import MscPane
 from lotus_tui.tui.shell.bars import offered
@@ -31,61 +30,7 @@ def amount(number: int, noun: str, too_long: int = _LONG_NUMBER) -> str:
 
 
 _LIST_WIDTH = 36
-add_mode("chart", "In a chart", 70)
 add_mode("traces", "In the trace browser", 90)
-
-
-@register
-class ChartPane(MscPane):
-    slot, rank = Slot.STAGE, 30
-    _chart_name = ""
-    mode = "chart"
-
-    def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
-        self.view = shell.get(ChartView)
-
-    @property
-    def is_open(self) -> bool:
-        return self.view.exists
-
-    async def prepare(self) -> None:
-        if self.view.chart.name != self._chart_name:
-            self._chart_name, self.top = self.view.chart.name, 0
-
-    def heading(self) -> tuple[Line, Line]:
-        view = self.view
-        name = [(view.chart.name, "title")]
-        if view.is_editing:
-            return name, []
-        return [*name, (f" · {description(view.drawn)}", "muted")], self._health()
-
-    def footing(self) -> tuple[Line, Line]:
-        space, facts = self.view.space, [self.view.delivery_words]
-        facts += [amount(space.traces, "complete trace")] if space else []
-        return [(" · ".join(facts), "muted")], super().footing()[1]
-
-    def _health(self) -> Line:
-        fault, space = self.view.chart.fault, self.view.space
-        if fault:
-            return [(f"✗ error in line {fault.line}", "bad")]
-        if space is None:
-            return [(f"{key_of('traces')} finds its traces", "muted")]
-        if space.deadlocks:
-            return [(f"✗ {amount(space.deadlocks, 'deadlocking trace')}", "bad")]
-        return [("✓ no deadlock", "good")]
-
-    def body(self, width: int, height: int) -> Iterator[Line]:
-        self.show(self.view.drawn)
-        self.line_in_view = self.view.line_in_view
-        if self.view.drawn.instances or self.view.is_editing:
-            yield from super().body(width, height)
-        else:
-            offers = [
-                ("message", "adds a message:  Client -> Server: request"),
-                ("edit-text", "edits the chart as text"),
-            ]
-            yield from offered(offers, width, height)
 
 
 class _BrowserPane:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
+from lotus_tui.model.chart import Delivery
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.text import counted
 from lotus_tui.operations.traces import (
@@ -17,13 +18,13 @@ from lotus_tui.operations.traces import (
     trace_writers,
 )
 from lotus_tui.plugins.results import Tone
-from lotus_tui.tui.chart.commands import ensure_bounded, next_delivery
+from lotus_tui.tui.chart.hmsc import FlowPane
 from lotus_tui.tui.chart.panes import TraceListPane, TracePicturePane
 from lotus_tui.tui.chart.view import ChartView, TraceBrowser, readable_chart
 from lotus_tui.tui.dialogs.file_picker import file_to_write, write_with
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.prompt import ask, whole_number
-from lotus_tui.tui.shell.commands import command
+from lotus_tui.tui.shell.commands import command, key_of
 from lotus_tui.tui.shell.fields import Field
 from lotus_tui.tui.shell.interface import Shell
 
@@ -33,6 +34,30 @@ if TYPE_CHECKING:
 MODE = "traces"
 _KINDS = {"all": None, "deadlocking": True, "complete": False}
 _EVENTS = "An event is out(i,j,k), or !k for a send, ?k for a receipt, k for either."
+
+
+async def ensure_bounded(shell: Shell) -> None:
+    """An endless loop has endless traces, so ask how far to follow it."""
+    from lotus_tui.scenarios.hmsc import is_endless
+
+    view = shell.get(ChartView)
+    if view.loops is None and is_endless(view.linked):
+        advice = f"A loop has no bound. {key_of('loops')} changes this number later."
+        view.bound_loops(
+            await ask(shell, "rounds of each loop", whole_number, text="2", advice=advice)
+        )
+
+
+async def _next_delivery(shell: Shell) -> None:
+    from lotus_tui.formats.chart_text import with_delivery
+
+    chart, deliveries = shell.get(ChartView).chart, get_args(Delivery)
+    delivery = deliveries[(deliveries.index(shell.get(ChartView).delivery) + 1) % len(deliveries)]
+    what = f"{delivery} delivery"
+    edited = await shell.work(what, lambda _: with_delivery(chart, delivery))
+    if edited.flow:
+        shell.get(FlowPane).keep_picture_for(edited)
+    shell.get(ChartView).edit(what, edited)
 
 
 def _browser(shell: Shell) -> TraceBrowser:
@@ -50,7 +75,15 @@ async def _browse(shell: Shell, wanted: Filter, grouped: bool) -> None:
     shell.get(TraceListPane).cursor = shell.get(TracePicturePane).top = 0
 
 
-@command("traces", "Browse every trace", "t enter", readable_chart, modes="chart", hint="traces")
+@command(
+    "traces",
+    "Browse every trace",
+    "v enter",
+    readable_chart,
+    modes="chart",
+    hint="traces",
+    place="spare",
+)
 async def browse(shell: Shell) -> None:
     from lotus_tui.scenarios import Filter
 
@@ -61,10 +94,11 @@ async def browse(shell: Shell) -> None:
 command(
     "flow-traces",
     "Browse the traces of every path",
-    "t",
+    "v",
     readable_chart,
     modes="flow",
     hint="traces",
+    place="spare",
 )(browse)
 
 
@@ -132,14 +166,15 @@ async def toggle_groups(shell: Shell) -> None:
 @command(
     "delivery",
     "Change the delivery: async, fifo or sync",
-    "d",
+    "V",
     readable_chart,
     modes=f"chart flow {MODE}",
     hint="delivery",
+    place="spare",
 )
 async def change_delivery(shell: Shell) -> None:
     browser = shell.get(ChartView).browser
-    await next_delivery(shell)
+    await _next_delivery(shell)
     if browser:
         await shell.prepare()
         # Steps are named differently under sync delivery, so a filter on events cannot stay.
@@ -199,6 +234,6 @@ for _name, _keys, _key in [
     )
 
 
-@command("stop-browsing", "Back to the chart", "escape t", modes=MODE, hint="back")
+@command("stop-browsing", "Back to the chart", "escape v", modes=MODE, hint="back")
 def stop(shell: Shell) -> None:
     shell.get(ChartView).browser = None

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from lotus_tui.model.project import Project
     from lotus_tui.scenarios import Filter, TraceSpace
 
-_LIVE_STATES = 5_000
+LIVE_STATES = 5_000
+LIVE_ROUNDS = 2
 _NOTHING = Chart("")
 
 
@@ -79,6 +80,11 @@ class ChartView(SourceView):
         )
 
     @property
+    def rounds(self) -> int | None:
+        """How far loops are followed. Until the user says, an endless one is followed a little."""
+        return LIVE_ROUNDS if self.loops is None and self.chart.has_endless_loop else self.loops
+
+    @property
     def text(self) -> ChartText:
         return ChartText(self.shell, self.chart)
 
@@ -107,9 +113,9 @@ class ChartView(SourceView):
             self._forget_if_stale()
         elif self.exists and not self.is_editing and chart not in self._spaces:
             self._spaces[chart] = None
-            # A chart that is large, endless or unreadable waits until its traces are asked for.
+            # A chart that is large or unreadable waits until its traces are asked for.
             with suppress(LotusError):
-                await self.explore(Job(_LIVE_STATES))
+                await self.explore(Job(LIVE_STATES))
 
     def _forget_if_stale(self) -> None:
         """A high-level chart's traces change with the other charts of its project."""
@@ -119,7 +125,7 @@ class ChartView(SourceView):
                 del self._spaces[chart]
 
     async def explore(self, job: Job | None = None) -> TraceSpace:
-        chart, whole, loops, delivery = self.chart, self.linked, self.loops, self.delivery
+        chart, whole, loops, delivery = self.chart, self.linked, self.rounds, self.delivery
 
         def task(job: Job) -> TraceSpace:
             from lotus_tui.scenarios import explore
@@ -169,8 +175,11 @@ class ChartText(Text[Chart]):
         return self._chart.fault
 
     def parse(self, content: str) -> Chart:
+        from lotus_tui.formats.chart_editing.arrows import parse_with_arrows
         from lotus_tui.formats.chart_text import parse_chart
 
+        if self._chart.notation == "z120":
+            return parse_with_arrows(self._chart.name, content)
         return parse_chart(self._chart.name, content, self._chart.notation)
 
     def put(self, parsed: Chart, *, amend: bool) -> None:

@@ -33,6 +33,9 @@ class MscPane(Pane):
         self.top = self.left = 0
         self.line_in_view: int | None = None
         """A line of the chart's text whose event is to be scrolled to."""
+        self.picture: ChartPicture | None = None
+        self.origin = (0, 0)
+        """The cell of the picture at the pane's top left, were the header not there."""
         self._subject: Chart | Trace | None = None
         self._remarks: Sequence[str] = ()
         self._is_long = self._seeks_end = False
@@ -62,7 +65,7 @@ class MscPane(Pane):
         return [], self._hidden
 
     def body(self, width: int, height: int) -> Iterator[Line]:
-        self._hidden = []
+        self._hidden, self.picture = [], None
         if self._subject is None:
             return
         if (picture := self._picture(self._subject, width)) is None:
@@ -70,9 +73,8 @@ class MscPane(Pane):
             return
         remarks = [[(row, "bad")] for text in self._remarks for row in wrapped(text, width - 2)]
         room, total = max(1, height - len(picture.header)), len(picture.rows) + len(remarks)
-        row = picture.row_of_line(self.line_in_view) if self.line_in_view else None
-        if row is not None and not self.top <= row < self.top + room:
-            self.top = row - room // 2
+        self.picture = picture
+        self.keep_in_view(picture, width, room)
         self.top = max(0, min(self.top, total - room))
         if self._seeks_end:
             self._seeks_end = False
@@ -82,10 +84,23 @@ class MscPane(Pane):
             self.left > 0, self.top > 0, self.top + room < total, self.left + width < picture.width
         )
         left = self.left - max(0, width - picture.width) // 2
-        for pieces in [*picture.header, *picture.rows[self.top : self.top + room]]:
+        self.origin = left, self.top - len(picture.header)
+        shown = [*range(-len(picture.header), 0), *range(len(picture.rows))[self.top :][:room]]
+        for y in shown:
+            pieces = picture.header[y] if y < 0 else picture.rows[y]
             placed = [(x, text, _ROLES.get(role, role)) for x, text, role in pieces]
+            placed = self.decorated(picture, y, placed)
             yield window(_with_label_in_sight(placed, left, width), left, width)
         yield from remarks[max(0, self.top - len(picture.rows)) :]
+
+    def keep_in_view(self, picture: ChartPicture, width: int, room: int) -> None:
+        row = picture.row_of_line(self.line_in_view) if self.line_in_view else None
+        if row is not None and not self.top <= row < self.top + room:
+            self.top = row - room // 2
+
+    def decorated(self, picture: ChartPicture, y: int, pieces: list[Placed]) -> list[Placed]:
+        """Line `y` of the picture with a subclass's highlights. The header's are negative."""
+        return pieces
 
     def _show_last_step(self, picture: ChartPicture, width: int) -> None:
         labels = (x for row in reversed(picture.rows) for x, _, role in row if role == "label")
@@ -107,7 +122,11 @@ class MscPane(Pane):
 
 def _with_label_in_sight(row: list[Placed], left: int, width: int) -> list[Placed]:
     """If no label of a row is whole in view, one is written at the edge that it lies beyond."""
-    labels = [(x, text) for x, text, role in row if role == "label" and cell_len(text) < width - 2]
+    labels = [
+        (x, text)
+        for x, text, role in row
+        if role.startswith("label") and cell_len(text) < width - 2
+    ]
     if not labels or any(left <= x <= left + width - cell_len(text) for x, text in labels):
         return row
     x, text = labels[0]
@@ -126,5 +145,5 @@ def picture_of(subject: Chart | Trace, width: int, ascii_only: bool) -> ChartPic
     from lotus_tui.drawing.msc import draw_chart, draw_trace
 
     if isinstance(subject, Chart):
-        return draw_chart(subject, width, ascii_only)
+        return draw_chart(subject, width, ascii_only, in_order=subject.term is None)
     return draw_trace(subject, width, ascii_only)

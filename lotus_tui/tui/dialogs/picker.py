@@ -11,6 +11,7 @@ from lotus_tui.tui.terminal.lines import Line, spread
 
 T = TypeVar("T")
 _KEYS = [("↑↓", "choose"), ("enter", "take"), ("a-z", "narrow"), ("esc", "close")]
+_NAMING_KEYS = [("a-z", "name"), ("↑↓", "kind"), ("enter", "add"), ("esc", "cancel")]
 
 
 class Choice(NamedTuple, Generic[T]):
@@ -80,15 +81,24 @@ async def pick(
     text: str = "",
     preview: Callable[[T], None] | None = None,
     rows: int = 15,
+    *,
+    naming: bool = False,
 ) -> T:
-    """`preview` is told of the choice under the cursor."""
+    """`preview` is told of the choice under the cursor.
+
+    When `naming`, the text names a new thing instead of narrowing the list, so the cursor stays.
+    """
     pane: PickerPane[T] = PickerPane(shell, title)
     entry, listed_for = shell.line_editor, None
     entry.start(text)
-    async with shell.dialog(pane, rows + 1, _KEYS):
+    async with shell.dialog(pane, rows + 1, _NAMING_KEYS if naming else _KEYS):
         while True:
             if entry.text != listed_for:
-                pane.choices, pane.cursor, listed_for = choices_for(entry.text), 0, entry.text
+                pane.choices, pane.cursor, listed_for = (
+                    choices_for(entry.text),
+                    pane.cursor * naming,
+                    entry.text,
+                )
             if preview and pane.choices:
                 preview(pane.choices[pane.cursor].value)
             press = await shell.next_press()

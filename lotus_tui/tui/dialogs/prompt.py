@@ -108,6 +108,15 @@ async def confirm(shell: Shell, question: str, answers: Mapping[str, str]) -> st
                 return key
 
 
+async def choose(shell: Shell, question: str, answers: Mapping[str, str]) -> str:
+    """As `confirm`, for a choice that warns of nothing. The console lists all the answers."""
+    with shell.footer_showing(partial(hints, [*answers.items(), ("esc", "cancel")])):
+        while True:
+            shell.notify(f"{question}  {', '.join(f'{k} {word}' for k, word in answers.items())}")
+            if (key := (await shell.next_press()).key) in answers:
+                return key
+
+
 def whole_number(text: str) -> int:
     digits = text.replace(",", "").replace("_", "")
     if not digits.isdecimal() or len(digits) > 4000:

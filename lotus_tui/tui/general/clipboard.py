@@ -17,7 +17,8 @@ from lotus_tui.model.text import counted, printable
 from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.plugins.results import Tone
 from lotus_tui.runtime.run_chart import trace_of
-from lotus_tui.tui.chart.panes import ChartPane, TraceListPane
+from lotus_tui.tui.chart.panes import TraceListPane
+from lotus_tui.tui.chart.picture import ChartPane
 from lotus_tui.tui.chart.view import ChartView
 from lotus_tui.tui.debugger.panes import ChoicesPane
 from lotus_tui.tui.dialogs.file_picker import file_to_write

@@ -10,7 +10,7 @@ from itertools import chain
 
 from lotus_tui.model.errors import EditError, InputError, suggestion
 from lotus_tui.plugins.registry import registry
-from lotus_tui.tui.chart.commands import MESSAGE, add_typed_message
+from lotus_tui.tui.chart.edit import MESSAGE, add_typed_message
 from lotus_tui.tui.chart.view import ChartView
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import among, ask

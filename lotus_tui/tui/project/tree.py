@@ -1,4 +1,4 @@
-"""The project tree: switching between models, and adding, renaming, copying and deleting them."""
+"""The project tree: switching between models, and renaming, copying and deleting them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import partial
 
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import EditError
-from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, unused_name
 from lotus_tui.model.text import shortened
@@ -115,21 +114,6 @@ def open_tree(shell: Shell) -> None:
 @command("open-model", "Work on this model", "enter right l", modes=MODE, hint="open")
 def open_model(shell: Shell) -> None:
     shell.focus = None
-
-
-@command("add-component", "Add a component", "a", hint="add component", place="spare")
-async def add_component(shell: Shell) -> None:
-    suggested = unused_name("Component", shell.document.project.names)
-    await ask(
-        shell,
-        "component",
-        lambda name: shell.add_model("add", Machine.build(name)),
-        text=suggested,
-    )
-    shell.focus, shell.get(MachineView).as_table = None, False
-
-
-command("new-component", "Add a component", "n", modes=MODE, hint="new")(add_component)
 
 
 @command("rename-model", "Rename the model", "r f2", has_model, modes=MODE, hint="rename")

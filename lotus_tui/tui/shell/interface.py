@@ -43,6 +43,8 @@ class Shell(ABC):
         self.focus: Pane | None = None
         """The pane that has the keys, when the stage does not."""
         self.last_key = ""
+        self.pasted = ""
+        """The text that came with the last key, if that was `paste`."""
         self.is_busy = False
         """Whether a question or some work has the keys."""
         self._instances: dict[object, Any] = {}

@@ -154,7 +154,7 @@ class Workbench(Shell):
 
     async def _press(self, press: Press) -> None:
         self.console.mark_seen()
-        self.last_key = press.key
+        self.last_key, self.pasted = press.key, press.text if press.key == "paste" else ""
         pane = self.active
         if not press.key or (isinstance(pane, RowsPane) and self._navigates(pane, press.key)):
             return

@@ -12,7 +12,7 @@ FIRST_TAKES = ["take(Ada,F1)", "take(Bo,F2)", "take(Cy,F3)"]
 async def test_the_philosophers_open_on_their_deadlock_and_show_its_chart():
     async with running("example:philosophers") as app:
         assert "6 deadlocking traces" in await app.screen()
-        await app.press("t")
+        await app.press("v")
         screen = await app.screen()
         trace = app.get(ChartView).browser.at(0)
         assert trace.deadlocks and trace.labels == FIRST_TAKES
@@ -25,7 +25,7 @@ async def test_the_philosophers_open_on_their_deadlock_and_show_its_chart():
 
 async def test_browsing_among_trillions_of_traces():
     async with running("example:philosophers") as app:
-        await app.press("d t")
+        await app.press("V v")
         assert app.get(ChartView).browser.listing.count == 25_494_671_456_364
         await app.answer("g", "10,000,000,000,000")
         await app.press("down")
@@ -39,7 +39,7 @@ async def test_browsing_among_trillions_of_traces():
 
 async def test_filtering_marking_and_exporting():
     async with running("example:figure1") as app:
-        await app.answer("t f down down", "!x < ?m")
+        await app.answer("v f down down", "!x < ?m")
         assert "'!x'" in await app.screen()
         await app.answer("down down", "!n < ?k")
         assert app.get(ChartView).browser.listing.count == 3
@@ -57,7 +57,7 @@ async def test_a_chart_is_typed_edited_saved_with_an_error_and_mended():
         await app.type("oops oops ")
         screen = await app.screen()
         assert "✗ line 2" in screen and "─request─" in screen
-        await app.press("ctrl+s escape t")
+        await app.press("ctrl+s escape v")
         assert "its text has an error" in await app.screen()
         await app.press("u")
         assert app.project is good
@@ -98,7 +98,7 @@ async def test_an_endless_loop_asks_for_a_bound():
         " A: endinstance; endmsc;"
     )
     async with running("ping.msc") as app:
-        await app.answer("t", "3")
+        await app.answer("v", "3")
         assert app.get(ChartView).browser.listing.count == 3
 
 

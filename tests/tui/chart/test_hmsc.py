@@ -28,10 +28,10 @@ async def test_a_scenario_has_the_delivery_of_the_chart_that_refers_to_it():
         assert "Initialise, sync delivery" in await app.screen()
         await app.press("escape escape")
         app.bench.show(app.bench.document, "Boiler")
-        await app.press("d ]")
+        await app.press("V ]")
         assert "async delivery, as in Boiler" in await app.screen()
         assert len(app.get(ChartView).space.select().at(0).moments) == 2
-        await app.press("d")
+        await app.press("V")
         assert "fifo delivery ·" in await app.screen()
 
 

@@ -9,7 +9,7 @@ from tests.tui.driver import running
 
 @pytest.mark.parametrize(
     ("example", "keys"),
-    [("vending", ""), ("vending", "s 1 m"), ("figure1", ""), ("figure1", "t down")],
+    [("vending", ""), ("vending", "s 1 m"), ("figure1", ""), ("figure1", "v down")],
     ids=["graph", "run as a chart", "chart", "browsed trace"],
 )
 async def test_a_picture_is_copied_as_it_is_seen_and_saved_alike(example, keys):

@@ -1,0 +1,75 @@
+"""What is checked of a chart after each edit, in the background and within a small limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from lotus_tui.model.chart import Chart, Delivery, Event, Trace
+from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.project import Project
+from lotus_tui.tui.chart.view import LIVE_STATES, ChartView
+from lotus_tui.tui.shell.interface import Shell
+from lotus_tui.tui.shell.workers import BackgroundValue
+
+if TYPE_CHECKING:
+    from lotus_tui.scenarios import TraceSpace
+
+_LIVE_DEPTH = 30
+
+
+class Problem(NamedTuple):
+    text: str
+    is_race: bool
+    events: tuple[Event, ...]
+
+
+class Implied(NamedTuple):
+    is_known: bool
+    trace: Trace | None = None
+    searched_to: int | None = None
+
+
+class LiveChecks:
+    def __init__(self, shell: Shell) -> None:
+        self._shell, self._view = shell, shell.get(ChartView)
+        self._problems: BackgroundValue[list[Problem]] = BackgroundValue(shell, shell.sync)
+        self._implied: BackgroundValue[Implied] = BackgroundValue(shell, shell.sync)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """A basic chart's first deadlock and its races, once they are known."""
+        chart, space = self._view.chart, self._view.space
+        if space is None:
+            return []
+        return self._problems.get(space, lambda: list(_problems(chart, space)), is_slow=True) or []
+
+    @property
+    def implied(self) -> Implied:
+        wanted = self._view.chart, self._shell.document.project, self._view.delivery
+        return self._implied.get(wanted, partial(_implied, *wanted), is_slow=True) or Implied(False)
+
+
+def _problems(chart: Chart, space: TraceSpace) -> Iterator[Problem]:
+    from lotus_tui import scenarios
+
+    with suppress(LotusError):
+        if space.deadlocks:
+            trace = space.select(scenarios.Filter(deadlocks=True), Job(LIVE_STATES)).at(0)
+            yield Problem(f"deadlock: {'; '.join(scenarios.explain(trace))}", False, trace.blocked)
+        for race in scenarios.races(chart, space, Job(LIVE_STATES)):
+            yield Problem(f"race: {race.text}", True, (race.first, race.second))
+
+
+def _implied(chart: Chart, project: Project, delivery: Delivery) -> Implied:
+    from lotus_tui.scenarios.hmsc import linked
+    from lotus_tui.scenarios.implied import find_implied
+
+    try:
+        verdict = find_implied(linked(chart, project), delivery, _LIVE_DEPTH, Job(LIVE_STATES))
+    except LotusError:
+        return Implied(False)
+    return Implied(True, verdict.trace, verdict.searched_to)
