@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lotus_tui.graphs.digraph import Digraph
-from lotus_tui.graphs.explore import shortest_path
+from lotus_tui.graphs.explore import Search, shortest_path
 from lotus_tui.model.column import indices
 from lotus_tui.model.errors import Span
 from lotus_tui.model.job import Job
@@ -162,9 +162,11 @@ class Components:
         own = [self.state_of(number, state) for number in range(len(self.names))]
         standings = []
         for number, part in enumerate(self._parts):
+            partners = self.step(steps[latest[number]]).moves if number in latest else {}
             offers = list(self._offers(number, own))
-            last = self.step(steps[latest[number]]).moves[number] if number in latest else None
-            span = self._span(number, offers, last)
+            span = self._span(number, offers, partners.get(number))
+            # What it would go on with alongside its latest partners tells most.
+            offers.sort(key=lambda offer: not partners.keys() >= set(offer.refusers))
             standings.append(
                 Standing(own[number], part.states[state], span, offers, latest.get(number))
             )
@@ -209,21 +211,27 @@ class Components:
                 last = standing.last_step
                 partners = () if last is None else self.step(run.steps[last]).moves
                 waits[number] = [each for each in refusers if each in partners] or refusers
-        return _cycle(waits)
+        movers = self.step(run.steps[-1]).moves if run.steps else ()
+        return _cycle(waits, [*movers, *range(len(waits))])
 
 
-def _cycle(waits: Sequence[Sequence[int]]) -> list[int]:
-    """A shortest one through the first node of the largest strongly connected component."""
+def _cycle(waits: Sequence[Sequence[int]], roots: Sequence[int]) -> list[int]:
+    """The nearest cycle to the first of `roots` that leads to one, from its lowest node on."""
     sources = indices(node for node, own in enumerate(waits) for _ in own)
     graph = Digraph(len(waits), sources, indices(each for own in waits for each in own))
     component = graph.strong_components(Job())
-    start = int(np.bincount(component)[component].argmax())
+    is_on_cycle = np.bincount(component)[component] > 1
 
-    def successors(node: int | None) -> Iterator[tuple[int, int | None]]:
-        own = start if node is None else node
-        return ((own, each) for each in waits[own])
+    def successors(node: int) -> Iterator[tuple[int, int]]:
+        return ((each, each) for each in waits[node])
 
-    return shortest_path(None, successors, lambda node: node == start, Job()) or []
+    reached = (node for root in roots for node in Search([root], successors, Job()))
+    if not is_on_cycle.any():
+        return []
+    start = next(node for node in reached if is_on_cycle[node])
+    cycle = [start, *(shortest_path(start, successors, lambda n: start in waits[n], Job()) or ())]
+    lowest = cycle.index(min(cycle))
+    return cycle[lowest:] + cycle[:lowest]
 
 
 def _provenance(part: Part, component: Machine | None) -> Provenance | None:

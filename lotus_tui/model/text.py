@@ -37,8 +37,8 @@ def shortened(text: str, width: int) -> str:
     """Cut in its middle, since the end of a label tells most."""
     if len(text) <= width:
         return text
-    head = max(width - 1, 0) // 3
-    return f"{text[:head]}…{text[len(text) - max(width - 1 - head, 0) :]}"
+    head = (width - 1) // 3
+    return f"{text[:head]}…{text[len(text) - (width - 1 - head) :]}" if width > 0 else ""
 
 
 def spoken(names: Sequence[str], most: int = 3) -> str:

@@ -5,7 +5,6 @@ The command line prints these, and the debugger shows the same.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -33,6 +32,8 @@ class ProcessRow(NamedTuple):
     offers: str
     refusal: str
     is_at_fault: bool
+    brief: tuple[str, str] = ("", "")
+    """The offers and the refusal where room is short, if those can be said more briefly."""
 
 
 class StepRow(NamedTuple):
@@ -167,8 +168,16 @@ class Explanation:
         standing, span = self.standings[number], self.span_of(number)
         place = f"line {span.line}" if span else f"in {standing.state_name}"
         offers, refusal = self._offers_in_words(number, standing)
-        return ProcessRow(
+        row = ProcessRow(
             number, self.names[number], place, offers, refusal, number in self.culprits
+        )
+        if not refusal:
+            return row
+        first, others = standing.offers[0], len(standing.offers) - 1
+        names = [self.names[each] for each in first.refusers]
+        who = f"{names[0]} +{len(names) - 1} refuse" if names[1:] else f"{names[0]} refuses"
+        return row._replace(
+            brief=(f"wants {first.action.name}" + f" +{others}" * bool(others), who)
         )
 
     def _offers_in_words(self, number: int, standing: Standing) -> tuple[str, str]:
@@ -290,10 +299,13 @@ def _label(actions: Iterable[str]) -> str:
 
 
 def _brief_names(names: Sequence[str]) -> list[str]:
-    """`{a.left,b.right}::FORK` is `a.left…::FORK`, unless another would be too."""
-    brief = [re.sub(r"\{([^,}]*),[^}]*\}::", r"\1…::", name) for name in names]
-    uses = Counter(brief)
-    return [short if uses[short] == 1 else name for short, name in zip(brief, names, strict=True)]
+    """A shared `{a.left,b.right}::FORK` is `FORK`; or `FORK#2` if there are several."""
+    brief = [name.rpartition("::")[2] for name in names]
+    uses, seen = Counter(brief), Counter[str]()
+    for number, name in enumerate(brief):
+        seen[name] += 1
+        brief[number] = name if uses[name] == 1 else f"{name}#{seen[name]}"
+    return brief
 
 
 def _table(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -15,15 +15,16 @@ from lotus_tui.languages.fsp.assembly import (
     reachable_machine,
     steps_by_state,
 )
-from lotus_tui.model.column import indices
+from lotus_tui.model.column import Column, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.transitions import Origin
 
 
 def modified(
     machine: Machine, definition: syntax.Primitive | syntax.Composite, job: Job
 ) -> Machine:
-    name, modifiers = machine.name, definition.modifiers
+    name, modifiers, written = machine.name, definition.modifiers, machine
     is_composite = isinstance(definition, syntax.Composite)
     if "deterministic" in modifiers or (is_composite and "property" in modifiers):
         from lotus_tui.analysis.equivalence import determinise, minimise
@@ -35,8 +36,20 @@ def modified(
         machine = minimise(
             _without_tau_states(machine, job) if is_composite else machine, "weak", job
         )
+    if machine is not written and not is_composite:
+        machine = _with_origins(machine, written, job)
     machine = replace(machine, name=name)
     return as_property(machine, job) if "property" in modifiers else machine
+
+
+def _with_origins(reduced: Machine, written: Machine, job: Job) -> Machine:
+    """Each transition takes the origin of one with its action, and its source's name if it can."""
+    origins: dict[object, Origin | None] = {}
+    for step in job.each(written.transitions):
+        origins.setdefault((written.names[step.source], step.action), step.origin)
+        origins.setdefault(step.action, step.origin)
+    keys = ((reduced.names[step.source], step.action) for step in job.each(reduced.transitions))
+    return reduced.with_columns(origin=Column.of(origins.get(k, origins.get(k[1])) for k in keys))
 
 
 def _without_tau_states(machine: Machine, job: Job) -> Machine:

@@ -27,7 +27,7 @@ from lotus_tui.tui.terminal.lines import Line, window, wrapped
 if TYPE_CHECKING:
     from lotus_tui.operations.explanation import Claim, Explanation, ProcessRow
 
-_MOST_CAUSE_ROWS = 3
+_MOST_CAUSE_ROWS, _LEAST_OFFERS = 3, 40
 
 
 class Debugger:
@@ -163,12 +163,17 @@ class ProcessesPane(RowsPane):
         yield from cause
 
     def row(self, index: int, width: int) -> Line:
-        row, widths = self.rows[index], _column_widths(self.rows, width - 2)
+        rows = self.rows
+        if sum(_wanted_widths(rows)) > width - 2:
+            rows = [
+                r._replace(offers=r.brief[0], refusal=r.brief[1]) if r.refusal else r for r in rows
+            ]
+        row, widths = rows[index], _column_widths(rows, max(0, width - 2))
         if not row.refusal:
-            widths = [*widths[:2], widths[2] + widths[3] + 1, 0]
+            widths = [*widths[:2], width - 2 - sum(widths[:2]), 0]
         roles = "bad" if row.is_at_fault else "plain", "muted", "", "warning"
         cells = (
-            shortened(text, room).ljust(room + 1)
+            shortened(text, room - 1).ljust(room)
             for text, room in zip(_cells(row), widths, strict=True)
         )
         return [("► " if index == self.cursor else "  ", "key"), *zip(cells, roles, strict=True)]
@@ -178,13 +183,17 @@ def _cells(row: ProcessRow) -> tuple[str, str, str, str]:
     return row.name, row.place, row.offers, row.refusal
 
 
+def _wanted_widths(rows: Sequence[ProcessRow]) -> list[int]:
+    """Offers that nobody refuses may run on into the last column."""
+    widths = [max(map(len, column)) + 2 for column in zip(*map(_cells, rows), strict=True)]
+    widths[2] = max((len(row.offers) + 2 for row in rows if row.refusal), default=_LEAST_OFFERS)
+    return widths
+
+
 def _column_widths(rows: Sequence[ProcessRow], room: int) -> list[int]:
     """The widest columns give way first."""
-    widths = [max(map(len, column)) + 1 for column in zip(*map(_cells, rows), strict=True)]
-    widths[2] = max((len(row.offers) + 1 for row in rows if row.refusal), default=room)
-    limit = next(
-        n for n in range(room, -1, -1) if not n or sum(min(w, n) + 1 for w in widths) <= room + 1
-    )
+    widths = _wanted_widths(rows)
+    limit = next(n for n in range(room, -1, -1) if sum(min(each, n) for each in widths) <= room)
     return [min(each, limit) for each in widths]
 
 
@@ -209,7 +218,7 @@ class PlacePane(Pane):
         now, number = self.debugger.now, self.debugger.selected
         state = now.standings[number].state_name
         return [
-            (shortened(now.names[number], self.area.width // 2), "title"),
+            (shortened(now.components.names[number], self.area.width * 2 // 3), "title"),
             (f" · {state}", "muted"),
         ], []
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -70,7 +71,9 @@ class ConsolePane(RowsPane):
         document = self.shell.document
         said = self._said.setdefault(document, set())
         if new := [each for each in diagnostics if each.message not in said]:
-            self.add([Finding(str(each), Tone.WARNING, span=each.span) for each in new])
+            self.add(
+                [Finding(_without_folders(each), Tone.WARNING, span=each.span) for each in new]
+            )
         said.update(each.message for each in new if each.span.line)
 
     def mark_seen(self) -> None:
@@ -149,6 +152,11 @@ class ConsolePane(RowsPane):
         for row in [text] if finding.detail else wrapped(text, width):
             yield [(margin + row, role)]
             margin = " " * len(margin)
+
+
+def _without_folders(diagnostic: Diagnostic) -> str:
+    file = diagnostic.span.file
+    return str(diagnostic._replace(span=diagnostic.span._replace(file=file and Path(file).name)))
 
 
 def is_actionable(finding: Finding) -> bool:
