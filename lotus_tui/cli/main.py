@@ -145,7 +145,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
     _print(result, operation, printer, given)
     for error in errors.values():
         printer.error(error)
-    return BAD_INPUT if errors else HOLDS if result.holds else DOES_NOT_HOLD
+    is_refused = errors or any(finding.is_refusal for finding in result.findings)
+    return BAD_INPUT if is_refused else HOLDS if result.holds else DOES_NOT_HOLD
 
 
 def _perform(

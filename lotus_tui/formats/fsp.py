@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from lotus_tui.languages.fsp.highlighting import KEYWORDS
 from lotus_tui.model.errors import InputError, LotusError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.program import Program
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output, Source, check_is_text
 from lotus_tui.model.text import counted
@@ -28,10 +31,35 @@ _DECLARED = re.compile(r"\b(?:const|range|set|fluent|assert|constraint)\s+([A-Z]
 
 
 def read(source: Source) -> Project:
-    program = parse_program(_decoded(source), source.file, source.job)
+    program = program_in(source, _decoded(source), source.file)
     if program.fault:
-        raise program.fault
+        lines = dict.fromkeys(str(each.line) for each in program.faults[1:])
+        more = f" (more errors follow: line {listing(lines)})" if lines else ""
+        raise InputError.at(program.fault.span, program.fault.message + more)
     return Project(source.stem, program=program)
+
+
+def program_in(source: Source, text: str, file: str = "") -> Program:
+    """`text` as a program that imports from beside `source`."""
+    return parse_program(text, file, source.job, partial(_imported, source.neighbour))
+
+
+def _imported(neighbour: Callable[[str], Source | None], file: str, job: Job) -> Machine:
+    from lotus_tui.formats import aut
+
+    name = file.removeprefix("./")
+    if re.search(r"[/\\]", name) or not name.lower().endswith(".aut"):
+        raise InputError('import takes an .aut file in the same folder, as in "bell.aut"')
+    if (source := neighbour(name)) is None:
+        raise InputError(f"there is no {name} beside this file")
+    try:
+        [machine] = aut.read(replace(source, file=name, job=job)).models
+    except InputError as fault:
+        raise InputError(str(fault)) from None
+    assert isinstance(machine, Machine)
+    if not machine.state_count:
+        raise InputError(f"{name} has no state")
+    return machine
 
 
 def _decoded(source: Source) -> str:

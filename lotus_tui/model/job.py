@@ -51,6 +51,12 @@ class Job:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def quiet(self, max_states: int) -> Job:
+        """A job for work on the side: cancelled with this one, and with warnings of its own."""
+        job = Job(min(max_states, self.max_states))
+        job._cancelled = self._cancelled
+        return job
+
     def tick(self, progress: str = "") -> None:
         """A checkpoint: stops if cancelled, and reports `progress`."""
         if self._cancelled.is_set():

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from lotus_tui.model.column import Mask
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import Diagnostic, InputError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Formula, Progress
 from lotus_tui.model.machine import Kind, Machine
@@ -105,6 +105,27 @@ class Program(ABC):
     """In the order written."""
     fault: InputError | None
     """Set when the text cannot be read. Work in progress is kept and saved all the same."""
+
+    @property
+    def faults(self) -> tuple[InputError, ...]:
+        """Every error that reading finds, in the order of the text. `fault` is the first."""
+        return (self.fault,) if self.fault else ()
+
+    def labels(self, text: str) -> list[str]:
+        """The actions that a label or a set stands for. It may use the program's declarations."""
+        return []
+
+    def unreduced(self, name: str, job: Job) -> System | None:
+        """As `system`, but also of a composite that is to be minimised or determinised."""
+        return self.system(name, job)
+
+    def assertions_or_faults(self, job: Job) -> Mapping[str, Assertion | LotusError]:
+        """By name, so that a faulty assertion stops no other."""
+        return {each.name: each for each in self.assertions(job)}
+
+    def hints(self, target_name: str, job: Job) -> list[Diagnostic]:
+        """Likely slips, in the order of the text, for someone who checks that process."""
+        return []
 
     @property
     def constants(self) -> Collection[str]:

@@ -31,6 +31,9 @@ class Source:
     beside: Callable[[str], Source | None] = lambda _extension: None
     """The file of the same name with another extension, if there is one."""
 
+    neighbour: Callable[[str], Source | None] = lambda _name: None
+    """The file of that name in the same folder, if there is one."""
+
     @property
     def stem(self) -> str:
         return PurePath(self.file).stem

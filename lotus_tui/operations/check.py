@@ -12,7 +12,7 @@ import numpy as np
 
 from lotus_tui.model import edits
 from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.errors import Diagnostic, InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion
 from lotus_tui.model.machine import Machine
@@ -30,7 +30,7 @@ from lotus_tui.operations.check_findings import (
 )
 from lotus_tui.operations.info import size_data
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.runtime.run_chart import trace_of
 
 if TYPE_CHECKING:
@@ -81,14 +81,27 @@ def check(
     request = _Request(first, progress, not no_asserts, formulas, not no_fair_choice)
     findings: list[Finding] = []
     data = {}
-    for entry in _entries(context, all_):
+    for entry in (entries := _entries(context, all_)):
         result = _check_one(context, _target(context, entry, first), request)
         findings += explained(result.findings, context.project)
         data[entry.name] = result.data
     _note_if_never_composed(context)
     runs = dict.fromkeys(each.run for each in findings if each.run and chart)
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
-    return Result(findings, {"models": data}, picture)
+    hints = _hints(context, entries)
+    findings += [Finding(_hint_text(each), Tone.WARNING, span=each.span) for each in hints]
+    listed = [{"line": each.span.line, "text": each.message} for each in hints]
+    return Result(findings, {"models": data, "hints": listed}, picture)
+
+
+def _hints(context: Context, entries: Sequence[Model | Process]) -> list[Diagnostic]:
+    processes = [each for each in entries if isinstance(each, Process)]
+    hints = (hint for each in processes for hint in each.program.hints(each.name, context.job))
+    return sorted(dict.fromkeys(hints), key=lambda hint: hint.span.line or 0)
+
+
+def _hint_text(hint: Diagnostic) -> str:
+    return f"hint, line {hint.span.line}: {hint.message}"
 
 
 def chart_lines(context: Context, run: Run) -> list[str]:
@@ -202,21 +215,27 @@ def _claims(
     """The outcomes of the progress properties, and of the formulas."""
     program, job = target.program, context.job
     declared = program.progress(job) if program else ()
-    asserts = program.assertions(job) if program and request.asserts else ()
-    titled = [(each, f"assertion {each.name}") for each in asserts]
+    asserts = program.assertions_or_faults(job) if program and request.asserts else {}
+    faulty = {name: each for name, each in asserts.items() if isinstance(each, LotusError)}
+    titled = [
+        (each, f"assertion {name}") for name, each in asserts.items() if isinstance(each, Assertion)
+    ]
     titled += [(each, f"formula {each.name}") for each in request.formulas]
-    if not (declared or request.default_progress or titled):
+    if not (declared or request.default_progress or titled or faulty):
         return [], []
     if not target.is_complete:
         job.warn(f"progress and formulas need all of {target.machine.name}; leave out --first")
         return [], []
-    from lotus_tui.operations.check_claims import Claims
+    from lotus_tui.operations.check_claims import Claims, refused
 
     claims = Claims(target.machine, target.system, job)
-    return (
-        list(claims.progress(declared, by_default=request.default_progress)),
-        [claims.assertion(each, title, fair_choice=request.fair_choice) for each, title in titled],
-    )
+    progress = list(claims.progress(declared, by_default=request.default_progress))
+    if program and titled and target.system is None:
+        claims = claims.before_reduction(program.unreduced(target.machine.name, job))
+    outcomes = [
+        claims.assertion(each, title, fair_choice=request.fair_choice) for each, title in titled
+    ]
+    return progress, [*outcomes, *(refused(name, fault) for name, fault in faulty.items())]
 
 
 def _verdict_data(machine: Machine, verdict: Verdict) -> dict[str, object]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.logic import Starvation, TerminalSets, counterexample, lacking_actions
-from lotus_tui.model.errors import LimitError, Span, listing, suggestion
+from lotus_tui.model.errors import LimitError, LotusError, Span, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Progress
 from lotus_tui.model.machine import Machine, State
@@ -67,6 +67,13 @@ class Claims:
         data |= {"lacking": list(lacking)} if lacking else {}
         return Outcome(assertion.name, finding, data)
 
+    def before_reduction(self, system: System | None) -> Claims:
+        """Formulas see a `minimal` or `deterministic` composite as its parts make it, unhidden."""
+        if system is None:
+            return self
+        system = replace(system, hidden=frozenset())
+        return Claims(build(system, self.job), system, self.job)
+
     @cached_property
     def _unhidden(self) -> Machine:
         if self.system is None or not self.system.hidden:
@@ -90,6 +97,12 @@ class Claims:
             )
         if len(lacking) > _LACKING_LISTED:
             self.job.warn(f"{title}: {name} lacks {len(lacking)} of its actions in all")
+
+
+def refused(name: str, fault: LotusError) -> Outcome:
+    text = f"assertion {name} cannot be checked: {fault}"
+    finding = Finding(text, Tone.BAD, span=fault.span, is_refusal=True)
+    return Outcome(name, finding, {"holds": None, "refused": str(fault)})
 
 
 def _progress_outcome(

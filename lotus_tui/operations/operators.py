@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Annotated
 
 from lotus_tui.model.errors import InputError, listing, suggestion
@@ -12,6 +14,9 @@ from lotus_tui.model.program import Priority
 from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result
+
+_DATA = re.compile(r"\(|\s*[!?]")
+"""What begins the data of an action in mCRL2 and CADP."""
 
 Name = Annotated[str | None, "Name of the new model."]
 
@@ -26,14 +31,15 @@ def hide(
 ) -> Result:
     """Make a copy in which some actions are the silent action, tau.
 
-    As in FSP, `a` also stands for `a.b` and every other action that begins with `a.`.
+    As in FSP, `a` also stands for `a.b` and every other action that begins with `a.`; it
+    stands for `a(1)` and `a !x` too. An FSP label or set, such as `{put, get}[0..2]`, may be given.
 
     $ lotus hide example:lab_buffer put get --keep -o visible.aut
     """
     from lotus_tui.analysis import operators
 
     machine = context.machine
-    named = _matching(machine, actions)
+    named = _selected(context, machine, actions)
     hidden = machine.alphabet - named if keep else named
     what = f"hiding {listing(sorted(hidden)) or 'nothing'}"
     return _made(
@@ -85,7 +91,7 @@ def prioritise(
     from lotus_tui.analysis import operators
 
     machine = context.machine
-    priority = Priority(_matching(machine, actions), is_high=not low)
+    priority = Priority(_selected(context, machine, actions), is_high=not low)
     _warn_of_probabilities(context)
     if machine.has_guards:
         context.job.warn("guards are not evaluated, so a guarded transition wins as any other does")
@@ -115,13 +121,54 @@ def use_as_property(context: Context, *, name: Name = None) -> Result:
 def _matching(machine: Machine, prefixes: Sequence[str]) -> frozenset[str]:
     from lotus_tui.analysis.operators import matching
 
-    if not prefixes:
-        raise InputError(f"name an action of {machine.name} ({listing(sorted(machine.alphabet))})")
-    for prefix in prefixes:
-        if not matching(machine.alphabet, [prefix]):
-            hint = suggestion(prefix, sorted(machine.alphabet))
-            raise InputError(f"{machine.name} has no action {prefix!r}; {hint}")
+    _check_named(machine, prefixes, lambda prefix: matching(machine.alphabet, [prefix]))
     return matching(machine.alphabet, prefixes)
+
+
+def _selected(context: Context, machine: Machine, words: Sequence[str]) -> frozenset[str]:
+    """What the words name: each is a prefix, a name without its data, or an FSP label or set."""
+    from lotus_tui.analysis.operators import matching
+
+    @cache
+    def named(word: str) -> frozenset[str]:
+        bare = (each for each in machine.alphabet if _DATA.split(each, maxsplit=1)[0] == word)
+        actions = matching(machine.alphabet, [word]).union(bare)
+        return actions or matching(machine.alphabet, _labels(context, word))
+
+    words = _with_sets_joined(words)
+    _check_named(machine, words, named)
+    return frozenset().union(*map(named, words))
+
+
+def _with_sets_joined(words: Sequence[str]) -> list[str]:
+    """`{a, b}` is two words on a command line, unless it is quoted."""
+    joined: list[str] = []
+    for word in words:
+        is_open = joined and joined[-1].count("{") > joined[-1].count("}")
+        joined.append(f"{joined.pop()} {word}" if is_open else word)
+    return joined
+
+
+def _labels(context: Context, text: str) -> list[str]:
+    from lotus_tui.languages.fsp import parse_program
+
+    try:
+        return (context.project.program or parse_program("")).labels(text)
+    except InputError as fault:
+        if "{" in text or "[" in text:
+            raise InputError(f"in {text}: {fault.message}") from None
+        return []
+
+
+def _check_named(
+    machine: Machine, words: Sequence[str], named: Callable[[str], frozenset[str]]
+) -> None:
+    if not words:
+        raise InputError(f"name an action of {machine.name} ({listing(sorted(machine.alphabet))})")
+    for word in words:
+        if not named(word):
+            hint = suggestion(word, sorted(machine.alphabet))
+            raise InputError(f"{machine.name} has no action {word!r}; {hint}")
 
 
 def _split(pair: str, machine: Machine) -> tuple[str, str]:

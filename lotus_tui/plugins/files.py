@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -56,7 +56,19 @@ def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
     if max(size, len(data)) > MAX_BYTES:
         raise LimitError("larger than 1 GiB, which is the limit for a file", file=str(path))
     job.inputs.append(str(located))
-    return Source(str(located), data, encoding, job, partial(_read_beside, located, encoding, job))
+    beside = partial(_read_beside, located, encoding, job)
+    return Source(str(located), data, encoding, job, beside, neighbours_of(located))
+
+
+def neighbours_of(path: Path) -> Callable[[str], Source | None]:
+    """Reads the plain files in the folder of `path`, by name."""
+    folder = path.absolute().parent
+
+    def neighbour(name: str) -> Source | None:
+        is_there = Path(name).name == name and os.path.isfile(folder / name)
+        return read_source(folder / name, None, Job()) if is_there else None
+
+    return neighbour
 
 
 def _read_beside(path: Path, encoding: str | None, job: Job, extension: str) -> Source | None:

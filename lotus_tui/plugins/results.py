@@ -138,6 +138,8 @@ class Finding:
     """What `run` violates, if not just a deadlock or an error."""
     detail: Callable[[], Iterable[str]] | None = None
     """Lines that explain it, made only when they are printed."""
+    is_refusal: bool = False
+    """Whether bad input kept this one thing from being checked. The exit status is then 2."""
 
 
 Writer = Callable[[], Iterable[str]]

@@ -4,7 +4,7 @@
 the formula and `labelling` marks each transition with the atoms that hold after it. `buchi` then
 looks for a bad prefix or an accepting cycle in the `product` with a Büchi automaton, and `fairness`
 for a violation that fair choice allows. `ltl` picks among them, and `lasso` finds the
-counterexample's path.
+counterexample's path. `monitor` turns a safety formula into a machine.
 """
 
 from lotus_tui.analysis.logic.ltl import Counterexample, counterexample, lacking_actions

@@ -40,16 +40,16 @@ class Labelling:
                 self.initially |= atom.initially << bit
                 for action in atom.off:
                     effects[action] |= 1 << (self._width + bit)
-        self._effects = dict(effects)
+        self.effects = dict(effects)
 
     def lacking(self, machine: Machine) -> list[str]:
         """The actions that the atoms name and the machine's alphabet lacks."""
-        return sorted(self._effects.keys() - machine.alphabet - {TAU})
+        return sorted(self.effects.keys() - machine.alphabet - {TAU})
 
     def with_self_loops(self, machine: Machine) -> Machine:
         """With a loop, in all but error states, for the actions that only the formula has."""
         # Actions with one effect cannot be told apart, so the first stands for them all.
-        free = {self._effects[action]: action for action in reversed(self.lacking(machine))}
+        free = {self.effects[action]: action for action in reversed(self.lacking(machine))}
         states = indices(np.flatnonzero(machine.kinds != Kind.ERROR)) if free else indices()
         for action in sorted(free.values()):
             loops = Transitions(states, Column.constant(action, len(states)), states)
@@ -74,7 +74,7 @@ class Labelling:
         return product(graph, self.initially, self.after, job)[0] if self._fluents else graph
 
     def effect(self, action: str) -> int:
-        return self._effects.get(action, 0)
+        return self.effects.get(action, 0)
 
     def after(self, fluents: int, effect: int) -> list[tuple[int, int]]:
         """The one next valuation of the fluents, with all the atoms that are then true."""

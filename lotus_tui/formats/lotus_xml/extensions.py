@@ -152,9 +152,9 @@ def read_program(document: Document, elements: list[Element]) -> Program | None:
             for each in (lines, props)
         )
     if element.tag == _FSP:
-        from lotus_tui.languages import fsp
+        from lotus_tui.formats.fsp import program_in
 
-        return fsp.parse_program(text, job=job)
+        return program_in(document.source, text)
     from lotus_tui.languages import prism
 
     name = pop_text(attributes_of(element), "name") or "Model"

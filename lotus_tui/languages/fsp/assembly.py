@@ -1,54 +1,75 @@
-"""Turns a successor function into a machine, and a machine into adjacency lists."""
+"""Turns a list of transitions into a machine, and a machine into adjacency lists."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from operator import itemgetter
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lotus_tui.graphs.explore import explore
-from lotus_tui.model.column import Column, indices
+from lotus_tui.graphs.arrays import distinct_rows
+from lotus_tui.graphs.digraph import Digraph
+from lotus_tui.graphs.search import search
+from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.transitions import Origin
 
 MAX_TRANSITIONS = 10_000_000
 
+T = TypeVar("T", bound=Hashable)
+Row = tuple[int, str, int, Origin | None]
+"""A source, and a step from it."""
 Step = tuple[str, int, Origin | None]
 """An action, a target, and where they were written."""
 
 
 def reachable_machine(
     name: str,
+    steps: Sequence[Row],
     initial: int,
-    steps_of: Callable[[int], Iterable[Step]],
-    kind_of: Callable[[int], int],
-    described: Callable[[list[int], Machine], Machine],
-    alphabet: frozenset[str],
+    kinds: NDArray[np.uint8],
+    meaning: Indices,
     job: Job,
-) -> Machine:
-    """The part reachable from `initial`. `described` adds names, given the node of each state."""
-    origins: list[Origin | None] = []
+) -> tuple[Machine, Indices]:
+    """The part reachable from `initial`, breadth-first, and the node of each of its states.
 
-    def distinct_steps(node: int) -> Iterable[tuple[str, int]]:
-        first: dict[tuple[str, int], Origin | None] = {}
-        for action, target, origin in steps_of(node):
-            first.setdefault((action, target), origin)
-        origins.extend(first.values())
-        return first
-
-    space = explore(initial, distinct_steps, job)
+    A step to node `n` goes to `meaning[n]`. The actions of the other parts are blocked.
+    """
+    source, target = (indices(map(itemgetter(at), job.each(steps))) for at in (0, 2))
+    target = meaning[target]
+    actions = _column(list(map(itemgetter(1), steps)), job)
+    rows = np.sort(distinct_rows(source, actions.codes, target))
+    rows = rows[np.argsort(source[rows], kind="stable")]
+    tree = search(Digraph(len(kinds), source[rows], target[rows]), job, start=initial)
+    nodes = tree.order
+    job.check_states(len(nodes))
+    state_of = np.full(len(kinds), -1, np.int32)
+    state_of[nodes] = np.arange(len(nodes))
+    rows = rows[tree.reached[source[rows]]]
+    rows = rows[np.argsort(state_of[source[rows]], kind="stable")]
+    used = _column(list(actions.take(rows)), job)
     machine = Machine.generated(
-        name,
-        np.fromiter(map(kind_of, space.states), np.uint8),
-        space.sources,
-        Column.of(job.each(space.labels)),
-        indices(space.targets),
-    )
-    machine = described(space.states, machine.with_columns(origin=Column.of(job.each(origins))))
-    return replace(machine, blocked=alphabet.difference(machine.actions.values))
+        name, kinds[nodes], state_of[source[rows]], used, state_of[target[rows]]
+    ).with_columns(origin=_origins(list(map(itemgetter(3), steps)), job).take(rows))
+    return replace(machine, blocked=frozenset(actions.values) - {TAU, *used.values}), nodes
+
+
+def _column(rows: Sequence[T], job: Job) -> Column[T]:
+    """As `Column.of`, with no Python loop over the rows."""
+    codes = {value: code for code, value in enumerate(dict.fromkeys(job.each(rows)))}
+    return Column(indices(map(codes.__getitem__, job.each(rows))), tuple(codes))
+
+
+def _origins(rows: Sequence[Origin | None], job: Job) -> Column[Origin | None]:
+    """By identity, since a span is slow to hash."""
+    by_identity = dict(zip(map(id, rows), job.each(rows), strict=True))
+    identities = _column(list(map(id, rows)), job)
+    return Column(identities.codes, tuple(by_identity.values()))
 
 
 def steps_by_state(machine: Machine, job: Job) -> list[list[Step]]:

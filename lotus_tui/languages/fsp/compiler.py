@@ -10,19 +10,24 @@ from typing import TypeAlias, TypeVar
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.operators import hide
 from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.arithmetic import Scope, Value
 from lotus_tui.languages.fsp.composite import Component, CompositeBuilder, opened, ready, relabelled
-from lotus_tui.languages.fsp.evaluation import Evaluator, Scope, Value
+from lotus_tui.languages.fsp.constraints import machine_of
+from lotus_tui.languages.fsp.evaluation import Evaluator
 from lotus_tui.languages.fsp.modifiers import modified
 from lotus_tui.languages.fsp.primitive import PrimitiveBuilder
-from lotus_tui.languages.fsp.relabelling import prefix_renames, selected
-from lotus_tui.model.errors import Diagnostic, InputError, LimitError, suggestion
+from lotus_tui.languages.fsp.properties import Claims
+from lotus_tui.languages.fsp.relabelling import Use, prefix_renames, selected
+from lotus_tui.model.errors import Diagnostic, InputError, LimitError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.program import System
 
 MAX_DEPTH = 64
 
-_Key: TypeAlias = tuple[str, tuple[Value, ...]]
+Importer: TypeAlias = Callable[[str, Job], Machine]
+"""Reads the machine in the file of that name."""
+_Key: TypeAlias = tuple[int, str, tuple[Value, ...]]
 _Made = TypeVar("_Made", Machine, System)
 
 
@@ -33,13 +38,15 @@ class Cache:
     machines: dict[_Key, tuple[Machine, list[Diagnostic]]] = field(default_factory=dict)
     systems: dict[_Key, tuple[System, list[Diagnostic]]] = field(default_factory=dict)
     scopes: Iterator[int] = field(default_factory=lambda: count(1))
+    uses: list[Use] = field(default_factory=list)
+    faults: dict[str, LotusError | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _Instance:
     """A process with values for its parameters."""
 
-    definition: syntax.Primitive | syntax.Composite
+    definition: syntax.Definition
     scope: Scope
     name: str
     call: syntax.Call
@@ -49,8 +56,15 @@ class Compiler:
     """Serves one request; only the cache outlives it."""
 
     def __init__(
-        self, definitions: syntax.Definitions, evaluator: Evaluator, cache: Cache, job: Job
+        self,
+        definitions: syntax.Definitions,
+        evaluator: Evaluator,
+        cache: Cache,
+        importer: Importer,
+        job: Job,
     ) -> None:
+        self._definitions = definitions
+        self._importer = importer
         self._processes = definitions.processes
         self._evaluator = evaluator
         self._cache = cache
@@ -64,6 +78,17 @@ class Compiler:
     def system(self, call: syntax.Call) -> System:
         return self._ready(self._instance(call, {}))
 
+    def fault_of(self, definition: syntax.Definition) -> LotusError | None:
+        """What compiling it comes to, short of building its own product. It is tried only once."""
+        name = definition.name
+        if name.text not in self._cache.faults:
+            faults: list[LotusError] = []
+            make = self._system if isinstance(definition, syntax.Composite) else self._machine
+            with syntax.gathering(faults), syntax.errors_at(name.span):
+                make(self._instance(syntax.Call(name), {}))
+            self._cache.faults[name.text] = next(iter(faults), None)
+        return self._cache.faults[name.text]
+
     def _instance(self, call: syntax.Call, scope: Scope) -> _Instance:
         name, span = call.name.text, call.name.span
         definition = self._processes.get(name)
@@ -71,8 +96,8 @@ class Compiler:
             raise InputError.at(
                 span, f"there is no process {name}; {suggestion(name, self._processes)}"
             )
-        if isinstance(definition, syntax.Unsupported):
-            raise InputError.at(span, definition.reason)
+        if call.name != definition.name:
+            definition = self._definitions.namesakes.get(name, definition)
         inner = self._evaluator.arguments(definition.parameters, call, scope)
         if call.arguments:
             name = f"{name}({','.join(map(str, inner.values()))})"
@@ -84,7 +109,7 @@ class Compiler:
         instance: _Instance,
         make: Callable[[_Instance], _Made],
     ) -> _Made:
-        key = instance.name, tuple(instance.scope.values())
+        key = id(instance.definition), instance.name, tuple(instance.scope.values())
         if key not in table:
             self._check_recursion(instance, (id(table), key))
             outer, self._warnings = self._warnings, []
@@ -122,6 +147,13 @@ class Compiler:
 
     def _new_machine(self, instance: _Instance) -> Machine:
         definition = instance.definition
+        if isinstance(definition, syntax.Imported):
+            with syntax.errors_at(definition.file.span):
+                return replace(self._importer(definition.file.text, self._job), name=instance.name)
+        if isinstance(definition, syntax.Constraint):
+            claims = Claims(self._definitions, self._evaluator)
+            formula = claims.formula(definition.formula, instance.scope)
+            return machine_of(instance.name, formula, definition.is_property, self._job)
         if isinstance(definition, syntax.Primitive):
             machine = self._primitive(definition, instance.name, instance.scope)
         else:
@@ -134,9 +166,12 @@ class Compiler:
         )
         machine = builder.build(name, scope)
         self._warnings += builder.undefined.values()
+        self._cache.uses.append(Use(definition.pairs, machine.alphabet, scope))
         machine = relabelled(
             machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job
         )
+        if definition.hiding:
+            self._cache.uses.append(Use(definition.hiding, machine.alphabet, scope))
         hidden = selected(definition.hiding, machine.alphabet, self._evaluator, scope)
         return replace(hide(machine, hidden, self._job), name=name) if hidden else machine
 
@@ -145,14 +180,14 @@ class Compiler:
 
     def _new_system(self, instance: _Instance) -> System:
         assert isinstance(instance.definition, syntax.Composite)
-        builder = CompositeBuilder(self._evaluator, self._component, self._job)
+        builder = CompositeBuilder(self._evaluator, self._component, self._cache.uses, self._job)
         return builder.system(instance.definition, instance.name, instance.scope)
 
     def _ready(self, instance: _Instance) -> System:
         system = self._system(instance)
         if not system.components:
             raise InputError.at(instance.call.name.span, f"{instance.name} holds no process")
-        return ready(system)
+        return ready(system, self._job)
 
     def _component(self, call: syntax.Call, scope: Scope) -> Component:
         instance = self._instance(call, scope)

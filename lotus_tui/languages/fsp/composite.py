@@ -12,8 +12,16 @@ import numpy as np
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.operators import relabel
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.languages.fsp.relabelling import Renames, prefix_renames, selected, whole_renames
+from lotus_tui.languages.fsp.arithmetic import Scope
+from lotus_tui.languages.fsp.constraints import OTHER, seeing_all
+from lotus_tui.languages.fsp.evaluation import Evaluator
+from lotus_tui.languages.fsp.relabelling import (
+    Renames,
+    Use,
+    prefix_renames,
+    selected,
+    whole_renames,
+)
 from lotus_tui.model.errors import InputError, LimitError, listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Kind, Machine
@@ -31,8 +39,10 @@ class CompositeBuilder:
         self,
         evaluator: Evaluator,
         component_of: Callable[[syntax.Call, Scope], Component],
+        uses: list[Use],
         job: Job,
     ) -> None:
+        self._uses = uses
         self._evaluator = evaluator
         self._component_of = component_of
         self._job = job
@@ -42,7 +52,9 @@ class CompositeBuilder:
         components = self._components(definition.parts, scope)
         machines = tuple(machine for each in components for machine in _machines(each))
         internals = frozenset(filter(is_internal, _alphabet(machines)))
-        alphabet = _alphabet(machines) - internals
+        alphabet = _alphabet(machines) - internals - {OTHER}
+        for selection in filter(None, (definition.priority, definition.hiding)):
+            self._uses.append(Use(selection, alphabet, scope))
         priority = None
         if definition.priority:
             actions = selected(definition.priority, alphabet, self._evaluator, scope)
@@ -72,6 +84,8 @@ class CompositeBuilder:
             case syntax.Relabelled():
                 renames = prefix_renames(parts.pairs, evaluator, scope)
                 inner = self._components(parts.parts, scope)
+                alphabet = _alphabet(machine for each in inner for machine in _machines(each))
+                self._uses.append(Use(parts.pairs, alphabet, scope))
                 return [self._relabelled(each, renames) for each in inner]
 
     def _labelled(self, parts: syntax.Labelled, scope: Scope) -> list[Component]:
@@ -100,7 +114,7 @@ class CompositeBuilder:
         machines = component.components
         # Renaming the parts one by one would make the fused actions synchronise.
         if len(machines) > 1 and _fuses(renames, _alphabet(machines)):
-            return relabelled(build(ready(component), self._job), renames, self._job)
+            return relabelled(build(ready(component, self._job), self._job), renames, self._job)
         return replace(
             component, components=tuple(relabelled(m, renames, self._job) for m in machines)
         )
@@ -122,9 +136,10 @@ def opened(system: System, scope: str, job: Job) -> System | None:
     return System(system.name, tuple(relabel(each, names, job) for each in system.components))
 
 
-def ready(system: System) -> System:
+def ready(system: System, job: Job) -> System:
     """As it is to be composed: no two components have one name."""
-    machines = system.components
+    alphabet = _alphabet(system.components)
+    machines = tuple(seeing_all(machine, alphabet, job) for machine in system.components)
     if all(machine.kinds[machine.initial] == Kind.FINAL for machine in machines):
         # LTSA recognises END only on stepping into it, so a composite that starts there is stuck.
         machines = tuple(map(_never_ending, machines))
@@ -162,7 +177,9 @@ def _gathered(groups: Iterable[list[Component]]) -> list[Component]:
 
 def _prefixed(component: Component, labels: Sequence[str], mark: str, job: Job) -> Component:
     def prefixed(machine: Machine) -> Machine:
-        renames = {old: [f"{label}.{old}" for label in labels] for old in machine.alphabet}
+        renames = {
+            old: [f"{label}.{old}" for label in labels] for old in machine.alphabet - {OTHER}
+        }
         return replace(relabel(machine, renames, job), name=mark + machine.name)
 
     if isinstance(component, Machine):

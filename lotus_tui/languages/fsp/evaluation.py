@@ -1,20 +1,18 @@
-"""Evaluates FSP expressions, in Java's 32-bit arithmetic, and expands labels into actions."""
+"""Evaluates FSP expressions, and expands labels into actions."""
 
 from __future__ import annotations
 
-import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from threading import get_ident
 from typing import TypeAlias
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.model.errors import InputError, LimitError, Span, suggestion
+from lotus_tui.languages.fsp.arithmetic import Function, Scope, Value, arithmetic, speller
+from lotus_tui.model.errors import InputError, LimitError, LotusError, Span, suggestion
 
-Value: TypeAlias = int | str
-Scope: TypeAlias = Mapping[str, Value]
-"""Parameters and variables; their first letters keep them apart."""
 _Row: TypeAlias = tuple[str, Scope]
 
 MAX_VALUES = 1_000_000
@@ -30,24 +28,58 @@ class Evaluator:
         self._constants: dict[str, Value] = {}
         self._ranges: dict[str, range] = {}
         self._sets: dict[str, list[str]] = {}
+        self._functions: dict[int, tuple[syntax.Expression, Function]] = {}
+        """By identity. The expression is kept, so that no other takes its place in memory."""
         self._unfinished: set[tuple[int, str, str]] = set()
 
-    def check_declarations(self) -> None:
+    def faults_of_declarations(self) -> list[LotusError]:
+        faults: list[LotusError] = []
         for name, _ in self._definitions.constants.values():
-            with syntax.errors_at(name.span):
+            with syntax.gathering(faults), syntax.errors_at(name.span):
                 self.value(name, {})
         for bounds in self._definitions.ranges.values():
-            with syntax.errors_at(bounds.span):
+            with syntax.gathering(faults), syntax.errors_at(bounds.span):
                 self._bounds(bounds, {})
+        return faults
 
     def value(self, expression: syntax.Expression, scope: Scope) -> Value:
-        if isinstance(expression, syntax.Name):
-            found = scope.get(expression.text)
-            return self._constant(expression, scope) if found is None else found
+        if id(expression) not in self._functions:
+            self._functions[id(expression)] = expression, self.function_of(expression)
+        return self._functions[id(expression)][1](scope)
+
+    def function_of(self, expression: syntax.Expression) -> Function:
+        """The expression as a closure, for what is evaluated in many scopes."""
         if isinstance(expression, int):
-            return expression
+            return lambda _scope: expression
+        if isinstance(expression, syntax.Name):
+            return self._variable(expression)
         if isinstance(expression, syntax.Arithmetic):
-            return self._calculated(expression, scope)
+            left = 0 if expression.left is None else expression.left
+            return arithmetic(expression, *map(self.function_of, (left, expression.right)))
+        return partial(self._of_set, expression)
+
+    def folded(self, expression: syntax.Expression, parameters: Scope) -> syntax.Expression:
+        """With numbers for its constants and parameters. An error waits until it is evaluated."""
+        if isinstance(expression, syntax.Arithmetic):
+            left = expression.left and self.folded(expression.left, parameters)
+            return expression._replace(left=left, right=self.folded(expression.right, parameters))
+        if isinstance(expression, syntax.Name) and expression.text[0].isupper():
+            with suppress(InputError):
+                if type(value := self.value(expression, parameters)) is int:
+                    return value
+        return expression
+
+    def _variable(self, name: syntax.Name) -> Function:
+        text, constants = name.text, self._constants
+
+        def value(scope: Scope) -> Value:
+            if text in scope:
+                return scope[text]
+            return constants[text] if text in constants else self._constant(name, scope)
+
+        return value
+
+    def _of_set(self, expression: syntax.Size | syntax.Member, scope: Scope) -> Value:
         labels = self.labels(expression.labels, scope)
         if isinstance(expression, syntax.Size):
             return len(labels)
@@ -59,6 +91,34 @@ class Evaluator:
             )
         return _as_value(labels[position])
 
+    def speller_of(
+        self, parts: Sequence[syntax.Part], parameters: Scope, *, prefers_values: bool = False
+    ) -> Callable[[Scope], str] | None:
+        """A closure that spells the label, if it is always one and binds no variable.
+
+        With `prefers_values`, a parameter or constant wins over a range or set of its name.
+        """
+        found, words, functions = self._definitions, [], []
+        for part in parts:
+            if isinstance(part, str):
+                words.append(part)
+                continue
+            if not isinstance(part, syntax.Index) or part.variable:
+                return None
+            domain = part.domain
+            if isinstance(domain, syntax.Range | syntax.Braces) or (
+                isinstance(domain, syntax.Name)
+                and not (
+                    prefers_values and (domain.text in parameters or domain.text in found.constants)
+                )
+                and (domain.text in found.ranges or domain.text in found.sets)
+            ):
+                return None
+            index = self.folded(domain, parameters)
+            words.append(str(index) if isinstance(index, int) else "%s")
+            functions += [] if isinstance(index, int) else [self.function_of(index)]
+        return speller(".".join(words), functions)
+
     def holds(self, condition: syntax.Expression, scope: Scope) -> bool:
         return self.value(condition, scope) != 0
 
@@ -67,21 +127,6 @@ class Evaluator:
         while isinstance(body, syntax.Conditional):
             body = body.then if self.holds(body.condition, scope) else body.otherwise
         return body
-
-    def _calculated(self, term: syntax.Arithmetic, scope: Scope) -> int:
-        left = 0 if term.left is None else self.value(term.left, scope)
-        right = self.value(term.right, scope)
-        if isinstance(left, int) and isinstance(right, int):
-            try:
-                return calculate(term.operator, left, right)
-            except ZeroDivisionError:
-                raise InputError.at(term.span, "this divides by zero") from None
-        if term.operator in ("==", "!="):
-            return int((left == right) == (term.operator == "=="))
-        label = left if isinstance(left, str) else right
-        raise InputError.at(
-            term.span, f"'{term.operator}' needs a number, but got the label {label}"
-        )
 
     def _constant(self, name: syntax.Name, scope: Scope) -> Value:
         if name.text not in self._constants:
@@ -261,40 +306,3 @@ def _not_empty(values: range, span: Span) -> range:
 
 def _as_value(value: Value) -> Value:
     return int(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
-
-
-_HALF = 2**31
-
-
-def _quotient(left: int, right: int) -> int:
-    size = abs(left) // abs(right)
-    return size if (left < 0) == (right < 0) else -size
-
-
-_BINARY: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _quotient,
-    "%": lambda left, right: left - right * _quotient(left, right),
-    "<<": lambda left, right: left << (right & 31),
-    ">>": lambda left, right: left >> (right & 31),
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "&": operator.and_,
-    "^": operator.xor,
-    "|": operator.or_,
-    "&&": lambda left, right: left != 0 and right != 0,
-    "||": lambda left, right: left != 0 or right != 0,
-    # LTSA takes a negative number for true in a guard, yet for false under `!`.
-    "!": lambda _, right: right <= 0,
-}
-
-
-def calculate(sign: str, left: int, right: int) -> int:
-    """A unary operator is given 0 on its left."""
-    return (_BINARY[sign](left, right) + _HALF) % (2 * _HALF) - _HALF

@@ -16,6 +16,14 @@ _RESERVED = (
 )
 RESERVED = frozenset(_RESERVED.split("|"))
 
+_MTSA = (
+    "optimistic|pessimistic|clo(?:u)?sure|abstract|restricts|condition|eTS|uTS|distribution|"
+    "exploration|component|controller|controllerSpec|gr|syncGR|starenv|plant|goal|permissive|"
+    "checkCompatibility|controlled_det|controlstack|updatingController|graphUpdate|heuristic|"
+    "monolithicDirector|partialOrderReduction|rtc|mdp|probabilistic"
+)
+_OF_MTSA = "belongs to MTSA's dialect of FSP; only LTSA's can be read"
+
 _PATH = Path(__file__).with_name("fsp.lark")
 _OPERATORS = ["STAR", "PERCENT", "CIRCUMFLEX", "AMPERSAND", "EQUALITY", "ORDERING"]
 # Possible in so many places that naming them would bury what is really missing.
@@ -36,7 +44,10 @@ _HINTS = {
     r"[^\x00-\x7f]": "this character can only be used in a comment",
     r"(?:(?<=\bif-)|(?<=\bif -)|(?<=\bwhen-)|(?<=\bwhen -))>": "if and when cannot name actions",
     rf"(?:{_RESERVED})\s*->": "this word is reserved, so it cannot name an action",
-    r"ltl_property\b": "ltl_property is not part of FSP; write assert",
+    rf"(?:{_MTSA})(?=\s+(?:\|\||[A-Z]\w*\s*[=(]|(?:{_MTSA}|minimal|deterministic|compose)\b))"
+    r"|def\s+\w+\s*\(|foreach\s*\[": f"this word {_OF_MTSA}",
+    r"\?": f"'?', for a maybe transition or a conditional value, {_OF_MTSA}",
+    r"<?\s*\d*\.\d+\s*:": f"a probability {_OF_MTSA}",
     r"(?<![^\n])(?!(?:else|then)\b)[a-z]\w*\s*=(?!=)": (
         "the name of a process starts with an upper-case letter"
     ),
@@ -75,6 +86,17 @@ _COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _ENDED_DECLARATION = re.compile(
     r"\b(const|range|set|progress|menu|fluent|assert)\s[^\n]*([.;])(?=\s|\Z)\s*\w*\s*\Z"
 )
+_HEAD = r"[A-Z]\w*\s*(?:\([^()]*=[^()]*\)\s*)?=(?!=)"
+_OPENING = (
+    r"(?:const|range|set|progress|menu|animation|fluent|assert|constraint|ltl_property|import)"
+    r"\s+[A-Z]|(?:(?:property|minimal|deterministic|compose)\s+)*(?:\|\|\s*)?" + _HEAD
+)
+# A full stop; or a line that opens a definition, unless a comma or a modifier leads up to it.
+_BEFORE_DEFINITION = re.compile(
+    rf"(?<!\.)\.(?:\s++(?![.\d])|(?={_OPENING}))"
+    r"|[^\s,.](?<!property)(?<!minimal)(?<!deterministic)(?<!compose)"
+    rf"[^\S\n]*+\n\s*+(?={_OPENING})"
+)
 _TWO_SIGNS = re.compile(r"\|\||->|&&|::|\.\.|<<|>>|[=!<>]=")
 _LOOK_BACK = 400
 
@@ -105,9 +127,8 @@ _ADVICE = [
 
 def explained(source: Readable, fault: InputError) -> InputError:
     """`fault`, with advice added if it looks like a known mistake."""
-    lines_above = source.text.split("\n")[: (fault.line or 1) - 1]
-    offset = sum(len(line) + 1 for line in lines_above) + (fault.column or 1) - 1
-    code = _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source.text)
+    offset = offset_of(fault, source.text)
+    code = without_comments(source.text)
     after = code[offset:]
     if _ends_in_comment(source.text, offset) or not after[:1].isascii():
         return fault
@@ -123,6 +144,27 @@ def explained(source: Readable, fault: InputError) -> InputError:
         if re.match(ahead, after) and re.compile(rf"(?:{behind})\Z").search(before, start):
             return error_at(source, offset, f"{message}; {advice}")
     return error_at(source, offset, message)
+
+
+def offset_of(fault: InputError, text: str) -> int:
+    lines_above = text.split("\n")[: (fault.line or 1) - 1]
+    return sum(len(line) + 1 for line in lines_above) + (fault.column or 1) - 1
+
+
+def blanked(text: str) -> str:
+    """Blanks that keep the lines and columns of what follows."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda found: blanked(found[0]), text)
+
+
+def definition_starts(text: str) -> list[int]:
+    """Where definitions seem to begin, judged without parsing, so that errors do not hide them."""
+    return sorted(
+        {0, *(found.end() for found in _BEFORE_DEFINITION.finditer(without_comments(text)))}
+    )
 
 
 def _ends_in_comment(text: str, offset: int) -> bool:

@@ -7,7 +7,7 @@ import re
 KEYWORDS = frozenset(
     """const property range if then else forall exists when set progress menu animation actions
     controls deterministic minimal compose target import assert fluent rigid constraint initially
-    STOP END ERROR""".split()  # noqa: SIM905
+    ltl_property STOP END ERROR""".split()  # noqa: SIM905
 )
 
 # One line cannot show that it is inside a longer comment, unless it closes it or has its margin.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+
 from lotus_tui.analysis.operators import as_property
 from lotus_tui.graphs.digraph import Digraph, neighbours
 from lotus_tui.graphs.explore import Search
@@ -67,15 +69,17 @@ def _without_tau_states(machine: Machine, job: Job) -> Machine:
         for _, target, _ in own
     )
     exits = _exits_of(entries, silent, machine.state_count, job)
-    return reachable_machine(
-        machine.name,
-        machine.initial,
-        lambda state: [(a, end, at) for a, to, at in steps[state] for end in exits.get(to, (to,))],
-        machine.kinds.tolist().__getitem__,
-        lambda states, new: replace(new, names=machine.names.take(indices(states))),
-        machine.alphabet,
-        job,
-    )
+    rows = [
+        (state, action, end, origin)
+        for state, own in enumerate(job.each(steps))
+        if state not in silent
+        for action, target, origin in own
+        for end in exits.get(target, (target,))
+    ]
+    same = np.arange(machine.state_count, dtype=np.int32)
+    new, states = reachable_machine(machine.name, rows, machine.initial, machine.kinds, same, job)
+    blocked = machine.alphabet.difference(new.actions.values)
+    return replace(new, names=machine.names.take(states), blocked=blocked)
 
 
 def _silent_states(steps: list[list[Step]], initial: int, job: Job) -> dict[int, list[int]]:

@@ -4,44 +4,77 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import cast
 
 from lark import Token, Tree
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.grammar import FORMULA, PROGRAM, RESERVED, explained
+from lotus_tui.languages.fsp.grammar import (
+    FORMULA,
+    PROGRAM,
+    RESERVED,
+    blanked,
+    definition_starts,
+    explained,
+    offset_of,
+    without_comments,
+)
 from lotus_tui.languages.fsp.syntax import Text
-from lotus_tui.model.errors import InputError, Span
+from lotus_tui.model.errors import InputError, LotusError, Span
 from lotus_tui.model.grammar import Node, end_of, part_of, start_of, tokens_of
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Operator
 from lotus_tui.model.machine import TAU
 
 _BODIES = ("reference", "choice", "conditional", "sequence", "bracketed")
-_UNSUPPORTED = {
-    "constraint": "a constraint cannot be used as a process here; write it as a process",
-    "imported": "an imported process cannot be used here; convert its file to FSP and paste it in",
-}
+MOST_FAULTS = 50
 
 
-def parse_definitions(source: Text, job: Job) -> syntax.Definitions:
+def parse_definitions(source: Text, job: Job) -> tuple[syntax.Definitions, list[LotusError]]:
+    """The definitions that can be read, and an error for each of the others."""
     text, listed = _without_headings(source.text)
     reader = _DefinitionReader(
         _TermReader(source, RESERVED) if listed else _TermReader(source), listed
     )
-    for node in _subtrees(_tree(_Blanked(text, source), job)):
+    nodes, faults = _sound_definitions(_Blanked(text, source), job)
+    for node in nodes:
         job.tick()
-        with syntax.errors_at(reader.terms.span(node)):
+        with syntax.gathering(faults), syntax.errors_at(reader.terms.span(node)):
             reader.define(node)
-    return reader.definitions
+    return reader.definitions, faults
 
 
-def _tree(source: _Blanked, job: Job) -> Node:
-    try:
-        return PROGRAM.parse(source, job)
-    except InputError as fault:
-        raise explained(source, fault) from None
+def _sound_definitions(source: _Blanked, job: Job) -> tuple[list[Node], list[LotusError]]:
+    """After a syntax error, parsing goes on from the next definition."""
+    faults: list[LotusError] = []
+    text, sound, done = source.text, "", 0
+    while len(faults) < MOST_FAULTS:
+        rest = replace(source, text=blanked(text[:done]) + text[done:] if done else text)
+        try:
+            nodes = _subtrees(PROGRAM.parse(rest, job))
+            break
+        except InputError as raw:
+            faults.append(explained(rest, raw))
+            start, end = _definition_at(raw, rest.text, done)
+            sound, done = sound + text[done:start] + blanked(text[start:end]), end
+    else:
+        return [], faults
+    if sound.strip():
+        with suppress(InputError):
+            nodes = _subtrees(PROGRAM.parse(replace(source, text=sound + text[done:]), job))
+    return nodes, faults
+
+
+def _definition_at(fault: InputError, text: str, done: int) -> tuple[int, int]:
+    """The extent of the one at fault. An error at a start may lie in the unended one above."""
+    offset, starts = offset_of(fault, text), definition_starts(text)
+    above = without_comments(text[:offset]).rstrip()
+    is_own = offset in starts and (above.endswith(".") or not above)
+    start = max((at for at in starts if done <= at < offset + is_own), default=done)
+    end = min((at for at in starts if at >= offset + is_own and at > start), default=len(text))
+    return start, end
 
 
 def _extent_of_value(definition: Node) -> tuple[int, int]:
@@ -83,18 +116,33 @@ class _DefinitionReader:
                 found.sets[self._new_name(node, "set").text] = terms.label(inner[0])
             case "assertion":
                 name = self._new_name(node, "assertion")
-                claim = terms.claim(inner[-1])
-                found.asserts[name.text] = syntax.Assert(
-                    name, self._parameters(node), claim, terms.text_of(inner[-1])
-                )
+                found.asserts[name.text] = self._assert(node, name)
             case "fluent":
                 found.fluents.append(self._fluent(*inner))
             case "progress":
                 found.progress.append(self._progress(*inner))
             case "process" | "composite" | "constraint" | "imported":
-                process = self._process(node, self._new_name(node, "process"))
-                found.processes[process.name.text] = process
+                kind = "composite" if node.data == "composite" else "process"
+                self._add_process(self._process(node, self._new_name(node, kind)))
                 self._note_defaults(part_of(node, "parameters"))
+
+    def _add_process(self, process: syntax.Definition) -> None:
+        found, name = self.definitions, process.name.text
+        if name in found.processes:
+            is_composite = isinstance(process, syntax.Composite)
+            found.namesakes[name] = found.processes.pop(name) if is_composite else process
+        found.processes.setdefault(name, process)
+
+    def _assert(self, node: Node, name: syntax.Name) -> syntax.Assert:
+        formula = [each for each in _subtrees(node) if each.data != "extension"][-1]
+        extension = self._selection(part_of(node, "extension"))
+        return syntax.Assert(
+            name,
+            self._parameters(node),
+            self.terms.claim(formula),
+            self.terms.text_of(formula),
+            extension.labels if extension else None,
+        )
 
     def _note_defaults(self, parameters: Node | None) -> None:
         found = self.definitions
@@ -121,11 +169,15 @@ class _DefinitionReader:
         *given, actions = map(self.terms.label, sets)
         return syntax.ProgressFamily(self.terms.reference(head), next(iter(given), None), actions)
 
-    def _process(
-        self, node: Node, name: syntax.Name
-    ) -> syntax.Primitive | syntax.Composite | syntax.Unsupported:
-        if node.data in _UNSUPPORTED:
-            return syntax.Unsupported(name, _UNSUPPORTED[node.data])
+    def _process(self, node: Node, name: syntax.Name) -> syntax.Definition:
+        if node.data == "imported":
+            file = self.terms.name(node.children[-1])
+            return syntax.Imported(name, file._replace(text=file.text[1:-1]))
+        if node.data == "constraint":
+            formula = self._assert(node, name)
+            return syntax.Constraint(
+                name, formula.parameters, formula, "ltl_property" in tokens_of(node)
+            )
         modifiers = frozenset(map(str, tokens_of(part_of(node, "modifiers"))))
         parameters = self._parameters(node)
         hiding = self._selection(part_of(node, "hiding"))
@@ -402,4 +454,4 @@ def _without_headings(text: str) -> tuple[str, dict[tuple[int, int], str]]:
 
 def _blanked(found: re.Match[str]) -> str:
     heading = found.string[found.start() : found.start("head")]
-    return re.sub(r"[^\n]", " ", heading) + "P".ljust(len(found["head"])) + "="
+    return blanked(heading) + "P".ljust(len(found["head"])) + "="

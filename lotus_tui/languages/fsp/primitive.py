@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
+import numpy as np
+
+from lotus_tui.graphs.arrays import ranges
 from lotus_tui.languages.fsp import syntax
+from lotus_tui.languages.fsp.arithmetic import Function, Scope
 from lotus_tui.languages.fsp.assembly import (
     MAX_TRANSITIONS,
-    Step,
+    Row,
     check_transitions,
     reachable_machine,
     steps_by_state,
 )
-from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.model.column import Column, OnDemand, indices
+from lotus_tui.languages.fsp.evaluation import Evaluator
+from lotus_tui.model.column import Column, Indices, OnDemand
 from lotus_tui.model.errors import Diagnostic, InputError, LimitError, Severity, Span, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Look, Machine
@@ -27,6 +30,10 @@ from lotus_tui.model.transitions import Origin
 _STOP, _END, _ERROR = range(3)
 _BUILT_IN = {"STOP": _STOP, "END": _END, "ERROR": _ERROR}
 _KINDS = {_END: Kind.FINAL, _ERROR: Kind.ERROR}
+_Filler = Callable[[int, Scope], None]
+"""Gives a node its transitions."""
+_Finder = Callable[[int, Scope], int]
+"""The node that a body means, made if need be in the same local process as the given one."""
 _ALWAYS_BUILT = 4096
 """So few states are built under any limit, since the unreachable ones do not count."""
 
@@ -52,39 +59,41 @@ class PrimitiveBuilder:
         self._machine_of = machine_of
         self._processes = processes
         self._job = job
-        self._steps: list[list[Step]] = [[] for _ in _BUILT_IN]
-        self._step_count = 0
+        self._steps: list[Row] = []
         self._owners = list(_BUILT_IN.values())
         """For each node, that of the local process in whose text it lies."""
         self._locals: dict[str, int] = {}
         self._heads: dict[int, tuple[str, Span]] = {}
         self._aliases: dict[int, int] = {}
         self._alphabet: set[str] = set()
-        self._origins: dict[int, list[Origin]] = {}
+        self._parameters: Scope = {}
 
     def build(self, name: str, scope: Scope) -> Machine:
         for local in self._job.each(self._definition.locals):
             self._check_size(local, scope)
-        bodies = [
-            (self._declare(local.head.name, indices), local.body, bound)
-            for local in self._definition.locals
-            for indices, bound in self._evaluator.expand(local.head.indices, scope)
-        ]
-        for node, body, bound in self._job.each(bodies):
-            self._fill(node, body, bound)
+        self._parameters = scope
+        bodies = []
+        for local in self._definition.locals:
+            fill = self._filler(local.body)
+            for indices, bound in self._evaluator.expand(local.head.indices, scope):
+                bodies.append((fill, self._declare(local.head.name, indices), bound))
+        for fill, node, bound in self._job.each(bodies):
+            fill(node, bound)
+            check_transitions(len(self._steps))
         if self._definition.extension:
             self._alphabet.update(self._evaluator.labels(self._definition.extension, scope))
         for node in self._job.each(list(self._aliases)):
             self._resolve(node)
-        return reachable_machine(
-            name,
-            self._initial(bodies[0][0]),
-            self._resolved_steps,
-            lambda node: _KINDS.get(node, Kind.PLAIN),
-            self._described,
-            frozenset(self._alphabet - {TAU}),
-            self._job,
-        )
+        return self._machine(name, self._initial(bodies[0][1]))
+
+    def _machine(self, name: str, initial: int) -> Machine:
+        kinds = np.zeros(len(self._owners), np.uint8)
+        kinds[list(_KINDS)] = list(_KINDS.values())
+        meaning = np.arange(len(kinds), dtype=np.int32)
+        meaning[list(self._aliases)] = list(self._aliases.values())
+        machine, nodes = reachable_machine(name, self._steps, initial, kinds, meaning, self._job)
+        blocked = machine.blocked | self._alphabet.difference(machine.actions.values, {TAU})
+        return self._described(nodes, replace(machine, blocked=blocked))
 
     def _check_size(self, local: syntax.Local, scope: Scope) -> None:
         """Refuses a local process, before it is built, if its ranges multiply past a limit."""
@@ -130,64 +139,116 @@ class PrimitiveBuilder:
         if key in self._locals:
             line = self._heads[self._locals[key]][1].line
             raise InputError.at(name.span, f"{_shown(key)} is already defined, on line {line}")
-        node = self._locals[key] = self._new_node(len(self._steps))
+        node = self._locals[key] = self._new_node(len(self._owners))
         self._heads[node] = key, name.span
         return node
 
     def _new_node(self, owner: int) -> int:
-        node = len(self._steps)
+        node = len(self._owners)
         if node % _ALWAYS_BUILT == 0:
+            check_transitions(len(self._steps))
             self._job.check_states(node - len(_BUILT_IN) - len(self._aliases))
             self._job.tick(f"{self._definition.name.text}: {node:,} states")
-        self._steps.append([])
         self._owners.append(owner)
         return node
 
-    def _add_step(self, source: int, action: str, target: int, origin: Origin | None) -> None:
-        self._steps[source].append((action, target, origin))
-        self._alphabet.add(action)
-        self._step_count += 1
-        self._job.spend()
-        check_transitions(self._step_count)
+    def _checkpoint(self) -> None:
+        self._job.tick()
+        check_transitions(len(self._steps))
 
-    def _fill(self, node: int, body: syntax.Body, scope: Scope) -> None:
-        body = self._evaluator.decided(body, scope)
-        if isinstance(body, syntax.Choice):
-            for branch in body.branches:
-                if branch.guard is None or self._evaluator.holds(branch.guard, scope):
-                    self._add_branch(node, branch, scope)
-        elif isinstance(body, syntax.Succession):
-            self._splice(node, body, scope)
-        elif isinstance(body, syntax.Reference):
-            target = self._look_up(body, scope)
-            if not (target == _STOP and self._definition.is_listing):
-                self._aliases[node] = target
+    def _function_of(self, expression: syntax.Expression) -> Function:
+        return self._evaluator.function_of(self._evaluator.folded(expression, self._parameters))
 
-    def _node_for(self, body: syntax.Body, scope: Scope, owner: int) -> int:
-        body = self._evaluator.decided(body, scope)
+    def _filler(self, body: syntax.Body) -> _Filler:
+        """The text is turned into closures once, as a family runs through it for each index."""
+        if isinstance(body, syntax.Conditional):
+            holds = self._function_of(body.condition)
+            then, otherwise = self._filler(body.then), self._filler(body.otherwise)
+            return lambda node, scope: (then if holds(scope) != 0 else otherwise)(node, scope)
+        if isinstance(body, syntax.Succession):
+            return partial(self._splice, body.first, self._finder(body.then))
         if isinstance(body, syntax.Reference):
-            return self._look_up(body, scope)
-        node = self._new_node(owner)
-        self._fill(node, body, scope)
-        return node
+            return partial(self._alias, self._finder(body))
+        branches = [
+            (
+                None if each.guard is None else self._function_of(each.guard),
+                self._branch_filler(each),
+            )
+            for each in body.branches
+        ]
 
-    def _add_branch(self, node: int, branch: syntax.Branch, scope: Scope) -> None:
-        owner, last = self._owners[node], branch.prefixes[-1]
-        frontier = [(node, scope)]
-        if id(branch) not in self._origins:
-            self._origins[id(branch)] = _origins_of(branch)
-        for prefix, origin in zip(branch.prefixes, self._origins[id(branch)], strict=True):
-            sources, frontier = frontier, []
-            for source, known in sources:
-                for action, bound in self._evaluator.expand(prefix, known):
-                    if prefix is last:
-                        target = self._node_for(branch.then, bound, owner)
-                    else:
+        def fill(node: int, scope: Scope) -> None:
+            for guard, fill_branch in branches:
+                if guard is None or guard(scope) != 0:
+                    fill_branch(node, scope)
+
+        return fill
+
+    def _alias(self, find: _Finder, node: int, scope: Scope) -> None:
+        target = find(node, scope)
+        if not (target == _STOP and self._definition.is_listing):
+            self._aliases[node] = target
+
+    def _finder(self, body: syntax.Body) -> _Finder:
+        if isinstance(body, syntax.Reference):
+            return self._local_finder(body)
+        if isinstance(body, syntax.Conditional):
+            holds = self._function_of(body.condition)
+            then, otherwise = self._finder(body.then), self._finder(body.otherwise)
+            return lambda near, scope: (then if holds(scope) != 0 else otherwise)(near, scope)
+        fill = self._filler(body)
+
+        def find(near: int, scope: Scope) -> int:
+            node = self._new_node(self._owners[near])
+            fill(node, scope)
+            return node
+
+        return find
+
+    def _branch_filler(self, branch: syntax.Branch) -> _Filler:
+        evaluator, add_step, find = self._evaluator, self._steps.append, self._finder(branch.then)
+        *inner, (last, spell_last, last_origin) = [
+            (prefix, evaluator.speller_of(prefix.parts, self._parameters), origin)
+            for prefix, origin in zip(branch.prefixes, _origins_of(branch), strict=True)
+        ]
+
+        def fill_last(node: int, scope: Scope) -> None:
+            if spell_last:
+                add_step((node, spell_last(scope), find(node, scope), last_origin))
+            else:
+                for action, bound in evaluator.expand(last, scope):
+                    add_step((node, action, find(node, bound), last_origin))
+                self._checkpoint()
+
+        def fill(node: int, scope: Scope) -> None:
+            owner, frontier = self._owners[node], [(node, scope)]
+            for prefix, spell, origin in inner:
+                sources, frontier = frontier, []
+                for source, known in sources:
+                    rows = [(spell(known), known)] if spell else evaluator.expand(prefix, known)
+                    for action, bound in rows:
                         target = self._new_node(owner)
                         frontier.append((target, bound))
-                    self._add_step(source, action, target, origin)
+                        add_step((source, action, target, origin))
+            for source, known in frontier:
+                fill_last(source, known)
 
-    def _look_up(self, reference: syntax.Reference, scope: Scope) -> int:
+        return fill if inner else fill_last
+
+    def _local_finder(self, reference: syntax.Reference) -> _Finder:
+        """As in LTSA, an index here is one value, so a parameter wins over a range of its name."""
+        parts = (reference.name.text, *reference.indices.parts)
+        speller = self._evaluator.speller_of(parts, self._parameters, prefers_values=True)
+        spell = speller or partial(self._key, reference)
+        locals_ = self._locals
+
+        def find(_near: int, scope: Scope) -> int:
+            key = spell(scope)
+            return locals_.get(key) or self._not_local(reference.name, key)
+
+        return find
+
+    def _key(self, reference: syntax.Reference, scope: Scope) -> str:
         name = reference.name
         rows = list(islice(self._evaluator.expand(reference.indices, scope), 2))
         if len(rows) != 1:
@@ -196,12 +257,13 @@ class PrimitiveBuilder:
                 f"{name.text} needs one value for each index here; to offer a choice, "
                 f"bind a variable in the action, as in a[i:0..2] -> {name.text}[i]",
             )
-        key = _key(name, rows[0][0])
-        node = self._locals.get(key, _BUILT_IN.get(key))
-        if node is None and name.span not in self.undefined:
+        return _key(name, rows[0][0])
+
+    def _not_local(self, name: syntax.Name, key: str) -> int:
+        if key not in _BUILT_IN and name.span not in self.undefined:
             message = self._undefined_warning(name.text, key)
             self.undefined[name.span] = Diagnostic(message, Severity.WARNING, name.span)
-        return _ERROR if node is None else node
+        return _BUILT_IN.get(key, _ERROR)
 
     def _undefined_warning(self, name: str, key: str) -> str:
         said = f"{_shown(key)} is not defined in {self._definition.name.text}, so it means ERROR"
@@ -212,16 +274,16 @@ class PrimitiveBuilder:
             return f"{said}; to use the other {name}, join the two definitions with ','"
         return f"{said}; {suggestion(name, [*names, *_BUILT_IN])}"
 
-    def _splice(self, node: int, succession: syntax.Succession, scope: Scope) -> None:
+    def _splice(self, call: syntax.Call, find_next: _Finder, node: int, scope: Scope) -> None:
         """Put at `node` a copy of the first process, whose END is whatever follows it."""
-        first, owner = self._machine_of(succession.first, scope), self._owners[node]
+        first, owner = self._machine_of(call, scope), self._owners[node]
         kinds = first.kinds.tolist()
         if Kind.FINAL not in kinds:
-            name = succession.first.name
+            name = call.name
             raise InputError.at(
                 name.span, f"{name.text} never reaches END, so nothing can follow it"
             )
-        exits = {Kind.FINAL: self._node_for(succession.then, scope, owner), Kind.ERROR: _ERROR}
+        exits = {Kind.FINAL: find_next(node, scope), Kind.ERROR: _ERROR}
         copies = [
             exits[kind] if kind in exits else node if at == first.initial else self._new_node(owner)
             for at, kind in enumerate(kinds)
@@ -231,7 +293,8 @@ class PrimitiveBuilder:
         self._alphabet |= first.alphabet
         for copy, kind, steps in zip(copies, kinds, steps_by_state(first, self._job), strict=True):
             for action, target, origin in steps if kind == Kind.PLAIN else ():
-                self._add_step(copy, action, copies[target], origin)
+                self._steps.append((copy, action, copies[target], origin))
+        self._checkpoint()
 
     def _resolve(self, node: int) -> None:
         """Point `node`, and every alias on the way, straight at the node that they all mean."""
@@ -246,34 +309,29 @@ class PrimitiveBuilder:
 
     def _initial(self, node: int) -> int:
         if self._aliases.get(node) == _ERROR:
-            self._steps[node] = [(TAU, _ERROR, None)]
+            self._steps.append((node, TAU, _ERROR, None))
             return node
         return self._aliases.get(node, node)
 
-    def _resolved_steps(self, node: int) -> list[Step]:
-        return [(action, self._aliases.get(to, to), at) for action, to, at in self._steps[node]]
-
-    def _described(self, nodes: list[int], machine: Machine) -> Machine:
+    def _described(self, nodes: Indices, machine: Machine) -> Machine:
         """With names for its states. One inside a prefix is numbered after its local process."""
-        keys = {node: key for key, node in _BUILT_IN.items()}
-        keys |= {node: key for key, node in self._locals.items()}
-        inside: Counter[int] = Counter()
-        names, ordinals = [], []
-        for node in self._job.each(nodes):
-            owner = self._owners[node]
-            inside[owner] += node != owner
-            names.append(keys[owner])
-            ordinals.append(0 if node == owner else inside[owner])
+        keys = {node: key for key, node in [*_BUILT_IN.items(), *self._locals.items()]}
+        owners = np.array(self._owners, np.int32)[nodes]
+        is_inside = owners != nodes
+        inside = np.flatnonzero(is_inside)
+        inside = inside[np.argsort(owners[inside], kind="stable")]
+        ordinals = np.zeros(len(nodes), np.int32)
+        ordinals[inside] = ranges(1, np.unique(owners[inside], return_counts=True)[1])
 
         @cache
         def name_of(state: int) -> str:
-            name = _shown(names[state])
+            name = _shown(keys[int(owners[state])])
             return f"{name}.{ordinals[state]}" if ordinals[state] else name
 
         return replace(
             machine,
             names=Column(machine.ids, OnDemand(len(nodes), name_of)),
-            looks=Column(indices(map(bool, ordinals)), (Look(), Look(is_anonymous=True))),
+            looks=Column(is_inside.astype(np.int32), (Look(), Look(is_anonymous=True))),
         )
 
 

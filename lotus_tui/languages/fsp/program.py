@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.compiler import Cache, Compiler
+from lotus_tui.languages.fsp.compiler import Cache, Compiler, Importer
 from lotus_tui.languages.fsp.evaluation import Evaluator
 from lotus_tui.languages.fsp.highlighting import highlights
 from lotus_tui.languages.fsp.parser import parse_claim, parse_definitions
 from lotus_tui.languages.fsp.properties import Claims
 from lotus_tui.languages.fsp.syntax import Text
 from lotus_tui.model.errors import (
-    CancelledError,
+    Diagnostic,
     InputError,
     LimitError,
     LotusError,
@@ -28,11 +28,19 @@ from lotus_tui.model.program import Process, Program, System
 from lotus_tui.model.project import Value
 
 _LARGEST_INSTANCE = 100_000
+_UNLISTED = syntax.Constraint | syntax.Imported
+"""These can be picked by name, but are never taken for the process that a file is about."""
 
 
-def parse_program(text: str, file: str = "", job: Job | None = None) -> Program:
+def parse_program(
+    text: str, file: str = "", job: Job | None = None, importer: Importer | None = None
+) -> Program:
     """A text that cannot be read is no error: it gives a program with a fault and no processes."""
-    return FspProgram(Text(text, file), job or Job())
+    return FspProgram(Text(text, file), job or Job(), importer or _no_import)
+
+
+def _no_import(file: str, _job: Job) -> Machine:
+    raise InputError(f"{file} must lie beside this source; save the source, and open it again")
 
 
 def parse_formula(text: str) -> Formula:
@@ -55,28 +63,29 @@ def _integer(name: str, value: Value) -> int:
 class FspProgram(Program):
     language, extension = "FSP", ".lts"
 
-    def __init__(self, source: Text, job: Job) -> None:
-        self.text, self._file = source.text, source.file
-        self.fault = None
+    def __init__(self, source: Text, job: Job, importer: Importer) -> None:
+        self.text, self._file, self._importer = source.text, source.file, importer
         self._cache = Cache()
         self._instances: dict[str, tuple[Process, Machine]] = {}
-        try:
-            self._adopt(parse_definitions(source, job))
-        except CancelledError:
-            raise
-        except LotusError as fault:
-            self.fault = InputError.at(fault.span, fault.message)
-            self._adopt(syntax.Definitions())
-
-    def _adopt(self, definitions: syntax.Definitions) -> None:
-        self._definitions = definitions
-        self._evaluator = Evaluator(definitions)
-        self._evaluator.check_declarations()
+        definitions, faults = parse_definitions(source, job)
+        # A definition that could not be read would make those that use it seem wrong too.
+        faults = faults or Evaluator(definitions).faults_of_declarations()
+        distinct = {(syntax.start_of(each.span), each.message): each for each in faults}
+        self._faults = tuple(
+            InputError.at(each.span, each.message) for _, each in sorted(distinct.items())
+        )
+        self.fault = next(iter(self._faults), None)
+        self._definitions = syntax.Definitions() if faults else definitions
+        self._evaluator = Evaluator(self._definitions)
         self.processes = {
             name: Process(name, isinstance(each, syntax.Composite), each.name.span.line or 1, self)
-            for name, each in definitions.processes.items()
-            if not isinstance(each, syntax.Unsupported)
+            for name, each in self._definitions.processes.items()
+            if not isinstance(each, _UNLISTED)
         }
+
+    @property
+    def faults(self) -> tuple[InputError, ...]:
+        return self._faults
 
     @property
     def constants(self) -> Collection[str]:
@@ -91,7 +100,7 @@ class FspProgram(Program):
             line_ends = "\n" * text.count("\n", start, end)
             text = f"{text[:start]}{_integer(name, values[name])}{line_ends}{text[end:]}"
         self._warn_of_hidden(values, job)
-        program = FspProgram(Text(text, self._file), job)
+        program = FspProgram(Text(text, self._file), job, self._importer)
         if program.fault:
             raise program.fault
         return program
@@ -103,7 +112,7 @@ class FspProgram(Program):
                     job.warn(f"{each.name.text} has its own {name}, which stays {default}")
 
     def edited(self, text: str, file: str) -> Program:
-        return parse_program(text, file)
+        return parse_program(text, file, importer=self._importer)
 
     def highlights(self, line: str) -> list[tuple[int, int, str]]:
         return highlights(line)
@@ -118,11 +127,17 @@ class FspProgram(Program):
     def system(self, name: str, job: Job) -> System | None:
         if name in self._instances:
             return None
-        call, definition = self._call(name), self._definitions.processes[name]
+        definition = self._definitions.processes[self._call(name).name.text]
         if not isinstance(definition, syntax.Composite) or definition.modifiers - {"compose"}:
             return None
-        with syntax.errors_at(call.name.span):
-            return self._compiler(job).system(call)
+        return self.unreduced(name, job)
+
+    def unreduced(self, name: str, job: Job) -> System | None:
+        definition = self._definitions.processes.get(name)
+        if not isinstance(definition, syntax.Composite) or "property" in definition.modifiers:
+            return None
+        with syntax.errors_at(definition.name.span):
+            return self._compiler(job).system(self._call(name))
 
     def instances(self, name: str, job: Job) -> list[Process]:
         system = self.system(name, job)
@@ -134,6 +149,8 @@ class FspProgram(Program):
         return [self._instances[machine.name][0] for machine in own]
 
     def instance(self, name: str) -> Process | None:
+        if isinstance(found := self._definitions.processes.get(name), _UNLISTED):
+            return Process(name, False, found.name.span.line or 1, self)
         for composite in reversed(list(self.processes)) if re.search("[:(#]", name) else ():
             if name not in self._instances:
                 with suppress(InputError, LimitError):
@@ -144,7 +161,29 @@ class FspProgram(Program):
         return tuple(self._claims().progress())
 
     def assertions(self, job: Job) -> tuple[Assertion, ...]:
-        return tuple(self._claims().assertions())
+        return tuple(map(self._claims().assertion, self._definitions.asserts.values()))
+
+    def assertions_or_faults(self, job: Job) -> dict[str, Assertion | LotusError]:
+        claims = self._claims()
+        found: dict[str, Assertion | LotusError] = {}
+        for name, each in self._definitions.asserts.items():
+            try:
+                found[name] = claims.assertion(each)
+            except (InputError, LimitError) as fault:
+                found[name] = fault
+        return found
+
+    def hints(self, target_name: str, job: Job) -> list[Diagnostic]:
+        from lotus_tui.languages.fsp.hints import Hints
+
+        hints = Hints(self._definitions, self._evaluator, self._claims(), self._compiler, job)
+        return hints.about(target_name, self._cache.uses)
+
+    def labels(self, text: str) -> list[str]:
+        definitions, faults = parse_definitions(Text(f"set S = {{{text}}}"), Job())
+        if faults:
+            raise faults[0]
+        return self._evaluator.labels(definitions.sets["S"], {})
 
     def formula(self, text: str) -> Formula:
         return _typed_formula(text, self._claims())
@@ -157,7 +196,7 @@ class FspProgram(Program):
         return syntax.Call(self._definitions.processes[name].name)
 
     def _compiler(self, job: Job) -> Compiler:
-        return Compiler(self._definitions, self._evaluator, self._cache, job)
+        return Compiler(self._definitions, self._evaluator, self._cache, self._importer, job)
 
     def _claims(self) -> Claims:
         if self.fault:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from lotus_tui.languages.fsp import syntax
-from lotus_tui.languages.fsp.evaluation import Evaluator, Scope
-from lotus_tui.model.errors import InputError, LimitError, listing, suggestion
+from lotus_tui.languages.fsp.arithmetic import Scope
+from lotus_tui.languages.fsp.evaluation import Evaluator
+from lotus_tui.model.errors import InputError, LimitError, LotusError, listing, suggestion
 from lotus_tui.model.logic import (
     Assertion,
     Fluent,
@@ -46,20 +48,32 @@ class Claims:
         self._terms = 0
 
     def progress(self) -> Iterator[Progress]:
+        """A name that is used again gets a number, as in `FAIR#2`, so that each has a verdict."""
+        seen = Counter[str]()
         for family in self._definitions.progress:
-            with syntax.errors_at(family.head.name.span):
+            span = family.head.name.span
+            with syntax.errors_at(span):
                 for name, scope in self._members(family.head, {}):
+                    seen[name] += 1
                     given = self._actions(family.given, scope) if family.given else None
-                    yield Progress(
-                        name, self._actions(family.actions, scope), given, family.head.name.span
-                    )
+                    numbered = name if seen[name] == 1 else f"{name}#{seen[name]}"
+                    yield Progress(numbered, self._actions(family.actions, scope), given, span)
 
-    def assertions(self) -> Iterator[Assertion]:
-        for name, each in self._definitions.asserts.items():
-            self._terms = 0
-            with syntax.errors_at(each.name.span):
-                formula = self._applied(syntax.Call(each.name), {}, 0)
-                yield Assertion(name, formula, each.text, each.name.span)
+    def assertion(self, written: syntax.Assert) -> Assertion:
+        name = written.name
+        self._terms, self._unfinished = 0, []
+        with syntax.errors_at(name.span):
+            scope = self._evaluator.arguments(written.parameters, syntax.Call(name), {})
+            self._unfinished.append(name.text)
+            return Assertion(name.text, self.formula(written, scope), written.text, name.span)
+
+    def formula(self, written: syntax.Assert, scope: Scope) -> Formula:
+        """With the actions of its `+ {...}` named in a part that is always true."""
+        formula = self._formula(written.claim, scope, 1)
+        if written.extension is None:
+            return formula
+        named = Operation("||", (True, Happened(self._actions(written.extension, scope))))
+        return Operation("&&", (formula, named))
 
     def typed(self, claim: syntax.Claim) -> Formula:
         self._is_typed = True
@@ -73,19 +87,31 @@ class Claims:
         return frozenset(self._evaluator.labels(label, scope))
 
     @cached_property
-    def _fluents(self) -> dict[str, Fluent]:
-        fluents: dict[str, Fluent] = {}
+    def _fluents(self) -> dict[str, Fluent | LotusError]:
+        """A fault is kept under the fluent's name, to stop only the formulas that use it."""
+        fluents: dict[str, Fluent | LotusError] = {}
         for family in self._definitions.fluents:
-            span = family.head.name.span
-            for name, scope in self._members(family.head, {}):
-                on, off = self._actions(family.on, scope), self._actions(family.off, scope)
-                if name in fluents:
-                    raise InputError.at(span, f"the fluent {name} is already defined")
-                if both := sorted(on & off):
-                    raise InputError.at(span, f"{listing(both)} cannot both start and end {name}")
-                initially = self._evaluator.holds(family.initially, scope)
-                fluents[name] = Fluent(name, on, off, initially)
+            name = family.head.name.text
+            try:
+                for name, scope in self._members(family.head, {}):
+                    fluents[name] = self._fluent(family, name, scope, is_new=name not in fluents)
+            except (InputError, LimitError) as fault:
+                fluents[name] = fluents[family.head.name.text] = fault
         return fluents
+
+    def _fluent(
+        self, family: syntax.FluentFamily, name: str, scope: Scope, *, is_new: bool
+    ) -> Fluent:
+        span = family.head.name.span
+        on, off = self._actions(family.on, scope), self._actions(family.off, scope)
+        if not is_new:
+            raise InputError.at(span, f"the fluent {name} is already defined")
+        if both := sorted(on & off):
+            raise InputError.at(span, f"{listing(both)} cannot both start and end {name}")
+        return Fluent(name, on, off, self._evaluator.holds(family.initially, scope))
+
+    def faults_of_fluents(self) -> list[LotusError]:
+        return [each for each in self._fluents.values() if isinstance(each, LotusError)]
 
     def _formula(self, claim: syntax.Claim, scope: Scope, depth: int) -> Formula:
         self._terms += 1
@@ -142,12 +168,16 @@ class Claims:
                 return self._evaluator.holds(name, scope)
             if name.text.lower() in _TRUTH:
                 return _TRUTH[name.text.lower()]
-        members = [member for member, _ in self._members(reference, scope)]
-        for member in members:
-            if member not in self._fluents:
+        fluents = []
+        for member, _ in self._members(reference, scope):
+            fluent = self._fluents.get(member) or self._fluents.get(name.text)
+            if isinstance(fluent, LotusError):
+                raise fluent
+            if fluent is None or member not in self._fluents:
                 advice = suggestion(member, [*self._fluents, *found.asserts, *found.sets])
                 raise InputError.at(name.span, f"there is no fluent or assert {member}; {advice}")
-        return _joined("||", [self._fluents[member] for member in members])
+            fluents.append(fluent)
+        return _joined("||", fluents)
 
 
 def _joined(operator: Operator, operands: Sequence[Formula]) -> Formula:

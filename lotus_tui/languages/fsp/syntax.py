@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from lotus_tui.model.errors import InputError, LimitError, Span
+from lotus_tui.model.errors import InputError, LimitError, LotusError, Span
 from lotus_tui.model.logic import Operator
 
 
@@ -39,6 +39,15 @@ def errors_at(span: Span) -> Iterator[None]:
         if fault.line is not None:
             raise
         raise fault.at(span, fault.message) from None
+
+
+@contextmanager
+def gathering(faults: list[LotusError]) -> Iterator[None]:
+    """Adds an error raised inside to `faults`, and goes on."""
+    try:
+        yield
+    except (InputError, LimitError) as fault:
+        faults.append(fault)
 
 
 def start_of(span: Span) -> tuple[int, int]:
@@ -197,11 +206,10 @@ class Composite(NamedTuple):
     hiding: Selection | None
 
 
-class Unsupported(NamedTuple):
-    """A process that can be declared but not used."""
-
+class Imported(NamedTuple):
     name: Name
-    reason: str
+    file: Name
+    parameters: Parameters = ()
 
 
 class Connective(NamedTuple):
@@ -224,6 +232,16 @@ class Assert(NamedTuple):
     parameters: Parameters
     claim: Claim
     text: str
+    extension: Label | None
+
+
+class Constraint(NamedTuple):
+    """A safety formula that is used as a process."""
+
+    name: Name
+    parameters: Parameters
+    formula: Assert
+    is_property: bool
 
 
 class FluentFamily(NamedTuple):
@@ -244,7 +262,9 @@ class Definitions:
     constants: dict[str, tuple[Name, Expression]] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     sets: dict[str, Label] = field(default_factory=dict)
-    processes: dict[str, Primitive | Composite | Unsupported] = field(default_factory=dict)
+    processes: dict[str, Definition] = field(default_factory=dict)
+    namesakes: dict[str, Definition] = field(default_factory=dict)
+    """Processes named like a composite. As in LTSA, inside a definition the name means these."""
     asserts: dict[str, Assert] = field(default_factory=dict)
     fluents: list[FluentFamily] = field(default_factory=list)
     progress: list[ProgressFamily] = field(default_factory=list)
@@ -252,6 +272,7 @@ class Definitions:
     """The offsets of each constant's value or, for other names, of the parameters' defaults."""
 
 
+Definition: TypeAlias = Primitive | Composite | Constraint | Imported
 Expression: TypeAlias = int | Name | Arithmetic | Member | Size
 Part: TypeAlias = str | Name | Braces | Without | Index
 Body: TypeAlias = Reference | Choice | Conditional | Succession

@@ -81,7 +81,7 @@ class ProgramText(Text[Program]):
 
     @property
     def faults(self) -> Sequence[LotusError]:
-        return getattr(self._program, "faults", ()) or super().faults
+        return self._program.faults or super().faults
 
     def definition(self, word: str, line: int) -> int | None:
         """A local process is sought in the definition around `line` first."""

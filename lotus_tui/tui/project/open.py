@@ -98,7 +98,7 @@ async def open_file(shell: Shell, name: str) -> None:
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in PROJECT_FILES:
         return add_document(shell, blank_document(path.stem, path))
     if not is_example and not os.path.lexists(path) and path.suffix.lower() in SOURCE_FILES:
-        empty = Source(name, b"")
+        empty = Source(name, b"", neighbour=files.neighbours_of(path))
         blank = _as_draft(empty, files.reader_for(empty))
         assert blank is not None
         return add_document(shell, Document.of(blank, path))
@@ -133,9 +133,9 @@ def load_project(name: str, encoding: str | None, job: Job) -> tuple[Project, Fo
 def _as_draft(source: Source, kind: Format) -> Project | None:
     """A source text with an error opens all the same, to be mended in the editor."""
     if ".lts" in kind.extensions:
-        from lotus_tui.languages.fsp import parse_program
+        from lotus_tui.formats import fsp
 
-        return Project(source.stem, program=parse_program(source.text, source.file, source.job))
+        return Project(source.stem, program=fsp.program_in(source, source.text, source.file))
     if ".pm" in kind.extensions:
         from lotus_tui.formats.prism.language import program_in
 

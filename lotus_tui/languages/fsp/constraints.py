@@ -1,0 +1,42 @@
+"""Safety formulas as processes: a `constraint` blocks a violation, an `ltl_property` reports it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from lotus_tui.analysis.operators import relabel
+from lotus_tui.model import edits
+from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Formula
+from lotus_tui.model.machine import Kind, Machine
+
+OTHER = '"*"'
+"""Stands for each action of a composite that the formula does not name. FSP cannot spell it."""
+
+
+def machine_of(name: str, formula: Formula, is_property: bool, job: Job) -> Machine:
+    from lotus_tui.analysis.equivalence import minimise
+    from lotus_tui.analysis.logic.monitor import monitor
+
+    machine = minimise(monitor(name, formula, OTHER, job), "strong", job)
+    alphabet = machine.alphabet - {OTHER}
+    is_other = machine.actions.where(lambda action: action == OTHER)
+    is_error = machine.kinds == Kind.ERROR
+    if not is_property:
+        # As in LTSA, a constraint blocks only its own actions.
+        target = np.where(is_other & is_error[machine.target], machine.source, machine.target)
+        machine = replace(machine, transitions=replace(machine.transitions, target=target))
+    if (machine.source == machine.target)[is_other].all():
+        machine = edits.with_transitions(machine, np.flatnonzero(~is_other))
+    if not is_property and is_error.any():
+        machine = edits.remove_states(machine, np.flatnonzero(is_error).tolist())
+    return replace(machine, name=name, blocked=alphabet, is_property=is_property)
+
+
+def seeing_all(machine: Machine, alphabet: frozenset[str], job: Job) -> Machine:
+    """With `OTHER` replaced by the rest of the composite's actions."""
+    if OTHER not in machine.alphabet:
+        return machine
+    return relabel(machine, {OTHER: sorted(alphabet - machine.alphabet)}, job)

@@ -1,0 +1,109 @@
+import pytest
+
+from lotus_tui.languages.fsp import parse_program
+from lotus_tui.model.job import Job
+from tests.languages.fsp.compiling import program_of
+
+PAIR = "A = (go -> {} -> A).\nB = (go -> {} -> B).\n||S = (A || B)."
+
+
+def hints(text):
+    program = program_of(text)
+    found = program.hints(list(program.processes)[-1], Job())
+    return [(each.span.line, each.message) for each in found]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("relase", "release"),
+        ("fork[1..3].pikcup", "fork[1..3].pickup"),
+        ("take_ticket", "takeTicket"),
+        ("print[1..2]", "print"),
+        ("slot[1]", "slot1"),
+    ],
+)
+def test_a_near_miss_is_told_once_with_both_lines(one, other):
+    [(line, text)] = hints(PAIR.format(one, other))
+    assert line == 1
+    assert "in A does not synchronise with" in text
+    assert "in B on line 2" in text
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("get", "let"),
+        ("send", "sent"),
+        ("lock", "block"),
+        ("request", "requests"),
+        ("acquire", "acquired"),
+        ("lockA", "lockB"),
+        ("take_a", "take_b"),
+        ("door1", "door2"),
+        ("a[1]", "a[2]"),
+        ("{print, print[1]}", "{print, print[1]}"),
+    ],
+)
+def test_names_that_differ_on_purpose_get_no_hint(one, other):
+    assert hints(PAIR.format(one, other)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("P = (a -> P)\n/{b/c}.", 2, "c matches no action in this relabelling"),
+        ("P = (ring -> P).\n||S = (P)\\{ring,\nrung}.", 3, "did you mean 'ring'?"),
+        ("P = (a -> P).\n||S = (x:P) >> {a}.", 2, "priority"),
+        ("P = (a -> P).\n||T = (P)@{b}.\n||S = (P).", 2, "interface"),
+        ("P = (a -> P).\nproperty Q = (a -> Q).\n||S = (P).", 2, "Q is in no composite"),
+        ("ltl_property Q = []!b\nP = (a -> P).", 1, "Q is in no composite"),
+        ("P = (a -> END),\nEND = (b -> P).", 2, "END is redefined"),
+        ("progress G = {a}\nprogress G = {b}\nP = (a -> P).", 2, "G#2"),
+        ("Q = (a[k] -> Q).\nP = (a -> P).", 1, "no variable k"),
+        ("||T = (P || R).\nP = (a -> P).", 1, "no process R"),
+        ("fluent F = <a, a>\nP = (a -> P).", 1, "both start and end"),
+    ],
+)
+def test_a_slip_gets_one_hint_at_its_line(text, line, words):
+    [hint] = hints(text)
+    assert hint[0] == line
+    assert words in hint[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P(K=0) = (a[K] -> P)/{b/a[1]}. ||S = (P(0) || P(1)).",
+        "P = (a[1] -> P)\\{a[0..3]}.",
+        "P = (a -> P). property Q = (a -> Q). ||T = (P || Q). ||S = (P).",
+        "P(N=0) = (a[1..N] -> P). ||S = (P(2)).",
+        "BIG = B[0], B[i:0..999999] = (a -> B[(i+1)%999999]). P = (a -> P).",
+        "progress G[i:0..1] = {a} progress G[i:2..3] = {a} P = (a -> P).",
+    ],
+)
+def test_a_correct_model_gets_none(text):
+    assert hints(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("P = (a -> P).", []),
+        ("P = (a -> ).\nQ = (b -> Q).\nR = (c R).\n||S = (P | Q).", [1, 3, 4]),
+        ("P = (a -> P)\nQ = (b -> ).\n", [2, 2]),
+        ("const N = 3.\nrange R = 0 1\nset S = {a b}\nP = (a[N] -> P).", [1, 2, 3]),
+        ("P = (a -> ),\nQ = (b -> ). /* R = (. */\nproperty\nS = (c.d -> ).", [1, 4]),
+        ("P = (when -> P).\nQ = (tau -> Q).\nQ = STOP.\nR = (a", [1, 2, 3, 4]),
+        ("const A = 1/0\nconst B = A\nrange R = 0..C", [1, 3]),
+        ("p = STOP.\nq = STOP.", [1, 2]),
+    ],
+)
+def test_each_faulty_definition_has_its_error(text, lines):
+    program = parse_program(text)
+    assert [fault.line for fault in program.faults] == lines
+    assert program.fault is next(iter(program.faults), None)
+
+
+def test_the_number_of_errors_has_a_limit():
+    assert len(parse_program("P = (a -> ).\n" * 500).faults) == 50
