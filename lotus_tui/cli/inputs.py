@@ -150,4 +150,9 @@ def _merged(results: Sequence[tuple[str, Result]], errors: dict[str, LotusError]
         for name, facts in cast("dict[str, Any]", result.data.get("models", {})).items():
             models[unused_name(name, models)] = {**facts, "file": file}
     refused = {file: str(error) for file, error in errors.items()}
-    return Result(findings, {"models": models, "refused": refused}, pictures)
+    hints = [
+        {**hint, "file": file}
+        for file, result in results
+        for hint in cast("list[dict[str, Any]]", result.data.get("hints", ()))
+    ]
+    return Result(findings, {"models": models, "refused": refused, "hints": hints}, pictures)

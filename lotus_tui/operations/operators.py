@@ -129,11 +129,13 @@ def _selected(context: Context, machine: Machine, words: Sequence[str]) -> froze
     """What the words name: each is a prefix, a name without its data, or an FSP label or set."""
     from lotus_tui.analysis.operators import matching
 
+    def covered(names: set[str]) -> frozenset[str]:
+        bare = (each for each in machine.alphabet if _DATA.split(each, maxsplit=1)[0] in names)
+        return matching(machine.alphabet, names).union(bare)
+
     @cache
     def named(word: str) -> frozenset[str]:
-        bare = (each for each in machine.alphabet if _DATA.split(each, maxsplit=1)[0] == word)
-        actions = matching(machine.alphabet, [word]).union(bare)
-        return actions or matching(machine.alphabet, _labels(context, word))
+        return covered({word}) or covered(set(_labels(context, word)))
 
     words = _with_sets_joined(words)
     _check_named(machine, words, named)

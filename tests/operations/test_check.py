@@ -123,3 +123,37 @@ def test_a_remedy_names_its_states_unless_they_are_many(unreachable, named):
     Path("m.aut").write_text(f'des (0, 1, {unreachable + 1})\n(0, "a", 0)\n')
     (remedy,) = [each.remedy for each in perform("check", load("m.aut")).findings if each.remedy]
     assert remedy.count("--state") == named
+
+
+@pytest.mark.parametrize("modifier", ["", "minimal", "deterministic"])
+def test_an_assertion_sees_a_composite_before_its_hiding(lotus, modifier):
+    Path("m.lts").write_text(
+        f"P = (a -> h -> b -> P). {modifier} ||S = (P)\\{{h}}.\n"
+        "assert INNER = [](a -> X h) assert OUTER = [](a -> X b)\n"
+        "assert WIDER = [](a -> X h) + {z}"
+    )
+    asserts = lotus("check", "m.lts", "--json").json["models"]["S"]["asserts"]
+    assert [each["holds"] for each in asserts.values()] == [True, False, False]
+    assert asserts["WIDER"]["trace"] == ["a", "z"]
+
+
+def test_a_faulty_assertion_stops_no_other(lotus):
+    Path("m.lts").write_text("P = (a -> P).\nassert BAD = []NONE\nassert GOOD = []a")
+    outcome = lotus("check", "m.lts", "--json")
+    asserts = outcome.json["models"]["P"]["asserts"]
+    assert (outcome.status, asserts["GOOD"], asserts["BAD"]["holds"]) == (2, {"holds": True}, None)
+    assert "m.lts:2:16: there is no fluent" in asserts["BAD"]["refused"]
+
+
+def test_hints_leave_the_status_alone_and_name_their_file(lotus):
+    Path("m.lts").write_text("P = (a -> P).\n||S = (P)\\{b}.")
+    outcome = lotus("check", "m.lts", "--json")
+    assert (outcome.status, [hint["line"] for hint in outcome.json["hints"]]) == (0, [2])
+    [hint] = lotus("check", "m.lts", "m.aut", "--json").json["hints"]
+    assert hint["file"] == "m.lts"
+
+
+def test_both_progress_properties_of_one_name_are_reported(lotus):
+    Path("m.lts").write_text("P = (a -> P)+{b}. progress G = {b} progress G = {a}")
+    progress = lotus("check", "m.lts", "--json").json["models"]["P"]["progress"]
+    assert {name: each["holds"] for name, each in progress.items()} == {"G": False, "G#2": True}
