@@ -11,12 +11,14 @@ import pytest
 
 from lotus_tui.analysis.markov import answer, quoted
 from lotus_tui.model.column import indices
+from lotus_tui.model.costs import with_state_costs
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Kind, Label, Machine, Property, State
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Output
 from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins import files
+from lotus_tui.plugins.invocation import perform
 from tests.formats.samples import AWKWARD
 
 CHAINS = int(os.environ.get("STORM_CHAINS", "40"))
@@ -200,3 +202,55 @@ def test_storm_reads_a_label_of_many_scattered_states(tmp_path):
     )
     export(ring, tmp_path / "ring.pm")
     assert storm_answers(tmp_path / "ring.pm") == [Fraction(1, 3)]
+
+
+def random_workflow(random):
+    """Guards split each state's ways out into two distributions. Costs may read the variables."""
+    count, steps = random.randint(2, 5), []
+    actions = ["go", "n = (n + 1) % 3", "n = 0; spent += n", "on = !on", "wait"]
+    amounts = [Fraction(3), Fraction(1, 7), "n+1", "10*p", "on ? 2 : 0"]
+
+    def costs():
+        return tuple(
+            (name, random.choice(amounts)) for name in ("a b", "steps") if random.random() < 0.4
+        )
+
+    for state in range(count - 1):
+        guard = random.choice(["n < 2", "on", "n == 1 || !on"])
+        for condition in random.choice([[""], [guard, f"!({guard})"], [guard]]):
+            for share in random.choice([[""], ["p", "1-p"], ["n/4", "1/4", "(3-n)/4"]]):
+                step = Transition(state, random.choice(actions), random.randrange(count), condition)
+                steps.append(replace(step, expression=share, costs=costs()))
+    machine = Machine.build("Flow", [State(f"s{state}") for state in range(count)], steps)
+    for state in range(count):
+        machine = with_state_costs(machine, state, (("a b", random.choice(amounts)),))
+    last = f'"s{count - 1}"'
+    queries = [
+        f"P=? [ F {last} & n>0 ]",
+        f'P=? [ (on => "s0") U<=4 {last} ]',
+        'P=? [ "s0" W n=2 ]',
+        f"P=? [ X P>=0.5 [ F<=2 {last} ] ]",
+        f'R{{"a b"}}=? [ F {last} | "deadlock" | n=2 ]',
+        "R=? [ C<=6 ]",
+        "R=? [ I=2 ]",
+        "R{1}=? [ S ]",
+        f"T=? [ F {last} ]",
+    ]
+    return replace(machine, properties=(*map(Property, queries), Property(queries[0], start="s1")))
+
+
+@pytest.mark.parametrize("seed", range(CHAINS // 2))
+def test_storm_agrees_on_machines_with_variables_and_costs(seed, tmp_path):
+    variables = {"n": Fraction(0), "on": True, "p": Fraction(1, 5), "spent": Fraction(0)}
+    project = Project("P", (random_workflow(Random(seed)),), variables=tuple(variables.items()))
+    files.write(project, tmp_path / "flow.xml", Output())
+    files.write(project, tmp_path / "flow.pm", Output())
+    ours = [
+        row["exact"]
+        for row in perform("prob", files.load(tmp_path / "flow.xml"), exact=True).data["results"]
+    ]
+    theirs = storm_answers(tmp_path / "flow.pm")
+    assert None not in theirs[:-1]
+    assert [str(each) for each in theirs if each is not None] == ours[
+        : len(theirs) - (theirs[-1] is None)
+    ]

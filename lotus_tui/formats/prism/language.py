@@ -55,7 +55,7 @@ def write(project: Project, output: Output) -> Iterator[str]:
     chunks = saved if machine.properties else None
     output.companions.append(Companion(".props", chunks, properties.MARK))
     yield f"{comment(machine.name)}\ndtmc\n\n"
-    module = _Module(machine, vocabulary.remembered)
+    module = _Module(machine, vocabulary)
     yield from module.text(output.job)
     yield from vocabulary.declarations()
     for name, word in vocabulary.rewards.items():
@@ -67,9 +67,9 @@ def write(project: Project, output: Output) -> Iterator[str]:
 class _Module:
     """A state has one command: PRISM would choose evenly among several, whatever they say."""
 
-    def __init__(self, machine: Machine, remembered: dict[str, int]) -> None:
+    def __init__(self, machine: Machine, vocabulary: properties.Vocabulary) -> None:
         self._machine = machine
-        self._remembered = remembered
+        self._remembered, self._has_loops = vocabulary.remembered, vocabulary.has_loops
         identifiers = Identifiers(STATE, LAST_ACTION, properties.REWARD)
         visible = (action for action in machine.actions.used() if action not in ("", TAU))
         self._words = {action: identifiers.fresh(action, "action") for action in visible}
@@ -95,7 +95,7 @@ class _Module:
 
     def _staying(self, state: int) -> str:
         """PRISM calls every state with no command a deadlock, which only a plain one is here."""
-        if self._machine.kinds[state] or self._remembered:
+        if self._machine.kinds[state] or self._has_loops:
             return f"  [] {STATE}={state} -> {self._update(state, None)};\n"
         return f"  {comment(f'{STATE}={state} is a deadlock')}\n"
 

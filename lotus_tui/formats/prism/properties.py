@@ -14,7 +14,7 @@ from lotus_tui.analysis.markov.resolution import Names, problem_of
 from lotus_tui.formats.prism.labels import deadlocks, state_labels
 from lotus_tui.formats.prism.names import Identifiers, comment, number
 from lotus_tui.model.column import Mask
-from lotus_tui.model.costs import reward_names
+from lotus_tui.model.costs import on_states, reward_names
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.expression import Expression
 from lotus_tui.model.job import Job
@@ -232,7 +232,10 @@ class Vocabulary:
         self._declared: dict[tuple[str, str], str] = {}
         self._built_in: dict[tuple[str, str], str] = {}
         # With `did`, one state is several of PRISM's, and its own labels miss some of them.
-        if not remembers:
+        # Storm gives a deadlock no reward, so a state that has one gets a loop, and is none.
+        earning = [on_states(machine, name).where(bool) for name in reward_names(machine)]
+        self.has_loops = remembers or any((each & deadlocks(machine)).any() for each in earning)
+        if not self.has_loops:
             initial = np.arange(machine.state_count) == machine.initial
             for name, members in ("init", initial), ("deadlock", deadlocks(machine)):
                 self._built_in[name, _condition(members)] = name
