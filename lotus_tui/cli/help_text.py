@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _TOPICS = {
-    "Look and convert": "open info show convert",
+    "Look and convert": "open info show convert report",
     "Compose and verify": "compose check alphabet minimize compare",
     "Run": "simulate run unfold tests",
     "Scenarios": "traces implied machine lts synthesise",

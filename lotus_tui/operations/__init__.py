@@ -21,6 +21,7 @@ _MODULES = (
     "logs",
     "test_generation",
     "composite_states",
+    "report",
 )
 
 for _module in _MODULES:

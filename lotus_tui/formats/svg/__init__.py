@@ -32,9 +32,9 @@ def write(project: Project, output: Output) -> Iterator[str]:
     return picture_of(project.models[0], output)
 
 
-def picture_of(model: Model, output: Output) -> Iterator[str]:
+def picture_of(model: Model, output: Output, options: Options | None = None) -> Iterator[str]:
     width = max(output.width, _FEWEST_COLUMNS)
-    return _chart(model, width) if isinstance(model, Chart) else _machine(model, width, output)
+    return _chart(model, width) if isinstance(model, Chart) else _machine(model, width, output, options or Options())
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
@@ -57,7 +57,7 @@ def _chart(chart: Chart, width: int) -> Iterator[str]:
     return diagram_page(chart.name, picture, paints)
 
 
-def _machine(machine: Machine, width: int, output: Output) -> Iterator[str]:
+def _machine(machine: Machine, width: int, output: Output, options: Options) -> Iterator[str]:
     if max(machine.state_count, machine.transition_count) > MOST_TRANSITIONS:
         raise LimitError(
             f"{machine.name} has more than {MOST_TRANSITIONS:,} states or transitions, which is "
@@ -65,9 +65,9 @@ def _machine(machine: Machine, width: int, output: Output) -> Iterator[str]:
         )
     job, keys = output.job, machine.ids.tolist()
     paints = {key: paint_of(machine, state) for state, key in enumerate(job.each(keys))}
-    picture = chosen_diagram(machine, Options(), (width, _ROWS), job)
+    picture = chosen_diagram(machine, options, (width, _ROWS), job)
     if picture and not frames_mislead(machine, picture):
         named = [(printable(group.name), bounds) for group, bounds in frames(machine, picture)]
         return diagram_page(machine.name, picture, paints, named)
     nodes = {k: (node_of(machine, s, None, False), paints[k]) for s, k in enumerate(job.each(keys))}
-    return outline_page(machine.name, list(job.each(Outline(machine, width).rows())), nodes)
+    return outline_page(machine.name, list(job.each(Outline(machine, width, options).rows())), nodes)

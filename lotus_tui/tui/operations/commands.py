@@ -116,13 +116,14 @@ async def _perform(
 ) -> None:
     project, job = shell.document.project, Job.limited_to(given["max_states"])
     shown = shell.document.entry
-    names = given.get("model") or (
-        [shown.name] if shown and operation.takes in ("one", "every") else []
-    )
+    takes_shown = operation.takes in ("one", "every") and operation.name != "report"
+    names = given.get("model") or ([shown.name] if shown and takes_shown else [])
     models = invocation.choose(project, names, operation, job)
     context = Context(
         project, models, job, shell.stage_size[0], shell.theme.ascii_only, shell.encoding
     )
+    if operation.name == "report":
+        context = replace(context, is_picked=bool(names))
     if assignments := given.get("set_"):
         settled = context
         context = await shell.work(

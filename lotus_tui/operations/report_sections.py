@@ -1,0 +1,139 @@
+"""What a report says of a project, section by section."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from lotus_tui.drawing.choice import MOST_STATES, lines_of
+from lotus_tui.drawing.machine_diagram import Options
+from lotus_tui.drawing.msc import draw_chart, draw_trace
+from lotus_tui.formats import svg
+from lotus_tui.formats.document import Block, Figure, Heading, Listing, Paragraph, Table
+from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.model.errors import CancelledError, LimitError, LotusError
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.merged_labels import merged
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model, compiled
+from lotus_tui.model.run import Run
+from lotus_tui.model.source import Output
+from lotus_tui.operations.alphabet import alphabet
+from lotus_tui.operations.info import description
+from lotus_tui.plugins.invocation import find_operation
+from lotus_tui.plugins.results import Context, Finding, Result
+from lotus_tui.runtime.run_chart import trace_of
+
+_WIDTH, _STEPS_CHARTED, _STATES_BUILT = 100, 60, 20_000
+
+
+def sections(context: Context) -> Iterator[Block]:
+    _, first = next(context.sweep())
+    first = replace(first, width=_WIDTH)
+    program = first.project.program
+    if program and program.fault:
+        yield Paragraph(f"✗ {program.fault}", "bad")
+    elif behaviours := tuple(each for each in first.chosen if not isinstance(each, Chart)):
+        yield Heading(2, "Verdicts")
+        yield from _or_why_not(_verdicts("check", replace(first, chosen=behaviours)))
+    for entry, swept in zip(first.chosen, context.chosen, strict=True):
+        yield Heading(2, entry.name)
+        own = replace(first, chosen=(entry,), is_picked=True)
+        if isinstance(entry, Chart):
+            yield from _or_why_not(_chart(own))
+        else:
+            yield from _or_why_not(_machine(own, entry))
+            yield from _or_why_not(_probabilities(replace(context, chosen=(swept,), width=_WIDTH), own))
+    if program:
+        yield from (Heading(2, "Source"), Listing(program.text.rstrip().split("\n"), is_numbered=True))
+
+
+def _or_why_not(blocks: Iterable[Block]) -> Iterator[Block]:
+    """One model that cannot be built does not stop the report."""
+    try:
+        yield from blocks
+    except CancelledError:
+        raise
+    except LotusError as error:
+        yield Paragraph(f"! {error}", "warning")
+
+
+def _verdicts(operation: str, context: Context) -> Iterator[Block]:
+    for finding in find_operation(operation).function(context).findings:
+        yield from _finding(finding, context)
+
+
+def _finding(finding: Finding, context: Context) -> Iterator[Block]:
+    yield Paragraph(f"{finding.tone.mark(ascii_only=False)} {finding.text}".strip(), finding.tone.value)
+    detail = list(finding.detail()) if finding.detail else []
+    if detail:
+        yield Listing(detail)
+    if finding.run and finding.run.steps and detail:
+        last = Run(finding.run.machine, finding.run.steps[-_STEPS_CHARTED:])
+        title = "The counterexample" if last.steps == finding.run.steps else "Its last steps"
+        yield _trace_figure(title, trace_of(last), context)
+    elif finding.trace and not finding.text.startswith(" "):
+        yield _trace_figure("The counterexample", finding.trace, context)
+
+
+def _trace_figure(title: str, trace: Trace, context: Context) -> Figure:
+    as_svg = partial(svg.write_traces, [(title, trace)], Output(_WIDTH, job=context.job))
+    return Figure(as_svg, lambda: draw_trace(trace, _WIDTH).lines())
+
+
+def _chart(context: Context) -> Iterator[Block]:
+    chart = context.chart
+    yield Paragraph(description(chart))
+    as_svg = partial(svg.picture_of, chart, Output(_WIDTH, job=context.job))
+    yield Figure(as_svg, lambda: draw_chart(chart, _WIDTH).lines())
+    yield from _verdicts("implied" if chart.flow else "traces", context)
+
+
+def _machine(context: Context, entry: Model | Process) -> Iterator[Block]:
+    job = context.job
+    try:
+        machine = compiled(entry, job.with_limit(_STATES_BUILT))
+    except LimitError:
+        yield Paragraph(f"More than {_STATES_BUILT:,} states")
+    else:
+        assert isinstance(machine, Machine)
+        yield Paragraph(description(machine))
+        if 0 < machine.state_count <= MOST_STATES:
+            options = Options(shows_errors=not machine.is_property)
+            as_svg = partial(svg.picture_of, machine, Output(_WIDTH, job=job), options)
+            yield Figure(as_svg, partial(lines_of, machine, options, _WIDTH, job))
+        if machine.is_property:
+            yield Paragraph("A safety property: every action that is not shown leads to ERROR.")
+        if not machine.parts:
+            yield Paragraph(f"Alphabet: {merged(sorted(machine.alphabet)) or 'empty'}")
+            return
+    yield _alphabet_table(alphabet(context))
+
+
+def _alphabet_table(result: Result) -> Table:
+    owners, rows = result.data["actions"], defaultdict(list)
+    assert isinstance(owners, dict)
+    for action, names in owners.items():
+        rows[", ".join(names)].append(action)
+    return Table(("Actions", "Components that take part"), [(merged(own), who) for who, own in rows.items()])
+
+
+def _probabilities(swept: Context, first: Context) -> Iterator[Block]:
+    """The saved properties of a machine; along the ranges, if there are any."""
+    entry = first.chosen[0]
+    if isinstance(entry, Process) and entry.is_composite:
+        return
+    if not first.machine.properties:
+        return
+    yield Heading(3, "Probabilities")
+    prob = find_operation("prob").function
+    if not swept.settings.ranges:
+        rows = [each.text.rpartition(": ")[::2] for each in prob(swept).findings]
+        yield Table(("Property", "Answer"), rows)
+        return
+    result = prob(swept, plot=True)
+    table = list(result.picture)[: list(result.picture).index("")]
+    yield from (block for each in result.findings for block in _finding(each, first))
+    yield from (Listing(table), Figure(result.files[".svg"], lambda: result.picture[len(table) + 1 :]))
