@@ -45,9 +45,14 @@ def sections(context: Context) -> Iterator[Block]:
             yield from _or_why_not(_chart(own))
         else:
             yield from _or_why_not(_machine(own, entry))
-            yield from _or_why_not(_probabilities(replace(context, chosen=(swept,), width=_WIDTH), own))
+            yield from _or_why_not(
+                _probabilities(replace(context, chosen=(swept,), width=_WIDTH), own)
+            )
     if program:
-        yield from (Heading(2, "Source"), Listing(program.text.rstrip().split("\n"), is_numbered=True))
+        yield from (
+            Heading(2, "Source"),
+            Listing(program.text.rstrip().split("\n"), is_numbered=True),
+        )
 
 
 def _or_why_not(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -66,7 +71,9 @@ def _verdicts(operation: str, context: Context) -> Iterator[Block]:
 
 
 def _finding(finding: Finding, context: Context) -> Iterator[Block]:
-    yield Paragraph(f"{finding.tone.mark(ascii_only=False)} {finding.text}".strip(), finding.tone.value)
+    yield Paragraph(
+        f"{finding.tone.mark(ascii_only=False)} {finding.text}".strip(), finding.tone.value
+    )
     detail = list(finding.detail()) if finding.detail else []
     if detail:
         yield Listing(detail)
@@ -117,7 +124,9 @@ def _alphabet_table(result: Result) -> Table:
     assert isinstance(owners, dict)
     for action, names in owners.items():
         rows[", ".join(names)].append(action)
-    return Table(("Actions", "Components that take part"), [(merged(own), who) for who, own in rows.items()])
+    return Table(
+        ("Actions", "Components that take part"), [(merged(own), who) for who, own in rows.items()]
+    )
 
 
 def _probabilities(swept: Context, first: Context) -> Iterator[Block]:
@@ -136,4 +145,7 @@ def _probabilities(swept: Context, first: Context) -> Iterator[Block]:
     result = prob(swept, plot=True)
     table = list(result.picture)[: list(result.picture).index("")]
     yield from (block for each in result.findings for block in _finding(each, first))
-    yield from (Listing(table), Figure(result.files[".svg"], lambda: result.picture[len(table) + 1 :]))
+    yield from (
+        Listing(table),
+        Figure(result.files[".svg"], lambda: result.picture[len(table) + 1 :]),
+    )

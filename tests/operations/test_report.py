@@ -13,7 +13,12 @@ def test_a_lab_has_its_verdict_counterexample_pictures_alphabets_and_source(lotu
     assert lotus("report", "example:lab_bridge", "-o", "r.html").status == 0
     page = html.parse("r.html").getroot()
     text = page.text_content()
-    for words in ("property ONE_WAY is violated", "expected car.0", "Components that take part", "||BRIDGE"):
+    for words in (
+        "property ONE_WAY is violated",
+        "expected car.0",
+        "Components that take part",
+        "||BRIDGE",
+    ):
         assert words in text
     assert len(page.findall(".//figure/svg")) == 5
     assert not page.xpath("//*[@src or @href] | //script")
@@ -26,11 +31,7 @@ def test_every_example_gives_markdown_with_a_section_for_each_model(lotus, examp
     assert set(names) <= {each.text_content() for each in page.iter("h2")}
 
 
-def test_saved_probabilities_are_a_table_and_a_range_adds_a_plot(lotus):
-    Path("loss.pm").write_text(
-        "dtmc\nconst double p = 0.5;\nmodule m\n s:[0..2];\n [] s=0 -> p:(s'=1) + 1-p:(s'=2);\nendmodule\n"
-    )
-    lotus("prob", "loss.pm", "P=? [ F s=1 ]", "--save", "-o", "loss.xml")
+def test_saved_probabilities_are_a_table(lotus):
     lotus("report", "example:channel", "-o", "r.html")
     assert html.parse("r.html").xpath("//th[.='Property']")
 

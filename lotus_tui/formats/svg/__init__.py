@@ -34,7 +34,11 @@ def write(project: Project, output: Output) -> Iterator[str]:
 
 def picture_of(model: Model, output: Output, options: Options | None = None) -> Iterator[str]:
     width = max(output.width, _FEWEST_COLUMNS)
-    return _chart(model, width) if isinstance(model, Chart) else _machine(model, width, output, options or Options())
+    return (
+        _chart(model, width)
+        if isinstance(model, Chart)
+        else _machine(model, width, output, options or Options())
+    )
 
 
 def write_traces(traces: Iterable[tuple[str, Trace]], output: Output) -> Iterator[str]:
@@ -70,4 +74,6 @@ def _machine(machine: Machine, width: int, output: Output, options: Options) -> 
         named = [(printable(group.name), bounds) for group, bounds in frames(machine, picture)]
         return diagram_page(machine.name, picture, paints, named)
     nodes = {k: (node_of(machine, s, None, False), paints[k]) for s, k in enumerate(job.each(keys))}
-    return outline_page(machine.name, list(job.each(Outline(machine, width, options).rows())), nodes)
+    return outline_page(
+        machine.name, list(job.each(Outline(machine, width, options).rows())), nodes
+    )

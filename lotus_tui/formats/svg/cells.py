@@ -54,7 +54,7 @@ def _span(span: Span, y: int, nodes: Mapping[int, tuple[Node, Paint]]) -> str:
         ends = f"M{pairs((x - half, level))} h{spare:g} M{pairs((x + half, level))} h{-spare:g}"
         return shapes.path(ends) + shapes.text((x, level), span.text)
     if span.role in (Role.LINE, Role.ARROW):
-        return "".join(_glyphs(cell, span.text, LINE))
+        return "".join(_glyphs(cell, span.text, LINE, is_chart=False))
     style = ' font-style="italic"' if span.role is Role.NAME else ' font-weight="bold"'
     start = span.x * CELL_WIDTH, middle(cell)[1]
     return shapes.text(start, span.text, INK, f'{style} text-anchor="start"')
@@ -83,7 +83,7 @@ def _chart_piece(cell: Cell, text: str, role: str) -> str:
     return "".join(_glyphs(cell, text, _COLOURS.get(role, INK if role == "label" else LINE)))
 
 
-def _glyphs(cell: Cell, text: str, colour: str) -> Iterator[str]:
+def _glyphs(cell: Cell, text: str, colour: str, is_chart: bool = True) -> Iterator[str]:
     """Strokes for the drawing's own characters, and text for what lies between them."""
     (x, y), done = cell, 0
     for found in [*_GLYPH.finditer(text), None]:
@@ -92,11 +92,11 @@ def _glyphs(cell: Cell, text: str, colour: str) -> Iterator[str]:
             yield shapes.text(middle((x, y), cell_len(words)), words.strip(), colour)
         if found:
             x, done = x + cell_len(words), found.end()
-            yield _glyph((x, y), found[0], colour)
+            yield _glyph((x, y), found[0], colour, is_chart)
             x += len(found[0])
 
 
-def _glyph(cell: Cell, run: str, colour: str) -> str:
+def _glyph(cell: Cell, run: str, colour: str, is_chart: bool) -> str:
     """One character, or a level run of the same one."""
     (x, y), char = middle(cell, len(run)), run[0]
     across, down = len(run) * CELL_WIDTH / 2, CELL_HEIGHT / 2
@@ -109,6 +109,10 @@ def _glyph(cell: Cell, run: str, colour: str) -> str:
         return stem + shapes.arrowhead(base, (x + dx * 5, y + dy * 5), colour)
     ends = ((x + dx * across, y + dy * down) for dx, dy in map(_REACH.__getitem__, _ARMS[char]))
     steps = " ".join(f"M{pairs((x, y), end)}" for end in ends)
+    if char in "├┤┼" and is_chart:
+        level = f"M{pairs((x - across * (char != '├'), y), (x + across * (char != '┤'), y))}"
+        lifeline = shapes.path(f"M{pairs((x, y - down), (x, y + down))}", GROUP_LINE)
+        return lifeline + shapes.path(level, colour)
     if char not in "●◇╳■":
         return shapes.path(steps, colour, ' stroke-dasharray="3 3"' if char in "╌┆┊" else "")
     return shapes.path(steps, GROUP_LINE) + shapes.text((x, y), char, colour)
