@@ -52,9 +52,9 @@ class Job:
         self._cancelled.set()
 
     def quiet(self, max_states: int) -> Job:
-        """A job for work on the side: cancelled with this one, and with warnings of its own."""
-        job = Job(min(max_states, self.max_states))
-        job._cancelled = self._cancelled
+        """As `with_limit`, for work on the side, whose warnings are not passed on."""
+        job = self.with_limit(max_states)
+        job.warnings, job.diagnostics, job.is_limit_given = [], [], True
         return job
 
     def tick(self, progress: str = "") -> None:

@@ -46,10 +46,11 @@ def near_misses(components: Sequence[Machine], job: Job) -> Iterator[NearMiss]:
 
 def _is_likely(machine: Machine, partner: Machine, meant: str, words: tuple[str, str]) -> bool:
     """Short words count only between components that have other business with each other."""
-    is_short = min(map(len, words)) < _LONG and words[0].isalpha() and words[1].isalpha()
+    is_index = words[1].endswith("[]")
+    is_long = is_index or max(map(len, words)) >= _LONG
     if meant in machine.alphabet:
-        return not is_short and all(word.isalpha() for word in words)
-    return not is_short or not machine.alphabet.isdisjoint(partner.alphabet)
+        return is_long or len(words[0]) != len(words[1])
+    return is_long or not machine.alphabet.isdisjoint(partner.alphabet)
 
 
 def _misspelt(
