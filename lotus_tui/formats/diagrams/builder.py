@@ -157,6 +157,7 @@ class ChartBuilder:
                 body = Branch(first.guard, [Box("alt", box.line, box.branches)])
                 yield from self._fragment(Box("loop", box.line, [body], box.rounds), depth)
             case "loop", [body] if any(map(is_break, body.items)):
+                self._check_depth(depth + sum(map(is_break, body.items)), box.line)
                 self._repeated += size_of(box)
                 if self._repeated > _MOST_REPEATED:
                     raise self._limit(f"breaks repeat over {_MOST_REPEATED:,} events", box.line)

@@ -52,10 +52,10 @@ def reachable_machine(
     state_of[nodes] = np.arange(len(nodes))
     rows = rows[tree.reached[source[rows]]]
     rows = rows[np.argsort(state_of[source[rows]], kind="stable")]
-    used = _column(list(actions.take(rows)), job)
+    used = _by_first_use(actions.take(rows))
     machine = Machine.generated(
         name, kinds[nodes], state_of[source[rows]], used, state_of[target[rows]]
-    ).with_columns(origin=_origins(list(map(itemgetter(3), steps)), job).take(rows))
+    ).with_columns(origin=_column(list(map(itemgetter(3), steps)), job).take(rows))
     return replace(machine, blocked=frozenset(actions.values) - {TAU, *used.values}), nodes
 
 
@@ -65,11 +65,13 @@ def _column(rows: Sequence[T], job: Job) -> Column[T]:
     return Column(indices(map(codes.__getitem__, job.each(rows))), tuple(codes))
 
 
-def _origins(rows: Sequence[Origin | None], job: Job) -> Column[Origin | None]:
-    """By identity, since a span is slow to hash."""
-    by_identity = dict(zip(map(id, rows), job.each(rows), strict=True))
-    identities = _column(list(map(id, rows)), job)
-    return Column(identities.codes, tuple(by_identity.values()))
+def _by_first_use(column: Column[T]) -> Column[T]:
+    """With only the values that it uses, in the order of its rows."""
+    codes, firsts = np.unique(column.codes, return_index=True)
+    codes = codes[np.argsort(firsts)]
+    new = np.zeros(len(column.values), np.int32)
+    new[codes] = np.arange(len(codes))
+    return Column(new[column.codes], tuple(map(column.values.__getitem__, codes.tolist())))
 
 
 def steps_by_state(machine: Machine, job: Job) -> list[list[Step]]:

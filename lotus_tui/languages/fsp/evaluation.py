@@ -202,9 +202,15 @@ class Evaluator:
             if count <= _FEW < count + len(values):
                 _check_count(self.multiply_ranges(label.parts, scope), label)
             _check_count(count := count + len(values), label)
+            start, is_range = text + dot, isinstance(values, range)
             for value in values:
-                inner = {**bound, variable: _as_value(value)} if variable else bound
-                yield f"{text}{dot}{value}", inner
+                if variable:
+                    yield (
+                        f"{start}{value}",
+                        {**bound, variable: value if is_range else _as_value(value)},
+                    )
+                else:
+                    yield f"{start}{value}", bound
 
     def multiply_ranges(self, parts: Sequence[syntax.Part], scope: Scope) -> int:
         """The product of the sizes of `parts`, with each variable at its first value."""

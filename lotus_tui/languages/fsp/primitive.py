@@ -63,7 +63,8 @@ class PrimitiveBuilder:
         self._owners = list(_BUILT_IN.values())
         """For each node, that of the local process in whose text it lies."""
         self._locals: dict[str, int] = {}
-        self._heads: dict[int, tuple[str, Span]] = {}
+        self._heads: list[Span] = []
+        """Of each local process. They are the first nodes after the built-in ones."""
         self._aliases: dict[int, int] = {}
         self._alphabet: set[str] = set()
         self._parameters: Scope = {}
@@ -137,11 +138,14 @@ class PrimitiveBuilder:
         if key == "ERROR":
             raise InputError.at(name.span, "ERROR is built in and cannot be defined")
         if key in self._locals:
-            line = self._heads[self._locals[key]][1].line
+            line = self._head_of(self._locals[key]).line
             raise InputError.at(name.span, f"{_shown(key)} is already defined, on line {line}")
         node = self._locals[key] = self._new_node(len(self._owners))
-        self._heads[node] = key, name.span
+        self._heads.append(name.span)
         return node
+
+    def _head_of(self, node: int) -> Span:
+        return self._heads[node - len(_BUILT_IN)]
 
     def _new_node(self, owner: int) -> int:
         node = len(self._owners)
@@ -301,7 +305,8 @@ class PrimitiveBuilder:
         passed = set()
         while node in self._aliases:
             if node in passed:
-                key, span = self._heads[self._owners[node]]
+                owner = self._owners[node]
+                key, span = [*_BUILT_IN, *self._locals][owner], self._head_of(owner)
                 raise InputError.at(span, f"{_shown(key)} leads back to itself without any action")
             passed.add(node)
             node = self._aliases[node]
@@ -315,7 +320,7 @@ class PrimitiveBuilder:
 
     def _described(self, nodes: Indices, machine: Machine) -> Machine:
         """With names for its states. One inside a prefix is numbered after its local process."""
-        keys = {node: key for key, node in [*_BUILT_IN.items(), *self._locals.items()]}
+        keys = [*_BUILT_IN, *self._locals]
         owners = np.array(self._owners, np.int32)[nodes]
         is_inside = owners != nodes
         inside = np.flatnonzero(is_inside)
