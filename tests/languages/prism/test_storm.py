@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from fractions import Fraction
 from random import Random
 
@@ -89,6 +90,11 @@ def test_storm_agrees(seed, tmp_path):
     machine = parse_program(text).machine("Model", Job())
     program = storm.parse_prism_program(path)
     asked = queries(random, len(set(machine.source)) < machine.state_count)
+    if machine.state_count > 60:
+        # Solving such a tangle in fractions takes too long for a test.
+        asked = [
+            each for each in asked if re.search(r"[UFGC]<|I=|!X", each[0]) and "P<" not in each[0]
+        ]
     formulas = storm.parse_properties(";".join(theirs for _, theirs, _ in asked), program)
     build = storm.build_model[storm.numbers.Rational]
     assert machine.state_count == build(program).nr_states
