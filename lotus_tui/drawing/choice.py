@@ -21,7 +21,7 @@ from lotus_tui.model.machine import Machine, Style
 MOST_STATES, MOST_LINES = 120, 200
 """Past these a diagram takes too long to lay out, and could not be read."""
 _MOST_TRANSITIONS = 5000
-_MOST_CYCLES = 14
+_MOST_CYCLES, _MOST_BENDS = 14, 1.2
 _CLEAR_GAIN = 0.8
 _SCREEN_ROWS = 22
 _MOST_INK = 0.4
@@ -70,7 +70,10 @@ def chosen_diagram(
     picture = lay_out(diagram, *size, job)
     width, height = size
     fits = picture.width <= width and picture.height <= height * (2 if is_arranged else 1)
-    return picture if fits and _is_clean(picture) else None
+    # A process with states between its prefixes reads best as it was written.
+    is_prefixed = any(look.is_anonymous for look in machine.looks.used())
+    is_plain = is_arranged or _mean_bends(picture) <= _MOST_BENDS / (2 if is_prefixed else 1)
+    return picture if fits and is_plain and _is_clean(picture) else None
 
 
 def lines_of(
@@ -110,6 +113,11 @@ def _may_fit(diagram: Diagram, width: int, height: int) -> bool:
     texts = [*(node.name for node in diagram.nodes), *(edge.label for edge in diagram.edges)]
     ink = sum(cell_len(text) + 3 for text in texts)
     return lines - len(diagram.nodes) <= _MOST_CYCLES and ink <= _MOST_INK * width * height
+
+
+def _mean_bends(picture: Picture) -> float:
+    lines = [picture.routes[edge.key] for edge in picture.diagram.edges if not edge.is_loop]
+    return sum(len(route.corners) for route in lines) / max(len(lines), 1)
 
 
 def _is_clean(picture: Picture) -> bool:

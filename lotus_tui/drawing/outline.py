@@ -315,7 +315,8 @@ class Page:
         if self._group_title(way.source) or self._node(state).key in self._outline.folded:
             return ""
         is_anonymous = self._is_anonymous(state)
-        if self._ways[state] and not (is_anonymous or self._node(state).name.isdecimal()):
+        is_generated = self._machine.parts or self._node(state).name.isdecimal()
+        if self._ways[state] and not (is_anonymous or is_generated):
             return ""
         is_only_way = self._outline.ways_in[state] == len(way.transitions)
         is_dot = is_anonymous and is_only_way and self._ways[state] and not self._outline.suffix

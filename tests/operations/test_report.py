@@ -32,8 +32,9 @@ def test_every_example_gives_markdown_with_a_section_for_each_model(lotus, examp
 
 
 def test_saved_probabilities_are_a_table(lotus):
-    lotus("report", "example:channel", "-o", "r.html")
-    assert html.parse("r.html").xpath("//th[.='Property']")
+    lotus("prob", "example:channel", 'P=? [ F "done" ]', "--save", "-o", "saved.xml")
+    lotus("report", "saved.xml", "-o", "r.html")
+    assert 'P=? [ F "done" ]' in html.parse("r.html").xpath("//td/text()")
 
 
 @pytest.mark.parametrize("nasty", ["<script>x</script>", "```", "[a](b) *c* |", "&amp; <b>"])
