@@ -6,10 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import permutations
 from typing import Annotated
 
 from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.notation import event_of
 from lotus_tui.model.program import Priority
 from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
@@ -199,6 +202,18 @@ def _made(machine: Machine, name: str, what: str) -> Result:
 _NAMES_JOINED = 3
 
 
+def _warn_of_effects(machines: Sequence[Machine], job: Job) -> None:
+    """UML would synchronise `coin / n++` with `coin`, but here the whole text is the action."""
+    for mine, other in permutations(machines, 2):
+        own = [action for action in mine.alphabet if "/" in action and action not in other.alphabet]
+        events = set(map(event_of, other.alphabet)) - {""} if own else set()
+        if action := min((each for each in own if event_of(each) in events), default=""):
+            job.warn(
+                f"{action!r} does not synchronise with {event_of(action)} in {other.name}: "
+                "an effect is part of the action, so give it a transition of its own"
+            )
+
+
 @operation("compose", takes="several", writes=True, key="p")
 def compose(
     context: Context, *, name: Annotated[str | None, "Name of the new model."] = None
@@ -221,6 +236,7 @@ def compose(
     for machine in machines:
         if twice := [part.name for part in machine.parts if part.name in names]:
             context.job.warn(f"{machine.name} already holds {listing(twice)}; -m picks the models")
+    _warn_of_effects(machines, context.job)
     product = compose_machines(machines, name, context.job)
     text = f"{name}: {size_of(product)}, composed of {listing(names)}"
     return Result([Finding(text)], {"name": name, **size_data(product)}, made=[product])

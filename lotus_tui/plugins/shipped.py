@@ -19,7 +19,7 @@ def folder(name: str) -> Path:
 
 def examples() -> dict[str, Path]:
     found = sorted(folder("examples").iterdir())
-    return {path.stem: path for path in found if path.is_file() and path.suffix != ".md"}
+    return {path.stem: path for path in found if path.is_file() and path.stem != "README"}
 
 
 def descriptions() -> dict[str, str]:

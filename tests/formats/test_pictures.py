@@ -1,12 +1,14 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from lxml import etree
 
-from lotus_tui.formats import dot, mermaid, svg, text_picture
+from lotus_tui.formats import dot, latex, mermaid, plantuml, svg, text_picture
 from lotus_tui.formats.palette import INK, PAPER, own_paint
+from lotus_tui.formats.state_diagrams import tikz
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.source import Output
@@ -43,6 +45,38 @@ def test_graphviz_frames_models_and_groups():
     assert names == {"Shop", "Both", "Empty", "outer", "inner", "beside"}
 
 
+def test_tikz_has_one_arrow_for_each_pair_of_states_and_shows_kinds():
+    text = written(tikz, sketch("a x b; a y b; b tau a; b z b; b w c", final="b", error="c"))
+    assert re.findall(r"\\node\[state, (\w+)\]", text) == ["initial", "accepting", "error"]
+    arrows = re.findall(r"\(s(\d)\) edge\[(\w*).*?\] node\[.*?\] \{(.*)\} \(s(\d)\)", text)
+    assert sorted(arrows) == [
+        ("0", "bend", r"x\\y", "1"),
+        ("1", "", "w", "2"),
+        ("1", "bend", r"$\tau$", "0"),
+        ("1", "loop", "z", "1"),
+    ]
+    with pytest.raises(LimitError, match=r"\.dot"):
+        written(tikz, random_machine(1, 101, 200))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_pdflatex_sets_machines():
+    Path("m.tex").write_text(written(latex, chain(AWKWARD), *every_feature().models), "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "m.tex"]
+    assert b"(4 pages" in subprocess.run(command, capture_output=True, check=True).stdout
+
+
+@pytest.mark.skipif(not shutil.which("plantuml"), reason="PlantUML is not installed")
+def test_plantuml_shows_a_machines_text_as_text():
+    command, text = (
+        ["plantuml", "-charset", "UTF-8", "-tsvg", "-pipe"],
+        written(plantuml, chain(AWKWARD)),
+    )
+    done = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+    shown = [each.replace("\xa0", " ") for each in texts(etree.fromstring(done.stdout))]
+    assert sorted(shown) == sorted([*SHOWN, *SHOWN, "end", "Chain"])
+
+
 def test_dot_shows_kinds_by_shape():
     text = written(dot, KINDS)
     assert re.search('"done".*peripheries=2', text) and re.search('"broken".*octagon', text)
@@ -51,7 +85,7 @@ def test_dot_shows_kinds_by_shape():
 def test_mermaid_has_no_markup_in_its_labels():
     labels = re.findall(r"--> \w+ : (.*)$", written(mermaid, chain(AWKWARD)), re.M)
     assert [re.sub(r"#(\d+);", lambda code: chr(int(code[1])), each) for each in labels] == SHOWN
-    assert not re.search(r'["`*$%\\]|<\S|-->|&\w|direction ', "".join(labels))
+    assert not re.search(r"[`*$%\\]|<\S|-->|&\w|direction ", "".join(labels))
 
 
 def test_mermaid_nests_groups():

@@ -17,6 +17,7 @@ from lotus_tui.model.project import Project
 from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins.files import load, save
 from lotus_tui.plugins.registry import registry
+from tests.analysis.markov.chains import ask, weighted
 from tests.formats.state_diagrams.reading import nesting
 
 WHOLE = {"name", "states", "text", "kinds", "guards", "probabilities", "groups"}
@@ -85,7 +86,7 @@ def returned(model, extension):
 
 def test_every_format_that_is_read_and_written_is_here():
     both = {each.extensions[0] for each in registry().formats.values() if each.read and each.write}
-    assert both == {*MACHINES, *CHARTS}
+    assert both == {*MACHINES, *CHARTS, ".pm"}
 
 
 @pytest.mark.parametrize("extension", MACHINES)
@@ -98,6 +99,17 @@ def test_a_machine_comes_back_the_same(extension):
             assert compare(machine, again, "strong").holds
         else:
             assert facts(again) == facts(machine), Path(f"M{extension}").read_text("utf-8")
+
+
+def test_a_chain_comes_back_from_prisms_language_with_the_same_answers():
+    for seed in range(10):
+        random, size = Random(seed), 6
+        source = [*range(size)] * 2
+        target, weight = (random.choices(range(low, size), k=len(source)) for low in (0, 1))
+        chain = weighted(size, source, target, weight, goal=[size - 1])
+        again = returned(chain, ".pm")
+        for query in ('P=? [ F "goal" ]', 'P=? [ F<=3 "goal" ]'):
+            assert ask(again, query, exact=True).exact == ask(chain, query, exact=True).exact
 
 
 @pytest.mark.parametrize("extension", [".xml", ".dot", ".puml"])

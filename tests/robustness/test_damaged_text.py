@@ -12,10 +12,12 @@ from lotus_tui.languages.fsp import parse_formula
 from lotus_tui.model import notation
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.source import Source
-from lotus_tui.plugins.files import load, reader_for
+from lotus_tui.plugins.files import load, reader_for, save
 from lotus_tui.plugins.shipped import locate
-from tests.formats.samples import read, written
+from tests.formats.samples import every_feature, read, written
+from tests.formats.state_diagrams.test_jflap import AUTOMATON
 from tests.formats.test_chart_fuzz import ROUNDS, damaged
+from tests.formats.test_markdown import README
 from tests.runtime.programs import program
 
 MACHINE = program(("a", "x", "b"), ("b", "pay(1,2)", "a"))
@@ -52,6 +54,19 @@ def test_a_diagram_can_be_saved_or_is_refused_at_a_line(name):
     for project in projects[:60]:
         again, _ = read(lotus_xml, written(lotus_xml, project))
         assert [chart.items for chart in again.models] == [chart.items for chart in project.models]
+
+
+@pytest.mark.parametrize("extension", [".dot", ".mmd", ".puml", ".csv", ".jff", ".md"])
+def test_a_state_diagram_can_be_saved_or_is_refused_at_a_line(extension):
+    name = f"s{extension}"
+    if not (sample := {".jff": AUTOMATON, ".md": README}.get(extension)):
+        save(every_feature()["Shop"], name)
+        sample = Path(name).read_text("utf-8")
+    parse = reader_for(Source(name, b"")).read
+    projects, refusals = outcomes(lambda text: parse(Source(name, text.encode())), sample)
+    assert all(error.file == name and error.line for error in refusals)
+    for project in projects[:60]:
+        assert read(lotus_xml, written(lotus_xml, project))[0].names == project.names
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lotus_tui.formats.nesting import MAX_GROUP_DEPTH
 from lotus_tui.model.errors import InputError, LimitError
@@ -79,6 +80,16 @@ def unique_names(wanted: Iterable[str]) -> list[str]:
         else:
             suffixes[name] = count(2)
     return names
+
+
+def warn_of_look_alikes(source: Source, names: Iterable[tuple[str, int]]) -> None:
+    """Naming a state makes it, so a slip of the keyboard makes a second one."""
+    seen: dict[str, str] = {}
+    for name, line in source.each(names):
+        key = " ".join(normalize("NFKC", name).casefold().rstrip(".").split())
+        if seen.setdefault(key, name) != name:
+            source.warn(f"{name!r} and {seen[key]!r} look alike, but are two states", line)
+            return
 
 
 class MachineBuilder:
@@ -174,6 +185,9 @@ class _Flattening:
         composites = [each for each in self._vertices if each in self._children]
         ids = {vertex: key for key, vertex in enumerate([*self._states, *composites])}
         names = self._names(list(ids))
+        markers = self._markers()
+        named = ((each.name, each.line) for each in self._states if each not in markers)
+        warn_of_look_alikes(self._source, named)
 
         def look(vertex: Vertex) -> Look:
             return Look(vertex.position, group=ids[vertex.parent] if vertex.parent else None)
@@ -210,9 +224,12 @@ class _Flattening:
                     note = f"the start{of} has {why}, so it is a state of its own"
                     self._source.warn(note, first.line)
 
+    def _markers(self) -> set[Vertex]:
+        return {*self._diagram.starts.values(), *self._diagram.ends.values()}
+
     def _names(self, vertices: list[Vertex]) -> dict[Vertex, str]:
         """The names that the file gives come first, so they are never the ones to change."""
-        markers = {*self._diagram.starts.values(), *self._diagram.ends.values()}
+        markers = self._markers()
         ordered = sorted(vertices, key=markers.__contains__)
         wanted = (
             f"{each.parent.name}.{each.name}" if each.parent and each in markers else each.name

@@ -211,8 +211,15 @@ class _Reading:
         return self._builder.machine()
 
     def _start_markers(self, edges: list[_Edge]) -> set[str]:
-        sources = {edge.tail for edge in edges} - {edge.head for edge in edges}
-        return {name for name in sources if _is_marker(self._graph.nodes[name].attributes)}
+        """A node that looks like the one it points at is no marker: they are all drawn so."""
+        nodes, heads = self._graph.nodes, {edge.head for edge in edges}
+        return {
+            edge.tail
+            for edge in edges
+            if edge.tail not in heads
+            and _is_marker(nodes[edge.tail].attributes)
+            and not _is_marker(nodes[edge.head].attributes)
+        }
 
     def _begin_at_first_node(self) -> None:
         first = self._vertices[next(iter(self._scope.nodes))]

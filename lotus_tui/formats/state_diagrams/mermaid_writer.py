@@ -17,7 +17,7 @@ _DEFAULT_MAX_TEXT = 50_000
 _MOST_DRAWN = 2000
 _SPECIAL = re.compile(
     r"""
-    [^\w ,()=/?!'.+\-<>&|*@\[\]]            # Mermaid, Markdown, HTML or KaTeX might act on it
+    [^\w ,()=/?!'".+\-<>&|*@\[\]]           # Mermaid, Markdown, HTML or KaTeX might act on it
     | <(?![ =]) | &(?!&?\ ) | (?<=--)>      # a tag, an entity, an arrow
     | (?<![^\W_])_ | _(?![^\W_])            # emphasis, unless within a word
     | (?<!\ )\* | \*(?!\ )                  # emphasis, unless it multiplies

@@ -16,7 +16,7 @@ from lotus_tui.formats.logs.delimited import (
     row_of,
     unguarded,
 )
-from lotus_tui.formats.state_diagrams.builder import unique_names
+from lotus_tui.formats.state_diagrams.builder import unique_names, warn_of_look_alikes
 from lotus_tui.formats.state_diagrams.losses import warn_of_losses
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import TAU, Kind, Machine, State
@@ -101,6 +101,8 @@ def _check_columns(source: Source, header: Row, roles: Roles) -> None:
     if "action" not in roles and unknown:
         roles["action"], name = unknown.popitem()
         source.warn(f"the column {name!r} is taken for the actions", line)
+    if "action" not in roles:
+        source.warn("no column holds actions, so every transition is tau", line)
     if unknown:
         source.warn(f"these columns are not read: {listing(unknown.values())}", line)
 
@@ -147,6 +149,8 @@ class _Table:
     def __init__(self, source: Source, roles: Roles) -> None:
         self._source, self._roles = source, roles
         self._numbers: dict[str, int] = {}
+        self._lines: list[int] = []
+        """Where each state is first named."""
         self._kinds: dict[int, Kind] = {}
         self._transitions: list[Transition] = []
         self._text = cache(unguarded)
@@ -158,6 +162,7 @@ class _Table:
             self._add(row)
         except InputError as fault:
             raise self._source.error(fault.message, line, 1) from None
+        self._lines += [line] * (len(self._numbers) - len(self._lines))
 
     def _add(self, row: dict[str, str]) -> None:
         kind, chance = row.pop("kind", "").lower(), row.get("probability")
@@ -189,6 +194,7 @@ class _Table:
 
     def machine(self) -> Machine:
         self._source.job.check_states(len(self._numbers))
+        warn_of_look_alikes(self._source, zip(self._numbers, self._lines, strict=True))
         states = (State(name, self._kinds.get(n, Kind.PLAIN)) for name, n in self._numbers.items())
         return Machine.build(self._source.stem, states, self._transitions)
 

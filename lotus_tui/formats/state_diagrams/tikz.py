@@ -6,11 +6,13 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from lotus_tui.drawing.graph import Diagram, Edge, Node, lay_out
 from lotus_tui.formats.kinds import machines_of
-from lotus_tui.formats.latex_text import FITTED, label
+from lotus_tui.formats.latex_text import COLUMNS, FITTED, label
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Machine
@@ -38,9 +40,9 @@ _OPENING = r"""\begin{tikzpicture}[>=Stealth, initial text=,
     action/.style={font=\small, align=center, fill=white, inner sep=1.5pt}]
 """
 _KINDS = {Kind.PLAIN: "", Kind.FINAL: ", accepting", Kind.ERROR: ", error"}
-_COLUMNS = 100
+_PAGE_COLUMNS = 100
 _CM_A_COLUMN, _CM_A_ROW, _CM_A_LETTER = 0.22, 2.2, 0.18
-_BENDS = (0, 18, -18, 32, -32, 48, -48, 65, -65)
+_BENDS = (0, 18, -18, 32, -32, 48, -48, 65, -65, 85, -85)
 _SIDES = {"above": 1j, "below": -1j, "right": 1 + 0j, "left": -1 + 0j}
 _SAMPLES = [step / 16 for step in range(1, 16)]
 
@@ -76,7 +78,7 @@ class _Picture:
             self._labels[step.source, step.target].append(step.label)
         self._points = _points(machine, self._labels, job)
         self._taken = [
-            _Area(point, (len(name[:22]) * _CM_A_LETTER + 0.9) / 2, 0.5)
+            _Area(point, (len(name[:COLUMNS]) * _CM_A_LETTER + 0.9) / 2, 0.5)
             for point, name in zip(self._points, machine.names, strict=True)
         ]
         """The states, and then each label as it is placed."""
@@ -106,29 +108,35 @@ class _Picture:
     def _curve(self, source: int, target: int, texts: list[str]) -> tuple[str, str]:
         """The least bend, and a place for the label, that keep clear of states and labels."""
         start, end = self._points[source], self._points[target]
-        width, height = min(max(map(len, texts)), 22) * _CM_A_LETTER / 2, len(texts) * 0.22
-        near = [
-            area
-            for area in self._taken
-            if abs(area.middle - (start + end) / 2) < abs(end - start) + 3
-        ]
+        width, height = min(max(map(len, texts)), COLUMNS) * _CM_A_LETTER / 2, len(texts) * 0.22
+        reach = abs(end - start) + 3
+        near = [area for area in self._taken if abs(area.middle - (start + end) / 2) < reach]
         others = [area for area in near if area.middle not in (start, end)]
+        # Opposite arrows each bend to their own left, and have their labels on that side.
+        is_paired = (target, source) in self._labels
+        left = 1j * (end - start) / abs(end - start) * is_paired
+
+        def text_area(bend: int, share: float) -> _Area:
+            shift = complex(left.real * width, left.imag * height)
+            return _Area(_along(start, end, bend, share) + shift, width, height)
+
+        @cache
+        def crossings(bend: int) -> int:
+            path = [_Area(_along(start, end, bend, at), 0.1, 0.1) for at in _SAMPLES]
+            return sum(any(map(area.meets, path)) for area in others)
 
         def cost(choice: tuple[int, float]) -> float:
-            bend, share = choice
-            path = (_Area(_along(start, end, bend, at), 0.1, 0.1) for at in _SAMPLES)
-            own = _Area(_along(start, end, bend, share), width, height)
-            crossed = {area for step in path for area in others if area.meets(step)}
-            return 2 * len(crossed) + 3 * sum(map(own.meets, near)) + abs(bend) / 100
+            covered = sum(map(text_area(*choice).meets, near))
+            return 3 * crossings(choice[0]) + 2 * covered + abs(choice[0]) / 100
 
-        # Opposite arrows both bend to their own left, which keeps them apart.
-        bends = [each for each in _BENDS if each > 0 or (target, source) not in self._labels]
-        bend, share = min(((b, s) for b in bends for s in (0.5, 0.35, 0.65)), key=cost)
-        self._taken.append(_Area(_along(start, end, bend, share), width, height))
+        bends = [each for each in _BENDS if each > 0 or not is_paired]
+        bend, share = min(product(bends, (0.5, 0.35, 0.65)), key=cost)
+        self._taken.append(text_area(bend, share))
         self._ways[source].append(_along(start, end, bend, 0.1) - start)
         self._ways[target].append(_along(start, end, bend, 0.9) - end)
         way = f"bend {'left' if bend > 0 else 'right'}={abs(bend)}" if bend else ""
-        return way, "" if share == 0.5 else f", pos={share}"
+        way += "" if _looseness(bend) == 1 else f", looseness={_looseness(bend)}"
+        return way, ", auto" * is_paired + ("" if share == 0.5 else f", pos={share}")
 
     def _free_side(self, state: int) -> str:
         def room(side: str) -> float:
@@ -153,14 +161,16 @@ class _Area(NamedTuple):
 
 def _points(machine: Machine, labels: Labels, job: Job) -> list[complex]:
     nodes = (
-        Node(key, state.name[:22], initial=key == machine.initial, position=state.look.position)
+        Node(
+            key, state.name[:COLUMNS], initial=key == machine.initial, position=state.look.position
+        )
         for key, state in enumerate(machine.states)
     )
     edges = (
-        Edge(key, *ends, max(texts, key=len)[:22])
+        Edge(key, *ends, max(texts, key=len)[:COLUMNS])
         for key, (ends, texts) in enumerate(labels.items())
     )
-    cells = lay_out(Diagram(tuple(nodes), tuple(edges)), _COLUMNS, job=job).cells
+    cells = lay_out(Diagram(tuple(nodes), tuple(edges)), _PAGE_COLUMNS, job=job).cells
     rows = sorted({row for _, row in cells.values()})
     left = min((column for column, _ in cells.values()), default=0)
     return [
@@ -169,9 +179,13 @@ def _points(machine: Machine, labels: Labels, job: Job) -> list[complex]:
     ]
 
 
+def _looseness(bend: int) -> float:
+    return 1.8 if abs(bend) > 80 else 1
+
+
 def _along(start: complex, end: complex, bend: int, share: float) -> complex:
     """A point of the Bézier curve that TikZ draws for `bend left`."""
-    reach, turn = 0.3915 * (end - start), cmath.rect(1, math.radians(bend))
+    reach, turn = 0.3915 * _looseness(bend) * (end - start), cmath.rect(1, math.radians(bend))
     controls = start, start + reach * turn, end - reach / turn, end
     return sum(
         math.comb(3, k) * share**k * (1 - share) ** (3 - k) * point

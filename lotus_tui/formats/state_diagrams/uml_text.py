@@ -23,12 +23,13 @@ MARKER = "[*]"
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 _RESERVED = re.compile(
-    r"""(?ix) [sg]\d+ | .*_(?:start|end) | .*direction | acc(?:title|descr) | end.* | state.*
-    | as | caption | class | classdef | click | default | footer | frame | header | hide | href
-    | json | left | legend | mainframe | map | newpage | [hr]?note | remove | restore | right
-    | root | scale | set | show | skin | skinparam | sprite | style | title | top | url"""
+    r"""(?ix) [sg]\d+ | .*_(?:start|end) | .*direction | acc(?:title|descr) | state(?:diagram)?
+    | as | caption | class | classdef | click | default | end(?:state)? | footer | frame | header
+    | hide | href | json | left | legend | mainframe | map | newpage | [hr]?note | remove | restore
+    | right | root | scale | set | show | skin | skinparam | sprite | style | title | top | url"""
 )
 _LABEL_SYNTAX = re.compile(r"(?i)[\[\]@/]|^e(?=lse$)")
+_QUOTE = re.compile('"')
 _PROBABILITY = re.compile(r"@[^@\]]*$")
 
 
@@ -98,7 +99,7 @@ class UmlText:
         return None
 
     def _quoted(self, name: str) -> str:
-        return self._escaping.text(name or " ")
+        return self._escaping.text(name or " ", _QUOTE)
 
     def _label(self, step: Transition) -> str:
         """Brackets, slashes and `@` are escaped only if they would be read as something else."""

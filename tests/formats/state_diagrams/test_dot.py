@@ -36,6 +36,7 @@ def test_a_start_marker_names_the_initial_state_and_is_none(marker):
         ("subgraph cluster_x { b }\na -> b", "b", ":2: there is no start marker"),
         ("i [shape=point]\ni -> a [label=begin]", "a", ":3: this edge only marks"),
         ("{ node [shape=point] i j }\ni -> a; j -> b", "start", "several arrows"),
+        ("node [shape=plaintext]; a -> b", "a", "no start marker"),
         ("i [shape=point]; a -> i -> b", "i", "no start marker"),
     ],
 )

@@ -61,6 +61,12 @@ def test_what_is_no_table_of_transitions_is_refused(text, line, words):
     assert (error.line, words in error.message) == (line, True), error
 
 
+@pytest.mark.parametrize("slip", ["OPEN", "open.", "ｏｐｅｎ"])
+def test_states_that_look_alike_are_pointed_out(slip):
+    _, warnings = machine_in("t.csv", f"from,action,to\nshut,push,open\n{slip},pull,shut\n")
+    assert warnings == [f"t.csv:3: {slip!r} and 'open' look alike, but are two states"]
+
+
 def test_a_log_is_never_replaced_by_the_table_learnt_from_it(lotus):
     Path("log.csv").write_text("a, b\n")
     assert lotus("learn", "log.csv", "-o", "log.csv").status == 2

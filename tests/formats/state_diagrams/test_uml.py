@@ -69,6 +69,7 @@ def test_nested_states_are_flattened(file):
         ("[*] --> P\nstate P {\nA --> B : x\n}", "A", ["A -x-> B"], ":4: P has no start"),
         ("[*] --> P\nstate P {\n[*] --> A\n}\nP --> B", "A", ["A -tau-> B"], ":6: P has no end"),
         ("[*] --> P\nstate P {\n[*] --> P\n}", "P.start", ["P.start -tau-> P.start"], "outside"),
+        ("[*] --> On\non --> B", "On", ["on -tau-> B"], ":3: 'on' and 'On' look alike"),
         ("[*] --> A\nA : entry / x = 1", "A", [], ":3: what a state does on entry"),
     ],
 )
@@ -106,6 +107,12 @@ def test_guards_effects_and_else_are_executed(file, lotus):
     ran = lotus("run", name, "--set", "n=0", "--json").json
     assert (ran["state"], ran["variables"], ran["output"]) == ("end", {"n": 3}, ["3"])
     assert lotus("run", name, "--set", "n=0", "--choose", "retry", "--json").json["state"] == "c"
+
+
+def test_composing_says_that_an_event_with_an_effect_is_an_action_of_its_own(lotus):
+    Path("till.mmd").write_text("stateDiagram\n[*] --> A\nA --> A : coin / n++")
+    Path("user.mmd").write_text("stateDiagram\n[*] --> A\nA --> A : coin")
+    assert "'coin / n++' does not synchronise" in lotus("compose", "till.mmd", "user.mmd").err
 
 
 @pytest.mark.parametrize(
