@@ -30,6 +30,7 @@ MAX_MEGABYTES = 800
 # Estimates, so that the limit falls at the same place on every machine.
 _BYTES_PER_RESULT, _BYTES_PER_NODE, _BYTES_PER_ARC = 110, 260, 36
 _WORK_PER_TICK = 8192
+_FIRST_TURN = 50_000
 _FRAMES_PER_LEVEL = 4
 
 
@@ -82,10 +83,10 @@ class Forest:
         self._bytes += _BYTES_PER_NODE + _BYTES_PER_ARC * len(children)
         return found
 
-    def spend(self, work: int) -> None:
-        """Counts work that makes no node."""
+    def spend(self, work: int, kept: int = _BYTES_PER_RESULT) -> None:
+        """Counts work that makes no node, and the bytes that it keeps."""
         self.work += work
-        self._bytes += _BYTES_PER_RESULT
+        self._bytes += kept
         if self.work > self._checkpoint:
             self._check()
 
@@ -101,6 +102,15 @@ class Forest:
             return None
         finally:
             self._most_work = outer
+
+    def fastest(self, ways: Sequence[Callable[[], T]]) -> T:
+        """Gives each way a turn, longer each round, until one has the result."""
+        work = _FIRST_TURN
+        while True:
+            for way in ways:
+                if (found := self.within(work, way)) is not None:
+                    return found
+            work *= 2
 
     def _check(self) -> None:
         self.job.tick(f"{self.doing}: {len(self.children):,} nodes")

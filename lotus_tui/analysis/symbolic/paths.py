@@ -2,17 +2,19 @@
 
 A best-first search goes backwards from the goal, guided by each component's own distance from the
 start. Those distances also bound the length from below, which often proves the path a shortest one.
-Failing that, a breadth-first search on sets gets a little time to find a shorter one.
+Failing that, a breadth-first search on sets gets a little time to find a shorter one. It also takes
+turns with the best-first search where that makes no headway.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from heapq import heappop, heappush
-from itertools import count, pairwise, product
+from itertools import chain, compress, count, pairwise, product
 from math import inf, prod
+from operator import ne
 from typing import NamedTuple, TypeAlias
 
 from lotus_tui.analysis.symbolic.events import Event
@@ -21,7 +23,8 @@ from lotus_tui.analysis.symbolic.saturation import Steps
 from lotus_tui.analysis.symbolic.state_space import StateSpace
 
 SHORTENING_WORK = 250_000
-_BEST_FIRST_WORK = 4_000_000
+_FIRST_PATIENCE, _WORK_PER_PATIENCE = 2_000, 100
+_BYTES_PER_LEVEL = 4
 _MOST_SOURCES = 32
 """An event with more ways into one state is undone on a diagram, and only the best way is kept."""
 _STEP = 720_720
@@ -47,6 +50,18 @@ class Path(NamedTuple):
         )
 
 
+class _Entry(NamedTuple):
+    """A step back from `target` that the best-first search may take; the least goes first."""
+
+    waits: bool
+    distance: float
+    age: int
+    target: Tuple
+    changes: _Changes
+    is_direct: bool = False
+    """Whether it comes a whole step nearer to the start."""
+
+
 class Paths:
     """Those from `start`. `within` must be the states reachable from there."""
 
@@ -68,17 +83,21 @@ class Paths:
         return self._found[goal]
 
     def _search(self, goal: Node) -> Path:
-        self._forest.doing = "counterexample"
-        states = self._forest.within(
-            _BEST_FIRST_WORK, partial(self._best_first, self.nearest(goal))
-        )
-        is_shortest = states is not None and len(states) - 1 == self.least_steps(goal)
-        if not is_shortest:
-            work = self._shortening if states else inf
-            shortest = self._forest.within(work, partial(self._breadth_first, goal, states))
-            states, is_shortest = shortest or states, shortest is not None
-        assert states is not None
-        return Path(states, [self._action(*step) for step in pairwise(states)], is_shortest)
+        forest, end, patience = self._forest, self.nearest(goal), _FIRST_PATIENCE
+        forest.doing = "counterexample"
+        while True:
+            states = self._best_first(end, patience)
+            if states and len(states) - 1 == self.least_steps(goal):
+                return self._path(states, is_shortest=True)
+            work = self._shortening if states else patience * _WORK_PER_PATIENCE
+            shortest = forest.within(work, partial(self._breadth_first, goal, states))
+            if found := shortest or states:
+                return self._path(found, is_shortest=shortest is not None)
+            patience *= 4
+
+    def _path(self, states: list[Tuple], is_shortest: bool) -> Path:
+        steps = self._forest.job.each(pairwise(states))
+        return Path(states, [self._action(*step) for step in steps], is_shortest)
 
     def to_error(self) -> Path:
         space = self._space
@@ -133,35 +152,32 @@ class Paths:
                     edges[level][source].append((_STEP // len(moving), target))
         return list(map(_dijkstra, self._start, edges))
 
-    def _best_first(self, end: Tuple) -> list[Tuple] | None:
-        """On a plateau, a step to local states that have all been tried there waits for the rest.
+    def _best_first(self, end: Tuple, patience: int) -> list[Tuple] | None:
+        """None after `patience` states that are no nearer to the start than an earlier one.
 
-        Otherwise every interleaving of the unrelated components would be tried before going uphill.
+        On a plateau, a step to local states that have all been tried there waits for the rest.
+        Otherwise every interleaving of unrelated components would be tried before going uphill.
         """
-        best = sum(map(self._distance, count(), end))
-        queue: list[tuple[bool, float, int, Tuple, _Changes]] = [(False, best, 0, end, ())]
+        best, stalled = inf, 0
+        queue = [_Entry(False, sum(map(self._distance, count(), end)), 0, end, ())]
         after: dict[Tuple, Tuple] = {}
         tried: set[tuple[int, int]] = set()
-        latest_first = count(-1, -1)
-        while queue and self._start not in after:
-            has_waited, distance, _, target, changes = heappop(queue)
-            self._forest.spend(1 + len(end) // 32)
-            state = _changed(target, changes)
-            if state in after or not self._forest.contains(self._within, state):
+        while queue and self._start not in after and stalled < patience:
+            entry = heappop(queue)
+            state = _changed(entry.target, entry.changes)
+            self._forest.spend(1, _BYTES_PER_LEVEL * len(state))
+            if entry.changes and (state in after or not self._forest.contains(self._within, state)):
                 continue
-            if distance < best:
-                best, tried = distance, set()
-            elif changes and not has_waited and tried.issuperset(changes):
-                heappush(queue, (True, distance, next(latest_first), target, changes))
+            if entry.distance < best:
+                best, stalled, tried = entry.distance, 0, set()
+            elif not (entry.waits or entry.is_direct) and tried.issuperset(entry.changes):
+                heappush(queue, entry._replace(waits=True))
                 continue
-            tried.update(changes)
-            after[state] = target
-            for each in self._steps_back(state):
-                gain = sum(
-                    self._distance(at, own) - self._distance(at, state[at]) for at, own in each
-                )
-                if gain < inf:
-                    heappush(queue, (False, distance + gain, next(latest_first), state, each))
+            stalled += 1
+            tried.update(entry.changes)
+            after.setdefault(state, entry.target)
+            for each in self._onward(entry, state, after):
+                heappush(queue, each)
         if self._start not in after:
             return None
         states = [self._start]
@@ -169,10 +185,29 @@ class Paths:
             states.append(after[states[-1]])
         return states
 
-    def _steps_back(self, state: Tuple) -> Iterator[_Changes]:
+    def _onward(self, entry: _Entry, state: Tuple, seen: Container[Tuple]) -> list[_Entry]:
+        """Every step back or, if one gains a whole step, that one and a note to return here."""
+        is_return = entry.waits and not entry.changes
+        found = []
+        for changes in self._steps_back(state, min(entry.changes, default=(0, 0))[0]):
+            gain = sum(
+                self._distance(at, state[at]) - self._distance(at, own) for at, own in changes
+            )
+            onward = _Entry(False, entry.distance - gain, -self._forest.work, state, changes)
+            if gain >= _STEP and not is_return:
+                source = _changed(state, changes)
+                if source not in seen and self._forest.contains(self._within, source):
+                    note = _Entry(True, entry.distance, onward.age, state, ())
+                    return [onward._replace(is_direct=True), note]
+            elif gain > -inf:
+                found.append(onward)
+        return found
+
+    def _steps_back(self, state: Tuple, first: int) -> Iterator[_Changes]:
+        """Those near the level `first` come first."""
         space, forest = self._space, self._forest
-        for led, own in zip(self._entering, state, strict=True):
-            for event, sources_by_level in led.get(own, ()):
+        for at in chain(range(first, len(state)), reversed(range(first))):
+            for event, sources_by_level in self._entering[at].get(state[at], ()):
                 choices = [sources.get(state[level], ()) for level, sources in sources_by_level]
                 if not (ways := prod(map(len, choices))):
                     continue
@@ -221,12 +256,18 @@ class Paths:
         return states[::-1]
 
     def _action(self, source: Tuple, target: Tuple) -> str:
-        entering = (
-            each
-            for led, own in zip(self._entering, target, strict=True)
-            for each in led.get(own, ())
+        moved = next(compress(count(), map(ne, source, target)))
+        return next(
+            each.action for each in self._events_at[moved] if self._leads(each, source, target)
         )
-        return next(event.action for event, _ in entering if self._leads(event, source, target))
+
+    @cached_property
+    def _events_at(self) -> dict[int, list[Event]]:
+        by_level = defaultdict(list)
+        for event in self._space.events:
+            for level in event.moves:
+                by_level[level].append(event)
+        return by_level
 
     def _leads(self, event: Event, source: Tuple, target: Tuple, is_last: bool = False) -> bool:
         return (

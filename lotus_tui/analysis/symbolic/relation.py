@@ -78,7 +78,7 @@ class Relations:
     """Makes the relations over one forest, and applies them to its sets."""
 
     def __init__(self, forest: Forest) -> None:
-        self._forest = forest
+        self.forest = forest
         self._targets: dict[tuple[Pairs, bool], dict[int, list[int]]] = {}
         self._chains: dict[tuple[int, int, Chain], Chain] = {}
         self._unions: dict[frozenset[Chain], Relation] = {}
@@ -106,7 +106,7 @@ class Relations:
     def union(self, chains: Iterable[Chain]) -> Relation:
         key = frozenset(chains)
         if key not in self._unions:
-            self._forest.spend(len(key))
+            self.forest.spend(len(key))
             self._unions[key] = Relation(key, self)
         return self._unions[key]
 
@@ -116,7 +116,7 @@ class Relations:
             return node
         found = relation.images.get(node) if relation.chains else EMPTY
         if found is None:
-            forest, reached = self._forest, dict[int, Node]()
+            forest, reached = self.forest, dict[int, Node]()
             rows = relation.acting if relation.level == level else relation.passing
             for state, child in forest.children[node].items():
                 for target, tail in rows[state]:
@@ -133,11 +133,11 @@ class Relations:
         if found is None:
             kept = {}
             rows = relation.acting if relation.level == level else relation.passing
-            for state, child in self._forest.children[node].items():
+            for state, child in self.forest.children[node].items():
                 rest = child
                 for _, tail in rows[state]:
                     rest = self.disabled(rest, tail, level + 1)
                 if rest:
                     kept[state] = rest
-            found = relation.disabled[node] = self._forest.node(kept)
+            found = relation.disabled[node] = self.forest.node(kept)
         return found

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lotus_tui.analysis.symbolic.mdd import EMPTY, UNIT, Forest, Node
+from lotus_tui.analysis.symbolic.mdd import EMPTY, UNIT, Node
 from lotus_tui.analysis.symbolic.relation import Relation, Relations
 
 
@@ -25,18 +25,28 @@ class Steps(NamedTuple):
 
 class Saturation:
     def __init__(
-        self, forest: Forest, relations: Relations, steps: Steps, calm: Node, backwards: bool
+        self, relations: Relations, steps: Steps, calm: Node, *, backwards: bool, is_bounded: bool
     ) -> None:
-        self._forest, self._relations, self._identity = forest, relations, relations.identity
-        self._children, self._full = forest.children, forest.full
+        self._forest, self._relations, self._identity = (
+            relations.forest,
+            relations,
+            relations.identity,
+        )
+        self._children, self._is_bounded = self._forest.children, is_bounded
         self._high, self._low = steps.high.by_level(), steps.low.by_level()
         self._calm, self._backwards = calm if self._low else EMPTY, backwards
         self._saturated: dict[tuple[Node, Node, Node], Node] = {}
         self._fired: dict[tuple[Node, Relation, Node, Node], Node] = {}
 
     def closure(self, states: Node, bound: Node) -> Node:
-        """`states`, and all that steps lead to from them without leaving `bound`."""
-        return self._saturate(0, self._forest.intersection(states, bound), bound, self._calm)
+        """`states`, and all that steps lead to from them in `bound`.
+
+        No step from outside may enter `bound`. It is heeded all along, or else only at the end.
+        """
+        forest = self._forest
+        heeded = bound if self._is_bounded else forest.full[0]
+        found = self._saturate(0, forest.intersection(states, bound), heeded, self._calm)
+        return forest.intersection(found, bound)
 
     def largest_part(self) -> int:
         """A lower bound on the size of the closures so far, even if one is unfinished."""
@@ -61,7 +71,7 @@ class Saturation:
     def _fire(self, level: int, node: Node, relation: Relation, bound: Node, calm: Node) -> Node:
         """The image of a saturated node, saturated."""
         if relation is self._identity:
-            if not calm and bound == self._full[level] and not self._backwards:
+            if not calm and not self._is_bounded:
                 return node
             return self._saturate(level, self._forest.intersection(node, bound), bound, calm)
         key = node, relation, bound, calm

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -119,18 +119,28 @@ class StateSpace:
 
     @cached_property
     def saturation(self) -> Saturation:
-        return Saturation(self.forest, self.relations, self.forwards, self.calm, backwards=False)
+        return Saturation(
+            self.relations, self.forwards, self.calm, backwards=False, is_bounded=False
+        )
 
     @cached_property
-    def _backward_saturation(self) -> Saturation:
-        return Saturation(self.forest, self.relations, self.backwards, self.calm, backwards=True)
+    def _backward_saturations(self) -> list[Saturation]:
+        return [
+            Saturation(self.relations, self.backwards, self.calm, backwards=True, is_bounded=each)
+            for each in (True, False)
+        ]
 
     def reachable_from(self, states: Tuple) -> Node:
         return self.saturation.closure(self.forest.singleton(states), self.forest.full[0])
 
-    def reaching(self, goal: Node, within: Node) -> Node:
-        """The states that lead to `goal` without leaving `within`."""
-        return self._backward_saturation.closure(goal, within)
+    def reaching(self, goal: Node, closed: Node) -> Node:
+        """The states that lead to `goal`, of a set that no step leaves.
+
+        Keeping to that set all along saves unreachable states, but repeats work for each part of
+        it. Either can be far the quicker, so both are tried.
+        """
+        ways = [partial(each.closure, goal, closed) for each in self._backward_saturations]
+        return self.forest.fastest(ways)
 
     @cached_property
     def reachable(self) -> Node:

@@ -10,7 +10,7 @@ from lotus_tui.analysis.check import check
 from lotus_tui.analysis.compose import build, violated
 from lotus_tui.analysis.logic import TerminalSets, counterexample
 from lotus_tui.analysis.logic.normal_form import Terms
-from lotus_tui.analysis.symbolic import paths, progress, reachability
+from lotus_tui.analysis.symbolic import mdd, paths, progress, reachability
 from lotus_tui.analysis.symbolic_check import LivenessError, SymbolicCheck, symbolic_counterexample
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Operation, Progress
@@ -63,7 +63,8 @@ def seeds(request, monkeypatch):
         monkeypatch.setattr(reachability, "_FIRST_TURN", 15)
         monkeypatch.setattr(reachability, "_LAST_TURN", 30)
         monkeypatch.setattr(paths, "_MOST_SOURCES", 1)
-        monkeypatch.setattr(paths, "_BEST_FIRST_WORK", 20)
+        monkeypatch.setattr(paths, "_FIRST_PATIENCE", 1)
+        monkeypatch.setattr(mdd, "_FIRST_TURN", 10)
         monkeypatch.setattr(progress, "_SETS_TRIED", 0)
     return range(1000 * request.param_index, 1000 * request.param_index + 200)
 
