@@ -136,6 +136,8 @@ def _run(operation: Operation, /, **given: Any) -> int:
         given["encoding"],
         Job.limited_to(given["max_states"]),
     )
+    if request.is_by_file and given.get("output"):
+        raise InputError(f"{operation.name} runs on each file in turn, so -o takes only one FILE")
     perform = partial(_perform, request, printer, given)
     with printer.watching(request.job):
         if request.is_by_file:

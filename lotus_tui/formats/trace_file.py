@@ -27,6 +27,12 @@ def read(source: Source) -> tuple[list[str], list[str]]:
     return _read_csv(source), []
 
 
+def model_of(source: Source) -> str:
+    """The name of the model that a readable trace was saved from, if it says."""
+    is_json = source.file.lower().endswith(".json")
+    return str(json.loads(source.text).get("model", "")) if is_json else ""
+
+
 def _read_json(source: Source) -> tuple[list[str], list[str]]:
     try:
         saved = json.loads(source.text)

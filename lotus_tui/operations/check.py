@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -15,10 +16,11 @@ from lotus_tui.model.column import Indices
 from lotus_tui.model.errors import Diagnostic, InputError, LotusError, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.program import Process, Program, System
 from lotus_tui.model.project import Model
 from lotus_tui.model.run import Run
+from lotus_tui.model.source import Output
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check_findings import (
     explained,
@@ -30,7 +32,7 @@ from lotus_tui.operations.check_findings import (
 )
 from lotus_tui.operations.info import size_data
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
 from lotus_tui.runtime.run_chart import trace_of
 
 if TYPE_CHECKING:
@@ -55,7 +57,7 @@ class _Target(NamedTuple):
     is_complete: bool = True
 
 
-@operation("check", takes="every", key="c", by_file=True)
+@operation("check", takes="every", key="c", by_file=True, writes=True)
 def check(
     context: Context,
     *,
@@ -70,7 +72,7 @@ def check(
     """Look for deadlocks, errors and violated properties.
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
-    Unreachable states are only warned of.
+    Unreachable states are only warned of. -o saves the first counterexample, as `simulate` does.
 
     $ lotus check example:lab_bridge  # exit status 1
     $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"  # exit status 1
@@ -91,7 +93,27 @@ def check(
     hints = _hints(context, entries)
     findings += [Finding(_hint_text(each), Tone.WARNING, span=each.span) for each in hints]
     listed = [{"line": each.span.line, "text": each.message} for each in hints]
-    return Result(findings, {"models": data, "hints": listed}, picture)
+    return Result(
+        findings, {"models": data, "hints": listed}, picture, files=_saved(context, findings)
+    )
+
+
+def _saved(context: Context, findings: Sequence[Finding]) -> dict[str, Writer]:
+    """With no counterexample a run of no steps is saved, so that no stale one stays."""
+
+    def write(extension: str) -> Iterable[str]:
+        from lotus_tui.operations.saved_runs import run_writers
+
+        run = next((each.run for each in findings if each.run and each.tone is Tone.BAD), None)
+        if run is None:
+            context.job.warn("there is no counterexample, so the saved run is empty")
+        empty = Run(Machine.build("", [State("start")]))
+        output = Output(context.width, context.ascii_only, context.job)
+        return run_writers(run or empty, output)[extension]()
+
+    return {
+        each: partial(write, each) for each in (".json", ".csv", ".txt", ".tex", ".mmd", ".puml")
+    }
 
 
 def _hints(context: Context, entries: Sequence[Model | Process]) -> list[Diagnostic]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated
 
 from lotus_tui.model.chart import Chart
-from lotus_tui.model.errors import InputError
+from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.machine import Machine, Style
-from lotus_tui.model.project import Model
+from lotus_tui.model.project import Model, compiled
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
 
 if TYPE_CHECKING:
     from lotus_tui.drawing.machine_diagram import Options
@@ -34,8 +34,26 @@ def info(context: Context) -> Result:
 
     $ lotus info example:dining
     """
-    findings = [Finding(f"{model.name}: {description(model)}") for model in context.models]
-    return Result(findings, {"models": {model.name: _facts(model) for model in context.models}})
+    findings, data = [], {}
+    for entry in context.chosen:
+        try:
+            model = compiled(entry, context.job)
+        except (InputError, LimitError) as fault:
+            if len(context.chosen) == 1:
+                raise
+            context.job.warn(str(fault))
+            findings.append(Finding(f"{entry.name}: not counted", Tone.BAD, is_refusal=True))
+            refused: dict[str, object] = {
+                "states": None,
+                "transitions": None,
+                "refused": str(fault),
+            }
+            data[entry.name] = refused
+        else:
+            findings.append(Finding(f"{model.name}: {description(model)}"))
+            data[model.name] = _facts(model)
+    empty = Finding(f"{context.project.name} is empty: it holds no model")
+    return Result(findings or [empty], {"models": data})
 
 
 def _facts(model: Model) -> dict[str, object]:

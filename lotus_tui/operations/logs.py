@@ -16,6 +16,7 @@ from lotus_tui.model.text import counted
 from lotus_tui.operations import log_findings as report
 from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.operations.probabilities import IgnoreGuards, instance_of
+from lotus_tui.operations.saved_runs import showing
 from lotus_tui.plugins import files
 from lotus_tui.plugins.invocation import Feed
 from lotus_tui.plugins.registry import operation, registry
@@ -142,6 +143,8 @@ def replay(
 
     machine = _unguarded(context, context.machine)
     seen = _load(context, log, machine, case, activity, time, time_format, layout)
+    if machine is context.machine:
+        machine = showing(context, seen.alphabet)
     misfits = logs.replay(machine, seen, context.job).misfits
     total = len(seen.cases)
     verdict = f"{machine.name} can perform {total - len(misfits):,} of {counted(total, 'trace')}"

@@ -7,40 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from lotus_tui.model.errors import InputError, listing
-from lotus_tui.model.job import Job
-from lotus_tui.model.machine import Machine
+from lotus_tui.model.errors import listing
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output
 from lotus_tui.operations.check import chart_lines, place_of
 from lotus_tui.operations.check_findings import explanation_of
-from lotus_tui.operations.traces import trace_writers
+from lotus_tui.operations.saved_runs import followed, run_writers, showing, with_free_actions
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
-from lotus_tui.runtime.run_chart import trace_of
-from lotus_tui.runtime.simulation import Simulation, Stop, follow
-
-
-def load_run(machine: Machine, path: Path, encoding: str | None = None) -> Run:
-    from lotus_tui.formats import trace_file
-
-    trace, states = trace_file.read(files.read_source(path, encoding, Job()))
-    try:
-        return follow(machine, trace, states)
-    except InputError as misfit:
-        raise InputError(misfit.message, file=str(path)) from None
-
-
-def run_writers(run: Run, output: Output | None = None) -> dict[str, Writer]:
-    """A run is saved to be loaded again, or as a chart."""
-    from lotus_tui.formats import trace_file
-
-    return {
-        ".json": lambda: [trace_file.as_json(run)],
-        ".csv": lambda: [trace_file.as_csv(run)],
-        **trace_writers(lambda: [(run.machine.name, trace_of(run))], output or Output()),
-    }
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
+from lotus_tui.runtime.simulation import Simulation, Stop, choosing, possible_ends
 
 
 @operation("simulate", writes=True)
@@ -56,16 +32,15 @@ def simulate(
 ) -> Result:
     """Walk a model and say where it ends.
 
+    Of the branches that fit the actions, one to a deadlock or an error is preferred.
     Guards are ignored. -o saves the trace as .json or .csv, or its chart as .tex, .txt, .mmd or
     .puml. The exit status is 1 if the walk ends in a deadlock or an error.
 
     $ lotus simulate example:vending -m Machine --choose coin --choose tea --chart
     """
-    machine = context.machine
-    steps = load_run(machine, trace, context.encoding).steps if trace else ()
-    simulation = Simulation(machine, steps, seed)
-    for action in choose:
-        simulation.choose(action)
+    start = _start(context, trace, choose, to_fault=not random)
+    machine = start.machine
+    simulation = Simulation(machine, start.steps, seed)
     simulation.random_steps(random, context.job)
     run, stop = simulation.run, simulation.stop
     enabled = [machine.actions[step] for step in simulation.enabled]
@@ -82,6 +57,10 @@ def simulate(
         "stopped": stop.value if stop else None,
         "seed": simulation.seed if random else None,
     }
+    ends = [] if random else [machine.names[state] for state in possible_ends(run)]
+    data["possible"] = ends or [data["state"]]
+    if len(ends) > 1:
+        findings.append(Finding(f"these actions can end in any of: {listing(ends)}"))
     explanation = explanation_of(findings[0], context.project)
     if machine.parts:
         findings[0] = replace(findings[0], detail=explanation.lines)
@@ -92,4 +71,26 @@ def simulate(
         findings.append(Finding(f"seed {simulation.seed}"))
     picture = chart_lines(context, run) if chart else []
     output = Output(context.width, context.ascii_only, context.job)
-    return Result(findings, data, picture, files=run_writers(run, output))
+    return Result(
+        findings, data, picture, files=run_writers(run, output), keeps=[trace] if trace else []
+    )
+
+
+def _start(context: Context, saved: Path | None, choices: Sequence[str], to_fault: bool) -> Run:
+    """The saved run and then the choices, in the model that the run was saved from."""
+    from lotus_tui.formats import trace_file
+
+    trace: list[str] = []
+    states: list[str] = []
+    if saved:
+        source = files.read_source(saved, context.encoding, context.job)
+        trace, states = trace_file.read(source)
+        name = trace_file.model_of(source)
+        if not context.is_picked and name in context.project.names:
+            context = replace(context, chosen=(context.project.entry(name),))
+            if name != context.project.names[-1]:
+                context.job.warn(f"the trace was saved from {name}, so that is used instead")
+    named = [*trace, *(each for each in choices if not each.isdecimal())]
+    machine = with_free_actions(context, showing(context, named), named)
+    run = followed(machine, trace, states, saved) if saved else Run(machine)
+    return choosing(run, states, choices, to_fault=to_fault)

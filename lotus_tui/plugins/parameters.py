@@ -45,6 +45,9 @@ class Parameter:
         settings: dict[str, Any] = (
             {"required": True} if self.required else {"default": self.default}
         )
+        if self.positional and self.repeats and not self.required:
+            # Click 8.2 refuses a default for such an argument.
+            settings = {"callback": lambda _context, _argument, given: given or self.default or ()}
         if self.positional:
             return click.Argument(
                 [self.name], type=kind, nargs=-1 if self.repeats else 1, **settings

@@ -137,8 +137,6 @@ def operation(
     def register(function: Function) -> Function:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in _COMMANDS_OF_THEIR_OWN:
             raise LotusError(f"{name!r} cannot name an operation; use a word such as my-check")
-        if by_file and writes:
-            raise LotusError(f"{name} cannot both run on each file and write one output")
         described = inspect.getdoc(function) or name
         help_text, examples = _EXAMPLE.sub("", described).strip(), _EXAMPLE.findall(described)
         parameters = parameters_of(function)

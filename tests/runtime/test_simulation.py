@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from lotus_tui import LotusError, Machine, Run, Simulation, draw, load
-from lotus_tui.operations.simulate import load_run, run_writers
+from lotus_tui.operations.saved_runs import load_run, run_writers
 from lotus_tui.plugins.drafts import write_atomically
 from lotus_tui.runtime.simulation import Stop, follow
 

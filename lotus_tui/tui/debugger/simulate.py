@@ -13,7 +13,7 @@ from lotus_tui.model.project import Value
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check_findings import gist
-from lotus_tui.operations.simulate import load_run, run_writers
+from lotus_tui.operations.saved_runs import load_run, run_writers
 from lotus_tui.operations.traces import TRACE_FILES
 from lotus_tui.plugins.results import Finding, Tone
 from lotus_tui.runtime.run_chart import components, lifelines

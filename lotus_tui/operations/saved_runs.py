@@ -1,0 +1,83 @@
+"""Saving a run, and finding it again in a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from lotus_tui.model.column import Column
+from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.job import Job
+from lotus_tui.model.logic import Assertion
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.program import Process
+from lotus_tui.model.run import Run
+from lotus_tui.model.source import Output
+from lotus_tui.model.transitions import Transitions
+from lotus_tui.operations.traces import trace_writers
+from lotus_tui.plugins import files
+from lotus_tui.plugins.results import Context, Writer
+from lotus_tui.runtime.run_chart import trace_of
+from lotus_tui.runtime.simulation import follow
+
+
+def load_run(machine: Machine, path: Path, encoding: str | None = None) -> Run:
+    from lotus_tui.formats import trace_file
+
+    return followed(machine, *trace_file.read(files.read_source(path, encoding, Job())), path)
+
+
+def followed(machine: Machine, trace: list[str], states: list[str], path: Path | None) -> Run:
+    try:
+        return follow(machine, trace, states)
+    except InputError as misfit:
+        raise InputError(misfit.message, file=str(path)) from None
+
+
+def run_writers(run: Run, output: Output | None = None) -> dict[str, Writer]:
+    """A run is saved to be loaded again, or as a chart."""
+    from lotus_tui.formats import trace_file
+
+    return {
+        ".json": lambda: [trace_file.as_json(run)],
+        ".csv": lambda: [trace_file.as_csv(run)],
+        **trace_writers(lambda: [(run.machine.name, trace_of(run))], output or Output()),
+    }
+
+
+def showing(context: Context, actions: Iterable[str]) -> Machine:
+    """The chosen machine, not hiding `actions`: a formula's counterexample names hidden ones."""
+    entry, machine = context.chosen[-1], context.machine
+    unknown = set(actions) - machine.alphabet - {TAU}
+    if not (unknown and isinstance(entry, Process)):
+        return machine
+    system = entry.program.unreduced(entry.name, context.job)
+    if system is None or not (named := unknown & system.hidden):
+        return machine
+    from lotus_tui.analysis.compose import build
+
+    context.job.warn(f"{machine.name} hides {listing(sorted(named))}; this is before the hiding")
+    return build(replace(system, hidden=system.hidden - named), context.job)
+
+
+def with_free_actions(context: Context, machine: Machine, actions: Iterable[str]) -> Machine:
+    """Those of `actions` that only an assertion names can happen at any time, as in `check`."""
+    unknown, program = set(actions) - machine.alphabet - {TAU}, context.project.program
+    if not (unknown and program):
+        return machine
+    from lotus_tui.analysis.logic import lacking_actions
+
+    claims = program.assertions_or_faults(context.job).values()
+    formulas = (each.formula for each in claims if isinstance(each, Assertion))
+    free = sorted(unknown & {a for formula in formulas for a in lacking_actions(machine, formula)})
+    if not free:
+        return machine
+    context.job.warn(
+        f"{machine.name} has no {listing(free)}, which an assertion lets happen freely"
+    )
+    states, codes = np.divmod(np.arange(machine.state_count * len(free)), len(free))
+    loops = Transitions(states, Column(codes, free), states)
+    return replace(machine, transitions=machine.transitions.append(loops))
