@@ -1,5 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <project version="1.0" name="TeleAssistance" tui-format="1">
+	<tui-variable name="alarmWorks" type="number" value="0.96"/>
+	<tui-variable name="notifyWorks" type="number" value="0.98"/>
 	<component name="Design">
 		<states>
 			<state id="0" x="40.0" y="60.0" tui-unplaced="40.0 60.0" label="off" initial="true"/>
@@ -64,13 +66,13 @@
 			<transition from="3" to="5" label="changeDose" prob="0.45"/>
 			<transition from="3" to="6" label="raiseAlarm" prob="0.23"/>
 			<transition from="3" to="12" label="analysisFails" prob="0.02"/>
-			<transition from="4" to="1" label="notify" prob="0.98"/>
-			<transition from="4" to="12" label="notifyFails" prob="0.02"/>
-			<transition from="5" to="1" label="notify" prob="0.98"/>
-			<transition from="5" to="12" label="notifyFails" prob="0.02"/>
+			<transition from="4" to="1" label="notify" prob="0.98" tui-prob-expression="notifyWorks"/>
+			<transition from="4" to="12" label="notifyFails" prob="0.02" tui-prob-expression="1-notifyWorks"/>
+			<transition from="5" to="1" label="notify" prob="0.98" tui-prob-expression="notifyWorks"/>
+			<transition from="5" to="12" label="notifyFails" prob="0.02" tui-prob-expression="1-notifyWorks"/>
 			<transition from="6" to="7" label="alarm" prob="1"/>
-			<transition from="7" to="8" label="callSquad" prob="0.96"/>
-			<transition from="7" to="11" label="alarmFails" prob="0.04"/>
+			<transition from="7" to="8" label="callSquad" prob="0.96" tui-prob-expression="alarmWorks"/>
+			<transition from="7" to="11" label="alarmFails" prob="0.04" tui-prob-expression="1-alarmWorks"/>
 			<transition from="8" to="9" label="attend" prob="1"/>
 		</transitions>
 	</component>

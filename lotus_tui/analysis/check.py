@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -54,8 +56,11 @@ class Verdict:
         return self.deadlock is None and self.error is None
 
 
-def check(machine: Machine, job: Job | None = None) -> Verdict:
-    """Searches breadth-first for the nearest deadlock and error, and counts what is reachable."""
+def check(machine: Machine, job: Job | None = None, variables: Container[str] = ()) -> Verdict:
+    """Searches breadth-first for the nearest deadlock and error, and counts what is reachable.
+
+    Where a guard names one of `variables`, the sum depends on their values and is not judged.
+    """
     job = job or Job()
     tree = search(machine, job)
     reached = tree.reached
@@ -69,7 +74,7 @@ def check(machine: Machine, job: Job | None = None) -> Verdict:
         deadlocks=np.flatnonzero(stuck & reached),
         unreachable=np.flatnonzero(~reached),
         zero_probability=_zero_probability(machine, reached, job),
-        bad_sums=_bad_sums(machine, job),
+        bad_sums=_bad_sums(machine, variables, job),
     )
 
 
@@ -88,7 +93,7 @@ def _zero_probability(machine: Machine, reached: Mask, job: Job) -> Indices:
     return np.flatnonzero(reached & ~search(machine, job, possible).reached)
 
 
-def _bad_sums(machine: Machine, job: Job) -> dict[int, Fraction]:
+def _bad_sums(machine: Machine, variables: Container[str], job: Job) -> dict[int, Fraction]:
     """Floats find the states at fault; only those are then summed exactly."""
     if not machine.is_probabilistic:
         return {}
@@ -98,6 +103,10 @@ def _bad_sums(machine: Machine, job: Job) -> dict[int, Fraction]:
     weights = floats[chances.codes]
     sums = np.bincount(machine.source, weights, machine.state_count)
     has_some = np.bincount(machine.source[~np.isnan(weights)], minlength=machine.state_count) > 0
+    decided = machine.guards.where(
+        lambda text: any(w in variables for w in re.findall(r"\w+", text))
+    )
+    has_some[machine.source[decided]] = False
     exact = {}
     for state in np.flatnonzero(has_some & ~(np.abs(sums - 1) <= ROUNDING)).tolist():
         job.tick()

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lotus_tui.drawing.graph import Diagram, Edge, Node, Shape
-from lotus_tui.model import grouping
+from lotus_tui.model import costs, grouping
 from lotus_tui.model.machine import Group, Kind, Machine
 from lotus_tui.model.merged_labels import bundles
 from lotus_tui.model.text import printable
+from lotus_tui.model.transitions import costs_text
 
 _LONGEST_LABEL = 34
 _MOST_LINES_INTO_ERROR = 2
@@ -41,6 +42,8 @@ def node_of(machine: Machine, state: int, group: Group | None, ascii_only: bool)
     else:
         own = machine.states[state]
         key, name, shape, look = int(machine.ids[state]), own.name, Shape[own.kind.name], own.look
+        if paid := costs.of_state(machine, state):
+            name += f" {{{costs_text(paid)}}}"
     name = printable(name, ascii_only)
     return Node(key, name, shape, state == machine.initial, look.position, look.cell)
 

@@ -79,7 +79,11 @@ def of_state(machine: Machine, state: int) -> Costs:
     return tuple(
         (each.name, amount)
         for each in machine.state_costs
-        for row in np.flatnonzero(each.ids == machine.ids[state]).tolist()
+        for row in (
+            [state]
+            if each.ids is machine.ids
+            else np.flatnonzero(each.ids == machine.ids[state]).tolist()
+        )
         if (amount := each.amounts[row])
     )
 

@@ -6,6 +6,7 @@ import re
 from fractions import Fraction
 
 from lotus_tui.model import edits
+from lotus_tui.model.costs import parse_costs
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.machine import Machine, State
 from lotus_tui.model.probability import parse_number, parse_probability
@@ -16,6 +17,9 @@ _BRACKETED = r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
 _GUARD_FIRST = re.compile(rf"{_BRACKETED}(?:\s+|$|(?=/))(.*)")
 _GUARD_AFTER_EVENT = re.compile(rf"([^\[/]*+(?:\[[^\[\]]*+\][^\[/]*+)*?){_BRACKETED}\s*+(/.*|)")
 _GUARD_LAST = re.compile(rf"([^\[]*+)(?<=\s){_BRACKETED}()")
+_ENDINGS = re.compile(
+    r"(.*?)(?:\s@([^@{}\[\]\"']+?))?(?:\s\{(\w+ ?=[^{}]+|[\d.]+)\})?\s*", re.DOTALL
+)
 _CONDITION = re.compile(r"[<>=!&|]")
 
 
@@ -48,9 +52,15 @@ def event_of(action: str) -> str:
 
 
 def connect(machine: Machine, source: int, label: str, target: int) -> Machine:
-    """With a transition whose label is as typed."""
+    """With a transition whose label is as typed. It may end in `@1-loss` and `{cost=4}`."""
+    label, expression, costs = _ENDINGS.fullmatch(label).groups("")  # type: ignore[union-attr]
     action, guard, probability = parse_label(label)
-    return edits.add_transition(machine, Transition(source, action, target, guard, probability))
+    step = Transition(source, action, target, guard, probability, costs=parse_costs(costs))
+    if expression:
+        from lotus_tui.model.parameters import with_probability
+
+        step = with_probability(step, expression)
+    return edits.add_transition(machine, step)
 
 
 def with_state_named(machine: Machine, name: str) -> tuple[Machine, int]:

@@ -17,8 +17,8 @@ from lotus_tui.model.errors import InputError, suggestion
 from lotus_tui.model.evaluation import Batch, amounts, plain, taken
 from lotus_tui.model.expression import Expression, parse_expression
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.probability import short_text
-from lotus_tui.model.transitions import Amount, Costs
+from lotus_tui.model.probability import parse_number, parse_probability, short_text
+from lotus_tui.model.transitions import Amount, Costs, Transition
 
 Values = Mapping[str, Callable[[], Batch]]
 
@@ -47,6 +47,20 @@ def probability_of(text: str, variables: Mapping[str, object]) -> Fraction | Non
         )
         return value[0] if 0 <= value[0] <= 1 else None
     return None
+
+
+def with_probability(step: Transition, text: str) -> Transition:
+    """With a probability as it is typed: a number, an expression such as `1-loss`, or nothing."""
+    if not (text := text.strip()):
+        return replace(step, probability=None, expression="")
+    if parse_number(text) is None:
+        with suppress(InputError):
+            if parse_expression(text).names():
+                return replace(step, probability=None, expression=text)
+    number = probability_of(text, {})
+    return replace(
+        step, probability=parse_probability(text) if number is None else number, expression=""
+    )
 
 
 def refreshed(machine: Machine, variables: Mapping[str, object]) -> Machine:

@@ -97,16 +97,19 @@ class Project:
         return replace(self, program=program).with_variables(tuple(merged.items()))
 
     def with_variables(self, variables: tuple[tuple[str, Value], ...]) -> Project:
-        """Probabilities that are expressions follow."""
+        project = replace(self, variables=variables)
+        models = (
+            project.following_variables(m) if isinstance(m, Machine) else m for m in self.models
+        )
+        return replace(project, models=tuple(models))
 
-        def following(model: Model) -> Model:
-            if isinstance(model, Chart) or not any(model.transitions.column("expression").used()):
-                return model
-            from lotus_tui.model.parameters import refreshed
+    def following_variables(self, machine: Machine) -> Machine:
+        """With the probabilities that its expressions have in this project."""
+        if not any(machine.transitions.column("expression").used()):
+            return machine
+        from lotus_tui.model.parameters import refreshed
 
-            return refreshed(model, dict(variables))
-
-        return replace(self, variables=variables, models=tuple(map(following, self.models)))
+        return refreshed(machine, dict(self.variables))
 
     def without(self, name: str) -> Project:
         return replace(self, models=tuple(model for model in self.models if model.name != name))

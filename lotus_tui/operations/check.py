@@ -68,6 +68,7 @@ def check(
     no_asserts: Annotated[bool, "Skip the file's assertions."] = False,
     no_fair_choice: Annotated[bool, "Let unfair runs violate a formula too."] = False,
     chart: Annotated[bool, "Draw each trace as a sequence chart."] = False,
+    guards: Annotated[bool, "Heed guards and actions, from the variables' values."] = False,
 ) -> Result:
     """Look for deadlocks, errors and violated properties.
 
@@ -84,7 +85,10 @@ def check(
     findings: list[Finding] = []
     data = {}
     for entry in (entries := _entries(context, all_)):
-        result = _check_one(context, _target(context, entry, first), request)
+        if guards and isinstance(entry, Machine):
+            result = _check_with_guards(replace(context, chosen=(entry,)), request)
+        else:
+            result = _check_one(context, _target(context, entry, first), request)
         findings += explained(result.findings, context.project)
         data[entry.name] = result.data
     _note_if_never_composed(context)
@@ -184,11 +188,17 @@ def _target(context: Context, entry: Model | Process, first: bool) -> _Target:
     return _Target(program.machine(entry.name, job), program, system)
 
 
+def _check_with_guards(context: Context, request: _Request) -> Result:
+    from lotus_tui.operations.check_guards import with_guards
+
+    return with_guards(context, lambda plain: _check_one(context, _Target(plain), request))
+
+
 def _check_one(context: Context, target: _Target, request: _Request) -> Result:
     from lotus_tui.analysis.check import check as check_machine
 
     machine = target.machine
-    verdict = check_machine(machine, context.job)
+    verdict = check_machine(machine, context.job, dict(context.project.variables))
     violated = _violated(target, verdict.error)
     findings = [
         heading(machine, verdict, target.is_complete),

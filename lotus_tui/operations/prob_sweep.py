@@ -11,9 +11,10 @@ from rich.cells import cell_len
 from lotus_tui.analysis.markov.answers import Answer, fraction_text
 from lotus_tui.analysis.markov.sweep import Point, Sweep, Threshold
 from lotus_tui.drawing.plot import Curve, Plot
+from lotus_tui.formats.plot_svg import svg_plot
 from lotus_tui.model.probability import number_text
 from lotus_tui.model.settings import json_number
-from lotus_tui.plugins.results import Finding, Tone
+from lotus_tui.plugins.results import Finding, Tone, Writer
 
 
 def point_text(point: Point) -> str:
@@ -90,7 +91,14 @@ def _plot(found: Sweep, query: int, title: str) -> Plot:
     return Plot(title, found.parameter, curves, level, marks)
 
 
-def as_csv(found: Sweep, titles: Sequence[str]) -> Iterator[str]:
+def writers(found: Sweep, titles: Sequence[str]) -> dict[str, Writer]:
+    return {
+        ".csv": lambda: _as_csv(found, titles),
+        ".svg": lambda: [svg_plot(plots(found, titles))],
+    }
+
+
+def _as_csv(found: Sweep, titles: Sequence[str]) -> Iterator[str]:
     """A column for each parameter and query; one more for a bound's verdict, or an exact value."""
 
     def cells(title: str, answer: Answer) -> Iterator[tuple[str, object]]:

@@ -21,7 +21,7 @@ from lotus_tui.model.settings import json_number
 from lotus_tui.model.text import counted
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation
-from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
+from lotus_tui.plugins.results import Context, Finding, Result, Tone
 
 if TYPE_CHECKING:
     from lotus_tui.analysis.markov import Answer
@@ -57,6 +57,7 @@ def prob(
     if a bound, as in 'P>=0.9 [ F "done" ]', does not hold. -o writes a sweep as .csv or .svg.
 
     $ lotus prob example:channel 'P=? [ F "done" ]' --exact
+    $ lotus prob example:upload --set loss=0.05:0.05:0.5 --plot  # exit status 1
     """
     from lotus_tui.analysis.markov import parse_query
 
@@ -76,9 +77,9 @@ def prob(
         raise InputError(
             f"""{machine.name} has no saved properties; give a query, as 'P=? [ F "final" ]'"""
         )
-    request = _Request(asked, exact, not ignore_guards)
+    request = Request(asked, exact, not ignore_guards)
     if context.settings.ranges:
-        return _swept(context, first, request, plot)
+        return _swept(context, sweep_of(context, request, first), request, plot)
     instance, answers = request.answered(context)
     findings, rows = [], []
     for prop, found in zip(asked, answers, strict=True):
@@ -98,7 +99,7 @@ def prob(
     return Result([*findings, note], {"results": rows}, changed=[changed])
 
 
-class _Request(NamedTuple):
+class Request(NamedTuple):
     properties: Sequence[Property]
     exact: bool
     heed_guards: bool
@@ -143,40 +144,41 @@ def _read(context: Context, path: Path | None) -> list[Property]:
     return read_queries(Typed(source.text, source.file))
 
 
-def _swept(context: Context, first: Context, request: _Request, plot: bool) -> Result:
-    """`first` is the context of the first point, whose model is built already."""
+def sweep_of(context: Context, request: Request, first: Context | None = None) -> Sweep:
+    """`first` is the context of the first point, if its model is built already."""
     from lotus_tui.analysis.markov.sweep import Point, sweep
-    from lotus_tui.drawing.plot import text_plot
-    from lotus_tui.formats.plot_svg import svg_plot
-    from lotus_tui.operations import prob_sweep
+    from lotus_tui.operations.prob_sweep import point_text
 
     def ask(point: Point) -> list[Answer]:
         try:
-            is_first = point == next(context.settings.points())
-            return request.answered(first if is_first else context.with_values(point))[1]
+            built = first if point == next(context.settings.points()) else None
+            return request.answered(built or context.with_values(point))[1]
         except (InputError, LimitError) as fault:
-            message = f"with {prob_sweep.point_text(point)}, {fault.message}"
-            raise type(fault).at(fault.span, message) from None
+            raise type(fault).at(fault.span, f"with {point_text(point)}, {fault.message}") from None
 
-    found = sweep(context.settings.ranges, ask, context.job)
+    return sweep(context.settings.ranges, ask, context.job)
+
+
+def _swept(context: Context, found: Sweep, request: Request, plot: bool) -> Result:
+    from lotus_tui.drawing.plot import text_plot
+    from lotus_tui.operations import prob_sweep
+
     titles = [described(each) for each in request.properties]
-    plots = prob_sweep.plots(found, titles)
     picture = prob_sweep.table(found, titles, context.width, context.ascii_only)
-    for each in plots if plot else ():
+    for each in prob_sweep.plots(found, titles) if plot else ():
         picture += [
             "",
             *text_plot(each, min(context.width, _WIDEST_PLOT), ascii_only=context.ascii_only),
         ]
-    writers: dict[str, Writer] = {
-        ".csv": partial(prob_sweep.as_csv, found, titles),
-        ".svg": lambda: [svg_plot(plots)],
-    }
     return Result(
-        [*prob_sweep.verdicts(found, titles)], _sweep_data(found, request), picture, files=writers
+        [*prob_sweep.verdicts(found, titles)],
+        _sweep_data(found, request),
+        picture,
+        files=prob_sweep.writers(found, titles),
     )
 
 
-def _sweep_data(found: Sweep, request: _Request) -> dict[str, object]:
+def _sweep_data(found: Sweep, request: Request) -> dict[str, object]:
     def numbers(point: Mapping[str, Fraction]) -> dict[str, float]:
         return {name: json_number(value) for name, value in point.items()}
 

@@ -19,7 +19,9 @@ def folder(name: str) -> Path:
 
 def examples() -> dict[str, Path]:
     found = sorted(folder("examples").iterdir())
-    return {path.stem: path for path in found if path.is_file() and path.stem != "README"}
+    return {
+        path.stem: path for path in found if path.is_file() and path.suffix not in (".md", ".props")
+    }
 
 
 def descriptions() -> dict[str, str]:

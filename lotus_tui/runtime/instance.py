@@ -39,6 +39,8 @@ class Instance:
     """For each drawn state that a property starts in, its name with the variables' first values."""
     data: Variables = field(default_factory=dict)
     """The first values of the variables that decide the guards."""
+    obstacle: str = ""
+    """Why the variables are not followed, if they are not."""
 
     def asked(self, prop: Property) -> Property:
         """The property, as it is put to `machine`."""
@@ -82,7 +84,7 @@ def instantiate(
         and not any(parameters.expressions_of(machine))
     ):
         return Instance(machine, machine)
-    flow = _DataFlow(machine, [*parameters.names_in(machine), *_names_asked(properties)], job)
+    flow = _DataFlow(machine, [*parameters.names_in(machine), *names_asked(properties)], job)
     obstacle = flow.obstacle(variables) if heed_guards else "that was asked for"
     tracked = flow.needed & flow.assigned
     if not obstacle and (machine.has_guards or tracked):
@@ -97,17 +99,15 @@ def instantiate(
         job.warn(f"the variables of {machine.name} cannot be followed: {obstacle}")
     values: dict[str, Callable[[], object]] = dict(parameters.constant_values(variables))
     values |= {name: partial(_not_followed, name, obstacle) for name in flow.assigned}
-    if not values:
-        return Instance(machine, parameters.worked_out(machine, values))
-    plain = replace(machine, valuations=Valuations(machine.ids, values))
-    return Instance(machine, parameters.worked_out(plain, values))
+    plain = replace(machine, valuations=Valuations(machine.ids, values)) if values else machine
+    return Instance(machine, parameters.worked_out(plain, values), obstacle=obstacle)
 
 
 def _not_followed(name: str, obstacle: str) -> NoReturn:
     raise InputError(f"{name} changes, but the variables are not followed: {obstacle}")
 
 
-def _names_asked(properties: Iterable[Property]) -> list[str]:
+def names_asked(properties: Iterable[Property]) -> list[str]:
     names: list[str] = []
     for each in properties:
         # A query that cannot be read gets its error when it is asked.

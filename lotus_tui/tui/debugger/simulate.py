@@ -333,12 +333,15 @@ async def _ask_values(
 
 
 async def _undeclared(shell: Shell) -> list[str]:
+    from lotus_tui.model.parameters import names_in
     from lotus_tui.runtime.execution import names_used
 
     declared = dict(shell.document.project.variables)
     view = shell.get(MachineView)
     used = await view.work("reading the guards", lambda job: names_used(view.machine, job))
-    return [name for name in used if name not in declared]
+    return [
+        name for name in dict.fromkeys([*used, *names_in(view.machine)]) if name not in declared
+    ]
 
 
 @command("variables", "Declare the project's variables", "V", modes="edit table")

@@ -100,6 +100,8 @@ def running_sum(machine: Machine, state: int) -> Line:
     if not given:
         return []
     text = short_text(sum(given, Fraction()))
+    if any(machine.guards[step] for step in machine.outgoing(state)):
+        return [(f" · sum {text}, guards aside", "muted")]
     return [(" · ", "muted"), (f"sum {text}", "good" if text in ("1", "~1") else "warning")]
 
 

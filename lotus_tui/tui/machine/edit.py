@@ -15,6 +15,7 @@ from lotus_tui.tui.dialogs.form import fill
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.graph import GraphPane
+from lotus_tui.tui.machine.parameters import asks_for_new_parameters
 from lotus_tui.tui.machine.selection import with_fields
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.bars import hints
@@ -44,6 +45,7 @@ def known_actions(shell: Shell) -> Completer:
     modes=MODES,
     hint="new",
 )
+@asks_for_new_parameters
 async def new_state(shell: Shell) -> None:
     view = shell.get(MachineView)
 
@@ -71,6 +73,7 @@ async def new_state(shell: Shell) -> None:
     modes=MODES,
     hint="transition",
 )
+@asks_for_new_parameters
 async def new_transition(shell: Shell) -> None:
     view = shell.get(MachineView)
     target = await _pick_target(shell)
@@ -140,6 +143,7 @@ async def _pick_target(shell: Shell) -> int | str:
     modes=MODES,
     hint="edit",
 )
+@asks_for_new_parameters
 async def edit_properties(shell: Shell) -> None:
     view, pane = shell.get(MachineView), shell.get(PropertiesPane)
     (pane.caption, pane.fields), pane.cursor = view.properties(), 0
@@ -265,6 +269,7 @@ async def lay_out_afresh(shell: Shell) -> None:
     await shell.get(MachineView).lay_out_afresh()
 
 
+@asks_for_new_parameters
 async def draw_typed(shell: Shell, text: str) -> None:
     """`idle -coin-> paid`, from the command line."""
     view = shell.get(MachineView)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lotus_tui.model import edits, grouping
+from lotus_tui.model import costs, edits, grouping
 from lotus_tui.model.errors import EditError, listing
 from lotus_tui.model.machine import Group, Kind, Machine
-from lotus_tui.model.probability import exact_text, parse_probability
+from lotus_tui.model.probability import exact_text
+from lotus_tui.model.transitions import costs_text
 from lotus_tui.tui.shell.fields import NO_YES, Field
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.source.editor import SourceView
@@ -74,6 +75,7 @@ class SelectingView(SourceView):
         return grouping.closed_around(self.machine, self.machine.looks[state])
 
 
+_COSTS = "4, or money=4, days=2*delay, or empty."
 _KINDS = [kind.name.lower() for kind in Kind]
 
 
@@ -111,11 +113,16 @@ def _state_fields(machine: Machine, number: int) -> list[Field]:
         Field("kind", _KINDS[state.kind], _KINDS, "Final and error states are not deadlocks."),
         Field("initial", NO_YES[number == machine.initial], NO_YES),
         Field("colour", state.look.colour or "", help=colours),
+        Field(
+            "costs",
+            costs_text(costs.of_state(machine, number)),
+            help=f"For each step here: {_COSTS}",
+        ),
     ]
 
 
 def _with_state_fields(machine: Machine, number: int, fields: Sequence[Field]) -> Machine:
-    name, kind, initial, colour = (field.value for field in fields)
+    name, kind, initial, colour, paid = (field.value for field in fields)
     if initial == "no" and number == machine.initial:
         raise EditError("one state must be initial; make another one initial instead")
     if name != machine.names[number]:
@@ -123,6 +130,8 @@ def _with_state_fields(machine: Machine, number: int, fields: Sequence[Field]) -
     machine = edits.set_kind(machine, number, Kind[kind.upper()])
     if colour != (machine.looks[number].colour or ""):
         machine = edits.set_colour(machine, number, colour.strip())
+    if paid != costs_text(costs.of_state(machine, number)):
+        machine = costs.with_state_costs(machine, number, costs.parse_costs(paid))
     return edits.set_initial(machine, number) if initial == "yes" else machine
 
 
@@ -132,9 +141,14 @@ def _transition_fields(machine: Machine, number: int) -> list[Field]:
     return [
         Field("action", step.action, help="tau is the silent action."),
         Field("guard", step.guard, help="A condition such as credit >= 2, or empty."),
-        Field("prob", probability, help="0.25, 1/4 or 25%, or empty."),
+        Field(
+            "prob",
+            step.expression or probability,
+            help="0.25, 1/4, 25%, an expression such as 1-loss, or empty.",
+        ),
         Field("from", machine.names[step.source]),
         Field("to", machine.names[step.target]),
+        Field("costs", costs_text(step.costs), help=f"Each time it is taken: {_COSTS}"),
     ]
 
 
@@ -150,9 +164,11 @@ def _with_transition_fields(machine: Machine, number: int, fields: Sequence[Fiel
         step, action=typed.get("action", step.action), guard=typed.get("guard", step.guard)
     )
     if "prob" in typed:
-        step = replace(
-            step, probability=parse_probability(typed["prob"]) if typed["prob"] else None
-        )
+        from lotus_tui.model.parameters import with_probability
+
+        step = with_probability(step, typed["prob"])
+    if "costs" in typed:
+        step = replace(step, costs=costs.parse_costs(typed["costs"]))
     if "from" in typed:
         step = replace(step, source=machine.find_state(typed["from"]))
     if "to" in typed:

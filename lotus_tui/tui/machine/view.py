@@ -99,7 +99,7 @@ class MachineView(SelectingView):
     def why_read_only(self) -> str | None:
         if not self.is_source:
             return None
-        return f"this comes from FSP; {key_of('copy-process')} makes a copy to draw on"
+        return f"this comes from {self.text.language}; {key_of('copy-process')} makes a copy to draw on"
 
     @property
     def shows_groups(self) -> bool:
@@ -123,11 +123,13 @@ class MachineView(SelectingView):
             self.select(self.simulation.state)
 
     async def _check_if_new(self) -> None:
-        machine = self.machine
+        machine, variables = self.machine, dict(self.shell.document.project.variables)
         if machine is not self._checked and _size(machine) <= _LIVE_CHECK_SIZE:
             self._checked = machine
             with suppress(CancelledError):
-                self.verdict = await self.work("checking", lambda job: check(machine, job=job))
+                self.verdict = await self.work(
+                    "checking", lambda job: check(machine, job, variables)
+                )
 
     async def _machine_to_show(self) -> Machine:
         entry = self.shell.document.entry
@@ -175,7 +177,14 @@ class MachineView(SelectingView):
         """Make one undoable edit, leaving every other state where it is in the picture."""
         if reason := self.why_read_only:
             raise EditError(reason)
-        if edited := await self.work(what, lambda _: self.pictures.edited(change, moves, self.key)):
+        project = self.shell.document.project
+
+        def changed(machine: Machine) -> Machine:
+            return project.following_variables(change(machine))
+
+        if edited := await self.work(
+            what, lambda _: self.pictures.edited(changed, moves, self.key)
+        ):
             await self._commit(what, *edited, amend=amend)
 
     async def work(self, title: str, task: Callable[[Job], T]) -> T:

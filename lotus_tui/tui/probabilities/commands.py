@@ -4,26 +4,33 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from lotus_tui.model import distribution
-from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.errors import EditError, InputError
+from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
-from lotus_tui.model.probability import exact_text, parse_probability
+from lotus_tui.model.run import Run
 from lotus_tui.tui.debugger.simulate import replay
 from lotus_tui.tui.dialogs.form import form
 from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
-from lotus_tui.tui.dialogs.prompt import ask, whole_number
+from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.parameters import asks_for_new_parameters
 from lotus_tui.tui.machine.selection import with_fields
 from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.operations.commands import perform_words
 from lotus_tui.tui.probabilities.pane import Queries, QueriesPane
+from lotus_tui.tui.probabilities.query_form import QueryForm
 from lotus_tui.tui.shell.commands import command, key_of
-from lotus_tui.tui.shell.fields import Field
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.pane import Pane, Slot
 
+if TYPE_CHECKING:
+    from lotus_tui.languages.prism import PrismProgram
+
 MODE = "queries"
-_SYNTAX = 'Such as  P=? [ F "done" ],  P>=0.9 [ !"lost" U did("ack") ]  or  T=? [ F "final" ].'
+_SYNTAX = 'Such as  P=? [ F "done" ],  P>=0.9 [ tries<2 U did("ack") ]  or  R=? [ F "final" ].'
 
 
 def _transition(shell: Shell) -> str | None:
@@ -43,15 +50,40 @@ def _transition(shell: Shell) -> str | None:
     modes="edit table",
 )
 async def set_probability(shell: Shell) -> None:
+    await _ask_for_field(shell, "prob", "probability")
+
+
+@command("costs", "Set the costs of the transition or state", "$", needs.state, modes="edit table")
+async def set_costs(shell: Shell) -> None:
+    await _ask_for_field(shell, "costs", "costs")
+
+
+@asks_for_new_parameters
+async def _ask_for_field(shell: Shell, name: str, question: str) -> None:
     view = shell.get(MachineView)
     _, fields = view.properties()
-    (field,) = [each for each in fields if each.name == "prob"]
+    field = next((each for each in fields if each.name == name), None)
+    if view.why_read_only or field is None:
+        raise EditError(
+            view.why_read_only or "open the composite state, and pick one of its states"
+        )
 
     async def accept(text: str) -> None:
         field.value = text
-        await view.edit("probability", partial(with_fields, view, fields))
+        await view.edit(question, partial(with_fields, view, fields))
 
-    await ask(shell, "probability", accept, text=field.value, advice=field.help)
+    await ask(shell, question, accept, text=field.value, advice=field.help)
+
+
+@command(
+    "check-guards",
+    "Check with the variables' values, heeding guards",
+    "ctrl+g",
+    needs.state,
+    modes="edit table",
+)
+async def check_with_guards(shell: Shell) -> None:
+    await perform_words(shell, ["check", "--guards"])
 
 
 @command(
@@ -110,7 +142,15 @@ async def _put(shell: Shell, place: int, *new: Property, replacing: int = 0) -> 
         old = machine.properties
         return replace(machine, properties=(*old[:place], *new, *old[place + replacing :]))
 
-    await shell.get(MachineView).edit("property", change)
+    view, project = shell.get(MachineView), shell.document.project
+    if view.is_source and project.program and project.program.language == "PRISM":
+        program = cast("PrismProgram", project.program).with_properties(
+            change(view.machine).properties
+        )
+        shell.record("property", replace(project, program=program))
+        await view.prepare()
+    else:
+        await view.edit("property", change)
     shell.get(QueriesPane).go_to(place)
 
 
@@ -124,7 +164,9 @@ def _readable(text: str) -> str:
 @command("new-query", "New property, from a form", "n", modes=MODE, hint="new")
 async def new_query(shell: Shell) -> None:
     questions = QueryForm(shell.get(MachineView).machine)
-    asked = await form(shell, "How likely is it to…", questions.fields, questions.property)
+    asked = await form(
+        shell, "How likely, or how costly, is it to…", questions.fields, questions.property
+    )
     await _put(shell, shell.get(QueriesPane).count, asked)
 
 
@@ -165,9 +207,14 @@ def toggle_overlay(shell: Shell) -> None:
 async def replay_likeliest(shell: Shell) -> None:
     from lotus_tui.analysis.markov import likeliest_run
 
-    found = await shell.work(
-        "searching", partial(likeliest_run, shell.get(MachineView).machine, _chosen(shell))
-    )
+    machine, asked = shell.get(MachineView).machine, _chosen(shell)
+
+    def search(job: Job) -> tuple[Run, float] | None:
+        instance = shell.get(Queries).instance(machine, asked, job)
+        found = likeliest_run(instance.machine, instance.asked(asked), job)
+        return found and (instance.on_drawn(found[0]), found[1])
+
+    found = await shell.work("searching", search)
     if found is None:
         raise InputError(
             "there is no path to show: the target cannot be reached, or the query has none"
@@ -186,83 +233,3 @@ async def replay_likeliest(shell: Shell) -> None:
 )
 def toggle_exact(shell: Shell) -> None:
     shell.get(Queries).is_exact = not shell.get(Queries).is_exact
-
-
-_COMPARISONS = ("(just the number)", ">=", ">", "<=", "<", "=", "!=")
-_BUILT_IN = ("final", "error", "deadlock", "init")
-_NAMING = "A state or an action; if both have the name, write  action NAME  or  state NAME."
-
-
-class QueryForm:
-    """A property put together from plain questions, for those who know no logic."""
-
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        names = [*_BUILT_IN, *(label.name for label in machine.labels)]
-        known = list(
-            dict.fromkeys([*names, *machine.names.values[:500], *machine.actions.values[:500]])
-        )
-        self._goal = Field(
-            "reach", help=f"{_NAMING} Also final, error or deadlock.", suggestions=known
-        )
-        self._start = Field(
-            "starting at",
-            help="A state, or just after an action. Empty is the initial state.",
-            suggestions=known,
-        )
-        self._avoid = Field(
-            "never through", help="States or actions, separated by ;", suggestions=known
-        )
-        self._steps = Field("within steps", help="A number, or empty for no limit.")
-        self._sign = Field("compare", _COMPARISONS[0], _COMPARISONS)
-        self._bound = Field("with", help="A probability, such as 0.7 or 70%.")
-        self.fields = [self._goal, self._start, self._avoid, self._steps, self._sign, self._bound]
-
-    def property(self) -> Property:
-        from lotus_tui.analysis.markov import quoted
-
-        goals = [
-            f"did({quoted(name)})" if is_action else quoted(name)
-            for name, is_action in self._named(self._goal, with_labels=True)
-        ]
-        if not goals:
-            raise InputError("say which state or action is to be reached")
-        steps = f"<={whole_number(self._steps.value.strip())}" if self._steps.value.strip() else ""
-        starts, avoided = self._named(self._start), self._named(self._avoid)
-        if len(starts) > 1:
-            raise InputError("there can be only one place to start")
-        return Property(
-            f"P{self._comparison()} [ F{steps} {' | '.join(goals)} ]",
-            next((name for name, is_action in starts if not is_action), None),
-            next((name for name, is_action in starts if is_action), None),
-            tuple(name for name, is_action in avoided if not is_action),
-            tuple(name for name, is_action in avoided if is_action),
-        )
-
-    def _comparison(self) -> str:
-        compares, bound = self._sign.value != _COMPARISONS[0], self._bound.value.strip()
-        if compares != bool(bound):
-            raise InputError("a comparison takes both a sign and a probability")
-        return self._sign.value + exact_text(parse_probability(bound)) if compares else "=?"
-
-    def _named(self, field: Field, *, with_labels: bool = False) -> list[tuple[str, bool]]:
-        """Each name in the field, and whether it is an action's."""
-        words = filter(None, map(str.strip, field.value.split(";")))
-        return [self._resolved(word, with_labels) for word in words]
-
-    def _resolved(self, text: str, with_labels: bool) -> tuple[str, bool]:
-        machine = self._machine
-        labels = [*_BUILT_IN, *(label.name for label in machine.labels)] if with_labels else []
-        kind, _, rest = text.partition(" ")
-        if kind == "action" and rest in machine.alphabet:
-            return rest, True
-        if kind == "state" and (rest in labels or rest in machine.names):
-            return rest, False
-        is_action, is_state = text in machine.alphabet, text in labels or text in machine.names
-        if is_action and is_state:
-            raise InputError(f"{text!r} names both; write  action {text}  or  state {text}")
-        if not is_action and not is_state:
-            raise InputError(
-                f"{text!r} is no state or action; {suggestion(text, self._goal.suggestions)}"
-            )
-        return text, is_action

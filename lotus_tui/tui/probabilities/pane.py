@@ -5,13 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Property
+from lotus_tui.model.probability import number_text
+from lotus_tui.model.project import Project
 from lotus_tui.tui.machine.view import MachineView, Overlay
+from lotus_tui.tui.probabilities.parameters import Parameter, parameters_of
 from lotus_tui.tui.shell.bars import offered
 from lotus_tui.tui.shell.commands import add_mode, key_of
 from lotus_tui.tui.shell.interface import Shell, register
@@ -20,6 +28,7 @@ from lotus_tui.tui.terminal.lines import Line, spread, wrapped
 
 if TYPE_CHECKING:
     from lotus_tui.analysis.markov import Answer
+    from lotus_tui.runtime.instance import Instance
 
 
 class Queries:
@@ -27,19 +36,48 @@ class Queries:
         self._shell = shell
         self.is_shown = self.is_exact = self.is_overlaid = False
         self.answers: list[Answer | LotusError] = []
+        self.parameters: list[Parameter] = []
+        self.chosen = 0
+        """Which of the parameters the keys move."""
+        self.nudged: tuple[Project, str, Fraction] | None = None
+        """The project after the latest nudge, with its parameter and step."""
         self._answered: object = None
+        self._instances: dict[object, Instance] = {}
 
-    async def refresh(self, machine: Machine) -> None:
-        if self.is_shown and self._answered != (machine, self.is_exact):
-            self._answered, self.answers = (machine, self.is_exact), []
+    @property
+    def parameter(self) -> Parameter:
+        return self.parameters[self.chosen % len(self.parameters)]
+
+    @property
+    def ignores_guards(self) -> bool:
+        return any(each.machine.has_guards for each in self._instances.values())
+
+    async def refresh(self, view: MachineView) -> None:
+        machine, project = view.machine, self._shell.document.project
+        # True equals 1 in Python, so the values are compared as written.
+        wanted = machine, repr(project.variables), self.is_exact
+        if self.is_shown and self._answered != wanted:
+            self._answered, self.answers, self._instances = wanted, [], {}
+            self.parameters = parameters_of(project, machine, view.is_source)
             for each in machine.properties:
                 self.answers.append(await self._answer(machine, each))
+
+    def instance(self, machine: Machine, asked: Property, job: Job) -> Instance:
+        """Properties that name the same variables and start share one."""
+        from lotus_tui.runtime.instance import instantiate, names_asked
+
+        key = frozenset(names_asked([asked])), asked.start
+        if key not in self._instances:
+            variables = dict(self._shell.document.project.variables)
+            self._instances[key] = instantiate(machine, variables, job, [asked])
+        return self._instances[key]
 
     async def _answer(self, machine: Machine, asked: Property) -> Answer | LotusError:
         def task(_: Job) -> Answer:
             from lotus_tui.analysis.markov import answer
 
-            return answer(machine, asked, exact=self.is_exact, job=job)
+            instance = self.instance(machine, asked, job)
+            return answer(instance.machine, instance.asked(asked), exact=self.is_exact, job=job)
 
         # Warnings would be repeated after every edit, so this job's are not logged.
         job = Job()
@@ -54,9 +92,16 @@ class _Values:
     """What follows each state's name. Equal for one answer, so that it is drawn only once."""
 
     answer: Answer
+    instance: Instance
+
+    @cached_property
+    def _ranges(self) -> tuple[NDArray[np.float64], ...]:
+        return self.instance.ranges(self.answer.per_state)
 
     def __call__(self, state: int) -> str:
-        return f" = {_brief(float(self.answer.per_state[state]))}"
+        """A range where the value depends on the variables."""
+        ends = [float(each[state]) for each in self._ranges]
+        return "" if math.isnan(ends[0]) else f" = {'..'.join(dict.fromkeys(map(_brief, ends)))}"
 
 
 def _brief(value: float) -> str:
@@ -64,6 +109,8 @@ def _brief(value: float) -> str:
     text = "inf" if math.isinf(value) else f"{value:.3g}"
     return "~1" if text == "1" and value != 1 else text
 
+
+_LISTED = 4
 
 add_mode("queries", "In the table of properties", 60)
 
@@ -82,10 +129,15 @@ class QueriesPane(RowsPane, Overlay):
         return self.queries.is_shown and self.view.has_stage
 
     async def prepare(self) -> None:
-        await self.queries.refresh(self.view.machine)
+        await self.queries.refresh(self.view)
         wanted = self.queries.is_shown and self.queries.is_overlaid
         answers = self.queries.answers[self.cursor : self.cursor + wanted]
-        values = (_Values(each) for each in answers if not isinstance(each, LotusError))
+        machine = self.view.machine
+        values = (
+            _Values(each, self.queries.instance(machine, machine.properties[self.cursor], Job()))
+            for each in answers
+            if not isinstance(each, LotusError)
+        )
         await self.view.pictures.annotate(next(values, None))
 
     def machine_changed(self, old: Machine) -> None:
@@ -102,9 +154,20 @@ class QueriesPane(RowsPane, Overlay):
         return 2 + min(4, max(1, self.count)) + len(self._error_rows(self.app.size.width))
 
     def heading(self) -> tuple[Line, Line]:
-        note = "exact" if self.queries.is_exact else ""
+        notes = {"guards ignored": self.queries.ignores_guards, "exact": self.queries.is_exact}
+        note = ", ".join(words for words, is_so in notes.items() if is_so)
         key = "" if self.is_active else f"{key_of('queries')} opens"
         return [("Properties", "title")], [(words, "muted")] if (words := key or note) else []
+
+    def footing(self) -> tuple[Line, Line]:
+        """The parameters, from the chosen one on where not all fit."""
+        parameters, line = self.queries.parameters, []
+        first = self.queries.chosen % len(parameters) if len(parameters) > _LISTED else 0
+        for each in [*parameters[first:], *parameters[:first]][:_LISTED]:
+            text = f"{each.name}={'?' if each.value is None else number_text(each.value)}"
+            is_chosen = self.is_active and each == self.queries.parameter
+            line += [("  ", ""), (f"← {text} →", "key") if is_chosen else (text, "muted")]
+        return line[1:], super().footing()[1]
 
     def _error_rows(self, width: int) -> list[Line]:
         """Why the property under the cursor has no answer."""

@@ -1,0 +1,122 @@
+"""A property put together from plain questions, for those who know no logic."""
+
+from __future__ import annotations
+
+from lotus_tui.model.costs import reward_names
+from lotus_tui.model.errors import InputError, suggestion
+from lotus_tui.model.machine import Machine, Property
+from lotus_tui.model.probability import number_text, parse_number, parse_probability
+from lotus_tui.tui.dialogs.prompt import whole_number
+from lotus_tui.tui.shell.fields import Field
+
+_COMPARISONS = ("(just the number)", ">=", ">", "<=", "<", "=", "!=")
+_CHANCE, _STEPS = "probability", "expected steps"
+_BUILT_IN = ("final", "error", "deadlock", "init")
+_NAMING = "A state or an action; if both have the name, write  action NAME  or  state NAME."
+
+
+class QueryForm:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        names = [*_BUILT_IN, *(label.name for label in machine.labels)]
+        known = list(
+            dict.fromkeys([*names, *machine.names.values[:500], *machine.actions.values[:500]])
+        )
+        self._goal = Field(
+            "reach", help=f"{_NAMING} Also final, error or deadlock.", suggestions=known
+        )
+        self._start = Field(
+            "starting at",
+            help="A state, or just after an action. Empty is the initial state.",
+            suggestions=known,
+        )
+        self._avoid = Field(
+            "never through", help="States or actions, separated by ;", suggestions=known
+        )
+        self._steps = Field("within steps", help="A number, or empty for no limit.")
+        self._sign = Field("compare", _COMPARISONS[0], _COMPARISONS)
+        self._bound = Field("with", help="A number, or a probability such as 0.7 or 70%.")
+        self._rewards = {
+            wording.format(name): (name, is_long_run)
+            for name in reward_names(machine)
+            for is_long_run, wording in enumerate(("total {}", "long-run {} per step"))
+        }
+        advice = "A total is up to what is reached, or within the steps; it is an expected value."
+        self._measure = Field("ask for", _CHANCE, [_CHANCE, *self._rewards, _STEPS], advice)
+        self.fields = [
+            self._goal,
+            self._start,
+            self._avoid,
+            self._steps,
+            self._sign,
+            self._bound,
+            self._measure,
+        ]
+
+    def property(self) -> Property:
+        query = self._query()
+        starts, avoided = self._named(self._start), self._named(self._avoid)
+        if len(starts) > 1:
+            raise InputError("there can be only one place to start")
+        return Property(
+            query,
+            next((name for name, is_action in starts if not is_action), None),
+            next((name for name, is_action in starts if is_action), None),
+            tuple(name for name, is_action in avoided if not is_action),
+            tuple(name for name, is_action in avoided if is_action),
+        )
+
+    def _query(self) -> str:
+        from lotus_tui.model.expression import quoted
+
+        goal = " | ".join(
+            f"did({quoted(name)})" if is_action else quoted(name)
+            for name, is_action in self._named(self._goal, with_labels=True)
+        )
+        steps = f"<={whole_number(self._steps.value.strip())}" if self._steps.value.strip() else ""
+        if self._measure.value in self._rewards:
+            name, is_long_run = self._rewards[self._measure.value]
+            if is_long_run and (goal or steps):
+                raise InputError("the long run has no end; empty  reach  and  within steps")
+            if not is_long_run and bool(goal) == bool(steps):
+                raise InputError("a total takes one of  reach  and  within steps")
+            path = "S" if is_long_run else f"F {goal}" if goal else f"C{steps}"
+            return f"R{{{quoted(name)}}}{self._comparison()} [ {path} ]"
+        if not goal:
+            raise InputError("say which state or action is to be reached")
+        if self._measure.value == _STEPS and steps:
+            raise InputError("expected steps have no limit; empty  within steps")
+        return f"{'T' if self._measure.value == _STEPS else 'P'}{self._comparison()} [ F{steps} {goal} ]"
+
+    def _comparison(self) -> str:
+        compares, bound = self._sign.value != _COMPARISONS[0], self._bound.value.strip()
+        if compares != bool(bound):
+            raise InputError("a comparison takes both a sign and a number")
+        if not compares:
+            return "=?"
+        number = parse_probability(bound) if self._measure.value == _CHANCE else parse_number(bound)
+        if number is None:
+            raise InputError(f"{bound!r} is not a number")
+        return self._sign.value + number_text(number)
+
+    def _named(self, field: Field, *, with_labels: bool = False) -> list[tuple[str, bool]]:
+        """Each name in the field, and whether it is an action's."""
+        words = filter(None, map(str.strip, field.value.split(";")))
+        return [self._resolved(word, with_labels) for word in words]
+
+    def _resolved(self, text: str, with_labels: bool) -> tuple[str, bool]:
+        machine = self._machine
+        labels = [*_BUILT_IN, *(label.name for label in machine.labels)] if with_labels else []
+        kind, _, rest = text.partition(" ")
+        if kind == "action" and rest in machine.alphabet:
+            return rest, True
+        if kind == "state" and (rest in labels or rest in machine.names):
+            return rest, False
+        is_action, is_state = text in machine.alphabet, text in labels or text in machine.names
+        if is_action and is_state:
+            raise InputError(f"{text!r} names both; write  action {text}  or  state {text}")
+        if not is_action and not is_state:
+            raise InputError(
+                f"{text!r} is no state or action; {suggestion(text, self._goal.suggestions)}"
+            )
+        return text, is_action
