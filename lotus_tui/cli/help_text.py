@@ -14,7 +14,7 @@ _TOPICS = {
     "Look and convert": "open info show convert report",
     "Compose and verify": "compose check alphabet minimize compare",
     "Run": "simulate run unfold tests",
-    "Scenarios": "traces implied machine lts synthesise",
+    "Scenarios": "traces implied conform machine lts synthesise",
     "Probabilities and logs": "prob spread normalise sample replay annotate learn",
     "Change a model": "hide relabel prioritise property prune group ungroup",
 }

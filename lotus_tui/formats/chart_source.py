@@ -29,9 +29,9 @@ _DELIVERY = re.compile(
 )
 _DELIVERIES = get_args(Delivery)
 _ACTORS = re.compile(r"(?is)/\*\s*actors\s*:(.*)\*/")
-_ACTOR = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
+NAME_IN_COMMENT = re.compile(r'("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")|([^\s,"]+)')
 _POSITIONS = re.compile(r"(?is)/\*\s*positions\s*:(.*)\*/")
-_POSITION = re.compile(rf"(?:{_ACTOR.pattern})\s+(-?[0-9]{{1,4}})\s+(-?[0-9]{{1,4}})\b")
+_POSITION = re.compile(rf"(?:{NAME_IN_COMMENT.pattern})\s+(-?[0-9]{{1,4}})\s+(-?[0-9]{{1,4}})\b")
 
 
 def source_of(name: str, text: str) -> Source:
@@ -109,14 +109,14 @@ def actors_in(text: str, notation: Notation) -> frozenset[str]:
     return frozenset(
         json.loads(in_quotes, strict=False) if in_quotes else bare
         for found in lists
-        for in_quotes, bare in _ACTOR.findall(found[1])
+        for in_quotes, bare in NAME_IN_COMMENT.findall(found[1])
     )
 
 
 def naming_actors(actors: frozenset[str], text: str, notation: Notation) -> str:
     """`text` with a comment for those of `actors` that it does not name yet."""
     missing = sorted(actors - actors_in(text, notation)) if actors else []
-    return f"/* actors: {', '.join(map(_in_comment, missing))} */\n{text}" if missing else text
+    return f"/* actors: {', '.join(map(in_comment, missing))} */\n{text}" if missing else text
 
 
 def positions_in(text: str) -> dict[str, tuple[int, int]]:
@@ -134,12 +134,12 @@ def with_positions(cells: Mapping[str, tuple[int, int]], text: str) -> str:
     old = [each for each in comments(text, "z120") if _POSITIONS.fullmatch(each[0])]
     if not (old or cells):
         return text
-    listed = ", ".join(f"{_in_comment(label)} {x} {y}" for label, (x, y) in cells.items())
+    listed = ", ".join(f"{in_comment(label)} {x} {y}" for label, (x, y) in cells.items())
     bare = spliced(text, [(*each.span(), "") for each in old]).rstrip()
     return f"{bare}\n/* positions: {listed} */\n" if cells else f"{bare}\n"
 
 
-def _in_comment(name: str) -> str:
+def in_comment(name: str) -> str:
     """Spelled so that it neither ends the comment nor asks for a delivery."""
     if re.fullmatch(r"\w+", name):
         return name

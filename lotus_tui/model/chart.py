@@ -301,6 +301,8 @@ class Trace:
     """At a deadlock, the events that instances are waiting to do."""
     is_implied: bool = field(default=False, kw_only=True)
     """Whether its last moment is one that the chart does not specify."""
+    flaw: str = field(default="", kw_only=True)
+    """What else is wrong with its last moment, if anything is."""
 
     @property
     def labels(self) -> list[str]:

@@ -15,6 +15,7 @@ _MODULES = (
     "equivalence",
     "traces",
     "synthesis",
+    "conform",
     "simulate",
     "run",
     "probabilities",

@@ -8,7 +8,7 @@ which choices go together.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -21,6 +21,8 @@ from lotus_tui.scenarios.limits import MOST_EVENTS
 
 S = TypeVar("S", bound=Hashable)
 L = TypeVar("L")
+Labelling = Callable[[Event], Event | None]
+"""What stands for an event in an NFA; None makes it silent."""
 
 
 def interleave(
@@ -102,9 +104,13 @@ class Nfa(ABC, Generic[L]):
 class EventNfa(Nfa[Event]):
     """Runs from START to END, with bounded loops unrolled and a high-level chart's cycles kept."""
 
+    def __init__(self, label: Labelling | None = None) -> None:
+        super().__init__()
+        self._label = label or _bare
+
     @staticmethod
-    def of(chart: Chart) -> EventNfa:
-        graph, nfa = HmscGraph.of(chart), EventNfa()
+    def of(chart: Chart, label: Labelling | None = None) -> EventNfa:
+        graph, nfa = HmscGraph.of(chart), EventNfa(label)
         nfa.transitions = [[] for _ in graph.charts]
         for node in graph.reached([START]):
             own = graph.charts[node]
@@ -122,7 +128,7 @@ class EventNfa(Nfa[Event]):
         return super()._new_state()
 
     def _event(self, event: Event, source: int) -> int:
-        return self._step(source, _bare(event))
+        return self._step(source, self._label(event))
 
     def _loop(self, loop: Fragment, source: int) -> int:
         items = loop.operands[0].items
@@ -138,16 +144,16 @@ class EventNfa(Nfa[Event]):
     def _coregion(self, coregion: Coregion, source: int) -> int:
         events = coregion.events
 
-        def successors(left: frozenset[int]) -> Iterator[tuple[Event, frozenset[int]]]:
+        def successors(left: frozenset[int]) -> Iterator[tuple[Event | None, frozenset[int]]]:
             held = {tag for index in left for tag in events[index].before}
             for index in sorted(left):
                 if events[index].tag not in held:
-                    yield _bare(events[index]), left - {index}
+                    yield self._label(events[index]), left - {index}
 
         return self._explored(frozenset(range(len(events))), frozenset(), successors, source)
 
     def _parallel(self, operands: Sequence[Operand], source: int) -> int:
-        nfas = [EventNfa() for _ in operands]
+        nfas = [EventNfa(self._label) for _ in operands]
         ends = tuple(nfa.add_items(own.items, 0) for nfa, own in zip(nfas, operands, strict=True))
         successors = partial(interleave, [nfa.transitions for nfa in nfas])
         return self._explored((0,) * len(nfas), ends, successors, source)

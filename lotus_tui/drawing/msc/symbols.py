@@ -214,7 +214,9 @@ def trace_figure(trace: Trace, ascii_only: bool) -> Figure:
             for symbol in figure.symbols_of(row):
                 _append(figure.symbols, symbol)
     if trace.is_implied:
-        _mark_unspecified(figure, trace.moments[-1].events[0])
+        _mark_last(figure, _unspecified(trace.moments[-1].events[0]))
+    elif trace.flaw:
+        _mark_last(figure, trace.flaw)
     if trace.deadlocks:
         figure.captions.append(("Deadlock", "bad"))
     _caption_blocked(figure, trace.blocked)
@@ -232,17 +234,20 @@ def _append(symbols: list[Symbol], symbol: Symbol) -> None:
     symbols.append(symbol)
 
 
-def _mark_unspecified(figure: Figure, event: Event) -> None:
+def _mark_last(figure: Figure, caption: str) -> None:
     """The last symbol gets a sign. A message's text is written once, so both its halves do."""
     sign, last = "(!)" if figure.ascii_only else "✗", figure.symbols[-1]
     for index, symbol in enumerate(figure.symbols):
         is_its_output = symbol.shape is Shape.SEND and symbol.message == last.message
         if symbol is last or (last.shape is Shape.RECEIVE and is_its_output):
             figure.symbols[index] = symbol._replace(text=f"{sign} {symbol.text}", warns=True)
+    figure.captions.append((f"{sign} {figure.shown(caption)}", "bad"))
+
+
+def _unspecified(event: Event) -> str:
     verb = {Act.OUT: "send", Act.IN: "receive"}.get(event.act, "do")
-    what = figure.shown(f"{event.instance} {verb} {label_of(event) or event.act.value}")
-    caption = f"{sign} Unspecified: no path through the chart has {what} here"
-    figure.captions.append((caption, "bad"))
+    what = f"{event.instance} {verb} {label_of(event) or event.act.value}"
+    return f"Unspecified: no path through the chart has {what} here"
 
 
 def _caption_blocked(figure: Figure, blocked: tuple[Event, ...]) -> None:

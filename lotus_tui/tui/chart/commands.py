@@ -6,7 +6,7 @@ from lotus_tui.operations.traces import algebra_of
 from lotus_tui.tui.chart.cursor import Cursor
 from lotus_tui.tui.chart.hmsc import FlowPane
 from lotus_tui.tui.chart.picture import ChartPane
-from lotus_tui.tui.chart.traces import ensure_bounded
+from lotus_tui.tui.chart.traces import ensure_bounded, loop_words
 from lotus_tui.tui.chart.view import ChartView, readable_chart
 from lotus_tui.tui.dialogs.prompt import ask, whole_number
 from lotus_tui.tui.dialogs.reader import read
@@ -18,10 +18,6 @@ from lotus_tui.tui.terminal.lines import Line, wrapped
 MODE, FLOW = "chart", "flow"
 
 
-def _loop_words(shell: Shell) -> list[str]:
-    return [] if shell.get(ChartView).loops is None else [f"--loops={shell.get(ChartView).loops}"]
-
-
 @command(
     "check-chart",
     "Count the traces, and look for deadlocks and races",
@@ -31,8 +27,7 @@ def _loop_words(shell: Shell) -> list[str]:
     hint="check",
 )
 async def check_chart(shell: Shell) -> None:
-    await ensure_bounded(shell)
-    await perform_words(shell, ["traces", *_loop_words(shell)])
+    await perform_words(shell, ["traces", *await loop_words(shell)])
 
 
 @command(
@@ -69,8 +64,7 @@ async def show_algebra(shell: Shell) -> None:
     place="spare",
 )
 async def to_machine(shell: Shell) -> None:
-    await ensure_bounded(shell)
-    await perform_words(shell, ["machine", *_loop_words(shell)])
+    await perform_words(shell, ["machine", *await loop_words(shell)])
 
 
 @command(

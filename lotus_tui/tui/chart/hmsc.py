@@ -167,7 +167,10 @@ class FlowPane(Pane):
         missing = [f"no chart {node.name}" for node in self.flow.nodes if self._is_missing(node)]
         faults = [f"error in line {chart.fault.line}"] if chart.fault else missing
         health = [(f"✗ {fault}", "bad") for fault in faults[:1]] or self._health()
-        return [*name, (f" · {description(self.view.drawn)}", "muted")], health
+        return [*name, (f" · {description(self.view.drawn)}", "muted")], [
+            *self.shell.get(LiveChecks).conformance,
+            *health,
+        ]
 
     def _health(self) -> Line:
         implied = self.shell.get(LiveChecks).implied

@@ -11,9 +11,12 @@ from lotus_tui.model.chart import Chart, Delivery, Event, Trace
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Project
+from lotus_tui.operations.conform import run_saved
+from lotus_tui.plugins.results import Context, Result
 from lotus_tui.tui.chart.view import LIVE_STATES, ChartView
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.workers import BackgroundValue
+from lotus_tui.tui.terminal.lines import Line
 
 if TYPE_CHECKING:
     from lotus_tui.scenarios import TraceSpace
@@ -37,15 +40,33 @@ class LiveChecks:
     def __init__(self, shell: Shell) -> None:
         self._shell, self._view = shell, shell.get(ChartView)
         self._problems: BackgroundValue[list[Problem]] = BackgroundValue(shell, shell.sync)
+        self._tested: BackgroundValue[list[Result]] = BackgroundValue(shell, shell.sync)
         self._implied: BackgroundValue[Implied] = BackgroundValue(shell, shell.sync)
 
     @property
     def problems(self) -> list[Problem]:
-        """A basic chart's first deadlock and its races, once they are known."""
+        """The tests that a chart fails, its first deadlock and its races, once they are known."""
         chart, space = self._view.chart, self._view.space
-        if space is None:
-            return []
-        return self._problems.get(space, lambda: list(_problems(chart, space)), is_slow=True) or []
+        own = space and self._problems.get(
+            space, lambda: list(_problems(chart, space)), is_slow=True
+        )
+        return [*(_failure(each) for each in self._tests if not each.holds), *(own or ())]
+
+    @property
+    def _tests(self) -> list[Result]:
+        wanted = self._view.chart, self._shell.document.project
+        return self._tested.get(wanted, partial(_tested, *wanted), is_slow=True) or []
+
+    @property
+    def conformance(self) -> Line:
+        """For a frame: how the models do that the chart is a test of."""
+        return [
+            (
+                f"{'✓' if each.holds else '✗'} {'never ' * bool(each.data.get('never'))}in {each.data['model']}  ",
+                "good" if each.holds else "bad",
+            )
+            for each in self._tests
+        ]
 
     @property
     def implied(self) -> Implied:
@@ -62,6 +83,21 @@ def _problems(chart: Chart, space: TraceSpace) -> Iterator[Problem]:
             yield Problem(f"deadlock: {'; '.join(scenarios.explain(trace))}", False, trace.blocked)
         for race in scenarios.races(chart, space, Job(LIVE_STATES)):
             yield Problem(f"race: {race.text}", True, (race.first, race.second))
+
+
+def _tested(chart: Chart, project: Project) -> list[Result]:
+    from lotus_tui.formats.chart_editing.expectations import expectations_of
+
+    with suppress(LotusError):
+        context = Context(project, (), Job(LIVE_STATES))
+        return [run_saved(context, chart, each) for each in expectations_of(chart)]
+    return []
+
+
+def _failure(result: Result) -> Problem:
+    text = ": ".join(finding.text.strip() for finding in result.findings[:2])
+    trace = result.findings[0].trace
+    return Problem(text, False, trace.moments[-1].events[:1] if trace else ())
 
 
 def _implied(chart: Chart, project: Project, delivery: Delivery) -> Implied:

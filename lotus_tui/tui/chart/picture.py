@@ -80,7 +80,8 @@ class ChartPane(MscPane):
         name = [(view.chart.name, "title")]
         if view.is_editing:
             return name, []
-        return [*name, (f" · {description(view.drawn)}", "muted")], self._health()
+        health = [*self.shell.get(LiveChecks).conformance, *self._health()]
+        return [*name, (f" · {description(view.drawn)}", "muted")], health
 
     def footing(self) -> tuple[Line, Line]:
         view, facts = self.view, [self.view.delivery_words]
@@ -130,7 +131,7 @@ class ChartPane(MscPane):
         return {at: by_event[key] for at, key in places if key in by_event}
 
     def _problem_lines(self, marked: dict[int, Problem], width: int) -> list[Line]:
-        """A deadlock; or else the race of the cursor's row, or the first."""
+        """A failed test or a deadlock; or else the race of the cursor's row, or the first."""
         if (problem := next(iter(self.shell.get(LiveChecks).problems), None)) is None:
             return []
         problem = marked.get(self.cursor.row, problem) if problem.is_race else problem

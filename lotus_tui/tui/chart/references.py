@@ -1,4 +1,4 @@
-"""Finding and renaming the references that high-level charts make to scenarios."""
+"""Finding and renaming what charts refer to: scenarios, and the models that they test."""
 
 from __future__ import annotations
 
@@ -14,12 +14,18 @@ def referrers(project: Project, name: str) -> list[Chart]:
 
 
 def with_model_renamed(project: Project, old: str, new: str) -> Project:
-    """With a model renamed, in the high-level charts that refer to it too."""
+    """With a model renamed, in the charts that refer to it too."""
     from lotus_tui.formats.chart_editing import hmsc
+    from lotus_tui.formats.chart_editing.expectations import expectations_of, with_expectations
 
     is_chart, project = isinstance(project[old], Chart), project.renaming(old, new)
     for chart in referrers(project, old) if is_chart else ():
         project = project.with_model(
             hmsc.edited(chart, partial(hmsc.rename_references, old=old, new=new))
         )
+    for chart in (model for model in project.models if isinstance(model, Chart)):
+        before = expectations_of(chart)
+        after = [each._replace(model=new) if each.model == old else each for each in before]
+        if after != before:
+            project = project.with_model(with_expectations(chart, after))
     return project

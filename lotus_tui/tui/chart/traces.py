@@ -48,6 +48,12 @@ async def ensure_bounded(shell: Shell) -> None:
         )
 
 
+async def loop_words(shell: Shell) -> list[str]:
+    """The bound on loops, as an operation takes it."""
+    await ensure_bounded(shell)
+    return [] if shell.get(ChartView).loops is None else [f"--loops={shell.get(ChartView).loops}"]
+
+
 async def _next_delivery(shell: Shell) -> None:
     from lotus_tui.formats.chart_text import with_delivery
 

@@ -1,0 +1,203 @@
+"""Whether a machine can perform the scenarios of a chart, matching messages to actions by name.
+
+The chart's automaton is searched breadth first, with the set of states that the machine can be in
+after the messages so far. That is trace inclusion, by the subset construction on the fly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from lotus_tui.graphs.explore import Search, closure
+from lotus_tui.model.chart import Act, Chart, Event
+from lotus_tui.model.column import Indices, Mask
+from lotus_tui.model.errors import InputError
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import TAU, Machine
+from lotus_tui.model.run import Run
+from lotus_tui.scenarios.hmsc import END, START
+from lotus_tui.scenarios.limits import StepCounter
+from lotus_tui.scenarios.nfa import EventNfa
+from lotus_tui.scenarios.space import explore
+from lotus_tui.scenarios.trace_dfa import COMPLETE, product
+
+_MEMBERS_PER_STATE = 10
+"""The sets of states may have this many members in all, for each state of the limit."""
+
+Automaton: TypeAlias = Sequence[Sequence[tuple[Event | None, int]]]
+"""From START to END. A message is labelled by its output, or by the one event that it has."""
+_Pair: TypeAlias = tuple[int, bytes]
+"""A state of the automaton, and the machine's states as a sorted array."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    messages: tuple[Event, ...]
+    """A shortest scenario up to the message that fails, or a whole one that is forbidden."""
+    run: Run
+    """How the machine performs those of them that it can."""
+    instead: tuple[str, ...] = ()
+    """What the machine can do in place of the message that fails."""
+
+
+@dataclass(frozen=True)
+class Conformance:
+    witness: Witness | None
+    lacking: tuple[str, ...]
+    """The names of the messages that are no action of the machine."""
+
+
+def as_drawn(chart: Chart) -> Automaton:
+    """Messages in the order in which they are sent, from the top of the chart."""
+    return EventNfa.of(
+        chart, lambda event: event if _stands_for_message(event) else None
+    ).transitions
+
+
+def in_every_order(chart: Chart, loops: int | None, job: Job) -> Automaton:
+    """The chart's complete traces under sync delivery."""
+    space = explore(chart, "sync", loops, job)
+    if not space.traces:
+        raise InputError(f"{chart.name} has no complete trace under sync delivery")
+    dfa = product(space.dfas, space.rank_of, StepCounter(job))
+    written = {event.label: event for event in chart.events if _stands_for_message(event)}
+    labels = [written.get(step.events[0].label) for step in space.steps.all]
+    # The DFA's states follow START and END. One that leads only to deadlocks gets no transitions.
+    automaton: list[list[tuple[Event | None, int]]] = [[(None, dfa.start + 2)], []]
+    for transitions, tag in zip(dfa.transitions, dfa.tags, strict=True):
+        automaton.append([(labels[step], to + 2) for step, to in transitions if automaton[to + 2]])
+        automaton[-1] += [(None, END)] * (tag == COMPLETE)
+    return automaton
+
+
+def _stands_for_message(event: Event) -> bool:
+    return event.act is Act.OUT or (event.act is Act.IN and not event.is_paired)
+
+
+def action_for(message: Event, alphabet: frozenset[str]) -> str | None:
+    """Its name; or the label that FSP, `lts` or `synthesise` would give it, if there is one."""
+    name, ends = message.name, (message.sender, message.receiver)
+    indices = message.arguments.replace(" ", "").split(",")
+    spellings = [f"{name}({message.arguments})", ".".join([name, *indices])] * bool(indices[0])
+    spellings += [f"{name}({','.join(ends)})", "".join(".".join([*ends, name]).split()), name]
+    return next((each for each in spellings if each in alphabet), None)
+
+
+def conformance(
+    automaton: Automaton, machine: Machine, job: Job, *, never: bool = False, strict: bool = False
+) -> Conformance:
+    """Whether the machine can perform every scenario or, with `never`, no whole one.
+
+    Actions that the chart does not name are hidden; with `strict`, only `tau` is.
+    """
+    messages = dict.fromkeys(event for own in automaton for event, _ in own if event)
+    actions = {event: action_for(event, machine.alphabet) for event in messages}
+    visible = machine.alphabet - {TAU} if strict else set(filter(None, actions.values()))
+    lacking = tuple(dict.fromkeys(event.name for event in messages if actions[event] is None))
+    observer = _Observer(machine, visible, job)
+    path = _shortest_witness(automaton, observer, actions, job, never)
+    if path is None:
+        return Conformance(None, lacking)
+    run, states = observer.run([actions[event] for event in (path if never else path[:-1])])
+    return Conformance(Witness(tuple(path), run, () if never else observer.offers(states)), lacking)
+
+
+def _shortest_witness(
+    automaton: Automaton,
+    observer: _Observer,
+    actions: dict[Event, str | None],
+    job: Job,
+    never: bool,
+) -> list[Event] | None:
+    silent = [[to for event, to in own if event is None] for own in automaton]
+    members = 0
+
+    @cache
+    def after(states: bytes, action: str | None) -> bytes:
+        nonlocal members
+        reached = observer.after(np.frombuffer(states, np.int32), action).states
+        members += len(reached)
+        job.check_states(max(len(search.parents), members // _MEMBERS_PER_STATE))
+        return reached.tobytes()
+
+    def successors(pair: _Pair) -> Iterator[tuple[Event, _Pair]]:
+        for state in closure(pair[:1], silent) if pair[1] else ():
+            for event, target in automaton[state]:
+                if event:
+                    yield event, (target, after(pair[1], actions[event]))
+
+    start = START, observer.start.states.tobytes()
+    search: Search[_Pair, Event] = Search([start], successors, job)
+    for pair in search:
+        # The empty scenario, as of a chart that is all optional, is nothing to forbid.
+        is_whole = never and pair[1] and pair != start and END in closure(pair[:1], silent)
+        if is_whole or not (never or pair[1]):
+            return search.path_to(pair)
+    return None
+
+
+class _Reached(NamedTuple):
+    states: Indices
+    """Sorted."""
+    via: Indices
+    """The transition that first led to each; negative for the initial state."""
+    first: int
+    """One that was reached with no hidden step."""
+
+
+class _Observer:
+    """A machine of which only some actions are seen."""
+
+    def __init__(self, machine: Machine, visible: set[str] | frozenset[str], job: Job) -> None:
+        self._machine, self._job = machine, job
+        self._is_hidden = np.array([a not in visible for a in machine.actions.values], np.bool_)
+        self.start = self._closed(np.array([machine.initial], np.int32), np.array([-1]))
+
+    def _ways_out(self, states: Indices, codes: Mask) -> Indices:
+        edges = self._machine.successors.of_all(states)
+        kept: Indices = edges[codes[self._machine.actions.codes[edges]]]
+        return kept
+
+    def after(self, states: Indices, action: str | None) -> _Reached:
+        is_it = np.array([each == action for each in self._machine.actions.values], np.bool_)
+        edges = self._ways_out(states, is_it)
+        targets, first = np.unique(self._machine.target[edges], return_index=True)
+        return self._closed(targets, edges[first])
+
+    def _closed(self, states: Indices, via: Indices) -> _Reached:
+        """With all that hidden transitions lead to, a level at a time."""
+        seen, levels = np.zeros(self._machine.state_count, np.bool_), [(states, via)]
+        while len(frontier := levels[-1][0]):
+            self._job.tick()
+            seen[frontier] = True
+            edges = self._ways_out(frontier, self._is_hidden)
+            edges = edges[~seen[self._machine.target[edges]]]
+            targets, first = np.unique(self._machine.target[edges], return_index=True)
+            levels.append((targets, edges[first]))
+        reached, edges = (np.concatenate(column) for column in zip(*levels, strict=True))
+        order = np.argsort(reached)
+        return _Reached(reached[order].astype(np.int32), edges[order], int(reached[:1].sum()))
+
+    def run(self, actions: Sequence[str | None]) -> tuple[Run, Indices]:
+        """A run that shows these actions, and all the states where such a run can end."""
+        layers = [self.start]
+        for action in actions:
+            layers.append(self.after(layers[-1].states, action))
+        state, steps = layers[-1].first, []
+        for layer in reversed(layers):
+            while (edge := int(layer.via[np.searchsorted(layer.states, state)])) >= 0:
+                steps.append(edge)
+                state = int(self._machine.source[edge])
+                if not self._is_hidden[self._machine.actions.codes[edge]]:
+                    break
+        return Run(self._machine, tuple(reversed(steps))), layers[-1].states
+
+    def offers(self, states: Indices) -> tuple[str, ...]:
+        return tuple(
+            sorted(self._machine.actions.take(self._ways_out(states, ~self._is_hidden)).used())
+        )

@@ -1,0 +1,153 @@
+"""Scenarios as tests of a model: `conform`, and keeping a run as a scenario."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from lotus_tui.model.chart import Chart, Trace
+from lotus_tui.model.errors import EditError
+from lotus_tui.model.project import unused_name
+from lotus_tui.model.run import Run
+from lotus_tui.plugins.results import Result
+from lotus_tui.tui.chart.cursor import Cursor
+from lotus_tui.tui.chart.traces import loop_words
+from lotus_tui.tui.chart.view import ChartView
+from lotus_tui.tui.dialogs.form import form
+from lotus_tui.tui.dialogs.prompt import ask, choose
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.operations.commands import PRESENTERS, perform_words
+from lotus_tui.tui.shell.commands import command, key_of
+from lotus_tui.tui.shell.console import ConsolePane
+from lotus_tui.tui.shell.fields import NO_YES, Field
+from lotus_tui.tui.shell.interface import Shell
+
+_CLAIMS = ("every scenario", "no scenario")
+
+
+def _names(shell: Shell, *, charts: bool) -> list[str]:
+    return [e.name for e in shell.document.project.entries if isinstance(e, Chart) == charts]
+
+
+def _has_both(shell: Shell) -> str | None:
+    if not _names(shell, charts=True):
+        return f"the project has no chart; {key_of('add-component')} adds one"
+    return None if _names(shell, charts=False) else "the project has no machine or process"
+
+
+@command(
+    "conform",
+    "Check that a model can perform a chart, or never can",
+    "C",
+    _has_both,
+    hint="conform",
+    place="spare",
+)
+async def conform(shell: Shell) -> None:
+    from lotus_tui.formats.chart_editing.expectations import (
+        Expectation,
+        expectations_of,
+        with_expectations,
+    )
+
+    project, shown = shell.document.project, shell.document.showing
+    charts, models = _names(shell, charts=True), _names(shell, charts=False)
+    saved = [e for e in expectations_of(shell.get(ChartView).chart) if e.model in models]
+    old = next(iter(saved), Expectation(shown if shown in models else models[-1]))
+    fields = [
+        Field("model", old.model, models),
+        Field("can perform", _CLAIMS[old.never], _CLAIMS),
+        Field("of the chart", shown if shown in charts else charts[-1], charts),
+        Field(
+            "strict", NO_YES[old.strict], NO_YES, "Hide only tau: nothing else may come between."
+        ),
+        Field(
+            "every order",
+            NO_YES[old.every_order],
+            NO_YES,
+            "Try independent messages in every order.",
+        ),
+        Field(
+            "keep as a test", "yes", NO_YES, "It is saved in the chart, and every check runs it."
+        ),
+    ]
+    model, claim, name, *ticks = await form(
+        shell, "Conform", fields, lambda: [f.value for f in fields]
+    )
+    strict, every_order, keeps = (tick == "yes" for tick in ticks)
+    wanted, chart = Expectation(model, claim == _CLAIMS[1], strict, every_order), project[name]
+    assert isinstance(chart, Chart)
+    before = expectations_of(chart)
+    after = [each for each in before if each.model != model] + [wanted] * keeps
+    shell.show(shell.document, name)
+    if set(after) != set(before):
+        shell.get(ChartView).edit("keep as a test", with_expectations(chart, after))
+    await shell.prepare()
+    rounds = await loop_words(shell) if every_order else []
+    await perform_words(
+        shell, ["conform", f"--model={name}", f"--model={model}", *wanted.flags, *rounds]
+    )
+
+
+def _point_at_failure(shell: Shell, result: Result) -> bool:
+    """Puts the chart's cursor on the message that fails. The console still says the rest."""
+    cursor, trace = shell.get(Cursor), result.findings[0].trace
+    if trace and cursor.chart.name == result.data["chart"]:
+        failing = trace.moments[-1].events[0]
+        for index, row in enumerate(cursor.rows):
+            if any((event, event.line) == (failing, failing.line) for event in row.events):
+                cursor.go_to(index)
+    return False
+
+
+PRESENTERS["conform"] = _point_at_failure
+
+
+def _run_in_hand(shell: Shell) -> Run | Trace | None:
+    console, simulation = shell.get(ConsolePane), shell.get(MachineView).simulation
+    if shell.active is console:
+        return console.finding and (console.finding.run or console.finding.trace)
+    return simulation.run if simulation else None
+
+
+def _has_steps(shell: Shell) -> str | None:
+    run = _run_in_hand(shell)
+    has_steps = run and (run.steps if isinstance(run, Run) else run.moments)
+    return None if has_steps else "there is no step to keep"
+
+
+@command(
+    "keep-scenario",
+    "Keep the run as a scenario, which check then runs",
+    "K",
+    _has_steps,
+    modes="simulate console",
+    hint="keep",
+    place="spare",
+)
+async def keep_scenario(shell: Shell) -> None:
+    from lotus_tui.formats.chart_editing import runs
+    from lotus_tui.formats.chart_editing.expectations import Expectation, with_expectations
+
+    run, expected = _run_in_hand(shell), []
+    assert run is not None
+    if isinstance(run, Run) and run.machine.name in _names(shell, charts=False):
+        answers = {"m": "must stay possible", "n": "never"}
+        key = await choose(shell, f"What should {run.machine.name} do with this run?", answers)
+        expected = [Expectation(run.machine.name, never=key == "n", strict=True)]
+
+    def build(name: str, _: object) -> Chart:
+        if not name:
+            raise EditError("a scenario needs a name")
+        chart = (
+            runs.chart_of_run(name, run) if isinstance(run, Run) else runs.chart_of_trace(name, run)
+        )
+        return with_expectations(chart, expected)
+
+    async def accept(name: str) -> None:
+        shell.add_model("keep a scenario", await shell.work("keeping", partial(build, name)))
+
+    usual = "Forbidden" if any(each.never for each in expected) else "Scenario"
+    await ask(shell, "scenario", accept, text=unused_name(usual, shell.document.project.names))
+    shell.focus = shell.get(MachineView).simulation = None
+    if expected:
+        shell.notify(f"every check of {expected[0].model} now runs this scenario")
