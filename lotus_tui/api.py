@@ -13,7 +13,7 @@ from lotus_tui.model.transitions import Transition
 from lotus_tui.plugins.discovery import load_plugins
 from lotus_tui.plugins.files import load, save
 from lotus_tui.plugins.invocation import perform
-from lotus_tui.plugins.registry import listener, operation, register_format
+from lotus_tui.plugins.registry import listener, operation, panel, register_format
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 from lotus_tui.runtime.simulation import Simulation
 
@@ -40,6 +40,7 @@ __all__ = [
     "load",
     "load_plugins",
     "operation",
+    "panel",
     "perform",
     "register_format",
     "save",

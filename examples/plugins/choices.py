@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lotus_tui import Change, Context, Finding, Machine, Result, Tone, listener, operation
+from lotus_tui import Change, Context, Finding, Machine, Result, Tone, listener, operation, panel
 
 
 def ambiguous(machine: Machine) -> list[tuple[str, str]]:
@@ -25,3 +25,9 @@ def warn_when_drawn(change: Change) -> str | None:
         for state, action in set(ambiguous(change.new)) - set(ambiguous(change.old)):
             return f"{action} now leads to several places from {state}"
     return None
+
+
+@panel("Choices")
+def list_while_drawing(context: Context) -> list[str]:
+    found = ambiguous(context.drawn_machine)
+    return [f"{state}: {action}" for state, action in found] or ["none is ambiguous"]

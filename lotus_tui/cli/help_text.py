@@ -16,7 +16,7 @@ _TOPICS = {
     "Run": "simulate run unfold tests",
     "Scenarios": "traces implied conform machine lts synthesise",
     "Probabilities and logs": "prob spread normalise sample replay annotate learn",
-    "Change a model": "hide relabel prioritise property prune group ungroup",
+    "Change a model": "hide relabel rename-action prioritise property prune group ungroup",
 }
 _OTHERS = "Plugins"
 _UNCUT = 1000

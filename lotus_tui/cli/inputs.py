@@ -150,9 +150,13 @@ def _merged(results: Sequence[tuple[str, Result]], errors: dict[str, LotusError]
         for name, facts in cast("dict[str, Any]", result.data.get("models", {})).items():
             models[unused_name(name, models)] = {**facts, "file": file}
     refused = {file: str(error) for file, error in errors.items()}
-    hints = [
-        {**hint, "file": file}
-        for file, result in results
-        for hint in cast("list[dict[str, Any]]", result.data.get("hints", ()))
-    ]
-    return Result(findings, {"models": models, "refused": refused, "hints": hints}, pictures)
+    hints, scenarios = (
+        [
+            {**each, "file": file}
+            for file, result in results
+            for each in cast("list[dict[str, Any]]", result.data.get(key, ()))
+        ]
+        for key in ("hints", "scenarios")
+    )
+    data = {"models": models, "refused": refused, "hints": hints}
+    return Result(findings, data | ({"scenarios": scenarios} if scenarios else {}), pictures)

@@ -81,6 +81,10 @@ def with_term_events(chart: Chart, events: list[Event]) -> Chart:
     return _read_back(chart, lambda text: algebra_writer.with_events(chart.name, text, events))
 
 
+def with_term_names(chart: Chart, new_name: Callable[[Event], str]) -> Chart:
+    return _read_back(chart, lambda text: algebra_writer.with_names(chart.name, text, new_name))
+
+
 def _read_back(chart: Chart, change: Callable[[str], str]) -> Chart:
     """Reading the new text is what makes sure that an edit leaves a chart."""
     if chart.fault:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -49,8 +49,8 @@ def rename_state(machine: Machine, state: int, name: str) -> Machine:
     return replace(machine, names=machine.names.changed(state, name))
 
 
-def set_kind(machine: Machine, state: int, kind: Kind) -> Machine:
-    if kind == machine.kinds[state]:
+def set_kind(machine: Machine, state: int | Sequence[int], kind: Kind) -> Machine:
+    if np.all(machine.kinds[state] == kind):
         return machine
     kinds = machine.kinds.copy()
     kinds[state] = kind
@@ -61,14 +61,17 @@ def set_initial(machine: Machine, state: int) -> Machine:
     return machine if state == machine.initial else replace(machine, initial=state)
 
 
-def set_colour(machine: Machine, state: int, colour: str | None) -> Machine:
-    colour = colour.lower() if colour else None
-    if colour == machine.looks[state].colour:
+def set_colour(machine: Machine, state: int | Sequence[int], colour: str | None) -> Machine:
+    colour, states = colour.lower() if colour else None, np.atleast_1d(state)
+    old = machine.looks.take(states)
+    if all(look.colour == colour for look in old.used()):
         return machine
     if colour and colour not in COLOURS and not re.fullmatch(r"#[0-9a-f]{6}", colour):
         raise EditError(f"{colour!r} is not a colour; use #rrggbb or {', '.join(COLOURS)}")
-    look = replace(machine.looks[state], colour=colour)
-    return replace(machine, looks=machine.looks.changed(state, look))
+    rows = np.arange(machine.state_count)
+    rows[states] = machine.state_count + np.arange(len(states))
+    coloured = Column.of(replace(look, colour=colour) for look in old)
+    return replace(machine, looks=machine.looks.joined(coloured).take(rows))
 
 
 def place(machine: Machine, cells: Mapping[int, tuple[int, int]], *, anew: bool = False) -> Machine:

@@ -12,6 +12,7 @@ _MODULES = (
     "check",
     "alphabet",
     "operators",
+    "rename",
     "equivalence",
     "traces",
     "synthesis",

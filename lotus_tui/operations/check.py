@@ -30,6 +30,7 @@ from lotus_tui.operations.check_findings import (
     oddities,
     place_of,
 )
+from lotus_tui.operations.conform import check_saved, saved_scenarios
 from lotus_tui.operations.info import size_data
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
@@ -74,6 +75,7 @@ def check(
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
     Unreachable states are only warned of. -o saves the first counterexample, as `simulate` does.
+    Saved scenarios are run too; see `conform`.
 
     $ lotus check example:lab_bridge  # exit status 1
     $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"  # exit status 1
@@ -84,13 +86,16 @@ def check(
     request = _Request(first, progress, not no_asserts, formulas, not no_fair_choice)
     findings: list[Finding] = []
     data = {}
-    for entry in (entries := _entries(context, all_)):
+    tests = {chart for chart, _ in saved_scenarios(context.project)}
+    for entry in (entries := [each for each in _entries(context, all_) if each not in tests]):
         if guards and isinstance(entry, Machine):
             result = _check_with_guards(replace(context, chosen=(entry,)), request)
         else:
             result = _check_one(context, _target(context, entry, first), request)
         findings += explained(result.findings, context.project)
         data[entry.name] = result.data
+    saved = check_saved(context)
+    findings += saved.findings
     _note_if_never_composed(context)
     runs = dict.fromkeys(each.run for each in findings if each.run and chart)
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
@@ -98,7 +103,10 @@ def check(
     findings += [Finding(_hint_text(each), Tone.WARNING, span=each.span) for each in hints]
     listed = [{"line": each.span.line, "text": each.message} for each in hints]
     return Result(
-        findings, {"models": data, "hints": listed}, picture, files=_saved(context, findings)
+        findings,
+        {"models": data, "hints": listed, **saved.data},
+        picture,
+        files=_saved(context, findings),
     )
 
 

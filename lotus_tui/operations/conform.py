@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from lotus_tui.model.chart import Act, Chart, Event, Moment, Trace
-from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.errors import InputError, LimitError, LotusError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.project import Project
@@ -157,18 +157,26 @@ def run_saved(context: Context, chart: Chart, expected: Expectation) -> Result:
             loops=_SAVED_ROUNDS if is_bounded else None,
         )
     except InputError as fault:
-        finding = Finding(f"the scenario {chart.name} cannot be run: {fault.message}", Tone.BAD)
-        data = {"conforms": False, "witness": None, "refused": fault.message}
-        return Result([finding], data | {"chart": chart.name, "model": expected.model})
+        return _refused(chart, expected, fault)
 
 
-def check_saved(context: Context, checked: Collection[str]) -> Result:
-    """Runs the saved scenarios that are among the models `checked`, or are tests of one."""
-    results: Sequence[Result] = [
-        run_saved(context, chart, expected)
-        for chart, expected in saved_scenarios(context.project)
-        if chart.name in checked or expected.model in checked
-    ]
-    heading = [Finding("Saved scenarios", Tone.HEADING)] if results else []
-    findings = [*heading, *(finding for result in results for finding in result.findings)]
-    return Result(findings, {"scenarios": [result.data for result in results]} if results else {})
+def _refused(chart: Chart, expected: Expectation, fault: LotusError) -> Result:
+    finding = Finding(f"the scenario {chart.name} cannot be run: {fault.message}", Tone.BAD)
+    data = {"conforms": False, "witness": None, "refused": fault.message}
+    return Result([finding], data | {"chart": chart.name, "model": expected.model})
+
+
+def check_saved(context: Context) -> Result:
+    """Runs the saved scenarios that were chosen, or that are tests of a chosen model."""
+    chosen, results = {each.name for each in context.chosen}, []
+    for chart, expected in saved_scenarios(context.project):
+        if chosen & {chart.name, expected.model}:
+            try:
+                results.append(run_saved(context, chart, expected))
+            except LimitError as fault:
+                results.append(_refused(chart, expected, fault))
+    if not results:
+        return Result()
+    findings = [finding for result in results for finding in result.findings]
+    data = {"scenarios": [result.data for result in results]}
+    return Result([Finding("Saved scenarios", Tone.HEADING), *findings], data)

@@ -220,6 +220,9 @@ def write_result(result: Result, context: Context, path: Path) -> None:
     if not result.made and not result.changed and result.files:
         raise InputError(f"this result is written as {listing(result.files)}", file=str(path))
     project = context.project
+    if result.program:
+        project = replace(project, program=result.program)
+        context = replace(context, chosen=tuple(project.entry(e.name) for e in context.chosen))
     if result.made:
         project = replace(project, models=tuple(result.made), program=None)
     elif files.writer_for(path).one_model:

@@ -17,11 +17,12 @@ from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
 from lotus_tui.model.source import Output, Source
 from lotus_tui.plugins.parameters import Parameter, parameters_of
-from lotus_tui.plugins.results import Result
+from lotus_tui.plugins.results import Context, Finding, Result
 
 _COMMANDS_OF_THEIR_OWN = ("open", "plugins")
 _EXAMPLE = re.compile(r"^\$ lotus .*", re.MULTILINE)
 Callback = TypeVar("Callback", bound=Callable[[Change], str | None])
+Lines = TypeVar("Lines", bound="Callable[[Context], Iterable[str | Finding] | str]")
 Takes = Literal["one", "every", "several", "none"]
 Holds = Literal["any", "machines", "charts"]
 Function = TypeVar("Function", bound=Callable[..., Result])
@@ -73,11 +74,17 @@ class Listener(NamedTuple):
     function: Callable[[Change], str | None]
 
 
+class Panel(NamedTuple):
+    title: str
+    function: Callable[[Context], Iterable[str | Finding] | str]
+
+
 @dataclass
 class Registry:
     operations: dict[str, Operation] = field(default_factory=dict)
     formats: dict[str, Format] = field(default_factory=dict)
     listeners: list[Listener] = field(default_factory=list)
+    panels: list[Panel] = field(default_factory=list)
 
     def find(self, name: str) -> Operation | None:
         """The operation of this name, whether it is spelt with -ise or -ize."""
@@ -85,11 +92,13 @@ class Registry:
         return next(filter(None, map(self.operations.get, spellings)), None)
 
     def copy(self) -> Registry:
-        return Registry(dict(self.operations), dict(self.formats), list(self.listeners))
+        return Registry(
+            dict(self.operations), dict(self.formats), list(self.listeners), list(self.panels)
+        )
 
     def restore(self, earlier: Registry) -> None:
         self.operations, self.formats = dict(earlier.operations), dict(earlier.formats)
-        self.listeners = list(earlier.listeners)
+        self.listeners, self.panels = list(earlier.listeners), list(earlier.panels)
 
     def added_since(self, earlier: Registry) -> Iterator[str]:
         yield from (
@@ -97,6 +106,7 @@ class Registry:
         )
         yield from (f"format {name}" for name in self.formats if name not in earlier.formats)
         yield from (f"listener {each.name}" for each in self.listeners[len(earlier.listeners) :])
+        yield from (f"panel {each.title}" for each in self.panels[len(earlier.panels) :])
 
 
 _REGISTRY = Registry()
@@ -197,6 +207,21 @@ def listener(*subjects: Subject) -> Callable[[Callback], Callback]:
     def register(function: Callback) -> Callback:
         name = f"{function.__module__.removeprefix('lotus_extension_')}.{function.__name__}"
         registry().listeners.append(Listener(name, subjects or get_args(Subject), function))
+        return function
+
+    return register
+
+
+def panel(title: str) -> Callable[[Lines], Lines]:
+    """Register `function(context)`, whose lines the app shows under the picture.
+
+    It is called in a thread after each edit, with the model on show, and gives strings or findings.
+    """
+    if not isinstance(title, str):
+        raise LotusError('a panel needs a title, as in @panel("Size")')
+
+    def register(function: Lines) -> Lines:
+        registry().panels.append(Panel(title, function))
         return function
 
     return register

@@ -14,7 +14,7 @@ from lotus_tui.model.errors import InputError, Span
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Starved
 from lotus_tui.model.machine import Machine
-from lotus_tui.model.program import Process
+from lotus_tui.model.program import Process, Program
 from lotus_tui.model.project import Model, Project, Value, compiled
 from lotus_tui.model.run import Run
 from lotus_tui.model.settings import Settings
@@ -162,6 +162,9 @@ class Result:
     """What the command prints as notes. `perform` fills it in from the job."""
     keeps: Sequence[Path] = ()
     """The input files whose whole content the result holds, so that `-o` may name them."""
+
+    program: Program | None = field(default=None, kw_only=True)
+    """A new version of the project's source, which is treated as `changed` is."""
 
     def __post_init__(self) -> None:
         if isinstance(self.picture, str):

@@ -35,7 +35,11 @@ def test_the_tutorials_plugin_is_a_subcommand(lotus, extensions):
     assert lotus("choices", "m.aut", "--ignore", "a").status == 0
     listed = lotus("plugins", "--json").json
     assert listed["folder"] == str(extensions)
-    assert listed["plugins"][0]["adds"] == ["operation choices", "listener choices.warn_when_drawn"]
+    assert listed["plugins"][0]["adds"] == [
+        "operation choices",
+        "listener choices.warn_when_drawn",
+        "panel Choices",
+    ]
 
 
 async def test_the_tutorials_plugin_has_a_key_a_form_a_palette_entry_and_listens(extensions):

@@ -5,7 +5,7 @@ from lotus_tui.drawing.graph.geometry import Box, Route
 from lotus_tui.drawing.graph.incremental import redraw
 from lotus_tui.drawing.graph.layout import lay_out
 from lotus_tui.drawing.graph.picture import Picture, Role, Span
-from lotus_tui.drawing.graph.placement import step_cell
+from lotus_tui.drawing.graph.placement import aligned_cells, step_cell, step_cells
 
 __all__ = [
     "Box",
@@ -17,7 +17,9 @@ __all__ = [
     "Route",
     "Shape",
     "Span",
+    "aligned_cells",
     "lay_out",
     "redraw",
     "step_cell",
+    "step_cells",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
 from lotus_tui.drawing.graph.diagram import Diagram, text_width
@@ -137,17 +137,49 @@ class _Site:
 _COLUMNS, _ROWS = 4, 2
 
 
-def step_cell(picture: Picture, key: int, dx: int, dy: int) -> Cell:
-    """Where one key press takes state `key`: into line with others, and over any in its way."""
-    box = picture.boxes[key]
-    others = [other for other_key, other in picture.boxes.items() if other_key != key]
-    x, y = box.cell
-    while dx or dy:
+def step_cells(picture: Picture, keys: Collection[int], dx: int, dy: int) -> dict[int, Cell]:
+    """Where one key press takes these states: into line with others, and over any in their way."""
+    boxes = {key: picture.boxes[key] for key in sorted(keys)}
+    others = [other for key, other in picture.boxes.items() if key not in keys]
+    x, y = start = next(iter(boxes.values())).cell
+    while True:
         x = _step(x, dx, _COLUMNS, (other.cell[0] for other in others))
         y = _step(y, dy, _ROWS, (other.y for other in others))
-        if not any(Box.at((x, y), box.width).crowds(other) for other in others):
-            break
-    return x, y
+        moved = {
+            key: Box(box.x + x - start[0], box.y + y - start[1], box.width)
+            for key, box in boxes.items()
+        }
+        if not (
+            (dx or dy) and any(box.crowds(other) for box in moved.values() for other in others)
+        ):
+            return {key: box.cell for key, box in moved.items()}
+
+
+def step_cell(picture: Picture, key: int, dx: int, dy: int) -> Cell:
+    return step_cells(picture, [key], dx, dy)[key]
+
+
+def aligned_cells(
+    picture: Picture, keys: Collection[int], anchor: int, axis: int
+) -> dict[int, Cell]:
+    """These states in the anchor's column (axis 0) or row (1), in their order and kept apart."""
+    along, placed = (
+        1 - axis,
+        [picture.boxes[key] for key in picture.boxes if key not in keys or key == anchor],
+    )
+    origin, cells = picture.cells[anchor], {}
+    for key in sorted(
+        set(keys) - {anchor}, key=lambda key: abs(picture.cells[key][along] - origin[along])
+    ):
+        cell, width = list(picture.cells[key]), picture.boxes[key].width
+        cell[axis], way = origin[axis], -1 if cell[along] < origin[along] else 1
+        while any(
+            Box.at((cell[0], cell[1]), width).crowds(box, _USUAL_LABEL, _ROWS) for box in placed
+        ):
+            cell[along] += way
+        cells[key] = cell[0], cell[1]
+        placed.append(Box.at(cells[key], width))
+    return cells
 
 
 def _step(start: int, way: int, length: int, lines: Iterable[int]) -> int:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from lotus_tui import scenarios
 from lotus_tui.formats.algebra.reader import read, subtrees, term_of, tree_of
@@ -59,6 +60,17 @@ def with_events(name: str, text: str, events: list[Event]) -> str:
             return _after_everything(name, text, events[number:])
         text = edited
     return text
+
+
+def with_names(name: str, text: str, new_name: Callable[[Event], str]) -> str:
+    """`text` with each event under the name that `new_name` gives it."""
+    source, splices = source_of(name, text), []
+    for node in tree_of(source).iter_subtrees():
+        event = None if subtrees(node) else term_of(source, node)
+        if isinstance(event, Event) and new_name(event) != event.name:
+            check_spellable(renamed := replace(event, name=new_name(event)))
+            splices.append((start_of(node), end_of(node), renamed.label))
+    return spliced(source.text, splices)
 
 
 def _in_own_part(name: str, text: str, event: Event) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -24,7 +24,7 @@ from lotus_tui.formats.chart_editing.rows import (
     rows_of,
     touched,
 )
-from lotus_tui.formats.chart_text import message_events, with_term_events
+from lotus_tui.formats.chart_text import message_events, with_term_events, with_term_names
 from lotus_tui.model.chart import Act, Chart, Condition, Event
 from lotus_tui.model.errors import EditError
 
@@ -244,3 +244,16 @@ def _places(block: Sequence[Row], rest: Sequence[Row], start: int, step: int) ->
 
 def _appearance(rows: Iterable[Row]) -> list[object]:
     return [(row.kind, row.on, row.text, row.events) for row in rows]
+
+
+def rename_everywhere(chart: Chart, new_name: Callable[[Event], str]) -> Chart:
+    """With each event under the name that `new_name` gives it."""
+    if chart.term is not None:
+        return with_term_names(chart, new_name)
+    rows = [
+        row._replace(
+            elements=tuple(replace(e, name=new_name(e)) for e in row.events) or row.elements
+        )
+        for row in rows_of(chart)
+    ]
+    return rebuilt(chart, rows).chart

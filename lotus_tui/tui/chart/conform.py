@@ -105,7 +105,7 @@ PRESENTERS["conform"] = _point_at_failure
 def _run_in_hand(shell: Shell) -> Run | Trace | None:
     console, simulation = shell.get(ConsolePane), shell.get(MachineView).simulation
     if shell.active is console:
-        return console.finding and (console.finding.run or console.finding.trace)
+        return (console.finding.run or console.finding.trace) if console.finding else None
     return simulation.run if simulation else None
 
 

@@ -41,8 +41,12 @@ class _Text(NamedTuple):
     """Safe to print, ended, and made on demand, as a table may have millions."""
 
 
-@command("copy", "Copy the picture, table, trace or console to the clipboard", "y")
+@command(
+    "copy", "Copy the marked states; or the picture, table, trace or console to the clipboard", "y"
+)
 async def copy(shell: Shell) -> None:
+    if shell.get(MachineView).marked and shell.get(MachineView).has_stage and not shell.focus:
+        return await shell.run("copy-states")
     text = await _on_show(shell)
     lines, size = [], 0
     for line in text.lines:

@@ -1,4 +1,4 @@
-"""Composite states in the graph: marking states, grouping, opening, closing and ungrouping."""
+"""Composite states in the graph: grouping, opening, closing and ungrouping."""
 
 from __future__ import annotations
 
@@ -10,20 +10,11 @@ from lotus_tui.model.machine import Group, Machine
 from lotus_tui.tui.dialogs.prompt import ask
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.view import MachineView
-from lotus_tui.tui.shell.commands import command, key_of
+from lotus_tui.tui.shell.commands import command
 from lotus_tui.tui.shell.interface import Shell
 
 MODE = "edit"
 _NO_GROUP = "this state is in no composite state"
-
-
-def _marks(shell: Shell) -> str | None:
-    view = shell.get(MachineView)
-    return (
-        None
-        if view.marked - {view.key}
-        else f"first mark the other states with {key_of('mark-state')}"
-    )
 
 
 def _open_around(shell: Shell) -> Group | None:
@@ -38,30 +29,14 @@ def _inside(shell: Shell) -> str | None:
 
 
 @command(
-    "mark-state",
-    "Mark the state, for grouping",
-    "space",
-    needs.state,
-    modes=MODE,
-    hint="group",
-    place="spare",
-)
-def mark(shell: Shell) -> None:
-    view = shell.get(MachineView)
-    assert view.key is not None
-    view.marked ^= {view.key}
-    if view.marked:
-        marking, joining = key_of("mark-state"), key_of("group")
-        shell.notify(f"{marking} marks more states; {joining} makes them one composite state")
-
-
-@command(
     "group",
     "Group the marked states and this one into a composite state",
     "G",
     needs.state,
-    _marks,
+    needs.other_marks,
     modes=MODE,
+    hint="group",
+    place="spare",
 )
 async def group(shell: Shell) -> None:
     view = shell.get(MachineView)
@@ -70,6 +45,7 @@ async def group(shell: Shell) -> None:
 
     async def accept(name: str) -> None:
         await view.edit("group", partial(grouping.group, ids=members, name=name))
+        view.marked = set()
         view.select(view.state)
 
     await ask(shell, "composite state", accept, text=edits.next_state_name(view.machine))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
-from string import ascii_uppercase
+from itertools import filterfalse
 
 from lotus_tui.drawing import graph
 from lotus_tui.model import edits, grouping, notation
@@ -12,21 +13,22 @@ from lotus_tui.model.machine import Kind, Machine, State
 from lotus_tui.model.text import counted
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.dialogs.form import fill
+from lotus_tui.tui.dialogs.jump import jump
 from lotus_tui.tui.dialogs.prompt import Completer, among, ask
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.graph import GraphPane
 from lotus_tui.tui.machine.parameters import asks_for_new_parameters
 from lotus_tui.tui.machine.selection import with_fields
 from lotus_tui.tui.machine.view import MachineView
-from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.commands import DIRECTIONS, command, key_of
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.shell.view import PropertiesPane
 
 MODES = "edit table"
-_JUMP_LETTERS = "asdfghjklqwertyuiopzxcvbnm" + ascii_uppercase
-_KINDS_IN_FSP = {"ERROR": "error", "END": "final"}
 _LABEL_ADVICE = "Type the action, or  event [guard] / effect @0.5.  Tab completes; esc cancels."
+_NEW_ADVICE = f"{_LABEL_ADVICE}  coin -> paid  names the new state."
+_NAMED = re.compile(r"(?:(?P<source>[^\s\[]+)\s+-)?(?P<label>.*?)\s*->\s*(?P<target>[^\]]+)")
+_KINDS_IN_FSP = {"ERROR": "error", "END": "final"}
 
 
 def known_actions(shell: Shell) -> Completer:
@@ -57,10 +59,14 @@ async def new_state(shell: Shell) -> None:
         return notation.connect(edits.add_state(machine), view.state, label, machine.state_count)
 
     async def accept(label: str) -> None:
+        if named := _NAMED.fullmatch(label):
+            is_first = not view.machine.state_count
+            start = named["source"] or edits.next_state_name(view.machine) * is_first
+            return await draw_typed(shell, f"{start} -{named['label']}-> {named['target']}")
         await view.edit("new state", partial(change, label))
-        view.select(view.machine.state_count - 1)
+        return view.select(view.machine.state_count - 1)
 
-    await ask(shell, "action", accept, advice=_LABEL_ADVICE, complete=known_actions(shell))
+    await ask(shell, "action", accept, advice=_NEW_ADVICE, complete=known_actions(shell))
 
 
 @command(
@@ -99,30 +105,14 @@ async def _pick_target(shell: Shell) -> int | str:
     """A state's number, or the name of one to be made."""
     view, typed = shell.get(MachineView), ""
     if not view.as_table:
-        keys = dict(zip(_JUMP_LETTERS, shell.get(GraphPane).window.state_keys(), strict=False))
-        shell.get(GraphPane).jump_letters = {key: letter for letter, key in keys.items()}
-        choices = [
-            ("letter", "that state"),
-            ("/", "by name"),
-            ("enter", "itself"),
-            ("esc", "cancel"),
-        ]
-        try:
-            with shell.footer_showing(lambda _: [(" To where?", "title"), *hints(choices)]):
-                while (key := (await shell.next_press()).key) not in (
-                    *keys,
-                    "enter",
-                    *"/0123456789",
-                ):
-                    pass
-        finally:
-            shell.get(GraphPane).jump_letters = {}
-        if key in keys or key == "enter":
-            found = view.machine.state_with_id(keys[key]) if key in keys else view.state
-            if found is None:
+        pane = shell.get(GraphPane)
+        key, typed = await jump(
+            shell, "state", pane.window.state_keys(), view.key or 0, pane.jump_letters
+        )
+        if key is not None:
+            if (found := view.machine.state_with_id(key)) is None:
                 raise EditError("that is a composite state; open it, or name one of its states")
             return found
-        typed = key.strip("/")
 
     async def accept(name: str) -> int | str:
         machine, state = await view.work(
@@ -155,7 +145,7 @@ async def edit_properties(shell: Shell) -> None:
 
 @command(
     "delete",
-    "Delete the selected state or transition",
+    "Delete the selected transition, the marked states, or else the selected state",
     "d delete",
     needs.state,
     needs.drawable,
@@ -171,10 +161,10 @@ async def delete(shell: Shell) -> None:
         )
     else:
         gone = grouping.states_in(machine, view.group) if view.group else [view.state]
-        what = counted(len(gone), "state") if view.group else f"state {machine.names[view.state]}"
-        sources = [
-            state for state in machine.source[machine.incoming(gone[0])] if state not in gone
-        ]
+        gone = view.marked_states or gone
+        what = counted(len(gone), "state") if gone[1:] else f"state {machine.names[gone[0]]}"
+        nearby = [view.state, *machine.source[machine.incoming(gone[0])].tolist()]
+        sources = list(filterfalse(set(gone).__contains__, nearby))
         await view.edit(f"delete {what}", partial(edits.remove_states, states=gone))
         view.select_id(int(machine.ids[sources[0]]) if sources else None)
         lost = machine.transition_count - view.machine.transition_count
@@ -187,6 +177,7 @@ async def delete(shell: Shell) -> None:
 @command("rename", "Rename the state, or the transition's action", "r f2", needs.state, modes=MODES)
 async def rename(shell: Shell) -> None:
     view = shell.get(MachineView)
+    view.marked = set()  # A name is one state's own.
     _, fields = view.properties()
 
     async def accept(text: str) -> None:
@@ -209,11 +200,10 @@ async def lone_state(shell: Shell) -> None:
 
 async def _toggle_kind(kind: Kind, shell: Shell) -> None:
     view = shell.get(MachineView)
-    kind = Kind.PLAIN if view.machine.kinds[view.state] == kind else kind
-    await view.edit(
-        f"make {kind.name.lower()}", partial(edits.set_kind, state=view.state, kind=kind)
-    )
-    if kind is not Kind.PLAIN and view.machine.outgoing(view.state):
+    states = view.marked_states or [view.state]
+    kind = Kind.PLAIN if all(view.machine.kinds[states] == kind) else kind
+    await view.edit(f"make {kind.name.lower()}", partial(edits.set_kind, state=states, kind=kind))
+    if kind is not Kind.PLAIN and any(map(view.machine.outgoing, states)):
         shell.notify("transitions still leave this state, and runs will follow them", Tone.WARNING)
 
 
@@ -249,14 +239,14 @@ async def make_initial(shell: Shell) -> None:
 async def _move(step: tuple[int, int], shell: Shell) -> None:
     view = shell.get(MachineView)
     assert view.picture is not None and view.key is not None
-    cell = graph.step_cell(view.picture, view.key, *step)
-    await view.edit("move", lambda same: same, moves={view.key: cell})
+    keys = view.marked & view.picture.cells.keys() or {view.key}
+    await view.edit("move", lambda same: same, moves=graph.step_cells(view.picture, keys, *step))
 
 
 for _word, (_letter, _step) in DIRECTIONS.items():
     command(
         f"move-{_word}",
-        f"Move the state {_word}",
+        f"Move the state, or the marked ones, {_word}",
         f"{_letter.upper()} shift+{_word}",
         needs.state,
         needs.diagram,

@@ -1,10 +1,11 @@
-"""FSP in the app: adding source, building a large process, and copying one out to draw on."""
+"""Source in the app: adding it, building a large process, and copying one out to draw on."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from lotus_tui.model.program import Process
+from lotus_tui.model.errors import EditError
+from lotus_tui.model.program import Process, Program
 from lotus_tui.model.project import unused_name
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import command
@@ -12,6 +13,15 @@ from lotus_tui.tui.shell.interface import Shell
 
 MODE = "process"
 _FIRST_SOURCE = "SWITCH = (on -> off -> SWITCH).\n"
+_FIRST_CHAIN = """\
+dtmc
+module Coin
+  heads : bool init false;
+  // [action] guard -> probability : update + ...;
+  [toss] !heads -> 0.5 : (heads'=true) + 0.5 : true;
+  [rest] heads -> true;
+endmodule
+"""
 
 
 def _process(shell: Shell) -> Process:
@@ -32,12 +42,26 @@ def _unbuilt(shell: Shell) -> str | None:
 async def write_fsp(shell: Shell) -> None:
     from lotus_tui.languages.fsp import parse_program
 
+    await _write(shell, shell.document.project.program or parse_program(_FIRST_SOURCE))
+
+
+@command("prism", "Write a Markov chain in PRISM's language")
+async def write_prism(shell: Shell) -> None:
+    from lotus_tui.languages.prism import PrismProgram, parse_program
+
+    project = shell.document.project
+    if project.program and not isinstance(project.program, PrismProgram):
+        raise EditError(f"a project has one source, and this one's is {project.program.language}")
+    name = unused_name("Model", project.names)
+    await _write(shell, project.program or parse_program(_FIRST_CHAIN, name=name))
+
+
+async def _write(shell: Shell, program: Program) -> None:
     document = shell.document
-    program = document.project.program or parse_program(_FIRST_SOURCE)
     if not isinstance(document.entry, Process):
         shell.show(document, next(iter(program.processes), ""))
     if document.project.program is None:
-        shell.record("add FSP source", replace(document.project, program=program))
+        shell.record(f"add {program.language} source", replace(document.project, program=program))
     shell.focus = None
     await shell.prepare()
     if shell.get(MachineView).is_source:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 from rich.cells import cell_len
@@ -12,6 +12,7 @@ from lotus_tui.drawing.graph import Role
 from lotus_tui.drawing.outline import Row, end_of
 from lotus_tui.model.errors import LimitError
 from lotus_tui.model.machine import Kind
+from lotus_tui.model.text import counted
 from lotus_tui.tui.machine import captions
 from lotus_tui.tui.machine.fsp import SHOWN_AT_ONCE
 from lotus_tui.tui.machine.highlights import Highlights
@@ -45,7 +46,7 @@ class GraphPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.view = shell.get(MachineView)
-        self.jump_letters: Mapping[int, str] = {}
+        self.jump_letters: dict[int, str] = {}
         self._diagram, self._outline = DiagramWindow(self.view), OutlineWindow(self.view)
         self._framing = 0
         self._held: tuple[int | None, Point] | None = None
@@ -149,7 +150,7 @@ class GraphPane(Pane):
         is_merged = any(self.window.edge_of(each) not in (each, None) for each in ways)
         drowns = sum(machine.kinds[machine.target[ways]] == Kind.ERROR) and machine.is_property
         offers = [
-            (view.marked, "group", f"groups {len(view.marked | {view.key})}"),
+            (view.marked, "deselect", f"drops {counted(len(view.marked), 'mark')}"),
             (not view.is_source and view.pictures.wants_tidying, "layout", "tidies it"),
             (view.transition is not None, "follow", "follows it"),
             (view.group, "follow", "opens it"),
@@ -209,7 +210,10 @@ class GraphPane(Pane):
         """A whole drag is one edit to undo."""
         if (picture := self.view.picture) and picture.cells.get(key, cell) != cell:
             await self.view.edit(
-                "move", lambda same: same, moves={key: cell}, amend=self._has_dragged
+                "move",
+                lambda same: same,
+                moves=self.view.moves_along(key, cell),
+                amend=self._has_dragged,
             )
             self._has_dragged = True
 

@@ -49,3 +49,16 @@ def diagram(shell: Shell) -> str | None:
     if shell.get(MachineView).picture:
         return None
     return f"an outline arranges itself; {key_of('whole')} shows the diagram"
+
+
+def marks(shell: Shell) -> str | None:
+    return (
+        None if shell.get(MachineView).marked else f"first mark states with {key_of('mark-state')}"
+    )
+
+
+def other_marks(shell: Shell) -> str | None:
+    view = shell.get(MachineView)
+    if view.marked - {view.key}:
+        return None
+    return f"first mark the other states with {key_of('mark-state')}"

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lotus_tui.model import costs, edits, grouping
+from lotus_tui.model.column import indices
 from lotus_tui.model.errors import EditError, listing
 from lotus_tui.model.machine import Group, Kind, Machine
 from lotus_tui.model.probability import exact_text
@@ -44,6 +47,20 @@ class SelectingView(SourceView):
         """The id of what is selected in the picture: a state or a closed group."""
         return self.key_of(self.state) if self.machine.state_count else None
 
+    @property
+    def marked_states(self) -> list[int]:
+        """With the members of each marked composite state."""
+        groups = (each for each in self.machine.groups if each.id in self.marked)
+        members = (state for each in groups for state in grouping.states_in(self.machine, each))
+        own = np.flatnonzero(np.isin(self.machine.ids, list(self.marked))) if self.marked else ()
+        return sorted({*map(int, own), *members})
+
+    def keep_marks(self, is_same_model: bool) -> None:
+        """They outlast an edit and its undoing, as far as their states do."""
+        machine = self.machine
+        left = machine.ids[self.marked_states].tolist() if is_same_model else []
+        self.marked &= {*left, *(each.id for each in machine.groups if is_same_model)}
+
     def key_of(self, state: int) -> int:
         group = self._closed_group_of(state)
         return group.id if group else int(self.machine.ids[state])
@@ -76,6 +93,7 @@ class SelectingView(SourceView):
 
 
 _COSTS = "4, or money=4, days=2*delay, or empty."
+_MIXED = "mixed"
 _KINDS = [kind.name.lower() for kind in Kind]
 
 
@@ -83,6 +101,8 @@ def fields_of(view: SelectingView) -> tuple[str, list[Field]]:
     """What kind of thing is selected, and its fields."""
     if view.transition is not None:
         return "Transition", _transition_fields(view.machine, view.transition)
+    if view.marked:
+        return "Marked states", _common_fields(view.machine, view.marked_states)
     if view.group:
         return "Composite state", [Field("name", view.group.name)]
     return "State", _state_fields(view.machine, view.state)
@@ -92,6 +112,8 @@ def with_fields(view: SelectingView, fields: Sequence[Field], machine: Machine) 
     """The edit that gives the selection these values."""
     if view.transition is not None:
         return _with_transition_fields(machine, view.transition, fields)
+    if view.marked:
+        return _with_common_fields(machine, view.marked_states, fields)
     if view.group and (group := grouping.closed_around(machine, machine.looks[view.state])):
         return grouping.rename(machine, group, fields[0].value.strip())
     return _with_state_fields(machine, view.state, fields)
@@ -99,6 +121,8 @@ def with_fields(view: SelectingView, fields: Sequence[Field], machine: Machine) 
 
 def notes_on(view: SelectingView) -> list[str]:
     machine = view.machine
+    if view.marked and view.transition is None:
+        return [listing((machine.names[state] for state in view.marked_states), 30)]
     if view.group:
         members = grouping.states_in(machine, view.group)
         return [f"holds {listing((machine.names[state] for state in members), 30)}"]
@@ -133,6 +157,25 @@ def _with_state_fields(machine: Machine, number: int, fields: Sequence[Field]) -
     if paid != costs_text(costs.of_state(machine, number)):
         machine = costs.with_state_costs(machine, number, costs.parse_costs(paid))
     return edits.set_initial(machine, number) if initial == "yes" else machine
+
+
+def _common_fields(machine: Machine, states: Sequence[int]) -> list[Field]:
+    """Where the states differ, a field says so until it is changed."""
+    _, kind, _, colour = _state_fields(machine, states[0])[:4]
+    if len(set(machine.kinds[states].tolist())) > 1:
+        kind.value, kind.choices = _MIXED, [_MIXED, *_KINDS]
+    if len({look.colour for look in machine.looks.take(indices(states)).used()}) > 1:
+        colour.value = _MIXED
+    return [colour, kind]
+
+
+def _with_common_fields(
+    machine: Machine, states: Sequence[int], fields: Sequence[Field]
+) -> Machine:
+    colour, kind = (field.value.strip() for field in fields)
+    if kind != _MIXED:
+        machine = edits.set_kind(machine, states, Kind[kind.upper()])
+    return machine if colour == _MIXED else edits.set_colour(machine, states, colour)
 
 
 def _transition_fields(machine: Machine, number: int) -> list[Field]:

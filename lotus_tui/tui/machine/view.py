@@ -187,6 +187,13 @@ class MachineView(SelectingView):
         ):
             await self._commit(what, *edited, amend=amend)
 
+    def moves_along(self, key: int, cell: tuple[int, int]) -> dict[int, tuple[int, int]]:
+        """Moving a marked state moves the other marked ones as far."""
+        cells = self.picture.cells if self.picture else {key: cell}
+        dx, dy = cell[0] - cells[key][0], cell[1] - cells[key][1]
+        keys = self.marked & cells.keys() if key in self.marked else {key}
+        return {each: (cells[each][0] + dx, cells[each][1] + dy) for each in keys}
+
     async def work(self, title: str, task: Callable[[Job], T]) -> T:
         """Work that grows with the machine. For a small one it is too short for Esc to matter."""
         if _size(self.machine) <= _QUICK_SIZE:
@@ -241,7 +248,7 @@ class MachineView(SelectingView):
             await self.shell.finish("indexing", lambda: (machine.successors, machine.predecessors))
         old, self.machine, self.pictures.machine = self.machine, machine, machine
         self.verdict = self._checked = None
-        self.marked = set()
+        self.keep_marks(machine.name == old.name and not self.is_source)
         for overlay in self.shell.all(Overlay):
             overlay.machine_changed(old)
         if self.simulation and self.simulation.machine is not machine:

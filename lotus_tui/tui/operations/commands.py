@@ -160,7 +160,21 @@ async def _add_results(
     shell: Shell, operation: Operation, result: Result, used: Sequence[Model | Process]
 ) -> None:
     """Put the models that an operation changed or made into the project."""
+    document, shown = shell.document, shell.document.showing
+    with document.history.as_one_edit(operation.name):
+        await _add_changes(shell, operation, result)
+        if result.program or len(result.changed) > 1:
+            shell.show(document, shown)
+            shell.record(operation.name, document.project, amend=True)
+    for model in result.made:
+        if model not in document.project.models and operation.name != "convert":
+            _add_made(shell, operation, model, used)
+
+
+async def _add_changes(shell: Shell, operation: Operation, result: Result) -> None:
     document = shell.document
+    if result.program:
+        shell.record(operation.name, replace(document.project, program=result.program))
     for model in (each for each in result.changed if each not in document.project.models):
         shell.show(document, model.name)
         await shell.prepare()
@@ -168,9 +182,6 @@ async def _add_results(
             await shell.get(MachineView).edit(operation.name, partial(_replaced_by, model))
         else:
             shell.record(operation.name, document.project.with_model(model))
-    for model in result.made:
-        if model not in document.project.models and operation.name != "convert":
-            _add_made(shell, operation, model, used)
 
 
 def _add_made(

@@ -45,7 +45,15 @@ _KINDS = [
         partial(_add_chart, is_high_level=True),
     ),
     _Kind("FSP", "", "processes, as text", lambda shell, _: shell.run("fsp")),
+    _Kind("PRISM", "", "a Markov chain, as text", lambda shell, _: shell.run("prism")),
 ]
+
+
+def _obstacle(shell: Shell, kind: _Kind, name: str) -> str | None:
+    project = shell.document.project
+    if not name and project.program and project.program.language != kind.title:
+        return f"a project has one source, and this one's is {project.program.language}"
+    return "that name is taken" if name in project.names else None
 
 
 @command("add-component", "Add a component of any kind", "a", hint="add component", place="spare")
@@ -59,10 +67,7 @@ async def add_component(shell: Shell) -> None:
         ]
         return [
             Choice(
-                f"{kind.title:18}{name}",
-                (kind, name),
-                kind.detail,
-                "that name is taken" if name in taken else None,
+                f"{kind.title:18}{name}", (kind, name), kind.detail, _obstacle(shell, kind, name)
             )
             for kind, name in zip(_KINDS, names, strict=True)
         ]

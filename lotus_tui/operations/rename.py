@@ -1,0 +1,122 @@
+"""`rename-action`: one action under a new name in every machine, chart and source of a project."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+from lotus_tui.model.chart import Act, Chart, Event
+from lotus_tui.model.column import Column
+from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.machine import TAU, Machine, Property
+from lotus_tui.model.program import Program
+from lotus_tui.model.project import Project
+from lotus_tui.plugins.registry import operation
+from lotus_tui.plugins.results import Context, Finding, Result
+
+Renaming = Callable[[str], str]
+_NOT_CODE = r'//.*|/\*(?s:.*?)\*/|"[^"\n]*"'
+
+
+@operation("rename-action", takes="several", writes=True)
+def rename_action(
+    context: Context,
+    old: Annotated[str, "The action."],
+    new: Annotated[str, "Its new name."],
+) -> Result:
+    """Rename an action in every machine, chart, query and source of a project.
+
+    It is renamed between dots too, as in a.get and get.1, so that what synchronised still does.
+
+    $ lotus rename-action example:purchase coin pay -o paying.xml
+    """
+    project, old, new = context.project, old.strip(), new.strip()
+    if not (old and new) or TAU in (old, new):
+        raise InputError("give the old and the new name; to make an action tau, use `hide`")
+    # An effect may follow the event, as in `coin / credit += 1`.
+    whole = re.compile(rf"(?<![^.]){re.escape(old)}(?=$|[.\[]|\s*/)")
+
+    def renamed(action: str) -> str:
+        event, slash, effect = action.partition("/") if "/" not in old else (action, "", "")
+        return whole.sub(lambda _: new, event + slash) + effect
+
+    models = [each for each in context.chosen if isinstance(each, Machine | Chart)]
+    edited = [_chart(m, renamed) if isinstance(m, Chart) else _machine(m, renamed) for m in models]
+    changed = [after for before, after in zip(models, edited, strict=True) if after is not before]
+    has_source = project.program and len(models) < len(context.chosen)
+    program = _program(project.program, old, new) if has_source and project.program else None
+    places = [each.name for each in changed] + ["the source"] * bool(program)
+    if not places:
+        raise InputError(f"there is no action {old!r}; {suggestion(old, actions_of(project))}")
+    if new in actions_of(project):
+        context.job.warn(f"{new} was an action already, so the two are now one")
+    finding = Finding(f"renamed {old} to {new} in {listing(places)}")
+    return Result([finding], {"renamed_in": places}, changed=changed, program=program)
+
+
+def actions_of(project: Project) -> list[str]:
+    """Those of its machines, and the messages of its charts."""
+    own = (
+        model.alphabet if isinstance(model, Machine) else (event.name for event in model.events)
+        for model in project.models
+    )
+    return sorted({action for actions in own for action in actions})
+
+
+def _machine(machine: Machine, renamed: Renaming) -> Machine:
+    if all(renamed(action) == action for action in machine.alphabet):
+        return machine
+    table = Column.of(map(renamed, machine.actions.values))
+    return replace(
+        machine.with_columns(action=table.take(machine.actions.codes)),
+        blocked=frozenset(map(renamed, machine.blocked)),
+        parts=tuple(
+            replace(part, alphabet=frozenset(map(renamed, part.alphabet)), provenance=None)
+            for part in machine.parts
+        ),
+        properties=tuple(_property(each, renamed) for each in machine.properties),
+    )
+
+
+def _property(asked: Property, renamed: Renaming) -> Property:
+    return replace(
+        asked,
+        query=re.sub(r'(\bdid\s*\(\s*")([^"]*)', lambda did: did[1] + renamed(did[2]), asked.query),
+        after=asked.after and renamed(asked.after),
+        avoid_actions=tuple(map(renamed, asked.avoid_actions)),
+    )
+
+
+def _chart(chart: Chart, renamed: Renaming) -> Chart:
+    from lotus_tui.formats.chart_editing.events import rename_everywhere
+
+    def new_name(event: Event) -> str:
+        return renamed(event.name) if event.is_message or event.act is Act.ACTION else event.name
+
+    if chart.fault:
+        raise InputError(f"{chart.name} has an error in line {chart.fault.line}; mend it first")
+    is_same = all(new_name(event) == event.name for event in chart.events)
+    return chart if is_same else rename_everywhere(chart, new_name)
+
+
+def _program(program: Program, old: str, new: str) -> Program | None:
+    """None if the source does not have the action. Comments and strings stay as they are."""
+    if program.fault:
+        raise program.fault
+    # PRISM names an action only in brackets, and may have a variable of the same name.
+    before = r"\[\s*" if program.language == "PRISM" else r"(?<![\w'])"
+    after = r"(?=\s*\])" if program.language == "PRISM" else r"(?!\w)"
+    is_label = program.language == "PRISM" or old[0].islower()
+    text = re.sub(
+        rf"{_NOT_CODE}|({before}){re.escape(old)}{after}",
+        lambda found: found[0] if found[1] is None else found[1] + new,
+        program.text,
+    )
+    if text == program.text or not is_label:
+        return None
+    edited = program.edited(text, "source")
+    if edited.fault or not re.fullmatch(r"[\w.]+", new):
+        raise InputError(f"{new!r} cannot name an action in {program.language}")
+    return edited

@@ -1,0 +1,142 @@
+"""Marked states as a selection: marking, merging, aligning, copying and pasting."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from lotus_tui.drawing import graph
+from lotus_tui.model import bulk_edits, edits
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.text import counted
+from lotus_tui.operations.info import size_of
+from lotus_tui.tui.machine import needs
+from lotus_tui.tui.machine.view import MachineView
+from lotus_tui.tui.shell.commands import command, key_of
+from lotus_tui.tui.shell.interface import Shell
+
+MODE = "edit"
+_ROWS_BELOW = 3
+_ON_MARKS = {
+    "delete": "delete",
+    "properties": "colour",
+    "move-down": "move",
+    "align-row": "in a row",
+    "align-column": "in a column",
+    "copy": "copy",
+    "merge": "merge",
+    "group": "group",
+}
+
+
+@command(
+    "mark-state",
+    "Mark the state, or unmark it",
+    "space",
+    needs.state,
+    modes=MODE,
+    hint="mark",
+    place="spare",
+)
+def mark(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    assert view.key is not None
+    view.marked ^= {view.key}
+    _say_what_marks_do(shell)
+
+
+@command("mark-all", "Mark every state", "ctrl+a", needs.state, needs.diagram, modes=MODE)
+def mark_all(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    view.marked = set(map(view.key_of, range(view.machine.state_count)))
+    _say_what_marks_do(shell)
+
+
+def _say_what_marks_do(shell: Shell) -> None:
+    if marked := shell.get(MachineView).marked:
+        keys = ", ".join(f"{key_of(name)} {word}" for name, word in _ON_MARKS.items())
+        shell.notify(f"{len(marked):,} marked:  {keys}")
+
+
+@command(
+    "merge",
+    "Merge the marked states into this one",
+    "M",
+    needs.state,
+    needs.simple_state,
+    needs.other_marks,
+    modes=MODE,
+    hint="merge",
+    place="spare",
+)
+async def merge(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    states = {*view.marked_states, view.state}
+    await view.edit("merge", partial(bulk_edits.merge_states, states=states, into=view.state))
+    view.marked = set()
+    shell.notify(f"merged {counted(len(states), 'state')} into {view.machine.names[view.state]}")
+
+
+async def _align(axis: int, shell: Shell) -> None:
+    view = shell.get(MachineView)
+    assert view.picture is not None and view.key is not None
+    keys = view.marked & view.picture.cells.keys()
+    await view.edit(
+        "align", lambda same: same, moves=graph.aligned_cells(view.picture, keys, view.key, axis)
+    )
+
+
+for _axis, (_line, _key) in enumerate([("column", "|"), ("row", "_")]):
+    _title = f"Put the marked states in this state's {_line}"
+    command(
+        f"align-{_line}", _title, _key, needs.state, needs.diagram, needs.other_marks, modes=MODE
+    )(partial(_align, _axis))
+
+
+def _copied(_: Shell) -> list[Machine]:
+    """The states that were copied last, if any were. The shell keeps one list for each app."""
+    return []
+
+
+@command(
+    "copy-states",
+    "Copy the marked states, with the transitions among them",
+    "",
+    needs.marks,
+    modes=MODE,
+)
+async def copy_states(shell: Shell) -> None:
+    view = shell.get(MachineView)
+    seen = edits.place(view.machine, view.picture.cells) if view.picture else view.machine
+    copied = await view.work("copying", lambda _: bulk_edits.excerpt(seen, view.marked_states))
+    shell.get(_copied)[:], view.marked = [copied], set()
+    size = size_of(copied)
+    shell.notify(f"copied {size}; {key_of('paste-states')} pastes them, here or in another machine")
+
+
+def _has_copy(shell: Shell) -> str | None:
+    how = f"mark states with {key_of('mark-state')}, and copy them with {key_of('copy')}"
+    return None if shell.get(_copied) else f"first {how}"
+
+
+@command(
+    "paste-states",
+    "Paste the copied states, below the others",
+    "ctrl+v insert",
+    needs.machine,
+    needs.drawable,
+    _has_copy,
+    modes=MODE,
+    hint="paste",
+    place="spare",
+)
+async def paste_states(shell: Shell) -> None:
+    view, (copied,) = shell.get(MachineView), shell.get(_copied)
+    cells = list(view.picture.cells.values()) if view.picture else []
+    bottom = view.picture.bounds.bottom + _ROWS_BELOW if view.picture and cells else 0
+    corner, first = (min((x for x, _ in cells), default=0), bottom), view.machine.state_count
+    await view.edit("paste", partial(bulk_edits.paste, copied=copied, corner=corner))
+    view.select(first)
+    view.marked = set(view.machine.ids[first:].tolist())
+    shell.notify(
+        f"pasted {counted(copied.state_count, 'state')}, marked so that they move together"
+    )
