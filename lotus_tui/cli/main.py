@@ -23,7 +23,7 @@ from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, Project
 from lotus_tui.plugins import discovery, invocation
 from lotus_tui.plugins.registry import Operation, registry
-from lotus_tui.plugins.results import Context, Result
+from lotus_tui.plugins.results import Context, Result, Tone
 
 HOLDS, DOES_NOT_HOLD, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -147,7 +147,9 @@ def _run(operation: Operation, /, **given: Any) -> int:
     _print(result, operation, printer, given)
     for error in errors.values():
         printer.error(error)
-    is_refused = errors or any(finding.is_refusal for finding in result.findings)
+    refusals = {finding.tone for finding in result.findings if finding.is_refusal}
+    # What was left unchecked does not hide a failure, but keeps the rest from counting as success.
+    is_refused = errors or Tone.BAD in refusals or (refusals and result.holds)
     return BAD_INPUT if is_refused else HOLDS if result.holds else DOES_NOT_HOLD
 
 

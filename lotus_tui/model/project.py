@@ -40,6 +40,12 @@ class Project:
         return [*(each for each in processes if each.name not in drawn), *self.models]
 
     @property
+    def components(self) -> tuple[Machine, ...]:
+        """The drawn machines that have states, and were not composed of others."""
+        machines = (each for each in self.models if isinstance(each, Machine))
+        return tuple(each for each in machines if each.state_count and not each.parts)
+
+    @property
     def names(self) -> list[str]:
         return [each.name for each in self.entries]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 # Controls, format characters (direction overrides among them), surrogates and line separators.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
@@ -31,6 +32,16 @@ def _shown(char: str, ascii_only: bool) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 state`, `1,296 states`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rounded(number: int) -> str:
+    """`1,296`; past what can be read at a glance, `6.5e77`."""
+    return f"{number:,}" if number < 10**12 else f"{Decimal(number):.1e}".replace("+", "")
+
+
+def about(number: int, noun: str) -> str:
+    """As `counted`, with a huge number rounded."""
+    return counted(number, noun).replace(f"{number:,}", rounded(number))
 
 
 def shortened(text: str, width: int) -> str:

@@ -10,6 +10,7 @@ _MODULES = (
     "formats",
     "info",
     "check",
+    "prune",
     "alphabet",
     "operators",
     "rename",

@@ -1,4 +1,4 @@
-"""`check`, and `prune`, which mends one of its findings."""
+"""`check`: which models are checked, at which values, and what is said beside the verdicts."""
 
 from __future__ import annotations
 
@@ -6,59 +6,28 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated
 
-import numpy as np
-
-from lotus_tui.model import edits
-from lotus_tui.model.column import Indices
-from lotus_tui.model.errors import Diagnostic, InputError, LotusError, suggestion
-from lotus_tui.model.job import Job
+from lotus_tui.model.errors import Diagnostic, InputError
 from lotus_tui.model.logic import Assertion
 from lotus_tui.model.machine import Machine, State
-from lotus_tui.model.program import Process, Program, System
-from lotus_tui.model.project import Model
+from lotus_tui.model.program import Process, System
+from lotus_tui.model.project import Model, unused_name
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output
-from lotus_tui.model.text import counted
 from lotus_tui.operations.check_findings import (
     explained,
-    explanation_of,
-    faults,
-    heading,
-    oddities,
-    place_of,
 )
+from lotus_tui.operations.check_model import Request, check_model
+from lotus_tui.operations.check_sweep import swept
 from lotus_tui.operations.conform import check_saved, saved_scenarios
-from lotus_tui.operations.info import size_data
+from lotus_tui.operations.engines import Engine, Target, main_process, target_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone, Writer
 from lotus_tui.runtime.run_chart import trace_of
 
-if TYPE_CHECKING:
-    from lotus_tui.analysis.check import Verdict
-    from lotus_tui.operations.check_claims import Outcome
 
-__all__ = ["chart_lines", "check", "place_of", "prune"]
-
-
-class _Request(NamedTuple):
-    first: bool
-    default_progress: bool
-    asserts: bool
-    formulas: Sequence[Assertion]
-    fair_choice: bool
-
-
-class _Target(NamedTuple):
-    machine: Machine
-    program: Program | None = None
-    system: System | None = None
-    is_complete: bool = True
-
-
-@operation("check", takes="every", key="c", by_file=True, writes=True)
+@operation("check", takes="every", key="c", by_file=True, writes=True, sweeps=True)
 def check(
     context: Context,
     *,
@@ -70,41 +39,50 @@ def check(
     no_fair_choice: Annotated[bool, "Let unfair runs violate a formula too."] = False,
     chart: Annotated[bool, "Draw each trace as a sequence chart."] = False,
     guards: Annotated[bool, "Heed guards and actions, from the variables' values."] = False,
+    together: Annotated[bool, "Check the composition of the machines, unbuilt."] = False,
+    engine: Annotated[Engine, "auto lists the states if they fit, else goes symbolic."] = "auto",
 ) -> Result:
     """Look for deadlocks, errors and violated properties.
 
     Each failure comes with a trace, or a trace and a cycle. The exit status is 1 if there is one.
     Unreachable states are only warned of. -o saves the first counterexample, as `simulate` does.
-    Saved scenarios are run too; see `conform`.
+    Saved scenarios are run too; see `conform`. A range after --set gives a row for each value.
 
     $ lotus check example:lab_bridge  # exit status 1
+    $ lotus check example:table --set N=2:1:6  # exit status 1
     $ lotus check example:vending -m Machine --ltl "[](coin -> <>take)"  # exit status 1
     """
     if not context.chosen:
         raise InputError(f"{context.project.name} holds no model to check")
-    formulas = [_typed_formula(context, text) for text in dict.fromkeys(ltl)]
-    request = _Request(first, progress, not no_asserts, formulas, not no_fair_choice)
-    findings: list[Finding] = []
-    data = {}
-    tests = {chart for chart, _ in saved_scenarios(context.project)}
-    for entry in (entries := [each for each in _entries(context, all_) if each not in tests]):
-        if guards and isinstance(entry, Machine):
-            result = _check_with_guards(replace(context, chosen=(entry,)), request)
-        else:
-            result = _check_one(context, _target(context, entry, first), request)
-        findings += explained(result.findings, context.project)
-        data[entry.name] = result.data
-    saved = check_saved(context)
-    findings += saved.findings
-    _note_if_never_composed(context)
+
+    def verdicts(at: Context) -> Result:
+        formulas = [_typed_formula(at, text) for text in dict.fromkeys(ltl)]
+        request = Request(progress, not no_asserts, formulas, not no_fair_choice)
+        findings: list[Finding] = []
+        data = {}
+        for each in [_composition(at)] if together else _entries(at, all_):
+            if isinstance(each, Process | System):
+                result = check_model(at, target_of(each, at.job, engine, first=first), request)
+            else:
+                result = _check_drawn(replace(at, chosen=(each,)), request, guards)
+            findings += explained(result.findings, at.project)
+            data[each.name] = result.data
+        return Result(findings, {"models": data})
+
+    if context.settings.ranges:
+        return swept(context, verdicts)
+    result, saved = verdicts(context), check_saved(context)
+    findings = [*result.findings, *saved.findings]
+    if not together:
+        _note_if_never_composed(context)
     runs = dict.fromkeys(each.run for each in findings if each.run and chart)
     picture = [line for run in runs for line in ("", *chart_lines(context, run))]
-    hints = _hints(context, entries)
+    hints = [] if together else _hints(context, _entries(context, all_))
     findings += [Finding(_hint_text(each), Tone.WARNING, span=each.span) for each in hints]
     listed = [{"line": each.span.line, "text": each.message} for each in hints]
     return Result(
         findings,
-        {"models": data, "hints": listed, **saved.data},
+        {**result.data, "hints": listed, **saved.data},
         picture,
         files=_saved(context, findings),
     )
@@ -153,25 +131,34 @@ def _typed_formula(context: Context, text: str) -> Assertion:
 
 def _entries(context: Context, every: bool) -> Sequence[Model | Process]:
     """Unless told otherwise, a program is checked by its last composite, or its last process."""
-    program = context.project.program
+    program, tests = context.project.program, dict(saved_scenarios(context.project))
+    chosen = [each for each in context.chosen if each not in tests]
     if context.is_picked or program is None:
-        return context.chosen
+        return chosen
     if program.fault:
         raise program.fault
-    processes = [each for each in context.chosen if isinstance(each, Process)]
+    processes = [each for each in chosen if isinstance(each, Process)]
     if every or not processes:
-        return context.chosen
-    last = _main_process(processes, context.job)
-    return [each for each in context.chosen if each is last or not isinstance(each, Process)]
+        return chosen
+    last = main_process(processes, context.job)
+    return [each for each in chosen if each is last or not isinstance(each, Process)]
 
 
-def _main_process(processes: Sequence[Process], job: Job) -> Process:
-    """A property checked alone is always violated, so it is the last choice."""
-    composites = (each for each in reversed(processes) if each.is_composite)
-    others = (
-        each for each in reversed(processes) if not each.program.machine(each.name, job).is_property
-    )
-    return next(chain(composites, others), processes[-1])
+def _composition(context: Context) -> System:
+    """Of the models that were picked, or else of all the drawn components."""
+    is_picked = context.is_picked and len(context.chosen) > 1
+    machines = context.machines if is_picked else context.project.components
+    if len(machines) < 2:
+        raise InputError("--together takes two models or more; -m picks them")
+    return System(unused_name("System", context.project.names), machines)
+
+
+def _check_drawn(context: Context, request: Request, guards: bool) -> Result:
+    if not guards:
+        return check_model(context, Target(context.machine), request)
+    from lotus_tui.operations.check_guards import with_guards
+
+    return with_guards(context, lambda plain: check_model(context, Target(plain), request))
 
 
 def _note_if_never_composed(context: Context) -> None:
@@ -180,152 +167,4 @@ def _note_if_never_composed(context: Context) -> None:
         return
     users = Counter(action for each in machines for action in each.alphabet)
     if any(count > 1 for count in users.values()):
-        context.job.warn("each model is checked alone; to check them together, `compose` them")
-
-
-def _target(context: Context, entry: Model | Process, first: bool) -> _Target:
-    if not isinstance(entry, Process):
-        return _Target(replace(context, chosen=(entry,)).machine)
-    program, job = entry.program, context.job
-    system = program.system(entry.name, job) if entry.is_composite else None
-    if first and system:
-        from lotus_tui.analysis.compose import explore_until_fault
-
-        _, explored, is_complete = explore_until_fault(system, job)
-        return _Target(explored, program, system, is_complete)
-    return _Target(program.machine(entry.name, job), program, system)
-
-
-def _check_with_guards(context: Context, request: _Request) -> Result:
-    from lotus_tui.operations.check_guards import with_guards
-
-    return with_guards(context, lambda plain: _check_one(context, _Target(plain), request))
-
-
-def _check_one(context: Context, target: _Target, request: _Request) -> Result:
-    from lotus_tui.analysis.check import check as check_machine
-
-    machine = target.machine
-    verdict = check_machine(machine, context.job, dict(context.project.variables))
-    violated = _violated(target, verdict.error)
-    findings = [
-        heading(machine, verdict, target.is_complete),
-        *faults(verdict, _blame(target, violated), target.is_complete),
-        *oddities(machine, verdict),
-    ]
-    data = _verdict_data(machine, verdict) | {"violated": violated, "complete": target.is_complete}
-    data["stuck"] = _stuck(verdict.deadlock, context)
-    progress, asserts = _claims(context, target, request)
-    for key, outcomes in ("progress", progress), ("asserts", asserts):
-        findings += [each.finding for each in outcomes]
-        data[key] = {each.name: each.data for each in outcomes}
-    return Result(findings, data)
-
-
-def _stuck(deadlock: Run | None, context: Context) -> list[dict[str, object]] | None:
-    if deadlock is None:
-        return None
-    return explanation_of(Finding("", run=deadlock), context.project).stuck()
-
-
-def _violated(target: _Target, error: Run | None) -> list[str]:
-    if error is None:
-        return []
-    from lotus_tui.analysis.compose import violated
-
-    return violated(target.system or target.machine, error)
-
-
-def _blame(target: _Target, violated: Sequence[str]) -> list[str]:
-    """A phrase for each culprit; none if that is only the machine itself, and no property."""
-    machine = target.machine
-    if list(violated) == [machine.name] and not machine.is_property:
-        return []
-    components = target.system.components if target.system else ()
-    properties = {each.name for each in (machine, *components) if each.is_property}
-    return [
-        f"property {name} is violated" if name in properties else f"{name} reaches its error state"
-        for name in violated
-    ]
-
-
-def _claims(
-    context: Context, target: _Target, request: _Request
-) -> tuple[list[Outcome], list[Outcome]]:
-    """The outcomes of the progress properties, and of the formulas."""
-    program, job = target.program, context.job
-    declared = program.progress(job) if program else ()
-    asserts = program.assertions_or_faults(job) if program and request.asserts else {}
-    faulty = {name: each for name, each in asserts.items() if isinstance(each, LotusError)}
-    titled = [
-        (each, f"assertion {name}") for name, each in asserts.items() if isinstance(each, Assertion)
-    ]
-    titled += [(each, f"formula {each.name}") for each in request.formulas]
-    if not (declared or request.default_progress or titled or faulty):
-        return [], []
-    if not target.is_complete:
-        job.warn(f"progress and formulas need all of {target.machine.name}; leave out --first")
-        return [], []
-    from lotus_tui.operations.check_claims import Claims, refused
-
-    claims = Claims(target.machine, target.system, job)
-    progress = list(claims.progress(declared, by_default=request.default_progress))
-    if program and titled and target.system is None:
-        claims = claims.before_reduction(program.unreduced(target.machine.name, job))
-    outcomes = [
-        claims.assertion(each, title, fair_choice=request.fair_choice) for each, title in titled
-    ]
-    return progress, [*outcomes, *(refused(name, fault) for name, fault in faulty.items())]
-
-
-def _verdict_data(machine: Machine, verdict: Verdict) -> dict[str, object]:
-    return {
-        "states": verdict.states,
-        "transitions": verdict.transitions,
-        "actions": verdict.actions,
-        "deadlock": verdict.deadlock.trace if verdict.deadlock else None,
-        "error": verdict.error.trace if verdict.error else None,
-        "unreachable": list(machine.names.take(verdict.unreachable)),
-        "zero_probability": list(machine.names.take(verdict.zero_probability)),
-        "guards_ignored": machine.has_guards,
-    }
-
-
-@operation("prune", writes=True)
-def prune(
-    context: Context,
-    *,
-    zero_probability: Annotated[bool, "Also those reached only with probability 0."] = False,
-    state: Annotated[Sequence[str], "Remove only this one of them; may repeat."] = (),
-) -> Result:
-    """Remove the unreachable states.
-
-    $ lotus prune example:vending -m Machine -o pruned.xml
-    """
-    from lotus_tui.analysis.check import check as check_machine
-
-    machine = context.drawn_machine
-    verdict = check_machine(machine, context.job)
-    gone = (
-        np.union1d(verdict.unreachable, verdict.zero_probability)
-        if zero_probability
-        else verdict.unreachable
-    )
-    if state:
-        gone = _only_named(context, machine, gone, state)
-    pruned = edits.remove_states(machine, gone.tolist()) if len(gone) else machine
-    text = f"removed {counted(len(gone), 'state')} from {machine.name}"
-    data = {**size_data(pruned), "removed": list(machine.names.take(gone))}
-    return Result([Finding(text)], data, changed=[pruned])
-
-
-def _only_named(
-    context: Context, machine: Machine, removable: Indices, names: Sequence[str]
-) -> Indices:
-    candidates, wanted = machine.names.take(removable), set(names)
-    for name in sorted(wanted.difference(candidates)):
-        if name not in machine.names:
-            hint = suggestion(name, machine.names)
-            raise InputError(f"{machine.name} has no state {name!r}; {hint}")
-        context.job.warn(f"{name} can be reached, so it stays")
-    return removable[np.array([name in wanted for name in candidates], np.bool_)]
+        context.job.warn("each model is checked alone; `compose` them, or check --together")

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lotus_tui.analysis.compose import build
 from lotus_tui.analysis.logic import Starvation, TerminalSets, counterexample, lacking_actions
-from lotus_tui.model.errors import LimitError, LotusError, Span, listing, suggestion
+from lotus_tui.model.errors import LotusError, Span, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Assertion, Progress
 from lotus_tui.model.machine import Machine, State
@@ -16,7 +17,11 @@ from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
 from lotus_tui.model.transitions import Transition
 from lotus_tui.operations.check_findings import of_formula, of_progress
+from lotus_tui.operations.engines import limits_of
 from lotus_tui.plugins.results import Finding, Tone
+
+if TYPE_CHECKING:
+    from lotus_tui.analysis.symbolic_check import SymbolicCheck
 
 DEFAULT_PROGRESS = "default"
 """No declared property has this name, since theirs start in upper case."""
@@ -33,36 +38,48 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Claims:
-    machine: Machine
+    product: Machine | SymbolicCheck
     system: System | None
-    """What the machine was built from, if it is a composite."""
+    """What the product was built from, if it is a composite."""
     job: Job
 
     def progress(self, declared: Sequence[Progress], *, by_default: bool) -> Iterator[Outcome]:
-        if not (declared or by_default) or not self.machine.state_count:
+        product = self.product
+        if not (declared or by_default) or (
+            isinstance(product, Machine) and not product.state_count
+        ):
             return
-        sets = TerminalSets(self.machine, self.job)
+        sets = TerminalSets(product, self.job) if isinstance(product, Machine) else product
         for each in declared:
-            yield _progress_outcome(
-                each.name, f"progress {each.name}", sets.violating(each), each.span
-            )
+            with limits_of(title := f"progress {each.name}"):
+                found = sets.violating(each)
+            yield _progress_outcome(each.name, title, found, each.span)
         if by_default:
-            title = "progress of every action"
-            yield _progress_outcome(DEFAULT_PROGRESS, title, sets.lacking_any_action())
+            with limits_of(title := "progress of every action"):
+                found = sets.lacking_any_action()
+            yield _progress_outcome(DEFAULT_PROGRESS, title, found)
 
     def assertion(self, assertion: Assertion, title: str, *, fair_choice: bool) -> Outcome:
-        try:
+        with limits_of(title):
             lacking = lacking_actions(self._unhidden, assertion.formula)
             self._warn_of(lacking, title)
-            machine = self._with_free(lacking)
-            found = counterexample(machine, assertion.formula, self.job, fair_choice=fair_choice)
-        except LimitError as limit:
-            raise LimitError(f"{title}: {limit.message}") from None
+            subject, formula = self._with_free(lacking), assertion.formula
+            if isinstance(subject, Machine):
+                found = counterexample(subject, formula, self.job, fair_choice=fair_choice)
+            else:
+                from lotus_tui.analysis.symbolic_check import LivenessError, symbolic_counterexample
+
+                try:
+                    found = symbolic_counterexample(
+                        subject, formula, self.job, fair_choice=fair_choice
+                    )
+                except LivenessError as limit:
+                    return _unchecked(assertion, title, limit.message)
         data = _run_data(found.run if found else None)
         finding = of_formula(title, found, assertion)
         if lacking and not found:
             # A misspelt action makes many a formula hold.
-            doubt = f", but {self.machine.name} has no action {listing(lacking)}"
+            doubt = f", but {subject.name} has no action {listing(lacking)}"
             finding = Finding(finding.text + doubt, Tone.WARNING)
         data |= {"lacking": list(lacking)} if lacking else {}
         return Outcome(assertion.name, finding, data)
@@ -71,25 +88,28 @@ class Claims:
         """Formulas see a `minimal` or `deterministic` composite as its parts make it, unhidden."""
         if system is None:
             return self
-        system = replace(system, hidden=frozenset())
-        return Claims(build(system, self.job), system, self.job)
+        return Claims(build(system.unhidden, self.job), system.unhidden, self.job)
 
     @cached_property
-    def _unhidden(self) -> Machine:
-        if self.system is None or not self.system.hidden:
-            return self.machine
-        return build(replace(self.system, hidden=frozenset()), self.job)
+    def _unhidden(self) -> Machine | System:
+        """A product that is not listed is given by its system."""
+        if not isinstance(self.product, Machine):
+            return self.product.system.unhidden
+        if self.system is None or self.system.hidden == self.system.unhidden.hidden:
+            return self.product
+        return build(self.system.unhidden, self.job)
 
-    def _with_free(self, actions: Sequence[str]) -> Machine:
-        """Free actions come under a composite's priority, so there they are composed in."""
-        if not actions or self.system is None or self.system.priority is None:
+    def _with_free(self, actions: Sequence[str]) -> Machine | System:
+        """Free actions are composed in under a composite's priority, and on a diagram."""
+        is_listed = isinstance(self.product, Machine)
+        if not actions or self.system is None or (is_listed and self.system.priority is None):
             return self._unhidden
         free = Machine.build("free", [State("free")], [Transition(0, each, 0) for each in actions])
-        components = (*self.system.components, free)
-        return build(replace(self.system, components=components, hidden=frozenset()), self.job)
+        system = replace(self.system.unhidden, components=(*self.system.components, free))
+        return build(system, self.job) if is_listed else system
 
     def _warn_of(self, lacking: Sequence[str], title: str) -> None:
-        name, alphabet = self.machine.name, sorted(self._unhidden.alphabet)
+        name, alphabet = self._unhidden.name, sorted(self._unhidden.alphabet)
         for action in lacking[:_LACKING_LISTED]:
             self.job.warn(
                 f"{title}: {name} has no action {action!r}, so it can happen at any time; "
@@ -97,6 +117,12 @@ class Claims:
             )
         if len(lacking) > _LACKING_LISTED:
             self.job.warn(f"{title}: {name} lacks {len(lacking)} of its actions in all")
+
+
+def _unchecked(assertion: Assertion, title: str, why: str) -> Outcome:
+    text = f"{title} was not checked: {why}; try smaller constants with --set"
+    finding = Finding(text, Tone.WARNING, span=assertion.span, is_refusal=True)
+    return Outcome(assertion.name, finding, {"holds": None, "refused": why})
 
 
 def refused(name: str, fault: LotusError) -> Outcome:

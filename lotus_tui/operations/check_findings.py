@@ -16,7 +16,7 @@ from lotus_tui.model.merged_labels import merged
 from lotus_tui.model.probability import short_text
 from lotus_tui.model.project import Project
 from lotus_tui.model.run import Run
-from lotus_tui.model.text import counted, shortened, spoken
+from lotus_tui.model.text import about, counted, shortened, spoken
 from lotus_tui.plugins.results import Finding, Tone
 
 if TYPE_CHECKING:
@@ -38,15 +38,12 @@ def place_of(run: Run) -> str:
     return f"in {name} after: {_steps(run.trace)}"
 
 
-def heading(machine: Machine, verdict: Verdict, is_complete: bool) -> Finding:
+def heading(name: str, verdict: Verdict, is_complete: bool, has_guards: bool) -> Finding:
     sizes = {"state": verdict.states, "transition": verdict.transitions, "action": verdict.actions}
-    summary = ", ".join(
-        counted(number, noun) for noun, number in sizes.items() if number is not None
-    )
+    size = ", ".join(about(number, noun) for noun, number in sizes.items() if number is not None)
     if not is_complete:
-        summary = f"stopped at the first fault, after {counted(verdict.states, 'state')}"
-    guards = " (guards ignored)" if machine.has_guards else ""
-    return Finding(f"{machine.name}: {summary}{guards}", Tone.HEADING)
+        size = f"stopped at the first fault, after {about(verdict.states, 'state')}"
+    return Finding(f"{name}: {size}{' (guards ignored)' * has_guards}", Tone.HEADING)
 
 
 def faults(verdict: Verdict, violated: Sequence[str], is_complete: bool) -> Iterator[Finding]:
@@ -54,8 +51,8 @@ def faults(verdict: Verdict, violated: Sequence[str], is_complete: bool) -> Iter
     if verdict.holds:
         yield Finding("no deadlock, no error", Tone.GOOD)
     if run := verdict.deadlock:
-        others = len(verdict.deadlocks) - 1
-        more = f" (and in {counted(others, 'other state')})" if others and is_complete else ""
+        others = verdict.deadlock_count - 1
+        more = f" (and in {about(others, 'other state')})" if others and is_complete else ""
         yield Finding(f"deadlock {_where(run)}{_when(run)}{more}", Tone.BAD, run)
     if run := verdict.error:
         what = f"{spoken(violated)} " if violated else f"error {_where(run)}"
@@ -86,6 +83,17 @@ def gist(finding: Finding) -> str:
     return re.split(r" (?:after|from the start|as|by)\b| \(and ", finding.text)[0].replace(
         " is ", " "
     )
+
+
+def summary(findings: Sequence[Finding]) -> Finding:
+    """A whole check in a few words. It keeps the first failure's counterexample."""
+    if failures := [each for each in findings if each.tone is Tone.BAD]:
+        first, more = failures[0], f", {len(failures) - 1} more" * (len(failures) > 1)
+        return replace(first, text=first.text if first.is_refusal else gist(first) + more)
+    if unchecked := sum(each.is_refusal for each in findings):
+        return Finding(f"{unchecked} not checked; the rest holds", Tone.WARNING, is_refusal=True)
+    count = sum(each.tone is Tone.GOOD for each in findings)
+    return Finding("all holds" if count > 1 else "no deadlock", Tone.GOOD)
 
 
 def explanation_of(finding: Finding, project: Project) -> Explanation:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lotus_tui.model.errors import LimitError
@@ -29,6 +30,19 @@ class Target(NamedTuple):
     system: System | None = None
     is_complete: bool = True
     """False if only its first fault is known."""
+
+    @property
+    def name(self) -> str:
+        return (self.product if isinstance(self.product, Machine) else self.product.system).name
+
+
+def main_process(processes: Sequence[Process], job: Job) -> Process:
+    """The last composite. A property checked alone is always violated, so it is the last choice."""
+    composites = (each for each in reversed(processes) if each.is_composite)
+    others = (
+        each for each in reversed(processes) if not each.program.machine(each.name, job).is_property
+    )
+    return next(chain(composites, others), processes[-1])
 
 
 def target_of(

@@ -266,6 +266,8 @@ class Explanation:
     def lines(self) -> Iterator[str]:
         """All of it as text: the numbered steps, the cause, and a row for each component."""
         yield from self._step_lines()
+        if not self.run.is_shortest:
+            yield "There may be a shorter counterexample."
         yield from self.cause()
         if self.run.machine.parts and (self.is_deadlock or self.culprits):
             rows = self.process_rows()

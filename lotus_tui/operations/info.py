@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 from lotus_tui.model.chart import Chart
 from lotus_tui.model.errors import InputError, LimitError
 from lotus_tui.model.machine import Machine, Style
-from lotus_tui.model.project import Model, compiled
-from lotus_tui.model.text import counted
+from lotus_tui.model.program import Process
+from lotus_tui.model.project import Model
+from lotus_tui.model.text import about, counted
+from lotus_tui.operations.engines import target_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone
 
 if TYPE_CHECKING:
+    from lotus_tui.analysis.symbolic_check import SymbolicCheck
     from lotus_tui.drawing.machine_diagram import Options
 
 _PARTIAL_HEIGHT, _STATES_SHOWN_WHOLE = 30, 60
@@ -37,7 +40,7 @@ def info(context: Context) -> Result:
     findings, data = [], {}
     for entry in context.chosen:
         try:
-            model = compiled(entry, context.job)
+            model = target_of(entry, context.job).product if isinstance(entry, Process) else entry
         except (InputError, LimitError) as fault:
             if len(context.chosen) == 1:
                 raise
@@ -50,23 +53,30 @@ def info(context: Context) -> Result:
             }
             data[entry.name] = refused
         else:
-            findings.append(Finding(f"{model.name}: {description(model)}"))
-            data[model.name] = _facts(model)
+            findings.append(Finding(f"{entry.name}: {description(model)}"))
+            data[entry.name] = _facts(model)
     empty = Finding(f"{context.project.name} is empty: it holds no model")
     return Result(findings or [empty], {"models": data})
 
 
-def _facts(model: Model) -> dict[str, object]:
+def _facts(model: Model | SymbolicCheck) -> dict[str, object]:
     if isinstance(model, Machine):
         return {**size_data(model), "alphabet": sorted(model.alphabet)}
+    if not isinstance(model, Chart):
+        alphabet = sorted(model.system.alphabet)
+        return {"states": model.states, "transitions": model.transitions, "alphabet": alphabet}
     messages = [dict(zip(("from", "to", "name"), each, strict=True)) for each in model.messages]
     scenarios = {"scenarios": model.flow.references} if model.flow else {}
     return {"instances": list(model.instances), "messages": messages, **scenarios}
 
 
-def description(model: Model) -> str:
+def description(model: Model | SymbolicCheck) -> str:
     if isinstance(model, Machine):
         return _machine_description(model)
+    if not isinstance(model, Chart):
+        steps = "" if model.transitions is None else f"{about(model.transitions, 'transition')}, "
+        parts = counted(len(model.system.components), "component")
+        return f"{about(model.states, 'state')}, {steps}composed of {parts}"
     if model.flow:
         return f"high-level chart of {counted(len(model.flow.references), 'scenario')}"
     return f"{counted(len(model.instances), 'instance')}, {counted(len(model.messages), 'message')}"

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import permutations
 from typing import Annotated
 
-from lotus_tui.model.errors import InputError, listing, suggestion
+from lotus_tui.model.errors import InputError, LimitError, listing, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.notation import event_of
@@ -237,6 +237,9 @@ def compose(
         if twice := [part.name for part in machine.parts if part.name in names]:
             context.job.warn(f"{machine.name} already holds {listing(twice)}; -m picks the models")
     _warn_of_effects(machines, context.job)
-    product = compose_machines(machines, name, context.job)
+    try:
+        product = compose_machines(machines, name, context.job)
+    except LimitError as limit:
+        raise LimitError(f"{limit.message}; `check --together` checks it unbuilt") from None
     text = f"{name}: {size_of(product)}, composed of {listing(names)}"
     return Result([Finding(text)], {"name": name, **size_data(product)}, made=[product])

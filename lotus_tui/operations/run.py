@@ -14,7 +14,7 @@ from lotus_tui.model.errors import CancelledError, InputError, LotusError, listi
 from lotus_tui.model.job import Job
 from lotus_tui.model.project import Value
 from lotus_tui.model.text import counted
-from lotus_tui.operations.check import place_of
+from lotus_tui.operations.check_findings import place_of
 from lotus_tui.operations.info import size_data, size_of
 from lotus_tui.plugins.registry import operation
 from lotus_tui.plugins.results import Context, Finding, Result, Tone

@@ -10,8 +10,8 @@ from typing import Annotated
 from lotus_tui.model.errors import listing
 from lotus_tui.model.run import Run
 from lotus_tui.model.source import Output
-from lotus_tui.operations.check import chart_lines, place_of
-from lotus_tui.operations.check_findings import explanation_of
+from lotus_tui.operations.check import chart_lines
+from lotus_tui.operations.check_findings import explanation_of, place_of
 from lotus_tui.operations.saved_runs import followed, run_writers, showing, with_free_actions
 from lotus_tui.plugins import files
 from lotus_tui.plugins.registry import operation

@@ -139,7 +139,7 @@ class Finding:
     detail: Callable[[], Iterable[str]] | None = None
     """Lines that explain it, made only when they are printed."""
     is_refusal: bool = False
-    """Whether bad input kept this one thing from being checked. The exit status is then 2."""
+    """Whether bad input or a limit kept this one thing from being checked."""
 
 
 Writer = Callable[[], Iterable[str]]

@@ -14,6 +14,7 @@ from lotus_tui.model.column import Column, Indices, indices
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Fluent, Happened
 from lotus_tui.model.machine import TAU, Kind, Machine
+from lotus_tui.model.program import System
 from lotus_tui.model.transitions import Transitions
 
 IDLE = -1
@@ -42,7 +43,7 @@ class Labelling:
                     effects[action] |= 1 << (self._width + bit)
         self.effects = dict(effects)
 
-    def lacking(self, machine: Machine) -> list[str]:
+    def lacking(self, machine: Machine | System) -> list[str]:
         """The actions that the atoms name and the machine's alphabet lacks."""
         return sorted(self.effects.keys() - machine.alphabet - {TAU})
 

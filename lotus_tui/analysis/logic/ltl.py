@@ -14,6 +14,7 @@ from lotus_tui.model.errors import LimitError
 from lotus_tui.model.job import Job
 from lotus_tui.model.logic import Formula
 from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import System
 from lotus_tui.model.run import Run
 
 
@@ -52,7 +53,7 @@ def counterexample(
     return Counterexample(Run(owner, steps, cycle_from), stops)
 
 
-def lacking_actions(machine: Machine, formula: Formula) -> list[str]:
+def lacking_actions(machine: Machine | System, formula: Formula) -> list[str]:
     """Those that the formula or its fluents name, and that are not in the machine's alphabet."""
     try:
         return Labelling(Terms(formula).atoms).lacking(machine)
