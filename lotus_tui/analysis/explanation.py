@@ -15,7 +15,7 @@ from lotus_tui.graphs.explore import Search, shortest_path
 from lotus_tui.model.column import indices
 from lotus_tui.model.errors import Span
 from lotus_tui.model.job import Job
-from lotus_tui.model.logic import Fluent, Formula, Operation
+from lotus_tui.model.logic import Fluent, Formula, Happened, Operation
 from lotus_tui.model.machine import TAU, Kind, Machine, Part, Provenance, Shared
 from lotus_tui.model.run import Run
 
@@ -247,14 +247,23 @@ def _provenance(part: Part, component: Machine | None) -> Provenance | None:
     return Provenance(component, lambda code: numbers.get(part.states.values[code]), {})
 
 
-def fluents_of(formula: Formula) -> list[Fluent]:
-    found, waiting = {}, [formula]
+def _atoms(formula: Formula) -> Iterator[Formula]:
+    waiting = [formula]
     while waiting:
-        if isinstance(each := waiting.pop(), Fluent):
-            found[each.name] = each
-        elif isinstance(each, Operation):
+        if isinstance(each := waiting.pop(), Operation):
             waiting += reversed(each.operands)
-    return list(found.values())
+        else:
+            yield each
+
+
+def fluents_of(formula: Formula) -> list[Fluent]:
+    return list({each.name: each for each in _atoms(formula) if isinstance(each, Fluent)}.values())
+
+
+def actions_of(formula: Formula) -> set[str]:
+    """Those that it names, and those that switch its fluents."""
+    named = (each.actions for each in _atoms(formula) if isinstance(each, Happened))
+    return set().union(*named, *(each.on | each.off for each in fluents_of(formula)))
 
 
 def true_fluents(fluents: Sequence[Fluent], trace: Iterable[str]) -> list[list[str]]:

@@ -27,6 +27,11 @@ class Run:
         return list(self.machine.actions.take(indices(self.steps)))
 
     @property
+    def cycle(self) -> list[str]:
+        """The actions that repeat for ever; none if the run is finite."""
+        return [] if self.cycle_from is None else self.trace[self.cycle_from :]
+
+    @property
     def states(self) -> list[int]:
         """The states passed through: one more than there are steps."""
         return [self.machine.initial, *self.machine.target[list(self.steps)].tolist()]

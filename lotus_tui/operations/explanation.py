@@ -10,7 +10,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lotus_tui.analysis.explanation import Components, Standing, fluents_of, true_fluents
+from lotus_tui.analysis.explanation import (
+    Components,
+    Standing,
+    actions_of,
+    fluents_of,
+    true_fluents,
+)
 from lotus_tui.model.errors import InputError, Span, suggestion
 from lotus_tui.model.logic import Assertion, Starved
 from lotus_tui.model.machine import TAU, Kind, Machine, Shared
@@ -49,8 +55,12 @@ def components_of(machine: Machine, project: Project) -> Components:
 class Explanation:
     """Of the moment at which `run` ends."""
 
-    def __init__(self, components: Components, run: Run, claim: Claim = None) -> None:
+    def __init__(
+        self, components: Components, run: Run, claim: Claim = None, cycle: Sequence[str] = ()
+    ) -> None:
+        """`cycle` has the actions that repeat for ever, if `run` is the start of such a run."""
         self.components, self.run, self.claim = components, run, claim
+        self.cycle = cycle or run.cycle
         self.names = _brief_names(components.names)
         self._kind = Kind(run.machine.kinds[run.end])
         self.is_error = self._kind is Kind.ERROR
@@ -95,16 +105,24 @@ class Explanation:
                 return origin.action
         return self.standings[number].span
 
-    @property
+    @cached_property
     def first_suspect(self) -> int:
-        """The component to look at first. A property only observes, so it comes last."""
-        suspects = [*self.culprits, *self.movers, *range(len(self.names))]
-        return min(suspects, key=self.components.is_property)
+        """The component to look at first. A property only observes, so it comes last.
+
+        Of those that took a wrong step, the one with most actions is likeliest to be in control.
+        """
+        sizes = Counter(number for owners in self.components.owners.values() for number in owners)
+        movers = sorted(self.movers, key=lambda number: -sizes[number])
+        return min(
+            [*self.culprits, *movers, *range(len(self.names))], key=self.components.is_property
+        )
 
     def cause(self) -> Iterator[str]:
         """A sentence or two on what is wrong."""
         if isinstance(self.claim, Assertion):
             yield f"The formula: {self.claim.text or self.claim.name}"
+            if missed := self._missed(self.claim):
+                yield f"Never again in the cycle: {spoken(sorted(missed), _WAITERS_NAMED)}"
         if self.is_error:
             yield from map(self._failure, self.culprits[:_FEWEST_ALIKE])
         elif self.is_deadlock and self.run.machine.parts:
@@ -114,6 +132,10 @@ class Explanation:
                 yield f"Shut out: {spoken([self.names[n] for n in self.culprits], _WAITERS_NAMED)}"
             starved, left = _label(self.claim.actions), _label(self.claim.left) or TAU
             yield f"{starved} can never happen again; only {left} can"
+
+    def _missed(self, claim: Assertion) -> set[str]:
+        """The formula's actions that an endless counterexample leaves out for ever."""
+        return actions_of(claim.formula) - set(self.cycle) if self.cycle else set()
 
     def _deadlock_cause(self) -> Iterator[str]:
         names = [self.names[number] for number in self.culprits]
@@ -187,7 +209,9 @@ class Explanation:
         if self.components.is_property(number):
             return f"allows {_label(o.action.name for o in standing.offers) or 'nothing'}", ""
         if self.is_error and number in self.movers:
-            return f"does {self.components.step(self.run.steps[-1]).action.name}", ""
+            # Indices are the values of its variables, which its line does not show.
+            values = f" in {standing.state_name}" * ("[" in standing.state_name)
+            return f"does {self.components.step(self.run.steps[-1]).action.name}{values}", ""
         if not standing.offers:
             return "has ended" if machine.kinds[standing.state] == Kind.FINAL else "has stopped", ""
         if not standing.is_blocked:

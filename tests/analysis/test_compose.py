@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lotus_tui.analysis.check import check
-from lotus_tui.analysis.compose import compose, reachability
+from lotus_tui.analysis.compose import compose, forecast
 from lotus_tui.analysis.compose.guards import conjoin
 from lotus_tui.model.errors import CancelledError, InputError, LimitError
 from lotus_tui.model.job import Job
@@ -99,7 +99,7 @@ def test_the_state_limit_is_exact():
 
 
 def test_the_transition_limit(monkeypatch):
-    monkeypatch.setattr(reachability, "MAX_STATES", 200)
+    monkeypatch.setattr(forecast, "MAX_STATES", 200)
     with pytest.raises(LimitError, match="2,000 transitions"):
         compose(systems.scatter(5, 4), "P", Job(max_states=200))
 

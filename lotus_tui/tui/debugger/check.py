@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from lotus_tui.model.program import Process
-from lotus_tui.operations.check_findings import gist
-from lotus_tui.plugins.results import Result, Tone
+from lotus_tui.operations.check_findings import summary
+from lotus_tui.plugins.results import Result
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.operations.commands import PRESENTERS, perform_words
 from lotus_tui.tui.shell.commands import command
 from lotus_tui.tui.shell.interface import Shell
-from lotus_tui.tui.terminal.lines import Line
 
 
 def _checkable(shell: Shell) -> str | None:
@@ -38,20 +37,14 @@ async def check(shell: Shell) -> None:
 def _remember(shell: Shell, result: Result) -> bool:
     """Keeps the verdict for the frame. The findings still go to the console."""
     document, checked = shell.document, result.data.get("models")
-    if isinstance(checked, dict) and len(checked) == 1:
-        entry = document.project.entry(*checked)
-        shell.get(MachineView).checked[entry] = _summary(result)
+    project = document.project
+    if isinstance(checked, dict) and len(checked) == 1 and checked.keys() <= {*project.names}:
+        entry, verdict = project.entry(*checked), summary(result.findings)
+        text = f"{verdict.tone.mark(ascii_only=False)} {verdict.text}"
+        shell.get(MachineView).checked[entry] = [(text, verdict.tone.value)]
         if isinstance(entry, Process) and entry.is_composite:
             document.target = entry.name
     return False
-
-
-def _summary(result: Result) -> Line:
-    failures = [gist(each) for each in result.findings if each.tone is Tone.BAD]
-    if not failures:
-        count = sum(each.tone is Tone.GOOD for each in result.findings)
-        return [("✓ all holds" if count > 1 else "✓ no deadlock", "good")]
-    return [(f"✗ {failures[0]}" + f", {len(failures) - 1} more" * (len(failures) > 1), "bad")]
 
 
 PRESENTERS["check"] = _remember

@@ -121,6 +121,9 @@ def _in_open_model(shell: Shell, run: Run) -> Run:
         shell.show(shell.document, name)
         return run
     if name not in shell.document.project.names:
+        parts = [part.provenance and part.provenance.component for part in run.machine.parts]
+        if parts and all(each in shell.document.project.models for each in parts):
+            return run
         raise InputError(f"{name} is no longer in this project")
     model = shell.document.project.entry(name)
     if isinstance(model, Process):

@@ -222,7 +222,7 @@ class TracePane(_SimulatorPane):
         action = shortened(action, width - len(number) - len(mark) - min(len(fluents), width // 3))
         room = width - len(number) - len(action) - len(mark) - 2
         aside = (
-            movers
+            _not_evident(movers, action)
             if self.shell.get(ChoicesPane).is_by_component
             else _own_name(machine, target) and f"→ {machine.names[target]}"
         )
@@ -230,6 +230,12 @@ class TracePane(_SimulatorPane):
         right = [(f" {shortened(aside, room)} " * (room > 0), "string" if fluents else "muted")]
         left = [(number, "muted"), (action, role), (mark, "warning")]
         return [*fitted(left, width - length(right)), *right]
+
+
+def _not_evident(movers: str, action: str) -> str:
+    """Without `a:USER`, if the action is `a.print`."""
+    names = movers.split(", ")
+    return ", ".join(each for each in names if not action.startswith(f"{each.partition(':')[0]}."))
 
 
 def _own_name(machine: Machine, state: int) -> str:

@@ -54,8 +54,9 @@ class Debugger:
 
         @lru_cache(4)
         def explain(machine: Machine, steps: tuple[int, ...], has_claim: bool) -> Explanation:
+            cycle = self.replayed.cycle if self.replayed and self.has_failed else ()
             return Explanation(
-                components(machine), Run(machine, steps), self.claim if has_claim else None
+                components(machine), Run(machine, steps), self.claim if has_claim else None, cycle
             )
 
         return explain
@@ -193,6 +194,8 @@ def _wanted_widths(rows: Sequence[ProcessRow]) -> list[int]:
 def _column_widths(rows: Sequence[ProcessRow], room: int) -> list[int]:
     """The widest columns give way first."""
     widths = _wanted_widths(rows)
+    if sum(widths) > room:
+        widths = [each - 1 for each in widths]
     limit = next(n for n in range(room, -1, -1) if sum(min(each, n) for each in widths) <= room)
     return [min(each, limit) for each in widths]
 

@@ -44,12 +44,24 @@ def replay(
     shell: Shell, run: Run, *, as_chart: bool = False, finding: Finding | None = None
 ) -> None:
     """Show a run at its end, from where the user can step back through it."""
-    begin(shell, Simulation(run.machine, run.steps), as_chart=as_chart)
+    begin(shell, _walked(run), as_chart=as_chart)
     is_verdict = finding and finding.tone is Tone.BAD
     title = gist(finding) if finding and is_verdict else ""
     shell.get(Debugger).start(run, finding.claim if finding else None, title)
     if is_verdict and shell.get(ChoicesPane).is_by_component:
         shell.focus = shell.get(ProcessesPane)
+
+
+def _walked(run: Run) -> Simulation:
+    if run.system is None:
+        return Simulation(run.machine, run.steps)
+    from lotus_tui.runtime.on_the_fly import UnbuiltSimulation
+
+    # States are expanded in the order in which the run met them, so its numbers still fit.
+    simulation = UnbuiltSimulation(run.system)
+    for step in run.steps:
+        simulation.take(step)
+    return simulation
 
 
 def begin(shell: Shell, simulation: Simulation, *, as_chart: bool = False) -> None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from lotus_tui.model import grouping
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.probability import short_text
-from lotus_tui.model.text import counted
+from lotus_tui.model.text import about, counted
 from lotus_tui.tui.machine.compositions import compositions_of
 from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.shell.commands import key_of
@@ -17,7 +17,9 @@ from lotus_tui.tui.terminal.lines import Line
 def machine_heading(view: MachineView) -> Line:
     if not view.exists:
         entry = view.shell.document.entry
-        return [(entry.name, "title")] if entry else []
+        glance = view.unbuilt.found.get(entry) if entry else None
+        known = [(f" · {about(glance.states, 'state')}", "muted")] if glance else []
+        return [(entry.name, "title"), *known] if entry else []
     size = counted(view.machine.state_count, "state")
     if not view.pictures.shows_errors:
         size += f", {key_of('errors')} shows the ways into ERROR"
@@ -32,12 +34,13 @@ def health(view: MachineView) -> Line:
     ):
         return checked
     if not machine.state_count:
-        return []
+        return _unbuilt_health(view)
     if verdict is None:
         return [(f"{key_of('check')} checks it", "muted")]
     stuck, cut_off = len(verdict.deadlocks), len(verdict.unreachable)
     name = machine.names[verdict.deadlocks[0]] if stuck == 1 else ""
     where = f"deadlock in {name}" if name and not (machine.parts and name.isdecimal()) else ""
+    is_part = view.is_source and document.composite not in (None, document.entry)
     found = [
         (
             compositions_of(document).is_stale(machine, document.project),
@@ -50,7 +53,9 @@ def health(view: MachineView) -> Line:
             "warning",
         ),
         (stuck, f"✗ {where or counted(stuck, 'deadlock')}", "bad"),
-        (verdict.error and not machine.is_property, "✗ error reachable", "bad"),
+        (verdict.error and not (machine.is_property or is_part), "✗ error reachable", "bad"),
+        # A semaphore or a buffer has ERROR for misuse, which its partners are meant to avoid.
+        (verdict.error and not machine.is_property and is_part, "reaches ERROR if alone", "muted"),
         (cut_off, f"! {cut_off:,} unreachable", "warning"),
         (verdict.bad_sums, f"! {counted(len(verdict.bad_sums), 'sum')} not 1", "warning"),
     ]
@@ -63,6 +68,16 @@ def health(view: MachineView) -> Line:
     if machine.is_property and not line:
         return [("a property", "muted"), *caveat]
     return line[1:] or [("✓ no deadlock", "good"), *caveat]
+
+
+def _unbuilt_health(view: MachineView) -> Line:
+    entry = view.shell.document.entry
+    if not (glance := view.unbuilt.found.get(entry) if entry else None):
+        return []
+    found = ["✗ deadlock"] * glance.has_deadlock + ["✗ error reachable"] * glance.has_error
+    if found:
+        return [("  ".join(found), "bad")]
+    return [("✓ no deadlock", "good"), (f" ({key_of('check')} checks the rest)", "muted")]
 
 
 def selection(view: MachineView) -> Line:

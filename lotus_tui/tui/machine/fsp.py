@@ -98,7 +98,11 @@ class ProgramText(Text[Program]):
 
     def put(self, parsed: Program, *, amend: bool) -> None:
         project = replace(self.shell.document.project, program=parsed)
+        document, shown = self.shell.document, self.shell.document.showing
+        # Undoing the edit returns to the composite being checked, wherever the cursor was.
+        self.shell.show(document, document.target or shown)
         self.shell.record("edit the source", project, amend=amend)
+        self.shell.show(document, shown)
 
     def look_at(self, line: int) -> None:
         begun = [each for each in self._program.processes.values() if each.line <= line]

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from lotus_tui.analysis.check import Verdict, check
 from lotus_tui.drawing import graph
 from lotus_tui.model import edits
-from lotus_tui.model.errors import CancelledError, EditError, LotusError
+from lotus_tui.model.errors import CancelledError, EditError, LimitError, LotusError
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import Machine, Style
 from lotus_tui.model.program import Process
@@ -20,6 +20,7 @@ from lotus_tui.runtime.simulation import Simulation
 from lotus_tui.tui.machine.fsp import CompiledProcesses, ProgramText
 from lotus_tui.tui.machine.pictures import Pictures
 from lotus_tui.tui.machine.selection import SelectingView, fields_of, notes_on
+from lotus_tui.tui.machine.unbuilt import UnbuiltCheck
 from lotus_tui.tui.shell.commands import key_of
 from lotus_tui.tui.shell.fields import Field
 from lotus_tui.tui.shell.interface import Shell, register
@@ -58,6 +59,7 @@ class MachineView(SelectingView):
         self.as_table = False
         self.search_text = ""
         self.compiled = CompiledProcesses(shell)
+        self.unbuilt = UnbuiltCheck(shell)
         self.failure: LotusError | None = None
         """Why the process on show has no machine."""
         self._entry: Model | Process | None = None
@@ -99,7 +101,8 @@ class MachineView(SelectingView):
     def why_read_only(self) -> str | None:
         if not self.is_source:
             return None
-        return f"this comes from {self.text.language}; {key_of('copy-process')} makes a copy to draw on"
+        advice = f"{key_of('copy-process')} makes a copy to draw on"
+        return f"this comes from {self.text.language}; {advice}"
 
     @property
     def shows_groups(self) -> bool:
@@ -133,10 +136,15 @@ class MachineView(SelectingView):
 
     async def _machine_to_show(self) -> Machine:
         entry = self.shell.document.entry
-        if entry is not self._entry and isinstance(self._entry, Process):
+        if entry is not self._entry and (isinstance(self._entry, Process) or self._is_partial):
             self.simulation = None
         self._entry, self.failure, self._is_partial = entry, None, False
         if not isinstance(entry, Process):
+            names = self.shell.document.project.names
+            if self.simulation and self.simulation.machine.name not in names:
+                # Drawn machines that were checked together have no product in the project.
+                self._is_partial = True
+                return self.simulation.machine
             if entry is None and self.is_editing:
                 return self.machine
             return entry if isinstance(entry, Machine) else _NOTHING
@@ -148,6 +156,8 @@ class MachineView(SelectingView):
         if isinstance(outcome, Machine):
             return outcome
         self.failure = outcome
+        if isinstance(outcome, LimitError) and entry.is_composite:
+            self.unbuilt.follow(entry)
         return self.machine if self.is_editing and outcome.line else _NOTHING
 
     @property

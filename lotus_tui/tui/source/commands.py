@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from lotus_tui.model.errors import Span
+from lotus_tui.model.program import Process
 from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.commands import TABLE, bound_to, command, key_of
 from lotus_tui.tui.shell.interface import Shell
@@ -61,6 +62,10 @@ def leave(shell: Shell) -> None:
 
 @command("text-check", "Leave the editor and check", "ctrl+r f5", modes=MODE, hint="check")
 async def leave_and_check(shell: Shell) -> None:
+    document = shell.document
+    # The picture has followed the cursor, perhaps to another composite.
+    if document.target in document.project.names and isinstance(document.entry, Process):
+        shell.show(document, document.target)
     if check := bound_to("c", shell.mode):
         await shell.run(check.name)
 

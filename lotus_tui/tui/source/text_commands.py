@@ -23,9 +23,9 @@ def _editor(shell: Shell) -> TextEditor:
     return shell.get(SourcePane).editor
 
 
-def _matches(editor: TextEditor, sought: str) -> list[tuple[Position, Position]]:
-    """From the cursor on, and then from the top. Case matters only if `sought` has a capital."""
-    pattern = re.compile(re.escape(sought), re.IGNORECASE if sought.islower() else 0)
+def _matches(editor: TextEditor, sought: str, exact: bool) -> list[tuple[Position, Position]]:
+    """From the cursor on, and then from the top. Unless `exact`, lower case finds capitals too."""
+    pattern = re.compile(re.escape(sought), re.IGNORECASE if sought.islower() and not exact else 0)
     found = [
         ((row, each.start()), (row, each.end()))
         for row, line in enumerate(editor.lines)
@@ -36,9 +36,9 @@ def _matches(editor: TextEditor, sought: str) -> list[tuple[Position, Position]]
     return sorted(found, key=lambda each: each[0] < editor.cursor)
 
 
-def _select_next(shell: Shell, sought: str) -> None:
+def _select_next(shell: Shell, sought: str, exact: bool = False) -> None:
     shell.get(SourcePane).sought = sought
-    found = _matches(_editor(shell), sought)
+    found = _matches(_editor(shell), sought, exact)
     _editor(shell).select(*found[0])
     place = sorted(found).index(found[0]) + 1
     keys = f"{key_of('text-next')} finds the next; {key_of('text-replace')} replaces"
@@ -61,18 +61,26 @@ def find_next(shell: Shell) -> None:
 async def replace(shell: Shell) -> None:
     pane, editor = shell.get(SourcePane), _editor(shell)
     editor.go_to(*editor.selection[0])
-    await ask(shell, "replace", lambda text: _select_next(shell, text), text=pane.sought)
+    await ask(shell, "replace", lambda text: _select_next(shell, text, True), text=pane.sought)
     editor.go_to(*editor.selection[0])
     new, answer, done = await ask(shell, "with", str), "", 0
     # Each answer moves the cursor past one match, so this visits each once.
-    for _ in _matches(editor, pane.sought):
-        editor.select(*_matches(editor, pane.sought)[0])
+    for _ in _matches(editor, pane.sought, True):
+        editor.select(*_matches(editor, pane.sought, True)[0])
         if answer != "a":
             answer = await confirm(shell, "Replace this one?", {"y": "yes", "n": "no", "a": "all"})
         if answer != "n":
             editor.insert(new)
             done += 1
     shell.notify(f"made {counted(done, 'replacement')}")
+
+
+@command("text-undo", "Undo; ctrl+y redoes", "ctrl+z", modes=MODE)
+def undo(shell: Shell) -> None:
+    before = _editor(shell).text
+    _editor(shell).widget.undo()
+    if _editor(shell).text == before:
+        shell.notify(f"nothing more here; esc and then {key_of('undo')} undoes earlier edits")
 
 
 def _jump(shell: Shell, line: int, column: int = 0) -> None:

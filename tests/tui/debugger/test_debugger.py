@@ -18,7 +18,7 @@ async def test_the_rows_and_the_source_move_with_each_step():
         screen = await app.screen()
         assert "► BAKER  line 2  can b.hob" in screen and "►2 BAKER" in screen
         await app.press("p")
-        assert "(BAKER.1)" in await app.screen()
+        assert "►(BAKER)─b.hob─►" in await app.screen()
         await app.answer("n", "b.pan")
         assert "PAN (line 4) offers only c.done" in await app.screen()
 
