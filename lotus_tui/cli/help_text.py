@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _TOPICS = {
-    "Look and convert": "open info show convert report",
+    "Look and convert": "open info show convert",
+    "Hand in and mark": "report mark",
     "Compose and verify": "compose check alphabet minimize compare",
     "Run": "simulate run unfold tests",
     "Scenarios": "traces implied conform machine lts synthesise",

@@ -18,7 +18,7 @@ from lotus_tui.model.text import printable
 from lotus_tui.plugins.results import Finding, Result, Tone
 
 _STYLES = {Tone.HEADING: "bold", Tone.GOOD: "green", Tone.WARNING: "yellow", Tone.BAD: "bold red"}
-_ARROWS = str.maketrans({"→": "->", "←": "<-", "…": "..."})
+_SIGNS = str.maketrans({"→": "->", "←": "<-", "…": "...", "✓": "+", "✗": "x"})
 _QUIET_SECONDS = 0.5
 _EXCERPT = 100
 
@@ -80,7 +80,7 @@ class Printer:
             self._out.print(Text(f"    {self._safe(where)}", "dim"))
 
     def _safe(self, text: str) -> str:
-        return printable(text.translate(_ARROWS) if self.ascii_only else text, self.ascii_only)
+        return printable(text.translate(_SIGNS) if self.ascii_only else text, self.ascii_only)
 
 
 class _ProgressBar:

@@ -123,6 +123,10 @@ class Program(ABC):
         """By name, so that a faulty assertion stops no other."""
         return {each.name: each for each in self.assertions(job)}
 
+    def safety_properties(self, job: Job) -> Mapping[str, tuple[Machine, ...]]:
+        """By name. A composite of nothing but properties is one, in place of those that it uses."""
+        return {}
+
     def hints(self, target_name: str, job: Job) -> list[Diagnostic]:
         """Likely slips, in the order of the text, for someone who checks that process."""
         return []

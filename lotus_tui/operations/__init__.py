@@ -25,6 +25,7 @@ _MODULES = (
     "test_generation",
     "composite_states",
     "report",
+    "mark",
 )
 
 for _module in _MODULES:

@@ -61,11 +61,12 @@ def read_source(path: str | Path, encoding: str | None, job: Job) -> Source:
 
 
 def neighbours_of(path: Path) -> Callable[[str], Source | None]:
-    """Reads the plain files in the folder of `path`, by name."""
+    """Reads the plain files in the folder of `path`, by name, but follows no link out of it."""
     folder = path.absolute().parent
 
     def neighbour(name: str) -> Source | None:
         is_there = Path(name).name == name and os.path.isfile(folder / name)
+        is_there = is_there and (folder / name).resolve().parent == folder.resolve()
         return read_source(folder / name, None, Job()) if is_there else None
 
     return neighbour

@@ -24,6 +24,11 @@ def examples() -> dict[str, Path]:
     }
 
 
+def specifications() -> dict[str, Path]:
+    """Those of the labs, as `specs/lab_bridge`."""
+    return {f"specs/{path.stem}": path for path in sorted(folder("examples").glob("specs/*.lts"))}
+
+
 def descriptions() -> dict[str, str]:
     """Each example's line in the table of the examples' README."""
     table = (folder("examples") / "README.md").read_text("utf-8")
@@ -34,7 +39,7 @@ def locate(name: str | Path) -> Path:
     """The file that a name stands for: `example:vending` is a shipped example."""
     if not str(name).startswith(EXAMPLE):
         return Path(name)
-    wanted, known = str(name).removeprefix(EXAMPLE), examples()
+    wanted, known = str(name).removeprefix(EXAMPLE), examples() | specifications()
     if wanted not in known:
         raise InputError(f"there is no example {wanted!r}; {suggestion(wanted, known)}")
     return known[wanted]

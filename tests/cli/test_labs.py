@@ -46,3 +46,13 @@ def test_a_lab_has_its_fault_until_it_is_mended(lab, lotus):
     Path("mended.lts").write_text(text.replace(wrong, right), "utf-8")
     mended = lotus("check", "mended.lts", "--progress")
     assert (mended.status, mended.err) == (0, "")
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_a_labs_specification_fails_it_until_it_is_mended(lab, lotus):
+    *_, wrong, right = LABS[lab]
+    lab = f"lab_{lab}"
+    Path("mended.lts").write_text(examples()[lab].read_text("utf-8").replace(wrong, right), "utf-8")
+    marks = lotus("mark", f"example:specs/{lab}", f"example:{lab}", "mended.lts", "--json").json
+    given, mended = (each["checks"].values() for each in marks["submissions"].values())
+    assert not all(given) and all(mended)

@@ -60,6 +60,11 @@ def _integer(name: str, value: Value) -> int:
     return int(value)
 
 
+def _definition_of(instance: Machine) -> str:
+    """`USER`, for `a:USER(3)`."""
+    return re.split("[(#]", instance.name.rpartition(":")[2])[0]
+
+
 class FspProgram(Program):
     language, extension = "FSP", ".lts"
 
@@ -143,7 +148,7 @@ class FspProgram(Program):
         system = self.system(name, job)
         own = [m for m in system.components if m.name not in self.processes] if system else []
         for machine in own:
-            defined = self.processes.get(re.split("[(#]", machine.name.rpartition(":")[2])[0])
+            defined = self.processes.get(_definition_of(machine))
             process = Process(machine.name, False, defined.line if defined else 1, self)
             self._instances.setdefault(machine.name, (process, machine))
         return [self._instances[machine.name][0] for machine in own]
@@ -172,6 +177,16 @@ class FspProgram(Program):
             except (InputError, LimitError) as fault:
                 found[name] = fault
         return found
+
+    def safety_properties(self, job: Job) -> dict[str, tuple[Machine, ...]]:
+        found, used = {}, set[str]()
+        for name in self._definitions.processes:
+            system = self.system(name, job)
+            machines = system.components if system else (self.machine(name, job),)
+            if all(each.is_property for each in machines):
+                found[name] = machines
+                used.update(_definition_of(each) for each in machines if system)
+        return {name: each for name, each in found.items() if name not in used}
 
     def hints(self, target_name: str, job: Job) -> list[Diagnostic]:
         from lotus_tui.languages.fsp.hints import Hints

@@ -1,0 +1,94 @@
+"""From a file or folder that was handed in to the one system that is marked."""
+
+from __future__ import annotations
+
+import glob
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+from lotus_tui.model.errors import InputError, listing
+from lotus_tui.model.job import Job
+from lotus_tui.model.machine import Machine
+from lotus_tui.model.program import Process, System
+from lotus_tui.model.project import Project
+from lotus_tui.model.transitions import Transitions
+from lotus_tui.operations.engines import main_process
+from lotus_tui.plugins import files
+from lotus_tui.plugins.shipped import locate
+
+_FSP, _DRAWN = (".lts", ".fsp"), (".xml", ".aut", ".jff", ".dot", ".gv", ".mmd", ".puml")
+
+
+def read_submission(name: str, model: str | None, encoding: str | None, job: Job) -> Project:
+    """A folder gives its FSP file or, if it has none, all its drawn machines."""
+
+    def load(file: Path, folder: Path) -> Project:
+        # A reader may open the files beside its own that have the same stem.
+        for each in file, *file.parent.glob(f"{glob.escape(file.stem)}.*"):
+            if not each.resolve().is_relative_to(folder.resolve()):
+                raise InputError("it is a link to a file outside its folder", file=str(each))
+        if file.exists() and not file.is_file():
+            raise InputError("it is not a plain file", file=str(file))
+        return files.load(file, encoding=encoding, job=job)
+
+    if not (path := locate(name)).is_dir():
+        return load(path, path.parent)
+    if sources := _files_in(path, _FSP):
+        return load(_only_source(path, sources, model), path)
+    if not (drawn := _files_in(path, _DRAWN)):
+        raise InputError("the folder holds no FSP file and no drawn machine", file=name)
+    return reduce(lambda a, b: a.including(b, job), (load(each, path) for each in drawn))
+
+
+def _files_in(folder: Path, extensions: tuple[str, ...]) -> list[Path]:
+    """Hidden ones are left out, such as those that macOS adds to an archive."""
+    return [
+        each
+        for each in sorted(folder.rglob("*"))
+        if each.suffix.lower() in extensions and not each.is_dir()
+        if not any(part.startswith(".") for part in each.relative_to(folder).parts)
+    ]
+
+
+def _only_source(folder: Path, sources: list[Path], model: str | None) -> Path:
+    named = [each for each in sources if each.stem.casefold() == (model or "").casefold()]
+    if len(found := named or sources) > 1:
+        raise InputError(
+            f"the folder holds several FSP files ({listing(each.name for each in found)}); "
+            "name the files themselves to mark each",
+            file=str(folder),
+        )
+    return found[0]
+
+
+def main_system(project: Project, name: str | None, job: Job) -> System:
+    """The model named, or the last composite, or else all the drawn components together.
+
+    Its own properties are left out, since one that failed would cut the runs of every check short.
+    """
+    processes = [each for each in project.entries if isinstance(each, Process)]
+    composed = [each for each in project.models if isinstance(each, Machine) and each.parts]
+    if name or processes:
+        entry = project.entry(name) if name else main_process(processes, job)
+        if isinstance(entry, Process):
+            system = entry.program.system(entry.name, job)
+            system = system or System(entry.name, (entry.program.machine(entry.name, job),))
+        elif isinstance(entry, Machine):
+            system = System(entry.name, (entry,))
+        else:
+            raise InputError(f"{entry.name} is a chart, and only machines are marked")
+    elif machines := tuple(composed[-1:]) or project.components:
+        system = System("System" if machines[1:] else machines[0].name, machines)
+    else:
+        raise InputError(f"{project.name} holds no process and no machine")
+    behaving = [each for each in system.components if not each.is_property] or system.components
+    return replace(system, components=tuple(map(_without_probabilities, behaving)))
+
+
+def _without_probabilities(machine: Machine) -> Machine:
+    if not machine.is_probabilistic:
+        return machine
+    return replace(
+        machine, transitions=Transitions(machine.source, machine.actions, machine.target)
+    )

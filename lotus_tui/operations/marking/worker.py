@@ -1,0 +1,118 @@
+"""The program that marks submissions, each in a child process under limits of its own.
+
+It reads the settings and then one name at a time, each as a line of JSON. For each name it prints
+a line for everything found, and then an empty one. Forking saves each child the cost of starting.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import resource
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
+from lotus_tui.model.project import Project
+from lotus_tui.operations.check_findings import explanation_of
+from lotus_tui.operations.marking.pool import Settings
+from lotus_tui.operations.marking.specification import Specification, read_specification
+from lotus_tui.operations.marking.submission import main_system, read_submission
+from lotus_tui.operations.marking.verdicts import Verdicts
+from lotus_tui.plugins.discovery import described
+from lotus_tui.plugins.results import Context, Finding
+
+_WAITING_FACTOR = 10
+"""The limit is on processor time, so that a busy machine fails nobody. This one catches waiting."""
+_LINES_QUOTED = 4
+
+Message = dict[str, object]
+
+
+def serve() -> None:
+    settings = Settings(*json.loads(sys.stdin.readline()))
+    checks = read_specification(
+        settings.spec, Job(), settings.solution, settings.by, settings.encoding
+    )
+    for name in map(json.loads, sys.stdin):
+        if (child := os.fork()) == 0:
+            try:
+                _limit(settings)
+                _print(_marked_or_refused(name, checks, settings))
+            finally:
+                os._exit(0)
+        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            late = f"it took more than {settings.seconds:g} s, which is the time limit"
+            is_late = -status in (signal.SIGPROF, signal.SIGALRM)
+            crashed = f"marking it crashed; perhaps {_too_large(settings)}"
+            # The child may have been stopped in the middle of a line.
+            print(" ")
+            _print([{"refused": late if is_late else crashed}])
+        print(flush=True)
+
+
+def _limit(settings: Settings) -> None:
+    """Both timers end the process, even inside a library's loop."""
+    signal.setitimer(signal.ITIMER_PROF, settings.seconds)
+    signal.setitimer(signal.ITIMER_REAL, settings.seconds * _WAITING_FACTOR)
+    # Only Linux says how much is mapped already, and only Linux enforces the limit.
+    with suppress(OSError, ValueError):
+        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + (settings.megabytes << 20),) * 2)
+
+
+def _print(messages: Iterable[Message]) -> None:
+    for message in messages:
+        print(json.dumps(message), flush=True)
+
+
+def _too_large(settings: Settings) -> str:
+    return f"it needed more than {settings.megabytes:,} MB, which is the memory limit"
+
+
+def _marked_or_refused(name: str, checks: Specification, settings: Settings) -> Iterator[Message]:
+    try:
+        yield from _marked(name, checks, settings)
+        return
+    except LotusError as error:
+        error.file = error.file or name
+        quoted = [f"    {error.source_line.strip()[:200]}"] if error.source_line else []
+        refusal: Message = {"refused": str(error), "lines": quoted}
+    except MemoryError:
+        refusal = {"refused": _too_large(settings)}
+    except Exception as failure:
+        refusal = {"refused": f"marking it failed: {described(failure)}"}
+    yield refusal
+
+
+def _marked(name: str, checks: Specification, settings: Settings) -> Iterator[Message]:
+    job = Job.limited_to(settings.max_states)
+    project = read_submission(name, settings.model, settings.encoding, job)
+    system = main_system(project, settings.model, job)
+    verdicts = Verdicts(checks, system, Context(project, (), job))
+    notes = [line for each in verdicts.notes() for line in _lines(each, project)]
+    yield {"model": system.name, "lacking": verdicts.lacking, "likely": verdicts.likely}
+    yield {"lines": notes}
+    for check, finding in verdicts.each():
+        yield {"check": check, "tone": finding.tone.value, "lines": list(_lines(finding, project))}
+
+
+def _lines(finding: Finding, project: Project) -> Iterator[str]:
+    mark = finding.tone.mark(ascii_only=False)
+    yield f"{mark} {finding.text}" if mark else finding.text
+    detail = list(finding.detail()) if finding.detail else []
+    yield from (f"    {line}" for line in detail)
+    if finding.run and detail:
+        explanation = explanation_of(finding, project)
+        spans = map(explanation.span_of, [*explanation.culprits, *explanation.movers])
+        quoted = {span.line: span.source_line for span in spans if span and span.source_line}
+        for line, text in sorted(list(quoted.items())[:_LINES_QUOTED]):
+            yield f"    line {line}: {(text or '').strip()[:200]}"
+
+
+if __name__ == "__main__":
+    serve()
