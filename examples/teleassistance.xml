@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
-<project version="1.0" name="TeleAssistance" tui-format="1">
+<project version="1.0" name="TeleAssistance" tui-format="2">
 	<tui-variable name="alarmWorks" type="number" value="0.96"/>
 	<tui-variable name="notifyWorks" type="number" value="0.98"/>
 	<component name="Design">

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
-<project version="1.0" name="Upload" tui-format="1">
+<project version="1.0" name="Upload" tui-format="2">
 	<tui-variable name="loss" type="number" value="0.2"/>
 	<tui-variable name="tries" type="number" value="0"/>
 	<tui-variable name="limit" type="number" value="2"/>
@@ -19,6 +19,6 @@
 		<tui-property query="P&gt;=0.99 [ F &quot;stored&quot; ]"/>
 		<tui-property query="R{&quot;kB&quot;}=? [ F &quot;final&quot; ]"/>
 		<tui-property query="R{&quot;ms&quot;}=? [ F &quot;final&quot; ]"/>
-		<tui-state-cost name="ms" amount="200" ids="2"/>
+		<tui-state-cost name="ms" amount="250" ids="2"/>
 	</component>
 </project>

@@ -295,6 +295,11 @@ class Machine:
     def has_guards(self) -> bool:
         return any(self.transitions.distinct_values.column("guard").used())
 
+    @property
+    def has_costs_or_expressions(self) -> bool:
+        columns = map(self.transitions.column, ("costs", "expression"))
+        return bool(self.state_costs) or any(any(each.used()) for each in columns)
+
     def outgoing(self, state: int) -> list[int]:
         """The numbers of the transitions that leave `state`, in order."""
         return self.successors.of(state)

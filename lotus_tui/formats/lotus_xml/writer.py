@@ -11,7 +11,6 @@ from lotus_tui.formats.lotus_xml import extensions, extras
 from lotus_tui.formats.lotus_xml.composites import Composites, Link, summary_place
 from lotus_tui.formats.lotus_xml.extras import closing, opening, stored_at
 from lotus_tui.formats.lotus_xml.values import (
-    FORMAT_VERSION,
     Position,
     escaped,
     position_attributes,
@@ -34,7 +33,7 @@ def write(project: Project, output: Output) -> Iterator[str]:
     if project.entries and not any(isinstance(each, Machine) for each in project.models):
         output.job.warn("the Java LoTuS reads no FSP or charts, so it will show this file as empty")
     yield '<?xml version="1.0" encoding="utf-8"?>\n'
-    own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{FORMAT_VERSION}"'
+    own = f' version="1.0"{text_attribute("name", project.name)} tui-format="{_version(project)}"'
     yield _start("project", own, project.extras, 0)
     yield from (extensions.variable_element(name, value) for name, value in project.variables)
     if project.program:
@@ -46,6 +45,17 @@ def write(project: Project, output: Output) -> Iterator[str]:
             yield extensions.chart_element(model)
     yield _end("project", project.extras, 0)
     yield extras.children_text(stored_at(project.extras, extras.AFTER), 0)
+
+
+def _version(project: Project) -> int:
+    """The lowest that holds the project, so that older releases open what they can.
+
+    A reader of version 1 would show no PRISM source, and would let an edit change a probability
+    but not its expression, or give a deleted state's costs to a new state.
+    """
+    is_prism = project.program is not None and project.program.language == "PRISM"
+    machines = (each for each in project.models if isinstance(each, Machine))
+    return 2 if is_prism or any(each.has_costs_or_expressions for each in machines) else 1
 
 
 def _start(tag: str, attributes: str, kept: Extras, depth: int) -> str:

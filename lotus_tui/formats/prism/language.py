@@ -18,6 +18,7 @@ from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Companion, Output, Source, check_is_text
 from lotus_tui.runtime.instance import instantiate
+from lotus_tui.model.errors import listing
 
 _STATES_AT_ONCE = 5_000
 
@@ -56,6 +57,8 @@ def write(project: Project, output: Output) -> Iterator[str]:
     output.companions.append(Companion(".props", chunks, properties.MARK))
     yield f"{comment(machine.name)}\ndtmc\n\n"
     module = _Module(machine, vocabulary)
+    if renamed := module.renamed_actions():
+        output.job.warn(f"PRISM's names are plain words, so these are changed: {listing(renamed)}")
     yield from module.text(output.job)
     yield from vocabulary.declarations()
     for name, word in vocabulary.rewards.items():
@@ -75,6 +78,9 @@ class _Module:
         self._words = {action: identifiers.fresh(action, "action") for action in visible}
         self._name = identifiers.fresh(machine.name, "chain")
         self._known_shares: dict[tuple[int, ...], list[str]] = {}
+
+    def renamed_actions(self) -> list[str]:
+        return [f"{action} to {word}" for action, word in self._words.items() if word != action]
 
     def text(self, job: Job) -> Iterator[str]:
         count = self._machine.state_count

@@ -38,8 +38,7 @@ async def put_values(shell: Shell, what: str, values: Mapping[str, Value], *, am
 
 
 def _names(machine: Machine) -> list[str]:
-    has_costs = machine.state_costs or any(machine.transitions.column("costs").used())
-    if not (has_costs or any(machine.transitions.column("expression").used())):
+    if not machine.has_costs_or_expressions:
         return []
     from lotus_tui.model.parameters import names_in
 

@@ -34,7 +34,7 @@ class Parameter(NamedTuple):
     def usual_range(self) -> str:
         value = self.value or Fraction(0)
         if self.is_whole:
-            return f"{number_text(min(value, Fraction(1)))}:1:{number_text(max(2 * value, Fraction(5)))}"
+            return f"{min(value, 1)}:1:{max(2 * value, 5)}"
         if value > 1:
             return f"0:{number_text(value / 10)}:{number_text(2 * value)}"
         return "0.8:0.01:1" if value >= 0.9 else "0:0.01:0.2" if 0 < value < 0.1 else "0:0.05:1"

@@ -86,7 +86,8 @@ class QueryForm:
             raise InputError("say which state or action is to be reached")
         if self._measure.value == _STEPS and steps:
             raise InputError("expected steps have no limit; empty  within steps")
-        return f"{'T' if self._measure.value == _STEPS else 'P'}{self._comparison()} [ F{steps} {goal} ]"
+        operator = "T" if self._measure.value == _STEPS else "P"
+        return f"{operator}{self._comparison()} [ F{steps} {goal} ]"
 
     def _comparison(self) -> str:
         compares, bound = self._sign.value != _COMPARISONS[0], self._bound.value.strip()

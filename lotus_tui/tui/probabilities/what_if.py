@@ -57,7 +57,7 @@ async def _nudge(direction: int, shell: Shell) -> None:
         queries.nudged is not None and queries.nudged[0] is project and queries.nudged[1] == name
     )
     step = queries.nudged[2] if queries.nudged and goes_on else queries.parameter.step
-    if not queries.parameter.is_whole and (value, direction) in ((0, -1), (1, 1)):
+    if not queries.parameter.is_whole and value == (1 if direction > 0 else 0):
         raise InputError(f"{name} is at {value}; {key_of('set-parameter')} gives it any value")
     await put_values(shell, f"nudge {name}", {name: value + direction * step}, amend=goes_on)
     queries.nudged = shell.document.project, name, step
