@@ -125,7 +125,9 @@ register_format(
     write=late("plantuml", "write"),
     signature=f"(?i){_PLANTUML}",
 )
-register_format("SVG picture", [".svg"], write=late("svg", "write"), one_model=True)
+register_format(
+    "SVG picture", [".svg"], write=late("svg", "write"), one_model=True, holds="machines first"
+)
 register_format("text picture", [".txt"], write=late("text_picture", "write"))
 register_format(
     "UML in XMI", [".xmi", ".uml"], read=late("diagrams.xmi", "read"), xml_root=_XMI_ROOTS

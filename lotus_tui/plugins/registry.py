@@ -24,7 +24,8 @@ _EXAMPLE = re.compile(r"^\$ lotus .*", re.MULTILINE)
 Callback = TypeVar("Callback", bound=Callable[[Change], str | None])
 Lines = TypeVar("Lines", bound="Callable[[Context], Iterable[str | Finding] | str]")
 Takes = Literal["one", "every", "several", "none"]
-Holds = Literal["any", "machines", "charts"]
+Holds = Literal["any", "machines", "charts", "machines first"]
+"""With "machines first", a chart is written only from a project that has no machine."""
 Function = TypeVar("Function", bound=Callable[..., Result])
 
 
@@ -65,7 +66,7 @@ class Format(NamedTuple):
     xml_root: str | None = None
 
     def can_hold(self, model: Model | Process) -> bool:
-        return self.holds in ("any", "charts" if isinstance(model, Chart) else "machines")
+        return self.holds != ("machines" if isinstance(model, Chart) else "charts")
 
 
 class Listener(NamedTuple):

@@ -19,9 +19,8 @@ def folder(name: str) -> Path:
 
 def examples() -> dict[str, Path]:
     found = sorted(folder("examples").iterdir())
-    return {
-        path.stem: path for path in found if path.is_file() and path.suffix not in (".md", ".props")
-    }
+    files = (path for path in found if path.is_file() and path.name != "README.md")
+    return {path.stem: path for path in files if path.suffix != ".props"}
 
 
 def specifications() -> dict[str, Path]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from unicodedata import normalize
 
@@ -147,18 +148,27 @@ def possible_ends(run: Run) -> list[int]:
 def choosing(run: Run, states: Sequence[str], choices: Sequence[str], *, to_fault: bool) -> Run:
     """`run` and then `choices`, on whichever branch fits them all. A number fixes the way."""
     machine, simulation = run.machine, Simulation(run.machine, run.steps)
+    fixed = Run(machine)
     for choice in choices:
         if not choice.isdecimal() and choice not in machine.actions.take(
             indices(simulation.enabled)
         ):
             with suppress(InputError):
-                other = follow(machine, [*simulation.run.trace, choice], states, to_fault=False)
+                other = _continued(fixed, [*simulation.run.trace, choice], states, to_fault=False)
                 simulation = Simulation(machine, other.steps)
                 continue
         simulation.choose(choice)
         if choice.isdecimal():
-            states = [machine.names[state] for state in simulation.run.states]
-    return follow(machine, simulation.run.trace, states, to_fault=to_fault)
+            fixed = simulation.run
+    return _continued(fixed, simulation.run.trace, states, to_fault=to_fault)
+
+
+def _continued(fixed: Run, trace: Sequence[str], states: Sequence[str], *, to_fault: bool) -> Run:
+    """A run with the actions of `trace` that begins with the very steps of `fixed`."""
+    done = len(fixed.steps)
+    machine = replace(fixed.machine, initial=fixed.end) if done else fixed.machine
+    rest = follow(machine, trace[done:], states[done:], to_fault=to_fault)
+    return Run(fixed.machine, (*fixed.steps, *rest.steps))
 
 
 def _moments(

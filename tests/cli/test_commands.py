@@ -139,7 +139,7 @@ def test_each_commands_help_has_an_example_that_runs(lotus, run_as_shown, name):
 
 def test_the_help_lists_every_command_under_a_topic_and_uncut(lotus):
     built_in, _, others = lotus("--help").out.partition("Plugins:")
-    assert set(registry().operations) <= set(re.findall(r"^  (\w+)  ", built_in, re.MULTILINE))
+    assert set(registry().operations) <= set(re.findall(r"^  ([\w-]+)  ", built_in, re.MULTILINE))
     assert "plugins" in others and "...\n" not in built_in.partition("Options:")[2]
 
 

@@ -76,13 +76,21 @@ def test_the_extension_picks_the_format(tmp_path, name, mark):
     assert mark in (tmp_path / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("module", [aut, dot, svg, z120, algebra, latex, plantuml])
+@pytest.mark.parametrize("module", [aut, dot, z120, algebra, latex, plantuml])
 def test_the_other_kind_of_model_is_refused_alone_and_skipped_in_company(module):
     own, other = MACHINE, replace(term("stop(a)"), name="Other")
-    if module not in (aut, dot, svg):
+    if module not in (aut, dot):
         own, other = replace(other, name="M"), replace(own, name="Other")
     with pytest.raises(InputError, match="lotus machine" if isinstance(other, Chart) else "charts"):
         written(module, other)
     output = Output()
     assert written(module, other, own, output=output) == written(module, own)
+    assert any("skipped Other" in warning for warning in output.job.warnings)
+
+
+def test_svg_draws_a_chart_alone_and_prefers_a_machine_in_company():
+    other = replace(term("stop(a)"), name="Other")
+    assert "Other" in written(svg, other)
+    output = Output()
+    assert written(svg, other, MACHINE, output=output) == written(svg, MACHINE)
     assert any("skipped Other" in warning for warning in output.job.warnings)

@@ -20,6 +20,7 @@ from tests.formats.test_fuzz import ROUNDS, damaged
 
 TRA = "# Transitions (DTMC)\n4 5\n0 0 1\n1 0 .5 go\n1 2 1/2\n2 1 0.9999999999999\n2 3 1e-13 slip\n"
 ROWS = "4 5\n0 1:0\n1 .5:0:go 1/2:2\n2 0.9999999999999:1 1e-13:3:slip\n3\n"
+LTS = "# Transitions (LTS)\n4 3 3\n0 0 1 go\n0 1 2\n1 0 0 back\n"
 LAB = '# Labels\n0="init" 1="deadlock" 2="low" 3="error" 4="none"\n0: 2\n1: 0 2\n3: 3\n'
 STEPS = [
     Transition(0, "", 0, probability=Fraction(1)),
@@ -72,10 +73,24 @@ def test_sums_are_left_to_the_analyses():
     assert read("4 1\n0 1 0.3\n").probabilities[0] == Fraction(3, 10)
 
 
-def test_a_deadlock_that_prism_gave_a_loop_keeps_its_label():
+def test_the_loop_that_prism_gives_a_deadlock_is_taken_away():
     machine = read(TRA, '0="init" 1="deadlock"\n0: 1\n1: 0\n3: 1\n')
-    assert labels(machine) == {"deadlock": [0, 3]}
+    assert (list(machine.transitions), labels(machine)) == (STEPS[1:], {})
     assert facts(read(*written(machine))) == facts(machine)
+
+
+def test_a_state_that_can_move_keeps_its_transitions_whatever_its_label():
+    machine = read(TRA, '0="init" 1="deadlock"\n1: 0 1\n')
+    assert (list(machine.transitions), labels(machine)) == (STEPS, {"deadlock": [1]})
+
+
+def test_an_lts_has_choices_in_place_of_probabilities():
+    machine = read(LTS)
+    assert list(machine.transitions) == [
+        Transition(0, "go", 1),
+        Transition(0, "", 2),
+        Transition(1, "back", 0),
+    ]
 
 
 def test_a_plain_deadlock_needs_no_label_of_its_own():
@@ -121,7 +136,10 @@ def test_labels_alone_are_refused(tmp_path):
         (TRA.replace("4 5", "4 6"), LAB, "m.tra:2:3", "promises 6 transitions but the file has 5"),
         (TRA.replace("4 5", "3 5"), LAB, "m.tra:7:3", "no state 3"),
         (ROWS.replace(":3:", ":4:"), LAB, "m.tra:4:27", "no state 4"),
-        (TRA.replace("1/2", "2.5"), LAB, "m.tra:5:5", "from 0 to 1"),
+        (TRA.replace("1/2", "2.5"), LAB, "m.tra:5:5", "from 0 to 1.*CTMC"),
+        (LTS.replace("0 1 2", "0 1 7"), LAB, "m.tra:4:5", "no state 7"),
+        (LTS.replace("go", "0.5"), LAB, "m.tra:3:1", "FROM CHOICE TO"),
+        (LTS.replace("3 3", "3 4"), LAB, "m.tra:2:5", "promises 4"),
         (ROWS.replace("1/2", "1/0"), LAB, "m.tra:3:11", "from 0 to 1"),
         (ROWS.replace("1/2:2", "1/2"), LAB, "m.tra:3:11", "PROBABILITY:TO"),
         (TRA.replace("go", "go on"), LAB, "m.tra:4:1", "at most one action"),

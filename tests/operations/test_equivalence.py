@@ -41,7 +41,7 @@ def test_two_models_of_one_file(lotus):
 def test_one_name_serves_both_files_and_nothing_else_is_compiled(lotus):
     outcome = lotus("compare", "lab.lts", "answer.lts", "-m", "LATE", "--by", "trace")
     assert outcome.status == 1
-    assert "after a, the first LATE can do c and the second LATE cannot" in outcome.out
+    assert "after a, LATE of lab.lts can do c and LATE of answer.lts cannot" in outcome.out
     assert lotus("compare", "answer.lts", "lab.lts", "-m", "LATE", "--by", "inclusion").status == 0
 
 

@@ -24,7 +24,7 @@ def checked(lotus, file, text, *options):
     ],
 )
 def test_a_huge_family_is_refused_before_it_is_built(lotus, monkeypatch, body, reason):
-    monkeypatch.setattr(primitive.PrimitiveBuilder, "_fill", lambda *_: pytest.fail("built"))
+    monkeypatch.setattr(primitive.PrimitiveBuilder, "_filler", lambda *_: pytest.fail("built"))
     outcome = checked(lotus, "big.lts", f"P = P[0], P[i:0..999] = {body}.")
     assert outcome.status == 2 and reason in outcome.err and "big.lts:1" in outcome.err
 

@@ -1,4 +1,4 @@
-"""Reading PRISM's explicit files into a Markov chain, by the name of either.
+"""Reading PRISM's explicit files into a Markov chain or an LTS, by the name of either.
 
 A `.tra` file has a line of counts, then a transition or a state's row on each line. The `.lab`
 beside it has a line that numbers the labels, then each labelled state's numbers.
@@ -18,6 +18,7 @@ import numpy as np
 from lotus_tui.formats.prism.labels import deadlocks
 from lotus_tui.formats.prism.names import recovered, unescaped
 from lotus_tui.model.column import Column, Indices, indices
+from lotus_tui.model.edits import with_transitions
 from lotus_tui.model.errors import error_at
 from lotus_tui.model.machine import Kind, Label, Machine
 from lotus_tui.model.probability import parse_number
@@ -70,12 +71,15 @@ _TRANSITION = re.compile(
     rf"{BLANK}*+(?P<action>[^\s#]\S*+|){BLANK}*+$",
     re.M,
 )
+_LTS_TRANSITION = re.compile(
+    rf"(?P<source>{NUMBER})\s++{NUMBER}\s++(?P<target>{NUMBER})(?:\s++(?P<action>[^\s\d.]\S*+))?\s*+"
+)
 _ROW = re.compile(rf"({NUMBER})(?:\s*+$|\s++(?=[^\s:]++:))")
 _ROW_ENTRY = re.compile(
     rf"(?<!\S)(?P<probability>[^\s:]++):(?P<target>{NUMBER})(?::(?P<action>\S++))?(?!\S)"
 )
 _PLAIN_DECIMAL = re.compile(r"0\.([0-9]{1,400})")
-_ONLY_CHAINS = "only a discrete-time Markov chain (DTMC) can be read"
+_ONLY_CHAINS = "only a discrete-time Markov chain (DTMC) or an LTS can be read"
 _MOST_STATES = np.iinfo(np.int32).max
 
 _Written = tuple[str, str, str, str]
@@ -83,29 +87,33 @@ _Written = tuple[str, str, str, str]
 
 
 def read_transitions(source: Source) -> Machine:
-    """The chain with no labels, starting in state 0."""
-    counts = _counts(source)
-    states, declared = int(counts[1]), int(counts[2])
+    """The chain or LTS with no labels, starting in state 0."""
+    counts, is_lts = _counts(source)
+    total = 3 if is_lts and counts[3] else 2
+    states, declared = int(counts[1]), int(counts[total])
     source.check_states(states)
     if states > _MOST_STATES:
         raise error_at(source, counts.start(), f"a model has at most {_MOST_STATES:,} states")
-    machine = _Body(source, counts.end() + 1, states).machine()
+    start = counts.end() + 1
+    machine = _lts(source, start, states) if is_lts else _Body(source, start, states).machine()
     if machine.transition_count != declared:
         raise error_at(
             source,
-            counts.start(2),
+            counts.end(total) - len(counts[total].strip()),
             f"the header promises {counted(declared, 'transition')} but the file has "
             f"{machine.transition_count:,}; if the file is whole, write "
-            f"{states} {machine.transition_count}",
+            f"{machine.transition_count} here",
         )
     return machine
 
 
-def _counts(source: Source) -> re.Match[str]:
+def _counts(source: Source) -> tuple[re.Match[str], bool]:
+    """The line of counts, and whether the file says that it holds an LTS."""
     expected = "a .tra file begins with its numbers of states and of transitions, as in 13 20"
     line = first_line(source, expected)
     declared = _DECLARED_TYPE.search(source.text, 0, line.start())
-    if declared and declared[1].upper() != "DTMC":
+    kind = declared[1].upper() if declared else "DTMC"
+    if declared and kind not in ("DTMC", "LTS"):
         message = f"this model is of type {declared[1]}; {_ONLY_CHAINS}"
         raise error_at(source, declared.start(1), message)
     counts = _COUNTS.fullmatch(source.text, *line.span(1))
@@ -113,10 +121,30 @@ def _counts(source: Source) -> re.Match[str]:
         expected = f"this is Storm's explicit format, not PRISM's; {expected}"
     if not counts:
         raise error_at(source, line.start(1), expected)
-    if counts[3]:
-        message = f"more than two counts mean an MDP or an LTS; {_ONLY_CHAINS}"
-        raise error_at(source, line.start(1), f"{message}, which has STATES TRANSITIONS")
-    return counts
+    if counts[3] and kind != "LTS":
+        message = "more than two counts mean an MDP, which cannot be read, or an LTS, which must "
+        raise error_at(source, line.start(1), f"{message}begin with # Transitions (LTS)")
+    return counts, kind == "LTS"
+
+
+def _lts(source: Source, start: int, states: int) -> Machine:
+    """Each line has a source, the number of its choice, a target and perhaps an action."""
+    sources, targets, actions = [], [], []
+    for line in source.each(FILLED_LINE.finditer(source.text, start)):
+        step = _LTS_TRANSITION.fullmatch(source.text, *line.span(1))
+        if not step:
+            expected = "expected FROM CHOICE TO and at most one action, as in 0 0 1 coin"
+            raise error_at(source, line.start(1), expected)
+        for end in "source", "target":
+            if int(step[end]) >= states:
+                raise error_at(source, step.start(end), no_such_state(int(step[end]), states))
+        sources.append(int(step["source"]))
+        targets.append(int(step["target"]))
+        actions.append(unescaped(step["action"] or ""))
+    kinds = np.zeros(states, np.uint8)
+    return Machine.generated(
+        source.stem, kinds, indices(sources), Column.of(actions), indices(targets)
+    )
 
 
 @dataclass
@@ -193,6 +221,8 @@ class _Body:
                 steps = self._one_by_one(self.start, len(self.source.text))
                 _, step = next(islice(steps, int(np.argmax(codes == code)), None))
                 message = "expected a probability from 0 to 1, as 0.25, 1/4 or 1e-13"
+                if parse_number(spelling) is not None:
+                    message += f". If this is a rate, the model is a CTMC; {_ONLY_CHAINS}"
                 raise error_at(self.source, step.start("probability"), message)
             values.append(value)
         return Column(codes, tuple(values))
@@ -222,14 +252,23 @@ def labelled(machine: Machine, source: Source) -> Machine:
         if name in members and not kinds[members[name]].any():
             kinds[members.pop(name)] = kind
     machine = replace(machine, kinds=kinds)
-    # PRISM gives its deadlocks a self-loop. The label is then all that tells them apart.
-    if "deadlock" in members and deadlocks(machine)[members["deadlock"]].all():
-        del members["deadlock"]
+    if "deadlock" in members:
+        machine = _without_added_loops(machine, members["deadlock"])
+        if deadlocks(machine)[members["deadlock"]].all():
+            del members["deadlock"]
     return replace(
         machine,
         initial=int(initial[0]) if len(initial) else 0,
         labels=tuple(Label(name, states) for name, states in members.items()),
     )
+
+
+def _without_added_loops(machine: Machine, stuck: Indices) -> Machine:
+    """PRISM gives each deadlock a self-loop with no action, which would hide it from `check`."""
+    is_loop = (machine.source == machine.target) & machine.actions.where(lambda action: not action)
+    is_alone = np.bincount(machine.source)[machine.source] == 1
+    is_added = is_loop & is_alone & np.isin(machine.source, stuck)
+    return with_transitions(machine, indices(np.flatnonzero(~is_added)))
 
 
 def _members(source: Source, states: int) -> dict[str, Indices]:

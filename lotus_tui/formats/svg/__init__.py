@@ -16,7 +16,7 @@ from lotus_tui.formats.palette import KIND_FILLS, Paint, paint_of
 from lotus_tui.formats.svg.cells import chart_page, outline_page
 from lotus_tui.formats.svg.diagram import diagram_page
 from lotus_tui.model.chart import Chart, Trace
-from lotus_tui.model.errors import LimitError
+from lotus_tui.model.errors import LimitError, listing
 from lotus_tui.model.machine import Kind, Machine
 from lotus_tui.model.project import Model, Project
 from lotus_tui.model.source import Output
@@ -29,7 +29,10 @@ _FEWEST_COLUMNS, _ROWS = 120, 50
 
 def write(project: Project, output: Output) -> Iterator[str]:
     check_holds_a_model(project)
-    return picture_of(project.models[0], output)
+    model = next((each for each in project.models if isinstance(each, Machine)), project.models[0])
+    if others := listing(each.name for each in project.models if each is not model):
+        output.job.warn(f".svg holds one picture; skipped {others}")
+    return picture_of(model, output)
 
 
 def picture_of(model: Model, output: Output, options: Options | None = None) -> Iterator[str]:

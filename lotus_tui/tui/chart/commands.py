@@ -33,7 +33,7 @@ async def check_chart(shell: Shell) -> None:
 @command(
     "algebra",
     "Show each instance's term, and the expansion",
-    "g",
+    "\\",
     readable_chart,
     modes=MODE,
     hint="algebra",
@@ -80,7 +80,7 @@ async def diagram_machine(shell: Shell) -> None:
     await shell.run("lts")
 
 
-@command("loops", "Set how often loops go round", "*", modes=f"{MODE} {FLOW}")
+@command("loops", "Set how often loops go round", "^", modes=f"{MODE} {FLOW}")
 async def set_loops(shell: Shell) -> None:
     shell.get(ChartView).bound_loops(
         await ask(shell, "rounds of each loop", whole_number, text="2")
@@ -90,11 +90,11 @@ async def set_loops(shell: Shell) -> None:
 @command(
     "scroll-chart",
     "Select a row or, left and right, an instance; scroll a term",
-    "up down left right h j k l pageup pagedown home end",
+    "up down left right h j k l pageup pagedown home g end",
     modes=MODE,
 )
 def scroll(shell: Shell) -> None:
-    shell.get(ChartPane).navigate(shell.last_key)
+    shell.get(ChartPane).navigate("home" if shell.last_key == "g" else shell.last_key)
 
 
 @command(
@@ -102,6 +102,7 @@ def scroll(shell: Shell) -> None:
     "Drop the marks, or go back to the high-level chart",
     "escape backspace",
     modes=f"{MODE} {FLOW}",
+    hint="unmark",
 )
 def close_scenario(shell: Shell) -> None:
     way = shell.get(ChartView).breadcrumbs

@@ -128,7 +128,7 @@ async def add_message_to(shell: Shell) -> None:
 
 @command(
     "add-to-chart",
-    "Add an instance, an action, a condition, an operand, a lost message…",
+    "Add an instance, action, condition, operand, timer, or lost or found message",
     "+",
     drawable,
     modes=MODE,

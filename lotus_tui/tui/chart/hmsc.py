@@ -32,7 +32,13 @@ _VERDICT_ROWS = 2
 _NODE_ROLES = {"reference": "composite", "final": "final"}
 
 
-add_mode("flow", "In a high-level chart", 80)
+add_mode(
+    "flow",
+    "In a high-level chart",
+    80,
+    hinted="""new-scenario edge open-scenario rename-scenario delete-scenario check-flow undo
+        flow-end flow-start flow-traces delivery conform""",
+)
 
 
 @register

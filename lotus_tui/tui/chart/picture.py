@@ -29,7 +29,20 @@ if TYPE_CHECKING:
 _GUTTER = 2
 _STEPS = {key: step for way, (letter, step) in DIRECTIONS.items() for key in (way, letter)}
 
-add_mode("chart", "In a chart", 70)
+
+def _hinted(shell: Shell) -> str:
+    cursor, chart = shell.get(Cursor), shell.get(ChartView).chart
+    if not is_drawable(chart):
+        return "edit-text check-chart traces algebra to-machine undo"
+    if not chart.instances:
+        return "message add-to-chart edit-text undo"
+    if cursor.marks:
+        return "wrap message delete-in-chart move-row-down undo close-scenario"
+    return """message add-to-chart rename-in-chart delete-in-chart mark-row wrap move-instance-left
+        check-chart undo traces conform unwrap move-row-down reverse move-receipt-down edit-text"""
+
+
+add_mode("chart", "In a chart", 70, hinted=_hinted)
 
 
 @register

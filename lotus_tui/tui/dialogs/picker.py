@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -24,20 +25,30 @@ class Choice(NamedTuple, Generic[T]):
     """What Tab turns the typed text into."""
     opens: bool = False
     """Enter completes it too, as for a folder."""
+    other_words: str = ""
+    """They find it too, but are not shown."""
 
 
 def narrowing(choices: Sequence[Choice[T]]) -> Callable[[str], list[Choice[T]]]:
-    """Keeps the choices that hold every typed word, those that begin with the first ahead."""
+    """Keeps the choices that hold every typed word.
+
+    Those that can be taken come first, and among them those that begin with the text, then those
+    that have its words whole.
+    """
+    texts = [f"{each.label} {each.detail} {each.other_words}".casefold() for each in choices]
 
     def matching(text: str) -> list[Choice[T]]:
-        words = text.casefold().split()
-        found = [
-            choice
-            for choice in choices
-            if all(word in f"{choice.label} {choice.detail}".casefold() for word in words)
-        ]
-        start = text.casefold().strip()
-        return sorted(found, key=lambda each: not each.label.casefold().startswith(start))
+        start, words = text.casefold().strip(), text.casefold().split()
+
+        def rank(found: tuple[Choice[T], str]) -> tuple[bool, ...]:
+            choice, known = found
+            is_whole = set(words) <= set(re.findall(r"\w+", known))
+            begins = choice.label.casefold().startswith(start)
+            return bool(words and choice.obstacle), not begins, not is_whole
+
+        pairs = zip(choices, texts, strict=True)
+        found = [pair for pair in pairs if all(word in pair[1] for word in words)]
+        return [choice for choice, _ in sorted(found, key=rank)]
 
     return matching
 

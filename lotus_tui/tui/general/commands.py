@@ -1,4 +1,4 @@
-"""Undo, the palette, the command line and help."""
+"""Undo, the command line and help."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from lotus_tui.model.errors import EditError, InputError, suggestion
 from lotus_tui.plugins.registry import registry
 from lotus_tui.tui.chart.edit import MESSAGE, add_typed_message
 from lotus_tui.tui.chart.view import ChartView
-from lotus_tui.tui.dialogs.picker import Choice, narrowing, pick
 from lotus_tui.tui.dialogs.prompt import among, ask
 from lotus_tui.tui.dialogs.reader import help_lines, read
+from lotus_tui.tui.general.palette import available_commands
 from lotus_tui.tui.general.preferences import switch_theme
 from lotus_tui.tui.machine import needs
 from lotus_tui.tui.machine.edit import draw_typed, known_actions
@@ -22,12 +22,10 @@ from lotus_tui.tui.machine.view import MachineView
 from lotus_tui.tui.operations.commands import perform_words, split_words
 from lotus_tui.tui.operations.settings import set_values
 from lotus_tui.tui.project.open import open_file
-from lotus_tui.tui.project.tree import TreePane
-from lotus_tui.tui.shell.commands import TABLE, Command, command, commands_in
+from lotus_tui.tui.shell.commands import TABLE, command
 from lotus_tui.tui.shell.interface import Shell
 from lotus_tui.tui.terminal.keyboard import Callback
 
-_MOVING_ABOUT = ("go-", "move-", "scroll-", "next-", "previous-", "follow", "back", "deselect")
 _ALIASES = {"w": "save", "q": "quit"}
 
 
@@ -59,24 +57,6 @@ def redo(shell: Shell) -> None:
 @command("sides", "Show or fold the side panes", "z")
 def toggle_sides(shell: Shell) -> None:
     shell.toggle_sides()
-
-
-def _available(shell: Shell) -> dict[str, Command]:
-    """The commands of the pane that has the keys, then the stage's, then the tree's."""
-    modes = (shell.mode, shell.stage.mode, shell.get(TreePane).mode)
-    return {each.name: each for mode in modes for each in commands_in(mode)}
-
-
-@command("palette", "Find any command by its description", "ctrl+p")
-async def palette(shell: Shell) -> None:
-    by_title = {each.title: each for each in reversed(_available(shell).values())}
-    choices = [
-        Choice(each.title, each, f":{each.name}  {each.shown_keys}".strip(), each.obstacle(shell))
-        for each in reversed(by_title.values())
-    ]
-    # What has no obvious key is what people come here for, so moving about goes last.
-    choices.sort(key=lambda each: each.value.name.startswith(_MOVING_ABOUT))
-    await shell.run((await pick(shell, "Commands", narrowing(choices))).name)
 
 
 def _history(_: Shell) -> list[str]:
@@ -120,7 +100,7 @@ async def _interpret_lines(shell: Shell, text: str) -> Callback | None:
 async def _interpret(shell: Shell, text: str) -> Callback | None:
     """Make an edit now, so that a slip can be put right in place. A command is returned."""
     name, _, rest = text.partition(" ")
-    name, available = _ALIASES.get(name, name), _available(shell)
+    name, available = _ALIASES.get(name, name), available_commands(shell)
     if name in registry().operations and rest.strip() and not re.match(r"\s*-[^>]*->", rest):
         return partial(perform_words, shell, split_words(text))
     if "->" in text and (MESSAGE.fullmatch(text) or shell.get(ChartView).exists):
@@ -163,7 +143,7 @@ def _completions(shell: Shell, text: str) -> Iterator[str]:
     elif word.startswith("-"):
         options = (f"-{action}-> " for action in known_actions(shell)(word[1:]))
     else:
-        commands = [] if start else list(_available(shell))
+        commands = [] if start else list(available_commands(shell))
         names = chain(shell.get(MachineView).machine.names, shell.get(ChartView).chart.instances)
         options = chain(among(commands)(word), among(names)(word))
     return (start + option for option in options)

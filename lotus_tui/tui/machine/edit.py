@@ -251,6 +251,7 @@ for _word, (_letter, _step) in DIRECTIONS.items():
         needs.state,
         needs.diagram,
         modes="edit",
+        hint="move",
     )(partial(_move, _step))
 
 

@@ -78,7 +78,7 @@ async def build(shell: Shell) -> None:
 @command(
     "copy-process",
     "Copy the process into a component that can be drawn on",
-    "C",
+    "&",
     _a_process,
     modes=MODE,
     hint="copy to draw",

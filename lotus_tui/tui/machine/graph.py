@@ -28,7 +28,27 @@ from lotus_tui.tui.terminal.lines import Line, Placed, shown, window
 _WAYS_LOOKED_AT = 50
 
 
-add_mode("edit", "In the graph", 10)
+def _hinted(shell: Shell) -> str:
+    view = shell.get(MachineView)
+    machine = view.machine
+    if not machine.state_count:
+        return "new-state add-component welcome paste-states undo"
+    if view.marked:
+        return """delete properties move-down copy merge group undo deselect mark-state align-row
+            align-column"""
+    if view.transition is not None:
+        return "follow next-transition rename properties delete probability undo deselect"
+    special = {
+        "whole": not view.picture,
+        "execute": machine.has_guards or shell.document.project.variables,
+        "queries": machine.is_probabilistic,
+    }
+    return f"""new-state transition properties delete simulate undo check compose paste-states
+        {" ".join(name for name, applies in special.items() if applies)}
+        add-component final mark-state find"""
+
+
+add_mode("edit", "In the graph", 10, hinted=_hinted)
 add_mode(
     "process",
     "On an FSP process (the keys of the graph work too)",

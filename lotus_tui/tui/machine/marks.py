@@ -16,16 +16,6 @@ from lotus_tui.tui.shell.interface import Shell
 
 MODE = "edit"
 _ROWS_BELOW = 3
-_ON_MARKS = {
-    "delete": "delete",
-    "properties": "colour",
-    "move-down": "move",
-    "align-row": "in a row",
-    "align-column": "in a column",
-    "copy": "copy",
-    "merge": "merge",
-    "group": "group",
-}
 
 
 @command(
@@ -41,20 +31,19 @@ def mark(shell: Shell) -> None:
     view = shell.get(MachineView)
     assert view.key is not None
     view.marked ^= {view.key}
-    _say_what_marks_do(shell)
+    _count_marks(shell)
 
 
 @command("mark-all", "Mark every state", "ctrl+a", needs.state, needs.diagram, modes=MODE)
 def mark_all(shell: Shell) -> None:
     view = shell.get(MachineView)
     view.marked = set(map(view.key_of, range(view.machine.state_count)))
-    _say_what_marks_do(shell)
+    _count_marks(shell)
 
 
-def _say_what_marks_do(shell: Shell) -> None:
+def _count_marks(shell: Shell) -> None:
     if marked := shell.get(MachineView).marked:
-        keys = ", ".join(f"{key_of(name)} {word}" for name, word in _ON_MARKS.items())
-        shell.notify(f"{len(marked):,} marked:  {keys}")
+        shell.notify(f"{len(marked):,} marked; {key_of('properties')} colours them")
 
 
 @command(
@@ -87,9 +76,10 @@ async def _align(axis: int, shell: Shell) -> None:
 
 for _axis, (_line, _key) in enumerate([("column", "|"), ("row", "_")]):
     _title = f"Put the marked states in this state's {_line}"
-    command(
-        f"align-{_line}", _title, _key, needs.state, needs.diagram, needs.other_marks, modes=MODE
-    )(partial(_align, _axis))
+    _needs = (needs.state, needs.diagram, needs.other_marks)
+    command(f"align-{_line}", _title, _key, *_needs, modes=MODE, hint=f"in a {_line}")(
+        partial(_align, _axis)
+    )
 
 
 def _copied(_: Shell) -> list[Machine]:

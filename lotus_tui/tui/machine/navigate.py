@@ -60,6 +60,7 @@ command(
     "tab",
     needs.state,
     modes="edit",
+    hint="next",
 )(partial(_cycle, 1))
 command(
     "previous-transition", "Select its previous transition", "shift+tab", needs.state, modes="edit"
@@ -95,7 +96,11 @@ def go_back(shell: Shell) -> None:
 
 
 @command(
-    "deselect", "Select only the state: not its transition, and no marks", "escape", modes="edit"
+    "deselect",
+    "Select only the state: not its transition, and no marks",
+    "escape",
+    modes="edit",
+    hint="back",
 )
 def deselect(shell: Shell) -> None:
     shell.get(MachineView).select(shell.get(MachineView).state)

@@ -45,7 +45,7 @@ async def start(shell: Shell, names: Sequence[str]) -> None:
         await welcome(shell)
 
 
-@command("welcome", "Open an example or a recent file", "O")
+@command("welcome", "Open an example or a recent file", "O", hint="examples", place="spare")
 async def welcome(shell: Shell) -> None:
     def opening(label: str, name: str, detail: str) -> Choice[Callback]:
         return Choice(label, partial(open_file, shell, name), detail)

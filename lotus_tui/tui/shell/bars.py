@@ -44,7 +44,7 @@ class _Bar(Pane):
     def _usable(self, place: HintPlace) -> list[Command]:
         mode = self.shell.mode
         offered = [each for each in commands_in(mode) if each.hint and each.place == place]
-        if mode in MODES and (hinted := MODES[mode].hinted) and place != "title":
+        if mode in MODES and place != "title" and (hinted := MODES[mode].hinted_now(self.shell)):
             offered = [TABLE[name] for name in hinted if name in TABLE and place == "footer"]
         return [
             each

@@ -18,6 +18,9 @@ A = TypeVar("A", bound="Action")
 HintPlace = Literal["footer", "spare", "title"]
 """Where a hint goes: in the footer, there or just above as room allows, or in the title bar."""
 
+Hinted = str | Callable[[Shell], str]
+"""If any, the only commands that the footer offers, in order. They may depend on the selection."""
+
 ANYWHERE = "anywhere"
 DIRECTIONS = {
     "left": ("h", (-1, 0)),
@@ -58,17 +61,21 @@ class Mode(NamedTuple):
     position: int
     title: str
     extends: str = ""
-    hinted: tuple[str, ...] = ()
-    """If any, the only commands that the footer offers, in order."""
+    hinted: Hinted = ""
+
+    def hinted_now(self, shell: Shell) -> list[str]:
+        return (self.hinted if isinstance(self.hinted, str) else self.hinted(shell)).split()
 
 
 TABLE: dict[str, Command] = {}
 MODES = {ANYWHERE: Mode(1000, "Anywhere")}
 
 
-def add_mode(name: str, title: str, position: int, *, extends: str = "", hinted: str = "") -> None:
+def add_mode(
+    name: str, title: str, position: int, *, extends: str = "", hinted: Hinted = ""
+) -> None:
     """`position` orders the help. The commands of the mode that it `extends` apply too."""
-    MODES[name] = Mode(position, title, extends, tuple(hinted.split()))
+    MODES[name] = Mode(position, title, extends, hinted)
 
 
 def mode_titles() -> dict[str, str]:

@@ -27,7 +27,7 @@ add_mode(
     "console",
     "In the console",
     110,
-    hinted="replay-finding edit-finding replay-chart remedy leave check",
+    hinted="replay-finding edit-finding replay-chart remedy keep-scenario leave check",
 )
 
 

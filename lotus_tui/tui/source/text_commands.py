@@ -133,7 +133,9 @@ def next_error(shell: Shell) -> None:
         editor.go_to(*min(places, key=lambda place: (place <= editor.cursor, place)))
 
 
-@command("text-ends", "Go to the start or the end of the text", "ctrl+home ctrl+end", modes=MODE)
+@command(
+    "text-ends", "Go to the start or the end of the text", "ctrl+home ctrl+end f10", modes=MODE
+)
 def go_to_end(shell: Shell) -> None:
     lines = _editor(shell).lines
     _jump(shell, *((len(lines), len(lines[-1])) if shell.last_key.endswith("end") else (1, 0)))
@@ -142,7 +144,7 @@ def go_to_end(shell: Shell) -> None:
 @command(
     "text-comment",
     "Comment the lines out, or in again (ctrl+/)",
-    "ctrl+underscore ctrl+slash f8",
+    "ctrl+underscore ctrl+slash f6",
     modes=MODE,
 )
 def toggle_comment(shell: Shell) -> None:
@@ -202,7 +204,7 @@ def toggle_height(shell: Shell) -> None:
     pane.fills_stage = not pane.fills_stage
 
 
-@command("text-wrap", "Wrap long lines, or cut them", "f9", modes=MODE)
+@command("text-wrap", "Wrap long lines, or cut them", "ctrl+l f9", modes=MODE)
 def toggle_wrap(shell: Shell) -> None:
     pane = shell.get(SourcePane)
     pane.wraps = not pane.wraps

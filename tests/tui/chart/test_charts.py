@@ -70,7 +70,7 @@ async def test_a_chart_is_typed_edited_saved_with_an_error_and_mended():
 
 async def test_the_algebra_of_figure_1():
     async with running("example:figure1") as app:
-        await app.press("g")
+        await app.press("\\")
         screen = await app.screen()
         assert "(in(j,i,m) || out(i,j,n))" in screen and "after λ" in screen
 

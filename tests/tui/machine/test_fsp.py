@@ -32,7 +32,7 @@ async def test_states_are_named_after_the_source_and_a_process_is_copied_to_draw
         assert "C[2]" in await app.screen()
         await app.press("n")
         assert "this comes from FSP" in await app.screen()
-        await app.answer("C n", "reset")
+        await app.answer("& n", "reset")
         assert app.machine.name == "COUNT_drawn" and "reset" in app.machine.alphabet
         await app.answer("ctrl+s", "both")
     assert load("both.xml").names == ["COUNT", "COUNT_drawn"]

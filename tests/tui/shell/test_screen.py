@@ -111,14 +111,36 @@ async def test_in_ascii_a_caption_spells_a_name_as_the_picture_does():
         assert {len(row) for row in screen.splitlines()} == {80}
 
 
+async def hinted(app):
+    return "".join((await app.screen()).splitlines()[-2:])
+
+
 async def test_keys_that_the_footer_has_no_room_for_are_just_above_it():
     async with running("example:vending") as app:
         await app.answer("n", "go")
-        bottom = "".join((await app.screen()).splitlines()[-2:])
-        for hint in ("n new", "u undo", "p compose", "f final", "R execute", "space group"):
+        bottom = await hinted(app)
+        for hint in ("n new", "u undo", "p compose", "f final", "a add component", "space mark"):
             assert bottom.count(hint) == 1
-        await app.press("space")
-        assert "G makes them one composite state" in await app.screen()
+
+
+@pytest.mark.parametrize(
+    ("file", "keys", "shown", "hidden"),
+    [
+        ("new.xml", "", "a add component", "c check"),
+        ("example:vending", "space right space", "G group", "n new"),
+        ("example:vending", "tab", "enter follow", "s simulate"),
+        ("example:login", "", "R execute", "P properties"),
+        ("example:channel", "", "P properties", "M merge"),
+        ("example:figure1", "home down", "R reverse", "H move"),
+        ("example:figure1", "left", "H move", "R reverse"),
+        ("example:figure1", "home down space", "G alt/loop", "c check"),
+    ],
+)
+async def test_the_footer_follows_the_selection(file, keys, shown, hidden):
+    async with running(file) as app:
+        await app.press(keys)
+        bottom = await hinted(app)
+        assert shown in bottom and hidden not in bottom
 
 
 async def test_a_question_is_shown_whole_in_a_tiny_terminal():

@@ -18,7 +18,8 @@ DELIVERED = re.compile(
 
 def test_every_command_with_a_key_has_one_that_any_terminal_delivers():
     operations.add_commands()
-    keyed = [each for each in TABLE.values() if each.keys]
+    # A paste is an event of its own, not a key.
+    keyed = [each for each in TABLE.values() if each.keys and each.keys != ("paste",)]
     assert [each.name for each in keyed if not any(map(DELIVERED.fullmatch, each.keys))] == []
 
 
@@ -29,7 +30,7 @@ def tour(terminal):
         ("nação\rv", "from"),
         ("s", "Enabled"),
         ("s]]", "delivery"),
-        ("t", "Trace 1"),
+        ("v", "Trace 1"),
         ("?", "Anywhere"),
     ]:
         terminal.send(keys)
