@@ -13,12 +13,12 @@ from lotus_tui.formats.prism.names import Identifiers, comment, number
 from lotus_tui.formats.prism.properties import LAST_ACTION, STATE
 from lotus_tui.languages.prism import PrismProgram, parse_program
 from lotus_tui.model import costs
+from lotus_tui.model.errors import listing
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Machine
 from lotus_tui.model.project import Project
 from lotus_tui.model.source import Companion, Output, Source, check_is_text
 from lotus_tui.runtime.instance import instantiate
-from lotus_tui.model.errors import listing
 
 _STATES_AT_ONCE = 5_000
 
