@@ -153,7 +153,7 @@ def _with_processes_compiled(project: Project, job: Job) -> Project:
 def _check_holds_one(chosen: Format, project: Project, path: Path) -> None:
     if not project.entries:
         check_holds_a_model(project)
-    wanted = replace(chosen, holds="machines") if chosen.holds == "machines first" else chosen
+    wanted = chosen._replace(holds="machines") if chosen.holds == "machines first" else chosen
     names = [each.name for each in project.entries if wanted.can_hold(each)] or project.names
     if len(names) != 1:
         raise InputError(

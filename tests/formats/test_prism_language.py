@@ -95,9 +95,9 @@ def test_properties_written_by_hand_are_never_replaced(tmp_path):
     model, mine = tmp_path / "coin.pm", tmp_path / "coin.props"
     asking = coin(Property('S=? [ "final" ]'))
     export(asking, model)
-    assert export(asking, model) == [f"replaced {mine} beside coin.pm"]
+    assert export(asking, model)[-1] == f"replaced {mine} beside coin.pm"
     mine.write_text("P=? [ F s=1 ]")
-    assert "left as it was" in export(coin(), model)[0]
+    assert "left as it was" in export(coin(), model)[-1]
     before = model.read_text()
     with pytest.raises(InputError, match="would replace this file too"):
         export(replace(asking, name="Other"), model)

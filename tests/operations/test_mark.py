@@ -74,7 +74,8 @@ def test_no_submission_stops_the_rest(mark):
     texts = {"slow.lts": slow, "right.lts": RIGHT}
     late, right = marks(mark(texts, "--time-limit", "1", "--json"))
     assert "time limit" in late["refused"] and right["checks"] == ALL
-    large, right = marks(mark(texts, "--memory-limit", "60", "--json"))
+    texts["slow.lts"] = "P = (open -> a[i:0..999][j:0..899] -> close -> P)."
+    large, right = marks(mark(texts, "--memory-limit", "30", "--json"))
     assert "memory limit" in large["refused"] and right["checks"] == ALL
 
 

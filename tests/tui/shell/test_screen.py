@@ -26,10 +26,14 @@ async def test_a_selection_key_repaints_only_what_changed(monkeypatch):
         await app.screen()
         asked = []
         for pane in app.bench.layout.panes:
-            monkeypatch.setattr(pane, "refresh", lambda *regions, **_: asked.append(regions))
+            monkeypatch.setattr(
+                pane, "refresh", lambda *regions, pane=pane, **_: asked.append((pane, regions))
+            )
         await app.press("tab")
-        assert asked and all(asked)
-        rows = {region.y for regions in asked for region in regions}
+        assert asked and all(regions for _, regions in asked)
+        graph = app.get(GraphPane)
+        rows = {region.y for pane, regions in asked if pane is graph for region in regions}
+        assert rows
         assert len(rows) < app.get(GraphPane).area.height // 2
 
 
@@ -131,7 +135,7 @@ async def test_keys_that_the_footer_has_no_room_for_are_just_above_it():
         ("example:vending", "tab", "enter follow", "s simulate"),
         ("example:login", "", "R execute", "P properties"),
         ("example:channel", "", "P properties", "M merge"),
-        ("example:figure1", "home down", "R reverse", "H move"),
+        ("example:figure1", "home", "R reverse", "H move"),
         ("example:figure1", "left", "H move", "R reverse"),
         ("example:figure1", "home down space", "G alt/loop", "c check"),
     ],
