@@ -41,7 +41,7 @@ SHAPES = {
         HAS[v:0..N-1] = (swap[I][v][w:0..N-1] -> HAS[w] | swap[(I+N-1)%N][w:0..N-1][v] -> HAS[w]).
         ||S = forall [i:0..N-1] CELL(i).""",
         0,
-        [11, 14],
+        [7, 9],
     ),
     "a square grid of neighbours": (
         """CELL(X=0, Y=0) = OFF,
@@ -49,7 +49,7 @@ SHAPES = {
               |{on[X-1][Y], on[X+1][Y], on[X][Y-1], on[X][Y+1]} -> OFF).
         ||S = forall [x:1..N][y:1..N] CELL(x, y).""",
         0,
-        [8, 12],
+        [8, 11],
     ),
 }
 
