@@ -124,3 +124,43 @@ async def test_the_timer_leaves_an_event_table_alone():
     async with running("example:channel") as app:
         await app.answer("T enter", "events.csv")
         assert "table of events" in await app.screen() and not app.get(Timer).job
+
+
+async def test_a_retry_loop_is_drawn_given_a_cost_nudged_and_swept():
+    async with running("new.xml") as app:
+        await app.answer(":", "send -lose-> send -arrive-> done")
+        await app.answer("f g tab @", "loss")
+        await app.answer("", "0.2")
+        await app.answer("$", "kB=40")
+        await app.answer("tab @", "1-loss")
+        assert "lose (loss) {kB=40}" in await app.screen()
+        await app.press("P n")
+        await app.type("done")
+        await app.press("down down down down space down")
+        await app.type("40")
+        await app.press("down space enter")
+        assert app.machine.properties[0].query == 'R{"kB"}>=40 [ F "done" ]'
+        await app.answer("t", 'R=? [ F "done" ]')
+        assert answers(app) == [False, 10]
+        await app.press("right")
+        assert answers(app)[1] == pytest.approx(40 * 0.21 / 0.79)
+        await app.answer("s ctrl+u", "loss=0:0.1:0.9")
+        await app.press("up")
+        assert "holds from 0.5" in await app.screen()
+        await app.answer("w ctrl+u", "sweep.csv")
+        await app.answer("escape ctrl+s", "")
+    assert len(Path("sweep.csv").read_text().splitlines()) == 11
+    assert dict(load("new.xml").variables) == {"loss": Fraction(21, 100)}
+
+
+async def test_a_prism_model_has_its_properties_and_an_editor_that_marks_errors():
+    async with running("example:backup") as app:
+        await app.press("P")
+        safe, lifetime, _ = answers(app)
+        await app.press("right")
+        assert safe is True and answers(app)[1] < lifetime
+        await app.press("escape e ctrl+end")
+        await app.type(" oops")
+        await app.shows("oops")
+        await app.press("escape")
+        assert app.project.program.fault.line > 20
