@@ -9,8 +9,10 @@ from lotus_tui.analysis.markov import parse_query
 from lotus_tui.analysis.testing.selection import parse_purpose
 from lotus_tui.formats import lotus_xml, trace_file
 from lotus_tui.languages.fsp import parse_formula
+from lotus_tui.languages.prism import parse_program
 from lotus_tui.model import notation
 from lotus_tui.model.errors import LotusError
+from lotus_tui.model.job import Job
 from lotus_tui.model.source import Source
 from lotus_tui.plugins.files import load, reader_for, save
 from lotus_tui.plugins.shipped import locate
@@ -84,11 +86,18 @@ def test_a_saved_trace_is_names_or_is_refused_at_a_line(name, sample):
     [
         (parse_formula, "[](x -> <>y) && forall [i:0..2] (X !x[i] U {y, z})"),
         (parse_query, 'P>=0.7 [ "a" U<=5 !"b" & (did("x") | true) ]'),
+        (parse_query, 'R{"a"}<=2*k [ F x+1>2 & P>0.5 [ !(y W[1,3] "b") ] <=> z ]'),
         (lambda text: parse_purpose(text, MACHINE), "x, *, !pay(1,2) & REJECT"),
         (lambda text: notation.draw(MACHINE, text), "a -[n > 0] x @0.5-> b -y @1/3-> c"),
     ],
-    ids=["formula", "query", "purpose", "arrows"],
+    ids=["formula", "query", "reward", "purpose", "arrows"],
 )
 def test_typed_text_is_read_or_refused_in_words(parse, sample):
     _, refusals = outcomes(parse, sample)
     assert all(error.message for error in refusals)
+
+
+def test_a_prism_model_is_built_or_is_refused_at_a_line():
+    sample = Path(locate("example:backup")).read_text("utf-8")
+    _, refusals = outcomes(lambda text: parse_program(text).machine("Model", Job(1000)), sample)
+    assert all(error.line for error in refusals)

@@ -95,7 +95,9 @@ class StateNames:
 
     def _own_state(self, component: int, state: int) -> int | None:
         if state not in self._merged:
-            return self._packing.field_of_one(self._keys, state, component)
+            # A state that was drawn onto the product afterwards has no key.
+            is_composed = state < len(self._keys)
+            return self._packing.field_of_one(self._keys, state, component) if is_composed else None
         own = self._merged[state][1][component]
         return None if own == _NO_STATE else own
 

@@ -124,6 +124,9 @@ class MachineView(SelectingView):
             await self.pictures.draw_if_new(self.is_source)
         if self.simulation and self.simulation.state != self.state:
             self.select(self.simulation.state)
+        elif not self.simulation and self.picture and self.key not in self.picture.boxes:
+            # The selected state is an error state, and those are hidden.
+            self.select(machine.initial)
 
     async def _check_if_new(self) -> None:
         machine, variables = self.machine, dict(self.shell.document.project.variables)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -133,7 +134,7 @@ async def _perform(
     current_view(shell).fill_defaults(models, arguments)
     output: Path | None = given.get("output")
     if output:
-        refuse_if_held(output := output.expanduser(), shell.documents)
+        refuse_if_held(output := Path(os.path.expanduser(output)), shell.documents)
         if output.exists() and not may_replace:
             await confirm(shell, f"{output} exists. Replace it?", {"y": "replace"})
 

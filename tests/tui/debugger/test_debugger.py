@@ -71,3 +71,11 @@ async def test_lifelines_can_be_picked():
         await app.press("c m i space enter")
         header = (await app.screen()).splitlines()[2]
         assert "BAKER" in header and "COOK" not in header
+
+
+async def test_a_state_drawn_onto_a_composition_is_explained_too():
+    async with running("example:messages") as app:
+        await app.press("p enter")
+        await app.answer("n", "stray")
+        await app.press("c enter")
+        assert app.view.simulation.run.trace == ["stray"] and "deadlock" in await app.screen()

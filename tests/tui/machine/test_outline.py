@@ -76,3 +76,10 @@ async def test_the_screen_says_when_a_fresh_layout_would_help():
         await app.shows("= tidies it")
         await app.press("=")
         assert "= tidies it" not in await app.screen()
+
+
+async def test_the_selection_leaves_an_error_state_that_is_hidden():
+    async with running("new.xml") as app:
+        await app.answer(":", "a -x-> b")
+        await app.press("x ! L")
+        assert app.selected == "a"

@@ -1,10 +1,10 @@
+import os
 import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from lotus_tui.plugins import shipped
 from lotus_tui.tui.dialogs.reader import help_lines
 from lotus_tui.tui.machine.graph import GraphPane
 from lotus_tui.tui.shell.commands import MODES, TABLE, commands_in
@@ -71,17 +71,36 @@ async def test_no_two_commands_of_a_mode_share_a_key():
             assert not [key for key, count in keys.items() if count > 1], mode
 
 
-@pytest.mark.parametrize("seed", range(4))
-async def test_random_keys_and_sizes_never_fail_and_undo_restores_the_start(seed):
+STARTS = [
+    ("atm", ""),
+    ("channel", "w"),
+    ("dining", "ctrl+a"),
+    ("lab_bridge", "c enter"),
+    ("lab_abp", "e"),
+    ("upload", "P s enter"),
+    ("backup", "P"),
+    ("boiler", ""),
+    ("purchase", "c enter"),
+    ("orders", ""),
+]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KEY_ROUNDS", len(STARTS)))))
+async def test_random_keys_and_sizes_never_fail_and_undo_restores_the_start(seed, monkeypatch):
+    monkeypatch.setenv("VISUAL", "true")
     chance = random.Random(seed)
-    names = sorted(shipped.examples())
-    async with running(f"example:{names[seed % len(names)]}", "example:vending") as app:
+    name, opening = STARTS[seed % len(STARTS)]
+    async with running(f"example:{name}", "example:vending") as app:
         app.app.exit = lambda *_: None
         documents = {document: document.project for document in app.bench.documents}
+        await app.press(opening)
         keys = sorted({key for each in TABLE.values() for key in each.keys} - {"/"})
         keys += ["enter"] * 25 + ["escape"] * 12 + ["n", "t", "tab"] * 3
         for _ in range(8):
-            await app.press(" ".join(chance.choices(keys, k=40)))
+            # Half of the keys are those of the pane that has the focus.
+            own = [key for each in commands_in(app.bench.mode) for key in each.keys if key != "/"]
+            await app.press(" ".join(chance.choices(own, k=20) if own else []))
+            await app.press(" ".join(chance.choices(keys, k=20)))
             await app.pilot.resize_terminal(chance.randint(40, 130), chance.randint(12, 45))
         for document, start in documents.items():
             while document.history.can_undo:
