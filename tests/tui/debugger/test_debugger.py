@@ -74,7 +74,7 @@ async def test_lifelines_can_be_picked():
 
 
 async def test_a_state_drawn_onto_a_composition_is_explained_too():
-    async with running("example:messages") as app:
+    async with running("example:vending") as app:
         await app.press("p enter")
         await app.answer("n", "stray")
         await app.press("c enter")
