@@ -1,8 +1,12 @@
 """Every benchmark in turn: `python -m benchmarks [NAME...]`, from the root of the checkout."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
+
+# An installed package has its bytecode, as the peers' libraries do; a checkout may not.
+compileall.compile_dir(Path(__file__).parent.parent / "lotus_tui", quiet=1)
 
 names = sys.argv[1:] or sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
 failed = []

@@ -1,6 +1,6 @@
 """The app on a real pseudo-terminal at 80x24, beside an empty Textual app.
 
-Run from the project's root: python -m benchmarks.app
+Run from the project's root: python -m benchmarks app
 """
 
 import os
@@ -110,7 +110,7 @@ def key_costs(floor):
         report("table, composed philosophers", *answers(terminal, "j" * 27), floor)
     with scene("rings.xml", ("p\r", "279,936")) as terminal:
         report("selection, 279,936 states, autosaving", *answers(terminal, "\t\t\r" * 9), floor)
-    with scene("example:figure1", ("t", "Trace 1")) as terminal:
+    with scene("example:figure1", ("v", "Trace 1")) as terminal:
         report("trace browser", *answers(terminal, "j" * 9 + "k" * 9), floor)
 
 
