@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from lotus_tui.model.chart import Chart
 from lotus_tui.model.machine import Machine
 from lotus_tui.model.notation import draw
 from lotus_tui.model.project import Project
@@ -64,19 +65,35 @@ _STEPS = (
         lambda shell: shell.get(MachineView).machine.parts,
     ),
     Step(
-        "Together they can get stuck. Press {check} to check, then enter to replay the shortest "
-        "way there.",
+        "Together they can get stuck. Press {check} to check, then enter to open the shortest "
+        "way there in the debugger.",
         lambda shell: shell.get(MachineView).machine.parts and _steps_taken(shell),
     ),
     Step(
-        "The customer paid and left. {step-back} and {step-forward} step through it. Press "
-        "{run-chart} to see it as a sequence chart.",
+        "The customer paid and left: each row says what a component wants, and who refuses. "
+        "{step-back} and {step-forward} step. Press {run-chart} to see the run as a chart.",
         lambda shell: shell.get(ChoicesPane).as_chart,
     ),
     Step(
-        "That is the round: draw, simulate, compose, check. {help} lists every key, {palette} "
-        "finds commands and {welcome} has examples. Esc ends the tour.",
-        lambda shell: shell.get(MachineView).simulation is None,
+        "Press {stop-simulating} until the picture is back, then {whole}. That is the outline, "
+        "in which large machines stay readable.",
+        lambda shell: shell.get(MachineView).machine.style != "auto",
+    ),
+    Step(
+        "Scenarios are drawn too. Press {add-chart} and enter for a chart. Then {message}, type "
+        "Ann -> Bo: hi; Bo -> Ann: hello and press enter.",
+        lambda shell: any(
+            isinstance(each, Chart) and each.messages for each in shell.document.project.models
+        ),
+    ),
+    Step(
+        "Press {traces} to browse every order in which that can happen.",
+        lambda shell: shell.mode == "traces",
+    ),
+    Step(
+        "That is the round. {help} lists every key, {palette} finds commands and {welcome} has "
+        "examples. Esc ends the tour.",
+        lambda shell: shell.mode != "traces",
     ),
 )
 

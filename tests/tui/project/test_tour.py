@@ -9,6 +9,9 @@ KEYS = [
     "p enter",
     "c enter",
     "m",
+    "escape escape w",
+    "A enter n A > B : h i enter",
+    "v",
 ]
 
 
@@ -16,10 +19,11 @@ async def test_the_tour_is_the_first_offer_and_its_own_words_lead_to_the_end():
     async with running() as app:
         await app.press("enter")
         for step, keys in enumerate(KEYS, 1):
-            assert f"Tour {step}/9" in await app.screen()
+            assert f"Tour {step}/12" in await app.screen()
             await app.press(keys)
+            if keys == "m":
+                assert app.view.simulation.run.trace == ["coin", "leave"]
         screen = await app.screen()
-        assert "Tour 9/9" in screen and "Esc ends the tour." in screen
-        assert app.view.simulation.run.trace == ["coin", "leave"]
+        assert "Tour 12/12" in screen and "Esc ends the tour." in screen
         await app.press("escape")
         assert "Tour" not in await app.screen()
