@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import lotus_tui
+from docs.screens import PAGES as WITH_SCREENS
 from docs.screens import with_real_screens
 
 ROOT = Path(__file__).parent.parent
@@ -51,8 +52,11 @@ def test_the_python_page_runs_and_names_the_whole_api():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    targets = re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8"))
+    for target, anchor in targets:
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
+        anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-").lower() for each in headings]
+        assert not anchor or anchor in anchors, (target, anchor)
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -60,8 +64,11 @@ def test_ci_runs_the_readmes_test_command():
     assert command in (ROOT / ".ci" / "run").read_text()
 
 
-async def test_the_readmes_screen_is_real():
-    text = PAGES[0].read_text("utf-8")
+@pytest.mark.parametrize(
+    "page", [page for page in WITH_SCREENS if page != TUTORIAL], ids=lambda page: page.name
+)
+async def test_the_screens_are_real(page):
+    text = page.read_text("utf-8")
     assert "<!-- screen -->" in text
     assert await with_real_screens(text) == text
 
