@@ -82,8 +82,10 @@ class LotusApp(App[int]):
         """Send the whole screen again, since the terminal may no longer show what was sent."""
         if isinstance(self._driver, DiffDriver):
             self._driver.screen_copy.forget()
-        self.bench.layout.invalidate()
-        self.call_later(self.bench.sync)
+        # The first screen waits for the files, since painting an empty one would delay them.
+        if self.bench.layout.is_arranged:
+            self.bench.layout.invalidate()
+            self.call_later(self.bench.sync)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and event.key == "ctrl+l":

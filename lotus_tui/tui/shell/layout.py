@@ -70,6 +70,10 @@ class Layout:
         for pane, region in self._placed.items():
             pane.place(region)
 
+    @property
+    def is_arranged(self) -> bool:
+        return bool(self._placed)
+
     def arrange(self) -> None:
         regions = dict(self._regions())
         for pane in [*self.panes, *self._dialogs]:

@@ -78,9 +78,9 @@ class Workbench(Shell):
     async def serve(self) -> None:
         """Take keys and run their commands, one at a time, for as long as the app lives."""
         while True:
-            await self.attempt(self._catch_up)
             event = await self.keyboard.get()
             await self.attempt(partial(self._press, event) if isinstance(event, Press) else event)
+            await self.attempt(self._catch_up)
 
     async def run(self, name: str) -> None:
         chosen = TABLE[name]
