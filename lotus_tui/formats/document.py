@@ -46,7 +46,7 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2933; max-width: 60em; margin: 2em auto;
   padding: 0 1em }
 h2 { border-bottom: 1px solid #cbd2d9; margin-top: 1.8em }
-h1, h2, h3, .bad { break-after: avoid }
+h1, h2, h3, .bad, p:has(+ figure) { break-after: avoid }
 pre { font: 13px/1.35 'DejaVu Sans Mono', Menlo, Consolas, monospace; background: #f5f7fa;
   padding: .7em; white-space: pre-wrap; overflow-wrap: anywhere }
 pre i { color: #7b8794; font-style: normal; user-select: none }

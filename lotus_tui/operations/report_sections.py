@@ -19,9 +19,11 @@ from lotus_tui.model.merged_labels import merged
 from lotus_tui.model.program import Process
 from lotus_tui.model.project import Model, compiled
 from lotus_tui.model.run import Run
+from lotus_tui.model.settings import Settings
 from lotus_tui.model.source import Output
 from lotus_tui.operations.alphabet import alphabet
 from lotus_tui.operations.info import description
+from lotus_tui.operations.prob_sweep import point_text
 from lotus_tui.plugins.invocation import find_operation
 from lotus_tui.plugins.results import Context, Finding, Result
 from lotus_tui.runtime.run_chart import trace_of
@@ -30,8 +32,10 @@ _WIDTH, _STEPS_CHARTED, _STATES_BUILT = 100, 60, 20_000
 
 
 def sections(context: Context) -> Iterator[Block]:
-    _, first = next(context.sweep())
-    first = replace(first, width=_WIDTH)
+    point, first = next(context.sweep())
+    first = replace(first, width=_WIDTH, settings=Settings())
+    if point:
+        yield Paragraph(f"The verdicts and pictures are for {point_text(point)}.")
     program = first.project.program
     if program and program.fault:
         yield Paragraph(f"✗ {program.fault}", "bad")

@@ -6,11 +6,11 @@ from pathlib import Path
 # The footer and the help list commands in the order of their registration. Modules that are
 # not named here follow these.
 _FIRST = """
-    machine.edit debugger.simulate machine.navigate machine.marks machine.composites
-    probabilities.commands logs.commands chart.edit chart.hmsc_edit chart.traces chart.commands
-    source.commands source.external project.add project.tree machine.fsp_commands project.open
-    project.save debugger.findings general.clipboard testing.commands general.preferences
-    general.commands debugger.check
+    machine.edit debugger.simulate debugger.variables machine.navigate machine.marks
+    machine.composites probabilities.commands logs.commands chart.edit chart.hmsc_edit
+    chart.traces chart.commands source.commands source.external project.add project.tree
+    machine.fsp_commands project.open project.save debugger.findings general.clipboard
+    testing.commands general.preferences general.commands debugger.check
 """
 _FILES = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
 

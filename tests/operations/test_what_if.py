@@ -99,6 +99,7 @@ def test_a_sweep_is_written_as_csv_svg_and_in_a_report(lotus):
     assert lotus("report", UPLOAD, "--set", "loss=0.1:0.1:0.3", "-o", "r.html").status < 2
     page = Path("r.html").read_text("utf-8")
     assert "holds up to loss=0.2154" in page and "104.25" in page
+    assert "are for loss=0.1." in page and page.count("no deadlock") == 1
 
 
 @pytest.mark.parametrize(

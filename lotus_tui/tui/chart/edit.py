@@ -144,7 +144,9 @@ async def add_other(shell: Shell) -> None:
     if instance:
         answers |= {"a": "action", "c": "condition", "l": "lost", "f": "found"}
         answers |= {key: word for key, (word, _) in _TIMERS.items()}
-    key = await choose(shell, f"Add what{f' (on {instance})' if instance else ''}?", answers)
+    boxes_too = f"For a box or a coregion, use {key_of('wrap')}."
+    where = f" (on {instance})" if instance else ""
+    key = await choose(shell, f"{boxes_too} Add what{where}?", answers)
     if key == "i":
         return await add_instance(shell)
     if key == "o":

@@ -39,7 +39,8 @@ def _hinted(shell: Shell) -> str:
     if cursor.marks:
         return "wrap message delete-in-chart move-row-down undo close-scenario"
     return """message add-to-chart rename-in-chart delete-in-chart mark-row wrap move-instance-left
-        check-chart undo traces conform unwrap move-row-down reverse move-receipt-down edit-text"""
+        check-chart undo traces conform unwrap move-row-down reverse move-receipt-down edit-text
+        add-component"""
 
 
 add_mode("chart", "In a chart", 70, hinted=_hinted)

@@ -1,15 +1,14 @@
-"""Simulating the machine on show, executing it with variables, and replaying runs in it."""
+"""Simulating the machine on show, and replaying runs in it."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from lotus_tui.model.errors import InputError
 from lotus_tui.model.program import Process
-from lotus_tui.model.project import Value
 from lotus_tui.model.run import Run
 from lotus_tui.model.text import counted
 from lotus_tui.operations.check_findings import gist
@@ -322,93 +321,3 @@ def stop(shell: Shell) -> None:
     # The table of tests, which a replay may have come from, gets the keys back.
     resuming = (pane for pane in shell.all(Pane) if pane.regains_focus and pane.is_open)
     shell.focus = next(resuming, None)
-
-
-_VALUE = 'A number, true, false or "text".'
-
-
-async def _ask_values(
-    shell: Shell, title: str, values: Mapping[str, Value], missing: Iterable[str], advice: str
-) -> dict[str, Value]:
-    """The variables that have a value once the form is filled in."""
-    from lotus_tui.runtime.execution import parse_assignment, parse_value, value_text
-
-    fields = [Field(name, help=f"{name} is used but not declared. {_VALUE}") for name in missing]
-    fields += [Field(name, value_text(value), help=advice) for name, value in values.items()]
-    new = Field("(new)", help="Another variable, as in:  credit = 0")
-
-    def accept() -> dict[str, Value]:
-        given = {each.name: parse_value(each.value) for each in fields if each.value.strip()}
-        return given | dict([parse_assignment(new.value)] if new.value.strip() else [])
-
-    return await form(shell, title, [*fields, new], accept)
-
-
-async def _undeclared(shell: Shell) -> list[str]:
-    from lotus_tui.model.parameters import names_in
-    from lotus_tui.runtime.execution import names_used
-
-    declared = dict(shell.document.project.variables)
-    view = shell.get(MachineView)
-    used = await view.work("reading the guards", lambda job: names_used(view.machine, job))
-    return [
-        name for name in dict.fromkeys([*used, *names_in(view.machine)]) if name not in declared
-    ]
-
-
-@command("variables", "Declare the project's variables", "V", modes="edit table")
-async def declare(shell: Shell) -> None:
-    project = shell.document.project
-    advice = f"{_VALUE} Empty it to remove the variable."
-    given = await _ask_values(
-        shell, "Variables", dict(project.variables), await _undeclared(shell), advice
-    )
-    # True equals 1 in Python, so the values are compared as written.
-    if repr(tuple(given.items())) != repr(project.variables):
-        shell.record("variables", project.with_variables(tuple(given.items())))
-
-
-@command(
-    "execute",
-    "Execute, with variables and guards",
-    "R",
-    needs.state,
-    modes="edit table",
-    hint="execute",
-    place="spare",
-)
-async def execute(shell: Shell) -> None:
-    from lotus_tui.runtime.execution import Execution
-
-    if await _undeclared(shell):
-        await declare(shell)
-    view, values = shell.get(MachineView), dict(shell.document.project.variables)
-    begin(shell, await view.work("starting", lambda _: Execution(view.machine, values)))
-
-
-def _executing(shell: Shell) -> str | None:
-    return (
-        None
-        if shell.get(MachineView).execution
-        else f"a simulation has no variables; stop, and press {key_of('execute')}"
-    )
-
-
-@command(
-    "set-variables",
-    "Change variables, for this run only",
-    "v V",
-    _executing,
-    modes="simulate",
-    hint="variables",
-)
-async def set_variables(shell: Shell) -> None:
-    execution = shell.get(MachineView).execution
-    assert execution is not None
-    now = dict(execution.variables)
-    for name, value in (
-        await _ask_values(shell, "Variables, for this run", now, [], _VALUE)
-    ).items():
-        if repr(now.get(name)) != repr(value):
-            execution.set(name, value)
-    shell.get(ChoicesPane).point_ahead()

@@ -145,6 +145,7 @@ class GraphPane(Pane):
             offers = [
                 ("new-state", "then an action and enter draws the first transition"),
                 ("command", "takes whole chains:  idle -coin-> paid -tea-> idle"),
+                ("add-component", "adds a sequence chart, FSP or another machine"),
                 ("help", "lists every key"),
             ]
         yield from offered(offers, width, height)
