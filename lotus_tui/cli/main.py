@@ -229,8 +229,10 @@ def _is_plain_locale() -> bool:
     """Python writes UTF-8 in the C locale, and hides that it is one, but the terminal may not."""
     if os.name != "posix":
         return False
-    # Python puts C.UTF-8 in LC_CTYPE itself, and then turns its UTF-8 mode on unasked.
-    coerced = sys.flags.utf8_mode and not os.environ.get("PYTHONUTF8")
+    # Python puts C.UTF-8 in LC_CTYPE itself, and then turns its UTF-8 mode on unasked. From
+    # 3.15 that mode is always on, so the same value set by the user counts as plain too.
+    is_pythons = os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8")
+    coerced = is_pythons and sys.flags.utf8_mode and not os.environ.get("PYTHONUTF8")
     is_named = os.environ.get("LANG") in ("C", "POSIX") and not os.environ.get("LC_ALL")
     return bool(coerced and is_named) or not _is_utf8(locale.getencoding())
 

@@ -57,3 +57,8 @@ def spoken(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def common_prefix(words: Sequence[str]) -> str:
+    first, last = min(words, default=""), max(words, default="")
+    return first[: next((at for at, char in enumerate(first) if char != last[at]), len(first))]

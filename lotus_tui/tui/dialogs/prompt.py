@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from itertools import islice
-from os.path import commonprefix
 from typing import TypedDict, TypeVar, Unpack, overload
 
 from lotus_tui.model.errors import LotusError
+from lotus_tui.model.text import common_prefix
 from lotus_tui.plugins.results import Tone
 from lotus_tui.tui.shell.bars import hints
 from lotus_tui.tui.shell.console import ConsolePane
@@ -93,7 +93,7 @@ async def _complete(shell: Shell, complete: Completer) -> None:
         "completing", lambda _: list(dict.fromkeys(islice(complete(typed), _COMPLETIONS)))
     )
     if 0 < len(found) < _COMPLETIONS:
-        shell.line_editor.start(commonprefix(found))  # noqa: RUF071 (these are words, not paths)
+        shell.line_editor.start(common_prefix(found))
     if len(found) != 1:
         word_start = typed.rfind(" ") + 1
         shell.notify("  ".join(each[word_start:] for each in found) or "nothing starts like that")

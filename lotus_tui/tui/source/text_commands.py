@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from os.path import commonprefix
 
 from lotus_tui.model.errors import InputError
-from lotus_tui.model.text import counted
+from lotus_tui.model.text import common_prefix, counted
 from lotus_tui.tui.dialogs.prompt import among, ask, confirm
 from lotus_tui.tui.dialogs.reader import help_lines, read
 from lotus_tui.tui.shell.commands import add_mode, command, key_of
@@ -178,7 +177,7 @@ def _complete(shell: Shell, begun: str) -> None:
     for start in (begun, begun.rpartition(".")[2]):
         pattern = rf"(?<!\w){re.escape(start)}(\w+(?:\.[a-z]\w*)*)"
         if start and (endings := sorted(set(re.findall(pattern, text)))):
-            _editor(shell).insert(commonprefix(endings))  # noqa: RUF071 (these are words, not paths)
+            _editor(shell).insert(common_prefix(endings))
             if len(endings) > 1:
                 shell.notify("  ".join(start + each for each in endings[:30]))
             return

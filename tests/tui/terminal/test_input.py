@@ -107,7 +107,7 @@ def test_a_terminal_that_cannot_hold_the_app_is_refused(command, term):
     [
         ({"LANG": "C"}, True),
         ({"LC_ALL": "POSIX"}, True),
-        ({"LANG": "C", "LC_CTYPE": "C.UTF-8"}, False),
+        ({"LANG": "C", "LC_CTYPE": "C.UTF-8"}, sys.version_info >= (3, 15)),
         ({"LANG": "C.UTF-8"}, False),
     ],
 )
