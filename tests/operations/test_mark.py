@@ -2,6 +2,7 @@
 
 import csv
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,8 +75,13 @@ def test_no_submission_stops_the_rest(mark):
     texts = {"slow.lts": slow, "right.lts": RIGHT}
     late, right = marks(mark(texts, "--time-limit", "1", "--json"))
     assert "time limit" in late["refused"] and right["checks"] == ALL
-    texts["slow.lts"] = "P = (open -> a[i:0..999][j:0..899] -> close -> P)."
-    large, right = marks(mark(texts, "--memory-limit", "30", "--json"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit on memory")
+@pytest.mark.parametrize("megabytes", [10, 30])
+def test_a_submission_out_of_memory_is_told_so(mark, megabytes):
+    texts = {"large.lts": "P = (open -> a[i:0..999][j:0..899] -> close -> P).", "right.lts": RIGHT}
+    large, right = marks(mark(texts, "--memory-limit", megabytes, "--json"))
     assert "memory limit" in large["refused"] and right["checks"] == ALL
 
 

@@ -11,9 +11,10 @@ import os
 import resource
 import signal
 import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from lotus_tui.model.errors import LotusError
 from lotus_tui.model.job import Job
@@ -28,6 +29,7 @@ from lotus_tui.plugins.results import Context, Finding
 
 _WAITING_FACTOR = 10
 """The limit is on processor time, so that a busy machine fails nobody. This one catches waiting."""
+_WATCH_SECONDS = 0.005
 _LINES_QUOTED = 4
 
 Message = dict[str, object]
@@ -40,38 +42,55 @@ def serve() -> None:
     )
     for name in map(json.loads, sys.stdin):
         if (child := os.fork()) == 0:
-            try:
-                _limit(settings)
-                _print(_marked_or_refused(name, checks, settings))
-            finally:
-                os._exit(0)
-        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-            late = f"it took more than {settings.seconds:g} s, which is the time limit"
-            is_late = -status in (signal.SIGPROF, signal.SIGALRM)
-            crashed = f"marking it crashed; perhaps {_too_large(settings)}"
+            _mark_and_exit(name, checks, settings)
+        if reason := _watch(child, settings):
             # The child may have been stopped in the middle of a line.
             print(" ")
-            _print([{"refused": late if is_late else crashed}])
+            _print([{"refused": reason}])
         print(flush=True)
 
 
-def _limit(settings: Settings) -> None:
-    """Both timers end the process, even inside a library's loop."""
-    signal.setitimer(signal.ITIMER_PROF, settings.seconds)
-    signal.setitimer(signal.ITIMER_REAL, settings.seconds * _WAITING_FACTOR)
-    # Only Linux says how much is mapped already, and only Linux enforces the limit.
-    with suppress(OSError, ValueError):
-        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (mapped + (settings.megabytes << 20),) * 2)
+def _mark_and_exit(name: str, checks: Specification, settings: Settings) -> NoReturn:
+    try:
+        # Both timers end the process, even inside a library's loop.
+        signal.setitimer(signal.ITIMER_PROF, settings.seconds)
+        signal.setitimer(signal.ITIMER_REAL, settings.seconds * _WAITING_FACTOR)
+        _print(_marked_or_refused(name, checks, settings))
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _watch(child: int, settings: Settings) -> str | None:
+    """Waits for the child, and returns why it did not finish, if it did not.
+
+    Memory is watched from here, not capped with RLIMIT_AS: when an allocation fails, both Python
+    and SciPy's BLAS can retry it for ever.
+    """
+    allowed = _resident_bytes(os.getpid()) + (settings.megabytes << 20)
+    while (ended := os.waitpid(child, os.WNOHANG))[0] == 0:
+        if _resident_bytes(child) > allowed:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+            return f"it needed more than {settings.megabytes:,} MB, which is the memory limit"
+        time.sleep(_WATCH_SECONDS)
+    status = os.waitstatus_to_exitcode(ended[1])
+    if -status in (signal.SIGPROF, signal.SIGALRM):
+        return f"it took more than {settings.seconds:g} s, which is the time limit"
+    return "marking it crashed; perhaps the computer ran out of memory" if status else None
+
+
+def _resident_bytes(process: int) -> int:
+    """Only Linux tells; elsewhere this is 0."""
+    try:
+        return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * resource.getpagesize()
+    except OSError:
+        return 0
 
 
 def _print(messages: Iterable[Message]) -> None:
     for message in messages:
         print(json.dumps(message), flush=True)
-
-
-def _too_large(settings: Settings) -> str:
-    return f"it needed more than {settings.megabytes:,} MB, which is the memory limit"
 
 
 def _marked_or_refused(name: str, checks: Specification, settings: Settings) -> Iterator[Message]:
@@ -82,8 +101,6 @@ def _marked_or_refused(name: str, checks: Specification, settings: Settings) -> 
         error.file = error.file or name
         quoted = [f"    {error.source_line.strip()[:200]}"] if error.source_line else []
         refusal: Message = {"refused": str(error), "lines": quoted}
-    except MemoryError:
-        refusal = {"refused": _too_large(settings)}
     except Exception as failure:
         refusal = {"refused": f"marking it failed: {described(failure)}"}
     yield refusal
