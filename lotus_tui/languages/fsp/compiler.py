@@ -165,7 +165,7 @@ class Compiler:
             definition, self._evaluator, self.machine, self._processes, self._job
         )
         machine = builder.build(name, scope)
-        self._warnings += builder.undefined.values()
+        self._warnings += builder.warnings()
         self._cache.uses.append(Use(definition.pairs, machine.alphabet, scope))
         machine = relabelled(
             machine, prefix_renames(definition.pairs, self._evaluator, scope), self._job

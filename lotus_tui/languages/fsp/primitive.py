@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -25,6 +25,7 @@ from lotus_tui.model.column import Column, Indices, OnDemand
 from lotus_tui.model.errors import Diagnostic, InputError, LimitError, Severity, Span, suggestion
 from lotus_tui.model.job import Job
 from lotus_tui.model.machine import TAU, Kind, Look, Machine
+from lotus_tui.model.text import spoken
 from lotus_tui.model.transitions import Origin
 
 _STOP, _END, _ERROR = range(3)
@@ -52,8 +53,8 @@ class PrimitiveBuilder:
         processes: Container[str],
         job: Job,
     ) -> None:
-        self.undefined: dict[Span, Diagnostic] = {}
-        """A warning for each reference to an undefined process, which means ERROR."""
+        self._undefined: dict[Span, tuple[str, str]] = {}
+        """The name and the first key of each reference to an undefined process."""
         self._definition = definition
         self._evaluator = evaluator
         self._machine_of = machine_of
@@ -264,19 +265,30 @@ class PrimitiveBuilder:
         return _key(name, rows[0][0])
 
     def _not_local(self, name: syntax.Name, key: str) -> int:
-        if key not in _BUILT_IN and name.span not in self.undefined:
-            message = self._undefined_warning(name.text, key)
-            self.undefined[name.span] = Diagnostic(message, Severity.WARNING, name.span)
+        if key not in _BUILT_IN:
+            self._undefined.setdefault(name.span, (name.text, key))
         return _BUILT_IN.get(key, _ERROR)
 
-    def _undefined_warning(self, name: str, key: str) -> str:
-        said = f"{_shown(key)} is not defined in {self._definition.name.text}, so it means ERROR"
+    def warnings(self) -> Iterator[Diagnostic]:
+        """On the undefined references. Indices out of range are routine, so they share one."""
         names = dict.fromkeys(local.head.name.text for local in self._definition.locals)
-        if name in names:
-            return said
-        if name in self._processes:
-            return f"{said}; to use the other {name}, join the two definitions with ','"
-        return f"{said}; {suggestion(name, [*names, *_BUILT_IN])}"
+        out_of_range: dict[str, Span] = {}
+        for span, (name, key) in self._undefined.items():
+            if name in names:
+                out_of_range.setdefault(key, span)
+            elif name in self._processes:
+                advice = f"; to use the other {name}, join the two definitions with ','"
+                yield self._means_error([key], span, advice)
+            else:
+                yield self._means_error([key], span, f"; {suggestion(name, [*names, *_BUILT_IN])}")
+        if keys := sorted(out_of_range, key=lambda key: out_of_range[key].line or 0):
+            yield self._means_error(keys, out_of_range[keys[0]])
+
+    def _means_error(self, keys: list[str], span: Span, advice: str = "") -> Diagnostic:
+        verb, outcome = ("is", "it means") if len(keys) == 1 else ("are", "they mean")
+        said = f"{spoken(list(map(_shown, keys)), 4)} {verb} not defined in"
+        message = f"{said} {self._definition.name.text}, so {outcome} ERROR{advice}"
+        return Diagnostic(message, Severity.WARNING, span)
 
     def _splice(self, call: syntax.Call, find_next: _Finder, node: int, scope: Scope) -> None:
         """Put at `node` a copy of the first process, whose END is whatever follows it."""

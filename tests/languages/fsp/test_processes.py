@@ -164,6 +164,15 @@ def test_a_stray_reference_warns_each_time_it_is_asked_for():
         ]
 
 
+def test_indices_out_of_range_share_one_warning_at_the_first_of_them():
+    job = Job()
+    text = "P = P[0],\nP[i:0..2] = (up -> P[i+1]\n| down -> P[i-1]\n| slip -> Q)."
+    last_machine(text, job)
+    misspelt, routine = job.warnings
+    assert misspelt.startswith("lab.lts:4: Q is not defined")
+    assert routine == "lab.lts:2: P[3] and P[-1] are not defined in P, so they mean ERROR"
+
+
 def test_another_process_is_not_a_local_one():
     job = Job()
     last_machine("Q = STOP. P = (a -> Q | b -> ERROR).", job)
