@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from operator import eq
 
 from textual.geometry import Region
 
 from lotus_tui.model.chart import Act, Moment, Trace
-from lotus_tui.model.text import counted
+from lotus_tui.model.text import common_prefix, counted
 from lotus_tui.tui.chart.view import ChartView, TraceBrowser
 from lotus_tui.tui.dialogs.msc import MscPane
 from lotus_tui.tui.shell.bars import offered
@@ -126,13 +126,12 @@ class TracePicturePane(_BrowserPane, MscPane):
 def _at_forks(trace: Trace, forks: set[int], width: int) -> Line:
     """The steps from the first fork on; with a gap, if the second would be out of sight."""
     first, last = min(forks, default=0), max(forks, default=0)
-    is_crowded = len(trace.instances) > 2
+    initials = _initials(trace.instances) if len(trace.instances) > 2 else {}
 
     def pieces(start: int, stop: int) -> Line:
         steps = enumerate(trace.moments[start:stop], start)
         return [
-            (f"{_brief(each, is_crowded)} ", "outgoing" if at in forks else "")
-            for at, each in steps
+            (f"{_brief(each, initials)} ", "outgoing" if at in forks else "") for at, each in steps
         ]
 
     gap = [("…", "muted")]
@@ -142,9 +141,19 @@ def _at_forks(trace: Trace, forks: set[int], width: int) -> Line:
     return [*gap * bool(first), *between, *pieces(last + 1, last + width)]
 
 
-def _brief(moment: Moment, with_instance: bool) -> str:
+def _initials(names: Sequence[str]) -> dict[str, str]:
+    """The shortest beginning of each name that tells it from the others."""
+    shared = dict.fromkeys(names, 0)
+    for pair in pairwise(sorted(shared)):
+        for name in pair:
+            shared[name] = max(shared[name], len(common_prefix(pair)))
+    return {name: name[: size + 1] for name, size in shared.items()}
+
+
+def _brief(moment: Moment, initials: dict[str, str]) -> str:
     """`!k` for an output and `?k` for an input, after the instance when there are many."""
     event = moment.events[0]
     sign = {Act.OUT: "!", Act.IN: "?"}.get(event.act, "") if len(moment.events) == 1 else ""
     name = event.name or event.act.value
-    return f"{event.instance}{sign or '.'}{name}" if with_instance else sign + name
+    instance = initials.get(event.instance, event.instance)
+    return f"{instance}{sign or '.'}{name}" if initials else sign + name

@@ -23,6 +23,14 @@ async def test_the_philosophers_open_on_their_deadlock_and_show_its_chart():
         assert "7 charts" in await app.screen()
 
 
+async def test_rows_of_traces_abbreviate_instances_only_as_far_as_they_stay_distinct():
+    Path("s.mmd").write_text("sequenceDiagram\nCustomer->>Warehouse: a\nCourier->>Warehouse: b\n")
+    async with running("s.mmd", size=(80, 24)) as app:
+        await app.press("v")
+        screen = await app.screen()
+        assert "Co!b Cu!a W?a W?b" in screen and "…W?a Co!b W?b" in screen
+
+
 async def test_browsing_among_trillions_of_traces():
     async with running("example:philosophers") as app:
         await app.press("V v")
