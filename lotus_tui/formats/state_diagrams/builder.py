@@ -86,6 +86,9 @@ def warn_of_look_alikes(source: Source, names: Iterable[tuple[str, int]]) -> Non
     """Naming a state makes it, so a slip of the keyboard makes a second one."""
     seen: dict[str, str] = {}
     for name, line in source.each(names):
+        if "\x1b[" in name:
+            source.warn(f"{name!r} has a terminal's colour code in it; save as plain text", line)
+            return
         key = " ".join(normalize("NFKC", name).casefold().rstrip(".").split())
         if seen.setdefault(key, name) != name:
             source.warn(f"{name!r} and {seen[key]!r} look alike, but are two states", line)

@@ -67,6 +67,18 @@ def test_states_that_look_alike_are_pointed_out(slip):
     assert warnings == [f"t.csv:3: {slip!r} and 'open' look alike, but are two states"]
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("t.csv", "from,action,to\nshut,push,open\n\x1b[32mopen,pull,shut\x1b[0m\n"),
+        ("t.mmd", "stateDiagram-v2\n[*] --> open\n\x1b[32mopen --> shut\x1b[0m\n"),
+    ],
+)
+def test_colour_codes_in_a_states_name_are_pointed_out(file, text):
+    (warning,) = machine_in(file, text)[1]
+    assert warning.startswith(f"{file}:3: ") and "colour code" in warning
+
+
 def test_a_log_is_never_replaced_by_the_table_learnt_from_it(lotus):
     Path("log.csv").write_text("a, b\n")
     assert lotus("learn", "log.csv", "-o", "log.csv").status == 2
