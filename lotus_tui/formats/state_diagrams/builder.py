@@ -82,8 +82,8 @@ def unique_names(wanted: Iterable[str]) -> list[str]:
     return names
 
 
-def warn_of_look_alikes(source: Source, names: Iterable[tuple[str, int]]) -> None:
-    """Naming a state makes it, so a slip of the keyboard makes a second one."""
+def warn_of_doubtful_names(source: Source, names: Iterable[tuple[str, int]]) -> None:
+    """Naming a state makes it, so a typing slip or a pasted colour code makes a second one."""
     seen: dict[str, str] = {}
     for name, line in source.each(names):
         if "\x1b[" in name:
@@ -190,7 +190,7 @@ class _Flattening:
         names = self._names(list(ids))
         markers = self._markers()
         named = ((each.name, each.line) for each in self._states if each not in markers)
-        warn_of_look_alikes(self._source, named)
+        warn_of_doubtful_names(self._source, named)
 
         def look(vertex: Vertex) -> Look:
             return Look(vertex.position, group=ids[vertex.parent] if vertex.parent else None)

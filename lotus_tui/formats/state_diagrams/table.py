@@ -16,7 +16,7 @@ from lotus_tui.formats.logs.delimited import (
     row_of,
     unguarded,
 )
-from lotus_tui.formats.state_diagrams.builder import unique_names, warn_of_look_alikes
+from lotus_tui.formats.state_diagrams.builder import unique_names, warn_of_doubtful_names
 from lotus_tui.formats.state_diagrams.losses import warn_of_losses
 from lotus_tui.model.errors import InputError, listing
 from lotus_tui.model.machine import TAU, Kind, Machine, State
@@ -194,7 +194,7 @@ class _Table:
 
     def machine(self) -> Machine:
         self._source.job.check_states(len(self._numbers))
-        warn_of_look_alikes(self._source, zip(self._numbers, self._lines, strict=True))
+        warn_of_doubtful_names(self._source, zip(self._numbers, self._lines, strict=True))
         states = (State(name, self._kinds.get(n, Kind.PLAIN)) for name, n in self._numbers.items())
         return Machine.build(self._source.stem, states, self._transitions)
 
